@@ -1,0 +1,1 @@
+"""The JVM and Weka. No other package imports jpype or weka."""

@@ -1,0 +1,69 @@
+"""A command group that imports a command only to run it, which keeps ``--help`` quick."""
+
+import importlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from wekarank.support.errors import did_you_mean
+
+
+@dataclass
+class Session:
+    """What the entry point needs to know from the options."""
+
+    debug: bool = False
+
+
+def _remember_debug(context: click.Context, _: click.Parameter, value: bool) -> None:
+    context.ensure_object(Session).debug |= value
+
+
+def _add_debug_option(command: click.Command) -> None:
+    if all(parameter.name != "debug" for parameter in command.params):
+        click.option(
+            "--debug",
+            is_flag=True,
+            is_eager=True,
+            expose_value=False,
+            callback=_remember_debug,
+            help="Show tracebacks.",
+        )(command)
+
+
+class LazyGroup(click.Group):
+    """``modules`` maps a name to its summary and the module in `wekarank.cli` with ``command``."""
+
+    def __init__(self, *args: Any, modules: Mapping[str, tuple[str, str]], **kwargs: Any) -> None:
+        settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+        super().__init__(*args, context_settings=settings, **kwargs)
+        self._modules = modules
+        _add_debug_option(self)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self._modules)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self._modules:
+            if ctx.resilient_parsing:
+                return None
+            ctx.fail(f"There is no command {cmd_name!r}.{did_you_mean(cmd_name, self._modules)}")
+        module = importlib.import_module(f"wekarank.cli.{self._modules[cmd_name][0]}")
+        command: click.Command = module.command
+        _add_debug_option(command)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in self._modules.items()])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        commands = [
+            CompletionItem(name, help=summary)
+            for name, (_, summary) in self._modules.items()
+            if name.startswith(incomplete)
+        ]
+        return commands if commands else click.Command.shell_complete(self, ctx, incomplete)

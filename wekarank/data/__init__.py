@@ -1,0 +1,1 @@
+"""The Dataset, and the ways in and out of it."""

@@ -1,0 +1,46 @@
+"""One column's declaration."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+Kind: TypeAlias = Literal["numeric", "nominal", "string", "date"]
+
+ISO_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """An attribute as ARFF declares it.
+
+    A nominal or string value is stored as its index in ``labels``. A date is stored as
+    milliseconds since 1970 in UTC, and ``date_format`` is its Java pattern.
+    """
+
+    name: str
+    kind: Kind = "numeric"
+    labels: tuple[str, ...] = ()
+    date_format: str | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "labels", tuple(self.labels))
+        if self.kind == "date" and self.date_format is None:
+            object.__setattr__(self, "date_format", ISO_DATE_FORMAT)
+
+    @classmethod
+    def nominal(cls, name: str, labels: Iterable[str]) -> "Attribute":
+        return cls(name, "nominal", tuple(labels))
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether values are indices into ``labels``."""
+        return self.kind in ("nominal", "string")
+
+    def to_json(self) -> dict[str, Any]:
+        """The arguments that build this attribute again, as ``Attribute(**entry)``."""
+        entry: dict[str, Any] = {"name": self.name, "kind": self.kind}
+        if self.has_labels:
+            entry["labels"] = list(self.labels)
+        if self.date_format is not None:
+            entry["date_format"] = self.date_format
+        return entry

@@ -1,0 +1,115 @@
+"""From a Dataset to plain numbers: one-hot coding, imputing and scaling, learnt on training rows."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from wekarank.data.dataset import Dataset
+from wekarank.support.arrays import Floats, Ints, Matrix
+from wekarank.support.errors import InputError
+
+Scaling: TypeAlias = Literal["none", "standard", "unit"]
+
+#: Sparse data is coded in dense blocks of about this many cells.
+_BLOCK_CELLS = 2**21
+
+
+@dataclass(frozen=True, eq=False)
+class Coder:
+    """Turns the attributes other than the class into finite numeric columns.
+
+    A nominal attribute becomes one column for each label, and a missing value becomes the
+    column's training mean. Then ``standard`` scaling gives mean 0 and deviation 1, and ``unit``
+    maps the training range onto 0..1. Under both, a constant column becomes 0.
+
+    Attributes
+    ----------
+    owners
+        For each coded column, the attribute that it came from.
+    labels
+        For each coded column, the label that it marks, or -1 for a number.
+    """
+
+    owners: Ints
+    labels: Ints
+    means: Floats
+    offsets: Floats
+    factors: Floats
+
+    @classmethod
+    def fit(cls, data: Dataset, scaling: Scaling = "none") -> "Coder":
+        owners, labels = _layout(data)
+        statistics = np.zeros((4, len(owners)))
+        values = data.values.tocsc() if data.is_sparse else data.values
+        step = max(1, _BLOCK_CELLS // max(1, data.n_rows))
+        for start in range(0, len(owners), step):
+            part = slice(start, start + step)
+            statistics[:, part] = _statistics(_expand(values, owners[part], labels[part]))
+        means, deviations, lows, highs = statistics
+        if scaling == "none":
+            return cls(owners, labels, means, np.zeros_like(means), np.ones_like(means))
+        offsets, spreads = (means, deviations) if scaling == "standard" else (lows, highs - lows)
+        varies = (highs > lows) & (spreads > 0)
+        factors = np.divide(1, spreads, out=np.zeros_like(spreads), where=varies)
+        return cls(owners, labels, means, offsets, factors)
+
+    def transform(self, data: Dataset) -> Matrix:
+        """Code data that has the training header. Sparse data gives a CSR array."""
+        if not data.is_sparse:
+            return self._code(data.values)
+
+        from scipy import sparse
+
+        step = max(1, _BLOCK_CELLS // max(1, len(self.owners)))
+        starts = range(0, max(1, data.n_rows), step)
+        blocks = [sparse.csr_array(self._code(data.values[at : at + step])) for at in starts]
+        return sparse.vstack(blocks, format="csr")
+
+    def _code(self, values: Matrix) -> Floats:
+        coded = _expand(values, self.owners, self.labels)
+        return (np.where(np.isnan(coded), self.means, coded) - self.offsets) * self.factors
+
+    def to_json(self) -> dict[str, list[float]]:
+        return {name: array.tolist() for name, array in vars(self).items()}
+
+    @classmethod
+    def from_json(cls, entry: dict[str, Any]) -> "Coder":
+        owners, labels = (np.array(entry[name], dtype=np.intp) for name in ("owners", "labels"))
+        numbers = (np.array(entry[name], dtype=float) for name in ("means", "offsets", "factors"))
+        return cls(owners, labels, *numbers)
+
+
+def _layout(data: Dataset) -> tuple[Ints, Ints]:
+    owners: list[int] = []
+    labels: list[int] = []
+    for index in data.feature_indices:
+        attribute = data.attributes[index]
+        if attribute.kind == "string":
+            raise InputError(
+                f"the string attribute {attribute.name!r} cannot be used as numbers. "
+                "Leave it out with --ignore.",
+                data.source,
+            )
+        marks = range(len(attribute.labels)) if attribute.kind == "nominal" else [-1]
+        owners += [index] * len(marks)
+        labels += marks
+    return np.array(owners, dtype=np.intp), np.array(labels, dtype=np.intp)
+
+
+def _expand(values: Matrix, owners: Ints, labels: Ints) -> Floats:
+    columns = values[:, owners]
+    dense = columns if isinstance(columns, np.ndarray) else columns.toarray()
+    return np.where((labels < 0) | np.isnan(dense), dense, dense == labels)
+
+
+def _statistics(columns: Floats) -> Floats:
+    """Mean, deviation, least and greatest value of each column, once imputed."""
+    if not len(columns):
+        return np.zeros((4, columns.shape[1]))
+    known = ~np.isnan(columns)
+    means = np.where(known, columns, 0).sum(axis=0) / np.maximum(1, known.sum(axis=0))
+    # The range comes from known values, as a rounded mean could make a constant column vary.
+    lows = np.nan_to_num(np.fmin.reduce(columns, axis=0))
+    highs = np.nan_to_num(np.fmax.reduce(columns, axis=0))
+    return np.array([means, np.where(known, columns, means).std(axis=0), lows, highs])

@@ -1,0 +1,1 @@
+"""Evaluation, the result store and statistics."""

@@ -1,0 +1,1 @@
+"""Errors, progress, worker threads, atomic writes and versioned archives."""

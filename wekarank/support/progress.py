@@ -1,0 +1,44 @@
+"""Progress: library code reports to a callback, and the command line draws it."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeAlias
+
+#: Called with the work done and the total, in any unit. The total may change on the way.
+Progress: TypeAlias = Callable[[float, float], None]
+
+
+def no_progress(done: float, total: float) -> None:
+    """The default callback."""
+
+
+def part_of(progress: Progress, index: int, parts: int) -> Progress:
+    """A callback for the 0-based ``index``-th of ``parts`` equal stretches of ``progress``."""
+    return lambda done, total: progress(index + (done / total if total else 1), parts)
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Progress]:
+    """A bar with the time left, on stderr and only on a terminal. It vanishes at the end."""
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+
+    from rich import progress as bars
+    from rich.console import Console
+
+    with bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+        bars.TimeElapsedColumn(),
+        bars.TextColumn("left"),
+        bars.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+    ) as display:
+        task = display.add_task(description, total=None)
+        yield lambda done, total: display.update(task, completed=done, total=total)

@@ -1,0 +1,1 @@
+"""Whole jobs that end in reports: batches and the papers' replications."""
