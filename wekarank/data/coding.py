@@ -1,4 +1,4 @@
-"""From a Dataset to plain numbers: one-hot coding, imputing and scaling, learnt on training rows."""
+"""From a Dataset to plain numbers: one-hot coding, imputing and scaling."""
 
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
