@@ -44,3 +44,13 @@ class Attribute:
         if self.date_format is not None:
             entry["date_format"] = self.date_format
         return entry
+
+
+def first_repeat(texts: Iterable[str]) -> str | None:
+    """The first name or label that comes a second time."""
+    seen: set[str] = set()
+    for text in texts:
+        if text in seen:
+            return text
+        seen.add(text)
+    return None

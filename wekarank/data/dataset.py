@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wekarank.data.attribute import Attribute
+from wekarank.data.columns import ColumnFinder
 from wekarank.support.arrays import Floats, Ints, Matrix
-from wekarank.support.errors import InputError, did_you_mean
+from wekarank.support.errors import InputError
 
 #: A row's class index where it has no class.
 NO_CLASS = -1
@@ -89,7 +90,7 @@ class Dataset:
     def is_sparse(self) -> bool:
         return not isinstance(self.values, np.ndarray)
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(attribute.name for attribute in self.attributes)
 
@@ -153,25 +154,18 @@ class Dataset:
 
     def index_of(self, attribute: str | int) -> int:
         """The column of a name, a 1-based position, ``first`` or ``last``. A name wins."""
-        if isinstance(attribute, str) and attribute in self._columns_by_name:
-            return self._columns_by_name[attribute]
-        text = str(attribute)
-        text = {"first": "1", "last": str(self.n_attributes)}.get(text.lower(), text)
-        if text.isdecimal() and len(text) < 20 and 1 <= int(text) <= self.n_attributes:
-            return int(text) - 1
-        raise InputError(
-            f"there is no attribute {attribute!r}.{did_you_mean(text, self.names)} Give a name, "
-            f"a position from 1 to {self.n_attributes}, first or last.",
-            self.source,
-        )
+        return self._finder.one(attribute)
 
     @cached_property
-    def _columns_by_name(self) -> dict[str, int]:
-        return {name: index for index, name in enumerate(self.names)}
+    def _finder(self) -> ColumnFinder:
+        return ColumnFinder(self.names, self.source)
 
     def with_class(self, attribute: str | int | None) -> "Dataset":
         """The same table with another class, named as for `index_of`, or with none."""
-        return replace(self, class_index=None if attribute is None else self.index_of(attribute))
+        return self.with_class_index(None if attribute is None else self.index_of(attribute))
+
+    def with_class_index(self, class_index: int | None) -> "Dataset":
+        return replace(self, class_index=class_index)
 
     def take(self, rows: ArrayLike) -> "Dataset":
         """These 0-based rows, or the rows of a boolean mask, in the order given."""

@@ -1,0 +1,160 @@
+"""The rows of an ARFF file, read line by line. This is the reference for `arff_blocks`."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wekarank.data.arff_tokens import LineError, Mark, Token, token_text, tokenize
+from wekarank.data.arff_values import Column
+from wekarank.data.numbers import plain_number
+from wekarank.data.text_source import TextSource
+from wekarank.data.wording import shown
+from wekarank.support.arrays import Floats, Matrix
+from wekarank.support.errors import counted
+
+
+class Block(NamedTuple):
+    """A run of rows, and the number of lines that held them."""
+
+    values: Matrix
+    weights: Floats
+    n_lines: int
+
+
+class RowReader:
+    """Reads ``columns`` from rows that have a value for each of ``names``."""
+
+    def __init__(self, names: Sequence[str], columns: Sequence[Column]) -> None:
+        self.names = names
+        self.columns = columns
+        self._converters = [(column.position, column.value) for column in columns]
+        self._outputs: dict[int, list[int]] = defaultdict(list)
+        for output, column in enumerate(columns):
+            self._outputs[column.position].append(output)
+        # Where a sparse row leaves out an open column, it still needs a code for its zero.
+        self._open = [column for column in columns if column.is_open]
+
+    def read(self, text: str, source: TextSource) -> Block:
+        lines = text.removesuffix("\n").split("\n")
+        rows = _Rows(len(self.columns))
+        for number, line in enumerate(lines, source.line + 1):
+            try:
+                if tokens := tokenize(line):
+                    self._add(tokens, rows)
+            except LineError as error:
+                if not line.isspace():
+                    raise source.error(str(error), number) from None
+        return Block(rows.matrix(), np.array(rows.weights), len(lines))
+
+    def _add(self, tokens: list[Token], rows: "_Rows") -> None:
+        tokens, weight = split_weight(tokens)
+        if tokens[0] is Mark.OPEN:
+            rows.add_sparse(self._sparse(tokens), weight)
+            return
+        if len(tokens) != len(self.names):
+            raise self._wrong_length(tokens)
+        rows.add_dense([value(tokens[position]) for position, value in self._converters], weight)
+
+    def _wrong_length(self, tokens: list[Token]) -> LineError:
+        if token_text(tokens[0]).startswith("@"):
+            return LineError("a declaration follows @data. A file holds one header and one table.")
+        way_out = (
+            "Write ? for a missing value, and check that the file is complete."
+            if len(tokens) < len(self.names)
+            else "Quote values that have spaces or commas, and write decimals with a point."
+        )
+        found, wanted = counted(len(tokens), "value"), counted(len(self.names), "attribute")
+        return LineError(f"the row has {found}, but the header declares {wanted}. {way_out}")
+
+    def _sparse(self, tokens: list[Token]) -> dict[int, float]:
+        if tokens[-1] is not Mark.CLOSE:
+            raise LineError("the sparse row does not end with }. Check that the file is complete.")
+        pairs = tokens[1:-1]
+        if len(pairs) % 2:
+            raise LineError(
+                "a sparse row needs pairs of an index and a value, as in {0 1.5, 3 oak}. "
+                "Quote values that have spaces or commas."
+            )
+        given = dict(zip(map(self._index, pairs[0::2]), pairs[1::2], strict=True))
+        if 2 * len(given) != len(pairs):
+            raise LineError("the sparse row gives one index twice. Remove one of the two.")
+        for column in self._open:
+            if column.position not in given:
+                given[column.position] = self._omitted(column)
+        return {
+            output: self.columns[output].value(token)
+            for position, token in given.items()
+            for output in self._outputs.get(position, ())
+        }
+
+    def _omitted(self, column: Column) -> str:
+        if column.zero is None:
+            raise LineError(
+                f"the sparse row leaves out the string attribute {shown(column.attribute.name)}, "
+                "which has no zero. Give its value or ?, or leave it out with --ignore."
+            )
+        return column.zero
+
+    def _index(self, token: Token) -> int:
+        text = token_text(token)
+        if text.isdecimal() and len(text) < 10 and (index := int(text)) < len(self.names):
+            return index
+        raise LineError(
+            f"{shown(text)} is not an index from 0 to {len(self.names) - 1}. "
+            "A sparse row counts attributes from 0, as in {0 1.5, 3 oak}."
+        )
+
+
+def split_weight(tokens: list[Token]) -> tuple[list[Token], float]:
+    """A row without its closing ``{weight}``, and that weight or 1."""
+    if len(tokens) < 4 or tokens[-1] is not Mark.CLOSE or tokens[-3] is not Mark.OPEN:
+        return tokens, 1.0
+    weight = plain_number(token_text(tokens[-2]))
+    if weight is None or weight < 0:
+        raise LineError(
+            f"the weight {shown(token_text(tokens[-2]))} must be a finite number, 0 or more."
+        )
+    return tokens[:-3], weight
+
+
+class _Rows:
+    """Rows as they arrive. They are kept dense until the first sparse one."""
+
+    def __init__(self, width: int) -> None:
+        self.weights = array("d")
+        self._width = width
+        self._values = array("d")
+        self._indices = array("i")
+        self._ends = array("q", [0])
+        self._is_sparse = False
+
+    def add_dense(self, values: list[float], weight: float) -> None:
+        if self._is_sparse:
+            self._indices.extend(range(self._width))
+        self._values.fromlist(values)
+        self._end_row(weight)
+
+    def add_sparse(self, values: dict[int, float], weight: float) -> None:
+        if not self._is_sparse:
+            self._indices = array("i", range(self._width)) * len(self.weights)
+            self._is_sparse = True
+        self._indices.extend(values)
+        self._values.extend(values.values())
+        self._end_row(weight)
+
+    def _end_row(self, weight: float) -> None:
+        self._ends.append(len(self._values))
+        self.weights.append(weight)
+
+    def matrix(self) -> Matrix:
+        shape = len(self.weights), self._width
+        if not self._is_sparse:
+            return np.array(self._values).reshape(shape)
+
+        from scipy import sparse
+
+        ends = np.array(self._ends, dtype=np.int32)
+        return sparse.csr_array((np.array(self._values), np.array(self._indices), ends), shape)

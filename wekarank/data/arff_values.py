@@ -1,0 +1,112 @@
+"""Turning one ARFF token into the double that stands for it."""
+
+import math
+import re
+import unicodedata
+from dataclasses import replace
+
+from wekarank.data.arff_tokens import LineError, Mark, Token
+from wekarank.data.attribute import Attribute
+from wekarank.data.dates import date_pattern
+from wekarank.data.numbers import PLAIN_NUMBER
+from wekarank.data.wording import shown
+from wekarank.support.errors import did_you_mean
+
+_JAVA_HEX = re.compile(r"[+-]?0x(?:[0-9a-f]+\.?[0-9a-f]*|\.[0-9a-f]+)p[+-]?[0-9]{1,4}", re.I)
+
+
+class Column:
+    """Reads the values of the file's ``position``-th attribute as ``attribute``.
+
+    A string attribute is open: it takes any text and gives each new one the next code. ``zero`` is
+    the text that a sparse row means by leaving it out, where the file declares another type.
+    """
+
+    def __init__(self, position: int, attribute: Attribute, zero: str | None = None) -> None:
+        self.position = position
+        self.attribute = attribute
+        self.zero = zero
+        self.is_open = attribute.kind == "string"
+        self._codes = {label: float(code) for code, label in enumerate(attribute.labels)}
+
+    def finished(self) -> Attribute:
+        return (
+            replace(self.attribute, labels=tuple(self._codes)) if self.is_open else self.attribute
+        )
+
+    def value(self, token: Token) -> float:
+        if not isinstance(token, str):
+            return self._mark(token)
+        if self.attribute.kind == "numeric":
+            return parse_number(token, self.attribute.name)
+        if self.is_open:
+            return self._codes.setdefault(token, float(len(self._codes)))
+        if token in self._codes:
+            return self._codes[token]
+        return self._date(token) if self.attribute.kind == "date" else self._near_label(token)
+
+    def _mark(self, mark: Mark) -> float:
+        if mark is Mark.MISSING:
+            return math.nan
+        name = shown(self.attribute.name)
+        if mark is Mark.EMPTY:
+            raise LineError(f"the value of {name} is empty. Write ? for a missing value.")
+        raise LineError(f"the value of {name} has a brace. Put the value in quotes.")
+
+    def _date(self, text: str) -> float:
+        try:
+            return date_pattern(self.attribute.date_format).parse(text)
+        except ValueError:
+            raise LineError(
+                f"{shown(text)} is not a date in the pattern {self.attribute.date_format!r} of "
+                f"{shown(self.attribute.name)}. Correct the value or the pattern."
+            ) from None
+
+    def _near_label(self, text: str) -> float:
+        """An accented letter can be stored in two ways that look the same."""
+        for form in ("NFC", "NFD"):
+            if (same := unicodedata.normalize(form, text)) in self._codes:
+                return self._codes[same]
+        hint = did_you_mean(text[:100], self.attribute.labels[:1000])
+        raise LineError(
+            f"{shown(text)} is not a declared label of {shown(self.attribute.name)}.{hint} "
+            "Correct it, add it to the @attribute line, or write ? for a missing value."
+        )
+
+
+def parse_number(text: str, name: str) -> float:
+    """A finite number as Java spells it, or NaN, which Weka takes for a missing value."""
+    try:
+        value = float(text)
+    except ValueError:
+        value = _rare_number(text, name)
+    if value - value == 0 and "_" not in text:
+        return value
+    if math.isnan(value):
+        return math.nan
+    if "_" in text:
+        raise _not_a_number(text, name)
+    raise LineError(
+        f"the value {shown(text)} of {shown(name)} is not finite. "
+        "Write a number, or ? for a missing value."
+    )
+
+
+def _rare_number(text: str, name: str) -> float:
+    bare = text.strip().replace("−", "-")
+    bare = bare[:-1] if bare.endswith(("d", "D", "f", "F")) else bare
+    if PLAIN_NUMBER.fullmatch(bare):
+        return float(bare)
+    if len(bare) < 100 and _JAVA_HEX.fullmatch(bare):
+        try:
+            return float.fromhex(bare)
+        except OverflowError:
+            return math.inf
+    raise _not_a_number(text, name)
+
+
+def _not_a_number(text: str, name: str) -> LineError:
+    return LineError(
+        f"{shown(name)} is numeric, but {shown(text)} is not a number. "
+        "Correct it, or write ? for a missing value."
+    )

@@ -1,0 +1,45 @@
+"""Finding columns by name or position, as users give them."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from wekarank.support.errors import InputError, did_you_mean
+
+
+class ColumnFinder:
+    """Turns names, 1-based positions, ``first`` and ``last`` into 0-based columns. A name wins."""
+
+    def __init__(self, names: Sequence[str], source: str | None) -> None:
+        self._columns = {name: index for index, name in enumerate(names)}
+        self._source = source
+
+    def one(self, wanted: str | int) -> int:
+        if isinstance(wanted, str) and wanted in self._columns:
+            return self._columns[wanted]
+        text, count = str(wanted), len(self._columns)
+        text = {"first": "1", "last": str(count)}.get(text.lower(), text)
+        if text.isdecimal() and len(text) < 20 and 1 <= int(text) <= count:
+            return int(text) - 1
+        hint = did_you_mean(text, list(self._columns)[:5000])
+        raise InputError(
+            f"there is no attribute {wanted!r}.{hint} Give a name, "
+            f"a position from 1 to {count}, first or last.",
+            self._source,
+        )
+
+    def many(self, wanted: Iterable[str | int] | str | int) -> list[int]:
+        """Also takes lists and ranges as Weka writes them: ``id,3-5,9-last``."""
+        entries = (
+            [wanted] if isinstance(wanted, str) or not isinstance(wanted, Iterable) else wanted
+        )
+        return list(dict.fromkeys(column for entry in entries for column in self._expand(entry)))
+
+    def _expand(self, entry: str | int) -> Sequence[int]:
+        if not isinstance(entry, str) or entry in self._columns:
+            return [self.one(entry)]
+        if "," in entry:
+            return self.many(part.strip() for part in entry.split(","))
+        if ends := re.fullmatch(r"(first|[0-9]{1,9})-(last|[0-9]{1,9})", entry):
+            low, high = (self.one(int(end) if end.isdecimal() else end) for end in ends.groups())
+            return range(min(low, high), max(low, high) + 1)
+        return [self.one(entry)]
