@@ -8,7 +8,7 @@ import arff
 
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
-from wekarank.data.spelling import Speller, dense_rows, spellers
+from wekarank.data.spelling import Speller, dense_rows, sparse_entries, spellers
 
 # liac-arff leaves these bare, and Weka then reads a missing value, a sparse row or a keyword.
 _ALSO_QUOTED = re.compile(r"[{}\x1a\x1b]|^[?]?$|^[@\ufeff]")
@@ -49,14 +49,5 @@ def arff_lines(data: Dataset) -> Iterator[str]:
 
 
 def _sparse_rows(data: Dataset, spell: Sequence[Speller]) -> Iterator[str]:
-    # A string has no zero, so its first value is written out too.
-    strings = {
-        at: 0.0 for at, attribute in enumerate(data.attributes) if attribute.kind == "string"
-    }
-    matrix = data.values
-    for start, end in zip(matrix.indptr[:-1].tolist(), matrix.indptr[1:].tolist(), strict=True):
-        stored = zip(
-            matrix.indices[start:end].tolist(), matrix.data[start:end].tolist(), strict=True
-        )
-        entries = sorted((strings | dict(stored)).items())
+    for entries in sparse_entries(data):
         yield "{" + ",".join([f"{at} {spell[at](value)}" for at, value in entries]) + "}"

@@ -9,7 +9,7 @@ import numpy as np
 
 from wekarank.data.arff_tokens import LineError, Mark, Token, token_text, tokenize
 from wekarank.data.arff_values import Column
-from wekarank.data.numbers import plain_number
+from wekarank.data.numerals import plain_number
 from wekarank.data.text_source import TextSource
 from wekarank.data.wording import shown
 from wekarank.support.arrays import Floats, Matrix

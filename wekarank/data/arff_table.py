@@ -22,7 +22,7 @@ class ArffTable:
     def read(
         self, positions: Sequence[int], as_text: Sequence[int] = ()
     ) -> tuple[Matrix, list[Attribute], Floats]:
-        """Values, attributes and weights: ``positions`` as declared, then ``as_text`` as strings."""
+        """Values, attributes and weights: ``positions`` as declared, then ``as_text`` as text."""
         columns = [Column(position, self.attributes[position]) for position in positions]
         columns += [self._text_column(position) for position in as_text]
         reader = RowReader(self.names, columns)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from wekarank.data.arff_tokens import LineError, Mark, Token
 from wekarank.data.attribute import Attribute
 from wekarank.data.dates import date_pattern
-from wekarank.data.numbers import PLAIN_NUMBER
+from wekarank.data.numerals import PLAIN_NUMBER
 from wekarank.data.wording import shown
 from wekarank.support.errors import did_you_mean
 

@@ -2,9 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
+
+from wekarank.data.wording import shown
+from wekarank.support.checks import one_of
+from wekarank.support.errors import InputError
 
 Kind: TypeAlias = Literal["numeric", "nominal", "string", "date"]
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
 ISO_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
 
@@ -26,6 +32,13 @@ class Attribute:
         object.__setattr__(self, "labels", tuple(self.labels))
         if self.kind == "date" and self.date_format is None:
             object.__setattr__(self, "date_format", ISO_DATE_FORMAT)
+        if not all(isinstance(text, str) for text in (self.name, *self.labels)):
+            raise InputError(f"the name and the labels of {self.name!r} must all be text.")
+        one_of("an attribute's kind", self.kind, KINDS)
+        if self.labels and not self.has_labels:
+            raise InputError(f"{shown(self.name)} is {self.kind}, so it cannot have labels.")
+        if (twice := first_repeat(self.labels)) is not None:
+            raise InputError(f"{shown(self.name)} has the label {shown(twice)} twice.")
 
     @classmethod
     def nominal(cls, name: str, labels: Iterable[str]) -> "Attribute":

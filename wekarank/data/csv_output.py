@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
-from wekarank.data.numbers import PLAIN_NUMBER, number_text
+from wekarank.data.numerals import PLAIN_NUMBER, number_text
 from wekarank.support.files import PathLike, atomic_text
 
 #: Cells are text, numbers or None. None and NaN are written as empty cells.

@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from wekarank.data.attribute import Attribute
 from wekarank.data.columns import ColumnFinder
+from wekarank.data.validation import check_attributes, check_values
 from wekarank.support.arrays import Floats, Ints, Matrix
 from wekarank.support.errors import InputError
 
@@ -49,12 +50,31 @@ class Dataset:
     source: str | None = None
 
     def __post_init__(self) -> None:
-        values = _frozen_matrix(self.values)
-        weights = self.weights if np.size(self.weights) else np.ones(values.shape[0])
-        object.__setattr__(self, "values", values)
-        object.__setattr__(self, "attributes", tuple(self.attributes))
-        object.__setattr__(self, "weights", _frozen(weights))
+        self._freeze()
+        check_attributes(self.attributes, self.source)
+        check_values(self.values, self.attributes, self.source)
+
+    def _freeze(self) -> None:
+        try:
+            values = _frozen_matrix(self.values)
+            given = self.weights is not None and np.size(self.weights)
+            weights = _frozen(self.weights if given else np.ones(values.shape[:1]))
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"values and weights must be arrays of numbers ({error}). "
+                "For text, use Dataset.from_frame or Dataset.from_arrays."
+            ) from error
+        vars(self).update(values=values, attributes=tuple(self.attributes), weights=weights)
         self._check_shapes()
+
+    def _derived(self, **changes: Any) -> "Dataset":
+        """A part of this table, whose values need no second check."""
+        part = object.__new__(Dataset)
+        vars(part).update(
+            {entry.name: getattr(self, entry.name) for entry in fields(self)} | changes
+        )
+        part._freeze()
+        return part
 
     def _check_shapes(self) -> None:
         if self.values.ndim != 2 or self.values.shape[1] != len(self.attributes):
@@ -165,21 +185,22 @@ class Dataset:
         return self.with_class_index(None if attribute is None else self.index_of(attribute))
 
     def with_class_index(self, class_index: int | None) -> "Dataset":
-        return replace(self, class_index=class_index)
+        return self._derived(class_index=class_index)
 
     def take(self, rows: ArrayLike) -> "Dataset":
         """These 0-based rows, or the rows of a boolean mask, in the order given."""
         chosen = np.asarray(rows)
         chosen = np.flatnonzero(chosen) if chosen.dtype == bool else chosen.astype(np.intp)
-        return replace(self, values=_sealed(self.values[chosen]), weights=self.weights[chosen])
+        return self._derived(values=_sealed(self.values[chosen]), weights=self.weights[chosen])
 
     def select(self, columns: Iterable[int]) -> "Dataset":
         """These 0-based columns, in the order given. The class stays if it is among them."""
         kept = [int(column) for column in columns]
-        return replace(
-            self,
+        attributes = tuple(self.attributes[column] for column in kept)
+        check_attributes(attributes, self.source)
+        return self._derived(
             values=_sealed(self.values[:, kept]),
-            attributes=tuple(self.attributes[column] for column in kept),
+            attributes=attributes,
             class_index=kept.index(self.class_index) if self.class_index in kept else None,
         )
 
@@ -197,6 +218,72 @@ class Dataset:
             # NaNs have many bit patterns, so all become one.
             digest.update(np.where(np.isnan(part), np.nan, part).astype("<f8").tobytes())
         return digest.hexdigest()
+
+    @staticmethod
+    def from_frame(
+        frame: Any,
+        *,
+        class_attribute: str | int | None = "last",
+        types: Mapping[str | int, str] | None = None,
+        weights: ArrayLike | None = None,
+        relation: str = "data",
+    ) -> "Dataset":
+        """A pandas frame's columns, without its index.
+
+        Categories, text (in first-seen order), booleans and a class of whole numbers become
+        nominal. A date without a zone is in UTC. ``types`` overrides that, as in `wekarank.read`.
+        """
+        from wekarank.data.frames import from_frame
+
+        return from_frame(frame, class_attribute, types, weights, relation)
+
+    def to_frame(self) -> Any:
+        """A pandas frame of every attribute: floats, categories, strings and dates in UTC."""
+        from wekarank.data.frames import to_frame
+
+        return to_frame(self)
+
+    @staticmethod
+    def from_arrays(
+        X: Any,
+        y: Any = None,
+        *,
+        weights: ArrayLike | None = None,
+        names: Sequence[str] | None = None,
+        relation: str = "data",
+    ) -> "Dataset":
+        """Rows × features (numpy, scipy sparse, lists or a frame), with ``y`` as a last column.
+
+        The features are ``x1``, ``x2``, ... unless a frame or ``names`` names them. The class's
+        labels are sorted, as in scikit-learn; a ``y`` with fractions stays numeric.
+
+        >>> Dataset.from_arrays([[0.5], [1.5], [2.5]], [10, 2, 10]).classes
+        ('2', '10')
+        """
+        from wekarank.data.interchange import from_arrays
+
+        return from_arrays(X, y, weights, names, relation)
+
+    def to_arrays(self) -> tuple[Matrix, Any]:
+        """``X`` in Weka's coding, and ``y`` as labels (None where missing), numbers or None."""
+        from wekarank.data.interchange import to_arrays
+
+        return to_arrays(self)
+
+    @staticmethod
+    def from_liac(
+        content: Mapping[str, Any], *, class_attribute: str | int | None = "last"
+    ) -> "Dataset":
+        """What liac-arff's ``load`` returns, dense or sparse."""
+        from wekarank.data.interchange import from_liac
+
+        return from_liac(content, class_attribute)
+
+    def to_liac(self) -> dict[str, Any]:
+        """A dict for liac-arff's ``dump``. It warns of weights and dates, which that lacks."""
+        from wekarank.data.interchange import to_liac
+
+        return to_liac(self)
 
 
 def _sealed(fresh: Matrix) -> Matrix:

@@ -8,20 +8,53 @@ from functools import lru_cache
 #: Holds any date to the millisecond, and Weka reads it alike in every time zone.
 EXACT_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss.SSSXXX"
 
-_MONTHS = ["January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November", "December"]
+_MONTHS = [
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+]
 _WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 _ZONE_HOURS = {
-    "Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2,
-    "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
-    "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
+    "Z": 0,
+    "UT": 0,
+    "UTC": 0,
+    "GMT": 0,
+    "WET": 0,
+    "WEST": 1,
+    "BST": 1,
+    "CET": 1,
+    "CEST": 2,
+    "EET": 2,
+    "EEST": 3,
+    "JST": 9,
+    "AEST": 10,
+    "AEDT": 11,
+    "NZST": 12,
+    "NZDT": 13,
+    "EST": -5,
+    "EDT": -4,
+    "CST": -6,
+    "CDT": -5,
+    "MST": -7,
+    "MDT": -6,
+    "PST": -8,
+    "PDT": -7,
 }
 _ZONE = rf"(?:GMT|UTC)?[+-]\d\d?(?::?\d\d)?|{'|'.join(_ZONE_HOURS)}"
 _WORDS = {"M": "[a-z]{3,9}", "E": "[a-z]{3,9}", "a": "[ap]m", "G": "AD", "z": _ZONE}
 _SAME_AS = {"L": "M", "Z": "z", "X": "z"}
 _RANGES = {
-    "y": (1, 9999), "M": (1, 12), "d": (1, 31), "D": (1, 366), "u": (1, 7),
-    "H": (0, 23), "k": (1, 24), "K": (0, 11), "h": (1, 12),
-    "m": (0, 59), "s": (0, 59), "S": (0, 999),
+    "y": (1, 9999),
+    "M": (1, 12),
+    "d": (1, 31),
+    "D": (1, 366),
+    "u": (1, 7),
+    "H": (0, 23),
+    "k": (1, 24),
+    "K": (0, 11),
+    "h": (1, 12),
+    "m": (0, 59),
+    "s": (0, 59),
+    "S": (0, 999),
 }
 _DAY = 86_400_000
 _JULIAN_DAY_OF_1970 = 2_440_588
@@ -84,9 +117,17 @@ class DatePattern:
             raise ValueError(milliseconds)
         hour = rest // 3_600_000
         fields = {
-            "y": year, "M": month, "d": day, "u": (days + 3) % 7 + 1,
-            "H": hour, "k": hour or 24, "K": hour % 12, "h": hour % 12 or 12,
-            "m": rest // 60_000 % 60, "s": rest // 1000 % 60, "S": rest % 1000,
+            "y": year,
+            "M": month,
+            "d": day,
+            "u": (days + 3) % 7 + 1,
+            "H": hour,
+            "k": hour or 24,
+            "K": hour % 12,
+            "h": hour % 12 or 12,
+            "m": rest // 60_000 % 60,
+            "s": rest // 1000 % 60,
+            "S": rest % 1000,
             "D": days - _day_number(year, 1, 1) + 1,
         }
         return "".join(_field_text(part, fields) for part in self._parts)

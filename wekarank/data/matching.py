@@ -9,7 +9,7 @@ import numpy as np
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.data.dates import date_pattern
-from wekarank.data.numbers import number_text, plain_number
+from wekarank.data.numerals import number_text, plain_number
 from wekarank.data.wording import shown
 from wekarank.support.arrays import Floats, Matrix
 from wekarank.support.errors import InputError, counted, did_you_mean, note, some_of, warn

@@ -1,6 +1,7 @@
 """A Dataset's values as text, for both writers."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import TypeAlias
 
 from wekarank.data.attribute import Attribute
@@ -39,3 +40,12 @@ def dense_rows(data: Dataset, spell: Sequence[Speller]) -> Iterator[list[str]]:
         block = data.values[start : start + step]
         for row in (block.toarray() if data.is_sparse else block).tolist():
             yield [text(value) for text, value in zip(spell, row, strict=True)]
+
+
+def sparse_entries(data: Dataset) -> Iterator[list[tuple[int, float]]]:
+    """Each sparse row's columns and values. A string has no zero, so it is always among them."""
+    strings = {at: 0.0 for at, entry in enumerate(data.attributes) if entry.kind == "string"}
+    matrix = data.values
+    for start, end in pairwise(matrix.indptr.tolist()):
+        columns, values = matrix.indices[start:end].tolist(), matrix.data[start:end].tolist()
+        yield sorted((strings | dict(zip(columns, values, strict=True))).items())

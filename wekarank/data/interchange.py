@@ -1,0 +1,249 @@
+"""A Dataset to and from numpy and scipy arrays and liac-arff's dicts. Frames are in `frames`."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from wekarank.data.attribute import Attribute
+from wekarank.data.dataset import Dataset
+from wekarank.data.numerals import are_whole, label_text, numbers_as_labels
+from wekarank.data.spelling import sparse_entries
+from wekarank.data.wording import shown
+from wekarank.support.arrays import Floats, Matrix
+from wekarank.support.errors import InputError, warn
+
+
+def from_arrays(
+    features: Any, y: Any, weights: ArrayLike | None, names: Sequence[str] | None, relation: str
+) -> Dataset:
+    data = _features(features)
+    attributes, values = list(data.attributes), data.values
+    if names is not None:
+        if len(names) != len(attributes):
+            raise InputError(f"{len(names)} names do not fit {len(attributes)} columns.")
+        attributes = [replace(a, name=str(n)) for a, n in zip(attributes, names, strict=True)]
+    if y is not None:
+        target, column = _class_column(y, {attribute.name for attribute in attributes})
+        if len(column) != data.n_rows:
+            raise InputError(f"X has {data.n_rows} rows, but y has {len(column)}.")
+        attributes, values = [*attributes, target], _with_column(values, column)
+    class_index = None if y is None else len(attributes) - 1
+    return Dataset(values, tuple(attributes), class_index, row_weights(weights), relation)
+
+
+def row_weights(weights: ArrayLike | None) -> Floats:
+    """Weights as the Dataset's constructor takes them."""
+    try:
+        return np.asarray([] if weights is None else weights, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError("weights must be numbers, one for each row.") from error
+
+
+def _features(features: Any) -> Dataset:
+    if hasattr(features, "iloc") and features.ndim == 2:
+        return Dataset.from_frame(features, class_attribute=None)
+    table = features if hasattr(features, "tocsr") else _array(features)
+    if table.ndim != 2:
+        raise InputError(
+            f"X must have rows of equal length, in two dimensions, but its shape is {table.shape}. "
+            "Give a single row as [row]."
+        )
+    names = [f"x{number}" for number in range(1, table.shape[1] + 1)]
+    if table.dtype.kind in "biuf":
+        return Dataset(table, tuple(map(Attribute, names)))
+
+    import pandas as pd
+
+    return Dataset.from_frame(pd.DataFrame(table, columns=names), class_attribute=None)
+
+
+def _array(values: Any) -> Any:
+    if np.ma.isMaskedArray(values):
+        return values.astype(float if values.dtype.kind in "biuf" else object).filled(np.nan)
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        return np.array(values, dtype=object)
+    # In a list that has both text and numbers, numpy would turn the numbers into text.
+    return np.array(values, dtype=object) if array.dtype.kind == "U" else array
+
+
+def _class_column(y: Any, taken: set[str]) -> tuple[Attribute, Floats]:
+    name = y.name if isinstance(getattr(y, "name", None), str) else "class"
+    while name in taken:
+        name += "_"
+    if hasattr(y, "isna") and y.ndim == 1:
+        if y.dtype.name == "category":
+            from wekarank.data.frames import categorical_column
+
+            return categorical_column(name, y)
+        y = y.to_numpy(dtype=object, na_value=None)
+    column = _array(y)
+    column = column[:, 0] if column.shape[1:] == (1,) else column
+    if column.ndim != 1:
+        raise InputError(f"y must hold one class for each row, but its shape is {column.shape}.")
+    cells = [None if _is_missing(cell) else cell for cell in column.tolist()]
+    if all(cell is None or _is_number(cell) for cell in cells):
+        numbers = np.array(cells, dtype=np.float64)
+        if not are_whole(numbers):
+            return Attribute(name), numbers
+        if not (np.abs(numbers) >= 2**53).any():
+            labels, codes = numbers_as_labels(numbers)
+            return Attribute.nominal(name, labels), codes
+    texts = [None if cell is None else label_text(cell) for cell in cells]
+    target = Attribute.nominal(name, sorted({text for text in texts if text is not None}))
+    return target, _codes(texts, target)
+
+
+def _is_number(cell: Any) -> bool:
+    return isinstance(cell, Real) and not isinstance(cell, bool)
+
+
+def _is_missing(cell: Any) -> bool:
+    return cell is None or (isinstance(cell, float | np.floating) and math.isnan(cell))
+
+
+def _codes(texts: Sequence[str | None], attribute: Attribute) -> Floats:
+    codes = {label: code for code, label in enumerate(attribute.labels)}
+    try:
+        return np.array([np.nan if text is None else codes[text] for text in texts], dtype=float)
+    except KeyError as error:
+        raise InputError(
+            f"{shown(error.args[0])} is not a declared label of {shown(attribute.name)}."
+        ) from None
+
+
+def _with_column(values: Matrix, column: Floats) -> Matrix:
+    if isinstance(values, np.ndarray):
+        joined = np.column_stack([values, column])
+        joined.flags.writeable = False
+        return joined
+
+    from scipy import sparse
+
+    return sparse.hstack([values, sparse.csr_array(column[:, None])], format="csr")
+
+
+def to_arrays(data: Dataset) -> tuple[Matrix, Any]:
+    features = data.values[:, data.feature_indices]
+    if data.class_index is None:
+        return features, None
+    column = data.column(data.class_index)
+    target = data.class_attribute
+    return features, decoded(column, target) if target.has_labels else column.copy()
+
+
+def decoded(codes: Floats, attribute: Attribute) -> Any:
+    """An object array of labels, with None where the value is missing."""
+    table = np.array([*attribute.labels, None], dtype=object)
+    return table[np.nan_to_num(codes, nan=-1).astype(np.intp)]
+
+
+def from_liac(content: Mapping[str, Any], class_attribute: str | int | None) -> Dataset:
+    if not isinstance(content, Mapping) or not {"attributes", "data"} <= set(content):
+        raise InputError("expected liac-arff's dict, with the keys 'attributes' and 'data'.")
+    coders = [_LiacColumn(name, declared) for name, declared in content["attributes"]]
+    rows = content["data"]
+    # liac-arff gives COO data as a tuple of three lists, and takes it as a scipy matrix.
+    if hasattr(rows, "tocoo"):
+        entries = rows.tocoo()
+        values = _liac_sparse(entries.data, entries.row, entries.col, rows.shape[0], coders)
+    elif isinstance(rows, tuple) and len(rows) == 3 and all(isinstance(p, list) for p in rows):
+        values = _liac_sparse(rows[0], rows[1], rows[2], max(rows[1], default=-1) + 1, coders)
+    else:
+        values = _liac_rows(list(rows), coders)
+    attributes = tuple(coder.finished() for coder in coders)
+    data = Dataset(values, attributes, relation=content.get("relation") or "data")
+    return data.with_class(class_attribute)
+
+
+class _LiacColumn:
+    def __init__(self, name: str, declared: str | Sequence[Any]) -> None:
+        if not isinstance(declared, str):
+            self.attribute = Attribute.nominal(name, map(label_text, declared))
+        elif declared.upper() in ("NUMERIC", "REAL", "INTEGER", "STRING"):
+            self.attribute = Attribute(
+                name, "string" if declared.upper() == "STRING" else "numeric"
+            )
+        else:
+            raise InputError(f"{shown(name)} has the type {declared!r}, which liac-arff has not.")
+        self._codes = {label: code for code, label in enumerate(self.attribute.labels)}
+
+    def finished(self) -> Attribute:
+        return replace(self.attribute, labels=tuple(self._codes))
+
+    def value(self, cell: Any) -> float:
+        if _is_missing(cell):
+            return math.nan
+        if self.attribute.kind == "string":
+            return self._codes.setdefault(str(cell), len(self._codes))
+        try:
+            # With encode_nominal, liac-arff gives a label's index as a number.
+            if self.attribute.kind == "numeric" or _is_number(cell):
+                return float(cell)
+            return self._codes[str(cell)]
+        except (KeyError, TypeError, ValueError):
+            name = shown(self.attribute.name)
+            raise InputError(f"{cell!r} is not a value that {name} declares.") from None
+
+
+def _liac_rows(rows: list[Any], coders: list[_LiacColumn]) -> Matrix:
+    if rows and isinstance(rows[0], Mapping):
+        cells = [cell for row in rows for cell in row.values()]
+        row_of = [number for number, row in enumerate(rows) for _ in row]
+        return _liac_sparse(cells, row_of, [at for row in rows for at in row], len(rows), coders)
+    values = np.empty((len(rows), len(coders)))
+    for number, row in enumerate(rows):
+        if len(row) != len(coders):
+            raise InputError(
+                f"row {number + 1} has {len(row)} values for {len(coders)} attributes."
+            )
+        values[number] = [coder.value(cell) for coder, cell in zip(coders, row, strict=True)]
+    return values
+
+
+def _liac_sparse(
+    cells: Any, rows: Any, columns: Any, n_rows: int, coders: list[_LiacColumn]
+) -> Matrix:
+    from scipy import sparse
+
+    if not all(0 <= column < len(coders) for column in columns):
+        raise InputError(f"a sparse row has an index outside 0 to {len(coders) - 1}.")
+    given = np.bincount(np.asarray(columns, dtype=np.intp), minlength=len(coders))
+    for coder, count in zip(coders, given, strict=True):
+        if coder.attribute.kind == "string" and count < n_rows:
+            name = shown(coder.attribute.name)
+            raise InputError(f"a sparse row leaves out the string {name}. Give its text or None.")
+    values = [coders[column].value(cell) for column, cell in zip(columns, cells, strict=True)]
+    return sparse.csr_array((values, (rows, columns)), (n_rows, len(coders)), dtype=np.float64)
+
+
+def to_liac(data: Dataset) -> dict[str, Any]:
+    if (data.weights != 1).any():
+        warn("liac-arff has no row weights, so they are left out.")
+    if any(attribute.kind == "date" for attribute in data.attributes):
+        warn("liac-arff has no dates, so they become milliseconds since 1970.")
+
+    def declared(attribute: Attribute) -> str | list[str]:
+        if attribute.kind == "nominal":
+            return list(attribute.labels)
+        return "STRING" if attribute.kind == "string" else "NUMERIC"
+
+    def cell(column: int, value: float) -> str | float | None:
+        attribute = data.attributes[column]
+        if math.isnan(value):
+            return None
+        return attribute.labels[int(value)] if attribute.has_labels else value
+
+    rows: list[Any]
+    if data.is_sparse:
+        rows = [{at: cell(at, value) for at, value in row} for row in sparse_entries(data)]
+    else:
+        rows = [[cell(at, value) for at, value in enumerate(row)] for row in data.values.tolist()]
+    attributes = [(attribute.name, declared(attribute)) for attribute in data.attributes]
+    return {"description": "", "relation": data.relation, "attributes": attributes, "data": rows}

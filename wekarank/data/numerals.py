@@ -1,0 +1,42 @@
+"""Numbers to and from text, without losing a bit."""
+
+import math
+import re
+
+import numpy as np
+
+from wekarank.support.arrays import Floats
+
+PLAIN_NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as the same double: ``2``, ``0.1``, ``1e+300``."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def plain_number(text: str) -> float | None:
+    """The finite number that the text spells in the plain way, if any."""
+    if PLAIN_NUMBER.fullmatch(text) and math.isfinite(value := float(text)):
+        return value
+    return None
+
+
+def label_text(value: object) -> str:
+    """A Python value as a label. 1 and 1.0 are the same label."""
+    if isinstance(value, bytes):
+        return value.decode("utf-8", "replace")
+    return number_text(value + 0.0) if isinstance(value, float) else str(value)
+
+
+def are_whole(numbers: Floats) -> bool:
+    """Whether all are whole or missing."""
+    return not ((np.floor(numbers) < numbers) | np.isinf(numbers)).any()
+
+
+def numbers_as_labels(numbers: Floats) -> tuple[tuple[str, ...], Floats]:
+    """The distinct numbers as labels, in rising order, and each number's code."""
+    known = ~np.isnan(numbers)
+    distinct = np.unique(numbers[known])
+    codes = np.where(known, np.searchsorted(distinct, numbers), np.nan)
+    return tuple(map(label_text, distinct.tolist())), codes
