@@ -1,0 +1,165 @@
+"""Naming a set function and its settings."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, fields
+from numbers import Real
+from typing import Any, TypeAlias
+
+from numpy.typing import ArrayLike
+
+from wekarank.submodular._composite import SetFunction
+from wekarank.submodular._coverage import INCREMENTS
+from wekarank.support.checks import one_of, whole_number
+from wekarank.support.errors import InputError
+
+#: Each function and the settings that it takes.
+FUNCTIONS = {
+    "feature-based": ("concave", "weights"),
+    "max-coverage": ("binarize",),
+    "facility-location": ("similarity", "neighbors"),
+    "saturated-coverage": ("similarity",),
+    "graph-cut": ("similarity", "alpha"),
+    "sum-redundancy": ("similarity",),
+    "mutual-information": (),
+    "two-phase": ("threshold",),
+}
+DEFAULT_FUNCTIONS = {"row": "facility-location", "column": "feature-based"}
+METRICS = ("euclidean", "cosine", "correlation")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Function:
+    """A built-in set function with settings. Its name alone stands for the defaults.
+
+    Parameters
+    ----------
+    name
+        ``feature-based``, ``max-coverage``, ``facility-location``, ``saturated-coverage``,
+        ``graph-cut``, ``sum-redundancy``, ``mutual-information`` or ``two-phase``.
+    concave
+        Feature-based: ``sqrt`` (the default), ``log`` for ln(1 + c), ``sigmoid`` for c/(1 + c).
+    weights
+        Feature-based: a non-negative weight for each feature.
+    binarize
+        Max coverage: count every non-zero value as 1.
+    similarity
+        ``euclidean`` (the default), ``cosine``, ``correlation``, a symmetric non-negative
+        matrix, or ``precomputed`` if the data is that matrix.
+    neighbors
+        Facility location: approximate, with this many candidates for each point, such as 50.
+    alpha
+        Graph cut: the weight of coverage against redundancy; 1 by default.
+    threshold
+        Two-phase: the information, in bits, that a column must exceed; 0 by default.
+
+    Examples
+    --------
+    >>> Function("graph-cut", similarity="cosine", alpha=2)
+    Function('graph-cut', similarity='cosine', alpha=2)
+    """
+
+    name: str
+    _: KW_ONLY
+    concave: str | None = None
+    weights: ArrayLike | None = None
+    binarize: bool | None = None
+    similarity: Any = None
+    neighbors: int | None = None
+    alpha: float | None = None
+    threshold: float | None = None
+
+    def __post_init__(self) -> None:
+        one_of("the function", self.name, FUNCTIONS)
+        for setting in given_settings(self):
+            if setting not in FUNCTIONS[self.name]:
+                owners = ", ".join(name for name, taken in FUNCTIONS.items() if setting in taken)
+                raise InputError(f"{setting} has no effect on {self.name}. It is for {owners}.")
+        if self.concave is not None:
+            one_of("concave", self.concave, INCREMENTS)
+        if isinstance(self.similarity, str):
+            one_of("similarity", self.similarity, (*METRICS, "precomputed"))
+        if self.neighbors is not None:
+            whole_number("neighbors", self.neighbors, 2, 1000)
+        for setting in ("alpha", "threshold"):
+            if getattr(self, setting) is not None:
+                _check_non_negative(setting, getattr(self, setting))
+
+    def __repr__(self) -> str:
+        settings = (f", {name}={value!r}" for name, value in given_settings(self).items())
+        return f"Function({self.name!r}{''.join(settings)})"
+
+
+Single: TypeAlias = str | Function | SetFunction
+#: A name, a `Function`, a custom function, or a mixture that maps those to their weights.
+FunctionLike: TypeAlias = Single | Mapping[Any, float]
+
+
+@dataclass(frozen=True)
+class Terms:
+    """A function as a sum with positive weights."""
+
+    parts: tuple[tuple[float, Function | SetFunction], ...]
+
+    @classmethod
+    def of(cls, function: FunctionLike) -> "Terms":
+        if not isinstance(function, Mapping):
+            return cls(((1.0, _single(function)),))
+        for weight in function.values():
+            _check_non_negative("a mixture's weight", weight)
+        every = [(float(weight), _single(part)) for part, weight in function.items()]
+        terms = cls(tuple(part for part in every if part[0] > 0))
+        if not terms.parts:
+            raise InputError("a mixture needs at least one function with a weight above 0.")
+        if terms.has("two-phase"):
+            raise InputError("two-phase is a filter with no objective, so it cannot be mixed.")
+        return terms
+
+    @property
+    def built_in(self) -> list[Function]:
+        return [part for _, part in self.parts if isinstance(part, Function)]
+
+    def has(self, *names: str) -> bool:
+        return any(part.name in names for part in self.built_in)
+
+    def is_only(self, *names: str) -> bool:
+        return len(self.parts) == 1 and self.has(*names)
+
+    @property
+    def needs_class(self) -> bool:
+        return self.has("mutual-information", "two-phase")
+
+    @property
+    def forbidding_negatives(self) -> str | None:
+        """The name of a part that needs non-negative values, if there is one."""
+        coverage = ("feature-based", "max-coverage")
+        names = (part.name for part in self.built_in if part.name in coverage and not part.binarize)
+        return next(names, None)
+
+    @property
+    def reads_magnitudes(self) -> bool:
+        """Whether rescaling a column could change the result."""
+        unaffected = ("mutual-information", "two-phase")
+        blind = [part for part in self.built_in if part.name in unaffected or part.binarize]
+        return len(blind) < len(self.parts)
+
+
+def given_settings(function: Function) -> dict[str, Any]:
+    values = {field.name: getattr(function, field.name) for field in fields(function)[1:]}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _single(function: object) -> Function | SetFunction:
+    if isinstance(function, str):
+        return Function(function)
+    if isinstance(function, Function) or callable(function):
+        return function
+    raise InputError(
+        "function must be a name, a Function, a callable, or a dict from those to weights, "
+        f"not {function!r}."
+    )
+
+
+def _check_non_negative(name: str, value: object) -> None:
+    if not (isinstance(value, Real) and math.isfinite(value) and 0 <= float(value) <= 1e30):
+        raise InputError(f"{name} must be a number from 0 to 1e30, not {value!r}.")

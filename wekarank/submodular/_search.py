@@ -1,0 +1,84 @@
+"""The state that all optimisers share: the picks so far, and progress."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from wekarank.submodular._objective import Objective
+from wekarank.support.arrays import Floats, Ints
+from wekarank.support.progress import Progress
+
+#: Covers the rounding of a mixture's sum, whose other parts may dwarf the estimated one.
+_RELATIVE_SLACK = 1e-14
+
+
+@dataclass
+class Meter:
+    """Counts picks for a progress callback."""
+
+    progress: Progress
+    total: int
+    done: int = 0
+
+    def tick(self) -> None:
+        self.progress(self.done, self.total)
+
+    def advance(self) -> None:
+        self.done += 1
+        self.progress(self.done, self.total)
+
+
+@dataclass
+class Search:
+    """An objective, and the picks that have been added to it."""
+
+    objective: Objective
+    meter: Meter
+    random: np.random.Generator
+    picks: list[int] = field(default_factory=list)
+    pick_gains: list[float] = field(default_factory=list)
+
+    def pick(self, item: int, gain: float) -> None:
+        self.objective.add(item)
+        self.picks.append(int(item))
+        self.pick_gains.append(float(gain))
+        self.meter.advance()
+
+    def pick_in_order(self, items: Ints) -> None:
+        for item in items.tolist():
+            self.pick(item, self.gain(item))
+
+    def fork(self) -> "Search":
+        """A search that starts where this one stands, and leaves it alone."""
+        return Search(self.objective.copy(), self.meter, self.random)
+
+    def gain(self, item: int) -> float:
+        return float(self.objective.gains(np.array([item]))[0])
+
+    def gains(self, items: Ints) -> Floats:
+        return self._in_chunks(items, exact=True)
+
+    def contest(self, items: Ints, winners: int = 1) -> Floats:
+        """Gains, exact for the best ``winners`` and their equals, and upper bounds for the rest."""
+        if not self.objective.slack or len(items) <= winners:
+            return self.gains(items)
+        estimates = self._in_chunks(items, exact=False)
+        slack = self.objective.slack + _RELATIVE_SLACK * np.abs(estimates).max()
+        close = estimates >= np.partition(estimates, -winners)[-winners] - 2 * slack
+        estimates += slack
+        estimates[close] = self.gains(items[close])
+        return estimates
+
+    def _in_chunks(self, items: Ints, *, exact: bool) -> Floats:
+        evaluate = self.objective.gains if exact else self.objective.estimates
+        values = np.empty(len(items))
+        step = self.objective.chunk
+        for start in range(0, len(items), step):
+            self.meter.tick()
+            values[start : start + step] = evaluate(items[start : start + step])
+        return values
+
+
+def best_first(values: Floats) -> Ints:
+    """Positions by falling value, and by rising position among equals."""
+    return np.argsort(-values, kind="stable")
