@@ -1,0 +1,104 @@
+"""From a Dataset to Weka's rows. Numbers cross as doubles, never as text, so nothing is rounded."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wekarank.bridge.calls import java_call
+from wekarank.bridge.jvm import java_class
+from wekarank.data.attribute import Attribute
+from wekarank.data.dataset import Dataset
+from wekarank.support.arrays import Ints
+from wekarank.support.threads import check_cancelled
+
+_ROWS_PER_BLOCK = 4096
+
+
+@dataclass(frozen=True)
+class Table:
+    """A Dataset's rows in the JVM, from which any number of subsets can be drawn."""
+
+    data: Dataset
+    header: Any
+    rows: NDArray[np.object_]
+
+    def subset(self, rows: Ints | None = None) -> Any:
+        """New ``weka.core.Instances`` with these rows in this order, or with all."""
+        chosen = (self.rows if rows is None else self.rows[rows]).tolist()
+        instances = java_class("weka.core.Instances")(self.header, len(chosen))
+        # One call adds them all, and the copies that Weka makes share their values.
+        array = java_class("weka.core.Instance")[:](chosen)
+        instances.addAll(java_class("java.util.Arrays").asList(array))
+        return instances
+
+
+def load_table(data: Dataset, *, hide_class: bool = False) -> Table:
+    """With ``hide_class``, every row's class is missing, as Weka's own evaluation has it."""
+    with java_call():
+        header = _header(data)
+        rows = np.empty(data.n_rows, dtype=object)
+        build = _sparse_rows if data.is_sparse else _dense_rows
+        for start in range(0, data.n_rows, _ROWS_PER_BLOCK):
+            check_cancelled()
+            block = slice(start, start + _ROWS_PER_BLOCK)
+            made = build(data, block, data.class_index if hide_class else None)
+            rows[block] = np.fromiter(made, dtype=object, count=len(made))
+        return Table(data, header, rows)
+
+
+def _dense_rows(data: Dataset, block: slice, hidden: int | None) -> list[Any]:
+    import jpype
+
+    values = np.array(data.values[block], order="C")
+    if hidden is not None:
+        values[:, hidden] = np.nan
+    make = java_class("weka.core.DenseInstance")
+    return list(map(make, data.weights[block].tolist(), jpype.JArray.of(values)))
+
+
+def _sparse_rows(data: Dataset, block: slice, hidden: int | None) -> list[Any]:
+    import jpype
+
+    values = data.values[block]
+    make = java_class("weka.core.SparseInstance")
+    doubles, ints = jpype.JDouble[:], jpype.JInt[:]
+    numbers, columns = np.array(values.data), values.indices.astype(np.int32)
+    spans = zip(values.indptr[:-1], values.indptr[1:], data.weights[block].tolist(), strict=True)
+    rows = [
+        make(weight, doubles(numbers[start:end]), ints(columns[start:end]), data.n_attributes)
+        for start, end, weight in spans
+    ]
+    if hidden is not None:
+        for row in rows:
+            row.setMissing(hidden)
+    return rows
+
+
+def _header(data: Dataset) -> Any:
+    attributes = _java_list(map(_attribute, data.attributes))
+    header = java_class("weka.core.Instances")(data.relation, attributes, 0)
+    header.setClassIndex(-1 if data.class_index is None else data.class_index)
+    return header
+
+
+def _attribute(attribute: Attribute) -> Any:
+    make = java_class("weka.core.Attribute")
+    if attribute.kind == "nominal":
+        return make(attribute.name, _java_list(attribute.labels))
+    if attribute.kind == "date":
+        return make(attribute.name, attribute.date_format)
+    if attribute.kind == "numeric":
+        return make(attribute.name)
+    strings = make(attribute.name, True)
+    for text in attribute.labels:
+        strings.addStringValue(text)
+    return strings
+
+
+def _java_list(entries: Any) -> Any:
+    listed = java_class("java.util.ArrayList")()
+    for entry in entries:
+        listed.add(entry)
+    return listed

@@ -1,0 +1,186 @@
+"""The one JVM of this process. It starts on first use and never stops, as it could not restart."""
+
+import functools
+import os
+import sys
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from wekarank.bridge import launch
+from wekarank.bridge.runtime import HOW_TO_GET_JAVA, find_runtime
+from wekarank.bridge.settings import JavaSettings
+from wekarank.support.errors import JavaError
+from wekarank.support.files import PathLike
+
+
+@dataclass
+class _State:
+    ready: bool = False
+    forked: bool = False
+    #: Set by the command line, whose stdout is for results alone.
+    java_prints_to_stderr: bool = False
+
+
+_state = _State()
+_lock = threading.Lock()
+
+
+def configure_java(
+    *,
+    heap: str | None = None,
+    weka_jar: PathLike | None = None,
+    jars: Iterable[PathLike] | None = None,
+    packages: bool | None = None,
+) -> None:
+    """Say how the JVM is to start. Call it before anything that uses Weka.
+
+    Parameters
+    ----------
+    heap
+        The largest heap, such as ``"4g"``. Java's default is a quarter of the memory.
+    weka_jar
+        Another ``weka.jar`` in place of the bundled one.
+    jars
+        More jars for the class path.
+    packages
+        Whether to load the packages installed by Weka's package manager.
+    """
+    jars = [jars] if isinstance(jars, str | os.PathLike) else jars
+    given: dict[str, Any] = {
+        "heap": None if heap is None else str(heap),
+        "weka_jar": None if weka_jar is None else str(Path(weka_jar).absolute()),
+        "jars": None if jars is None else tuple(str(Path(jar).absolute()) for jar in jars),
+        "packages": packages,
+    }
+    before = JavaSettings.from_environment()
+    settings = replace(before, **{key: value for key, value in given.items() if value is not None})
+    if settings == before:
+        return
+    settings.check()
+    if is_running():
+        raise JavaError(
+            "the JVM is already running, and its settings cannot change. "
+            "Call configure_java before anything that uses Weka."
+        )
+    settings.export()
+
+
+def keep_stdout_for_results() -> None:
+    """Send whatever learners print to stderr, once the JVM starts."""
+    _state.java_prints_to_stderr = True
+
+
+def is_running() -> bool:
+    return "jpype" in sys.modules and bool(sys.modules["jpype"].isJVMStarted())
+
+
+def start() -> None:
+    """Make sure that Weka can be used here, in our JVM or in one that the user started."""
+    if _state.forked:
+        raise JavaError(
+            "this process was forked from one that runs Java, and Java does not survive a fork. "
+            "Use multiprocessing.get_context('spawn'), joblib's default backend, or threads."
+        )
+    if _state.ready:
+        return
+    with _lock:
+        if not _state.ready:
+            _prepare(JavaSettings.from_environment())
+            _state.ready = True
+
+
+def java_class(name: str) -> Any:
+    start()
+    return _load_class(name)
+
+
+def versions() -> dict[str, str]:
+    return {
+        "weka": str(java_class("weka.core.Version").VERSION),
+        "java": str(java_class("java.lang.System").getProperty("java.version")),
+    }
+
+
+def max_heap_bytes() -> int:
+    return int(java_class("java.lang.Runtime").getRuntime().maxMemory())
+
+
+def heap_is_over(share: float) -> bool:
+    """Whether live objects fill more than this share of the largest heap."""
+    runtime = java_class("java.lang.Runtime").getRuntime()
+
+    def is_over() -> bool:
+        return bool(runtime.totalMemory() - runtime.freeMemory() > share * runtime.maxMemory())
+
+    if not is_over():
+        return False
+    # Most of what fills the heap may be garbage, which must not count.
+    runtime.gc()
+    return is_over()
+
+
+@functools.cache
+def _load_class(name: str) -> Any:
+    return sys.modules["jpype"].JClass(name)
+
+
+def _prepare(settings: JavaSettings) -> None:
+    import jpype
+    import jpype.config
+
+    settings.check()
+    if jpype.isJVMStarted():
+        _add_missing_jars(jpype, settings)
+    else:
+        _launch(jpype, settings)
+    # With this set, pww3's wrappers work in the same JVM, and its own start() does nothing.
+    launch.pww3_jvm().started = True
+    if _state.java_prints_to_stderr:
+        system = jpype.JClass("java.lang.System")
+        system.setOut(system.err)
+    if settings.packages:
+        launch.pww3_jvm().with_package_support = True
+        jpype.JClass("weka.core.WekaPackageManager").loadPackages(False, False, False)
+
+
+def _launch(jpype: Any, settings: JavaSettings) -> None:
+    runtime = find_runtime()
+    try:
+        jpype.startJVM(
+            *launch.flags(settings, runtime),
+            jvmpath=str(runtime.library),
+            classpath=launch.class_path(settings),
+            convertStrings=True,
+            interrupt=False,
+        )
+    except (OSError, RuntimeError) as error:
+        if "restart" in str(error):
+            raise JavaError(
+                "the JVM was stopped and cannot start again. Leave out jvm.stop(), or call it last."
+            ) from error
+        raise JavaError(
+            f"Java ({runtime.library}) did not start: {error}. {HOW_TO_GET_JAVA}"
+        ) from error
+    # Destroying the JVM at exit would wait for any thread that a learner left behind.
+    jpype.config.destroy_jvm = False
+
+
+def _add_missing_jars(jpype: Any, settings: JavaSettings) -> None:
+    try:
+        jpype.JClass("weka.core.Instances")
+        missing = list(settings.jars)
+    except TypeError:
+        missing = launch.class_path(settings)
+    for jar in missing:
+        jpype.addClassPath(jar)
+
+
+def _notice_fork() -> None:
+    _state.forked = is_running()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_notice_fork)

@@ -1,0 +1,86 @@
+"""The class path and the flags that the JVM starts with."""
+
+import logging
+import os
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from wekarank.bridge.runtime import Runtime
+from wekarank.bridge.settings import JavaSettings
+
+_ALWAYS = (
+    # Leave Ctrl-C and the other signals to Python.
+    "-Xrs",
+    # Java's own messages must stay out of results on stdout.
+    "-XX:+DisplayVMOutputToStderr",
+    "-Xlog:disable",
+    "-XX:-UsePerfData",
+    "--add-opens=java.base/java.lang=ALL-UNNAMED",
+    "-Djava.awt.headless=true",
+    "-Dweka.packageManager.offline=true",
+    # The search for native libraries prints warnings, and ends with these classes anyway.
+    "-Dcom.github.fommil.netlib.ARPACK=com.github.fommil.netlib.F2jARPACK",
+    # Some learners seed themselves from a row's text, in which dates are formatted.
+    "-Duser.timezone=UTC",
+    "-Duser.language=en",
+)
+
+
+def pww3_jvm() -> Any:
+    """python-weka-wrapper3's ``jvm`` module, without its change to the caller's logging."""
+    if "weka.core.jvm" not in sys.modules:
+        # basicConfig() does nothing while the root logger has a handler.
+        guard = logging.NullHandler()
+        logging.getLogger().addHandler(guard)
+        try:
+            import weka.core.jvm  # noqa: F401
+        finally:
+            logging.getLogger().removeHandler(guard)
+    return sys.modules["weka.core.jvm"]
+
+
+def class_path(settings: JavaSettings) -> list[str]:
+    bundled: list[str] = []
+    pww3_jvm().add_bundled_jars(bundled)
+    if settings.weka_jar is not None:
+        bundled = [settings.weka_jar, *(jar for jar in bundled if Path(jar).name != "weka.jar")]
+    return [*sorted(bundled, key=lambda jar: Path(jar).name != "weka.jar"), *settings.jars]
+
+
+def flags(settings: JavaSettings, runtime: Runtime) -> list[str]:
+    chosen = list(_ALWAYS)
+    inherited = os.environ.get("JAVA_TOOL_OPTIONS", "") + os.environ.get("_JAVA_OPTIONS", "")
+    if "GC" not in inherited:
+        # Java refuses to start with two collectors, so the user's choice stands.
+        chosen.append("-XX:+UseParallelGC")
+    if settings.heap_bytes is not None:
+        chosen.append(f"-Xmx{settings.heap_bytes // 1024}k")
+    if not settings.packages:
+        chosen.append("-Dweka.packageManager.loadPackages=false")
+    if (runtime.major_version or 0) >= 22:
+        chosen.append("--enable-native-access=ALL-UNNAMED")
+    return [*chosen, f"-DWEKA_HOME={weka_home()}"]
+
+
+def weka_home() -> Path:
+    """The user's Weka folder if there is one. Otherwise Weka would create it, so it gets ours."""
+    if chosen := os.environ.get("WEKA_HOME"):
+        return Path(chosen)
+    with suppress(RuntimeError):
+        if (Path.home() / "wekafiles").is_dir():
+            return Path.home() / "wekafiles"
+    return cache_folder() / "wekafiles"
+
+
+def cache_folder() -> Path:
+    """A folder of ours that can be deleted at any time."""
+    with suppress(OSError, RuntimeError):
+        base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
+        folder = (Path(base) if base else Path.home() / ".cache") / "wekarank"
+        folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return folder
+    return Path(tempfile.mkdtemp(prefix="wekarank-"))

@@ -1,0 +1,102 @@
+"""What we know about particular Weka classifiers."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from wekarank.bridge.jvm import java_class
+from wekarank.data.dataset import Dataset
+from wekarank.support.errors import InputError
+
+#: Predicting with these changes nothing. Any other learner is assumed to keep state.
+_STATELESS = frozenset(
+    f"weka.classifiers.{name}"
+    for name in (
+        "bayes.BayesNet",
+        "bayes.NaiveBayes",
+        "bayes.NaiveBayesMultinomial",
+        "functions.Logistic",
+        "functions.MultilayerPerceptron",
+        "functions.SMO",
+        "functions.SimpleLogistic",
+        "meta.AdaBoostM1",
+        "meta.Bagging",
+        "rules.JRip",
+        "rules.OneR",
+        "rules.PART",
+        "rules.ZeroR",
+        "trees.DecisionStump",
+        "trees.J48",
+        "trees.REPTree",
+        "trees.RandomForest",
+        "trees.RandomTree",
+    )
+)
+_IBK = "weka.classifiers.lazy.IBk"
+
+
+def class_name(instance: Any) -> str:
+    return str(instance.getClass().getName())
+
+
+def is_stateless(classifier: Any) -> bool:
+    """Whether predicting changes nothing, whatever the data."""
+    return all(class_name(part) in _STATELESS for part in _parts(classifier))
+
+
+def keeps_state(classifier: Any, data: Dataset) -> bool:
+    """IBk widens its attribute ranges with each row that it predicts, if they are numeric."""
+    all_nominal = all(data.attributes[index].kind == "nominal" for index in data.feature_indices)
+    return not all(
+        class_name(part) in _STATELESS or (all_nominal and _is_plain_ibk(part))
+        for part in _parts(classifier)
+    )
+
+
+def check_options(classifier: Any) -> None:
+    """Refuse settings with which Weka trains a model that means nothing."""
+    for part in _parts(classifier):
+        if class_name(part) == _IBK and part.getKNN() < 1:
+            raise InputError(f"IBk needs at least one neighbour, not -K {part.getKNN()}.")
+        is_ensemble = _is_a(part, "IteratedSingleClassifierEnhancer")
+        if is_ensemble and part.getNumIterations() < 1:
+            name, count = part.getClass().getSimpleName(), part.getNumIterations()
+            raise InputError(f"{name} needs at least one iteration, not -I {count}.")
+
+
+def tune(classifier: Any, options: Sequence[str]) -> None:
+    """Change settings that affect speed or safety, and no prediction."""
+    for part in _parts(classifier):
+        # Weka's thread pools hang when the heap runs out, and our threads fill the cores anyway.
+        if hasattr(part, "setNumExecutionSlots"):
+            part.setNumExecutionSlots(1)
+    if class_name(classifier) == "weka.classifiers.functions.SMO":
+        kernel = classifier.getKernel()
+        cache_was_set = any("Kernel" in option and " -C" in option for option in options)
+        is_polynomial = kernel.getClass().getSimpleName() == "PolyKernel"
+        if is_polynomial and kernel.getExponent() == 1 and not cache_was_set:
+            # A dot product costs less than looking it up.
+            kernel.setCacheSize(-1)
+
+
+def _is_plain_ibk(classifier: Any) -> bool:
+    if class_name(classifier) != _IBK:
+        return False
+    search = classifier.getNearestNeighbourSearchAlgorithm()
+    return (class_name(search), class_name(search.getDistanceFunction())) == (
+        "weka.core.neighboursearch.LinearNNSearch",
+        "weka.core.EuclideanDistance",
+    )
+
+
+def _is_a(classifier: Any, base: str) -> bool:
+    return isinstance(classifier, java_class(f"weka.classifiers.{base}"))
+
+
+def _parts(classifier: Any) -> Iterator[Any]:
+    """A classifier and every classifier nested in it."""
+    yield classifier
+    if _is_a(classifier, "SingleClassifierEnhancer"):
+        yield from _parts(classifier.getClassifier())
+    elif _is_a(classifier, "MultipleClassifiersCombiner"):
+        for member in classifier.getClassifiers():
+            yield from _parts(member)

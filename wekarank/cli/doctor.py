@@ -1,0 +1,29 @@
+"""``wekarank doctor``."""
+
+from dataclasses import asdict
+
+import click
+
+from wekarank.cli.java_options import java_options
+from wekarank.cli.options import json_option, print_json
+from wekarank.reports.document import Facts, Paragraph, Report
+from wekarank.reports.text import render_text
+from wekarank.support.errors import RunError
+from wekarank.workflows.diagnosis import diagnose
+
+
+@click.command("doctor")
+@json_option
+@java_options
+def command(as_json: bool) -> None:
+    """Show the Python, Java and Weka that were found, and train a tiny model."""
+    checks = diagnose()
+    last = checks[-1]
+    if as_json:
+        print_json({"ok": last.ok, "checks": [asdict(check) for check in checks]})
+    else:
+        facts = Facts([(check.name, check.detail if check.ok else "FAILED") for check in checks])
+        verdict = [Paragraph("Everything works.")] if last.ok else []
+        click.echo(render_text(Report("Doctor", [facts, *verdict])), nl=False)
+    if not last.ok:
+        raise RunError(last.detail)
