@@ -23,9 +23,10 @@ class LearnerCommand(click.Command):
         try:
             return super().parse_args(ctx, args)
         except click.NoSuchOption as error:
-            if not error.option_name.startswith("--"):
-                error.message += " A learner's options go last, after --, as in: -W IBk -- -K 5"
-            raise
+            if error.option_name.startswith("--"):
+                raise
+            hint = "A learner's options go last, after --, as in: -W IBk -- -K 5"
+            raise click.UsageError(f"There is no option {error.option_name}. {hint}", ctx) from None
 
     def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
         return [*super().collect_usage_pieces(ctx), "[-W LEARNER [-- ITS OPTIONS]]"]

@@ -11,9 +11,11 @@ Decorator: TypeAlias = Callable[[Callable[..., Any]], Callable[..., Any]]
 #: Paths are checked by the code that uses them, whose messages say more than click's.
 PATH = click.Path(readable=False)
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+json_option: Decorator = click.option(
+    "--json", "as_json", is_flag=True, help="Print the result as JSON."
+)
 
-seed_option = click.option(
+seed_option: Decorator = click.option(
     "-s",
     "--seed",
     type=click.IntRange(0, 2**63 - 1),
@@ -23,7 +25,7 @@ seed_option = click.option(
     help="Random seed.",
 )
 
-jobs_option = click.option(
+jobs_option: Decorator = click.option(
     "-j",
     "--jobs",
     type=click.IntRange(min=1),
@@ -31,11 +33,11 @@ jobs_option = click.option(
     help="Threads to use. Results do not depend on it.  [default: all cores]",
 )
 
-folds_option = click.option(
+folds_option: Decorator = click.option(
     "-x", "--folds", type=int, default=10, show_default=True, metavar="N", help="Number of folds."
 )
 
-output_folder_option = click.option(
+output_folder_option: Decorator = click.option(
     "-o", "--output", type=PATH, required=True, metavar="DIR", help="Folder to write to."
 )
 

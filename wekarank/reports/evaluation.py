@@ -104,7 +104,7 @@ def _comparison(
 ) -> Table:
     columns = [zip(getattr(benchmark, name), getattr(cascade, name), strict=True) for name in names]
     rows = [
-        [str(level), *(cell for pair in pairs for cell in _side_by_side(*pair, decimals=4))]
+        [str(level), *(cell for pair in pairs for cell in _side_by_side(*pair, 4))]
         for level, pairs in enumerate(zip(*columns, strict=True), start=1)
     ]
     groups = [("", 1), *((title, 3) for title in names.values())]

@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. `ensure_venv [EXTRA]` leaves a ready environment in $VENV.
+# Set WEKARANK_VENV to keep it somewhere other than .venv, and PYTHON to choose the interpreter.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+VENV=${WEKARANK_VENV:-$ROOT/.venv}
+
+fail() {
+  echo "Error: $1" >&2
+  exit 1
+}
+
+find_python() {
+  local candidate
+  for candidate in ${PYTHON:+"$PYTHON"} python3 python python3.{14,13,12,11}; do
+    if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+      echo "$candidate"
+      return
+    fi
+  done
+  fail "wekarank needs Python 3.11 or newer. Install it, or set PYTHON to one."
+}
+
+# Installs once for each state of pyproject.toml and each place of the checkout.
+install_once() {
+  local stamp="$VENV/.wekarank-${1:-base}" state
+  state="$ROOT $(cksum <"$ROOT/pyproject.toml")"
+  [ "$(cat "$stamp" 2>/dev/null)" = "$state" ] && return
+  echo "Installing wekarank${1:+[$1]} into $VENV. This takes a minute, once." >&2
+  "$VENV/bin/python" -m pip install --quiet --disable-pip-version-check \
+    --editable "$ROOT${1:+[$1]}" >&2 || fail "pip failed; its message is above."
+  echo "$state" >"$stamp"
+  # What an extra installs includes the base.
+  echo "$state" >"$VENV/.wekarank-base"
+}
+
+has_java() {
+  # Nothing is asked again while the Java that was found last time is still there.
+  [ -f "$(cat "$VENV/.wekarank-java" 2>/dev/null)" ] && return
+  "$VENV/bin/python" -W ignore -c \
+    'from wekarank.bridge.runtime import find_runtime; print(find_runtime().library)' \
+    >"$VENV/.wekarank-java" 2>/dev/null
+}
+
+ensure_venv() {
+  if [ ! -x "$VENV/bin/python" ] || [ ! -x "$VENV/bin/pip" ]; then
+    local python
+    python=$(find_python) || exit 1
+    "$python" -m venv "$VENV" >&2 ||
+      fail "could not create $VENV. On Debian and Ubuntu, install python3-venv."
+  fi
+  install_once "${1:-}"
+  has_java || install_once jre
+}
