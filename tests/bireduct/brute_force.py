@@ -1,0 +1,128 @@
+"""The definitions in plain float64 on whole matrices, sharing no code with the package."""
+
+import math
+from collections import Counter
+
+import numpy as np
+
+
+class BruteForce:
+    """For data whose class is last and known in every row. Features and rows are 0-based."""
+
+    def __init__(self, data, similarity):
+        self.y = np.array(data.y)
+        self.n, self.m = data.n_rows, data.n_attributes - 1
+        self.d = [
+            distances(data.column(j), data.column(j), data.attributes[j].kind, similarity)
+            for j in range(self.m)
+        ]
+
+    def conflicts(self, features):
+        total = np.zeros((self.n, self.n))
+        differ_outside = np.zeros((self.n, self.n), dtype=bool)
+        for j in range(self.m):
+            if j in features:
+                total += self.d[j]
+            else:
+                differ_outside |= self.d[j] > 0
+        return (self.y[:, None] != self.y) & (total < 1 - 1e-9) & differ_outside
+
+    def is_free(self, features, rows):
+        return not self.conflicts(features)[np.ix_(rows, rows)].any()
+
+    def is_bireduct(self, features, rows):
+        features, rows = list(features), list(rows)
+        others = sorted(set(range(self.n)) - set(rows))
+        return (
+            self.is_free(features, rows)
+            and not any(self.is_free(set(features) - {j}, rows) for j in features)
+            and self.conflicts(features)[np.ix_(others, rows)].any(axis=1).all()
+        )
+
+    def cover(self, features):
+        conflicts = self.conflicts(features)
+        rows = list(range(self.n))
+        while (counts := conflicts[np.ix_(rows, rows)].sum(axis=1)).any():
+            del rows[counts.argmax()]
+        rows = self.extend(conflicts, rows)
+        largest = np.flatnonzero(self.y == np.bincount(self.y).argmax()).tolist()
+        return self.extend(conflicts, largest) if len(largest) > len(rows) else rows
+
+    def extend(self, conflicts, rows):
+        rows = list(rows)
+        for row in range(self.n):
+            if row not in rows and not conflicts[row, rows].any():
+                rows.append(row)
+        return sorted(rows)
+
+    def prune(self, features, rows):
+        for j in sorted(features, reverse=True):
+            if self.is_free(features - {j}, rows):
+                features = features - {j}
+        return sorted(features), rows
+
+    def finish(self, features, least_rows):
+        def k(subset):
+            return len(self.cover(subset))
+
+        features = set(features)
+        while k(features) < least_rows:
+            features = max((features | {j} for j in range(self.m) if j not in features), key=k)
+        while fits := [features - {j} for j in sorted(features) if k(features - {j}) >= least_rows]:
+            features = max(fits, key=k)
+        return self.prune(features, self.cover(features))
+
+    def sfrifs(self):
+        features, kept = set(), np.ones(self.n, dtype=bool)
+
+        def remaining():
+            return self.conflicts(features) & kept & kept[:, None]
+
+        while remaining().any():
+            pairs = np.triu(remaining())
+            sums = {j: self.d[j][pairs].sum() for j in range(self.m) if j not in features}
+            features.add(min(j for j in sums if sums[j] >= max(sums.values()) - 1e-9))
+            if remaining().any():
+                kept[remaining().sum(axis=1).argmax()] = False
+        rows = self.extend(self.conflicts(features), np.flatnonzero(kept).tolist())
+        return self.prune(features, rows)
+
+
+def distances(new, training, kind, similarity):
+    gaps = np.abs(new[:, None] - training)
+    known = training[~np.isnan(training)]
+    if kind == "nominal":
+        return (gaps > 0).astype(float)
+    if len(set(known)) < 2:
+        return np.zeros(gaps.shape)
+    if similarity == "sim1":
+        result = np.minimum(1, gaps / (known.max() - known.min()))
+    elif similarity == "sim2":
+        result = -np.expm1(-(gaps**2) / (2 * known.var(ddof=1)))
+    else:
+        result = np.minimum(1, gaps / known.std(ddof=1))
+    return np.nan_to_num(result)
+
+
+def vqnn(train, test):
+    def quantifier(share, a, b):
+        u = min(1, max(0, (share - a) / (b - a)))
+        return 2 * u * u if u < 0.5 else 1 - 2 * (1 - u) ** 2
+
+    parts = [
+        (1 - distances(test.column(j), train.column(j), train.attributes[j].kind, "sim1")) ** 2
+        for j in train.feature_indices
+    ]
+    predictions = []
+    for similar in np.mean(parts, axis=0).tolist():
+        nearest = sorted(range(train.n_rows), key=lambda row: -round(similar[row], 12))[:10]
+        total = math.fsum(similar[row] for row in nearest)
+        shares = Counter()
+        for row in nearest:
+            shares[train.y[row]] += similar[row] / total if total else 1 / len(nearest)
+        scores = [
+            round(quantifier(shares[label], 0.2, 1) + quantifier(shares[label], 0.1, 0.6), 12)
+            for label in range(len(train.classes))
+        ]
+        predictions.append(scores.index(max(scores)))
+    return predictions
