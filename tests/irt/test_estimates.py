@@ -1,0 +1,112 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+from wekarank.irt import Responses, estimate
+from wekarank.irt._responses import REFERENCES, reference_answers
+from wekarank.irt._simulation import simulate
+from wekarank.irt._suspects import missed_by_the_ablest, runs_against_the_rest
+from wekarank.support.errors import InputError, WekarankWarning
+
+
+@pytest.mark.parametrize("model", ["rasch", "2pl", "3pl"])
+def test_inverted_items_are_suspects(model):
+    correct = simulate(130, 400, "2pl", seed=1).correct
+    correct[:, :20] ^= True
+    suspects = estimate(correct, model).suspects
+    assert (suspects < 20).sum() >= 18
+    assert (suspects >= 20).sum() <= 3
+
+
+def test_an_item_that_only_references_pass_is_a_suspect_despite_its_positive_slope():
+    correct = simulate(12, 60, "2pl", seed=1).correct
+    correct[:, 7] = False
+    correct[0] = True
+    names = [REFERENCES[0], *"abcdefghijk"]
+    fit = estimate(Responses(correct, names))
+    assert fit.discriminations[7] > 0
+    assert fit.shares_right[7] == 0
+    assert 7 in fit.suspects
+    assert 7 not in estimate(correct).suspects
+
+
+def test_the_abler_half_includes_ties_and_at_least_three():
+    rows = ["11110000", "11110000", "11110000", "11101000", "11000100", "00000010"]
+    correct = np.array([[cell == "1" for cell in row] for row in rows])
+    assert np.flatnonzero(missed_by_the_ablest(correct)).tolist() == [5, 6, 7]
+    assert np.flatnonzero(missed_by_the_ablest(correct[[0, 4, 5]])).tolist() == [4, 7]
+
+
+def test_running_against_the_rest_is_a_significant_correlation():
+    correct = np.random.default_rng(1).random((15, 200)) < 0.5
+    rest = correct.sum(axis=1, keepdims=True) - correct
+    scores = [np.corrcoef(correct[:, j], rest[:, j])[0, 1] * 15**0.5 for j in range(200)]
+    expected = np.array(scores) < -1.645
+    assert expected.any()
+    assert (runs_against_the_rest(correct) == expected).all()
+
+
+def test_shares_cover_only_what_the_model_fits():
+    correct = simulate(200, 40, "3pl", seed=1).correct
+    assert list(estimate(correct, "rasch").shares) == ["difficult"]
+    assert list(estimate(correct, "2pl").shares) == ["difficult", "discriminating"]
+    fit = estimate(correct, "3pl")
+    counts = [sum(fit.difficulties > 1), sum(fit.discriminations > 0.75), sum(fit.guessing > 0.2)]
+    assert list(fit.shares.values()) == pytest.approx([2.5 * count for count in counts])
+
+
+def test_reference_answers():
+    y = np.repeat([0, 2, 5], [1000, 1500, 500])
+    right, wrong, majority, minority, *guesses = reference_answers(y, seed=1)
+    assert right.all()
+    assert not wrong.any()
+    assert (majority == (y == 2)).all()
+    assert (minority == (y == 5)).all()
+    assert np.mean(guesses, axis=1) == pytest.approx([1 / 3] * 3, abs=0.03)
+    assert len({guess.tobytes() for guess in guesses}) == 3
+
+
+def test_frames_bring_their_names():
+    frame = pd.DataFrame({"p": [True, False], "q": [1.0, 1.0]}, index=["J48", "IBk"])
+    responses = Responses(frame)
+    assert (responses.respondents, responses.items) == (("J48", "IBk"), ("p", "q"))
+    assert responses.correct.tolist() == [[True, True], [False, True]]
+    assert Responses(pd.DataFrame([[1, 0], [0, 1]])).items == ("1", "2")
+    assert Responses(sparse.eye_array(2).tocsr()).correct.tolist() == [[True, False], [False, True]]
+
+
+@pytest.mark.parametrize(
+    ("matrix", "message"),
+    [
+        ([[1, 0], [2, 1]], "respondent '2' has 2 for item '1'"),
+        ([[1, 0.5], [-1, 1]], "has 0.5 for item '2'.*2 such cells"),
+        ([[1, np.nan], [0, 1]], "has no answer"),
+        ([[1, None], [0, 1]], "has no answer"),
+        (pd.DataFrame([[1, None], [0, 1]], dtype="Int64"), "has no answer"),
+        ([[1, "yes"], [0, 1]], "has 'yes' for item '2'"),
+        ([[1, 0, 1]], "only one respondent"),
+        ([1, 0, 1], "must be a table"),
+        ([[1, 0], [1]], "one answer for each item"),
+        ([[], []], "no items"),
+    ],
+)
+def test_bad_matrices_are_refused(matrix, message):
+    with pytest.raises(InputError, match=message):
+        estimate(matrix)
+
+
+def test_bad_names_and_models_are_refused():
+    with pytest.raises(InputError, match="1 name cannot name 2 items"):
+        Responses(np.eye(2), items=["a"])
+    with pytest.raises(InputError, match="one of rasch, 2pl, 3pl"):
+        estimate(np.eye(2), "4pl")
+
+
+@pytest.mark.parametrize("model", ["rasch", "2pl", "3pl"])
+@pytest.mark.parametrize("answer", [0, 1])
+def test_equal_answers_give_a_warning_and_equal_abilities(model, answer):
+    with pytest.warns(WekarankWarning, match="every answer is the same"):
+        fit = estimate(np.full((3, 4), answer), model)
+    assert len(set(fit.abilities)) == 1
+    assert np.isfinite(fit.true_scores).all()

@@ -1,0 +1,176 @@
+"""``wekarank evolve``: evolve and test small networks, or predict with a saved one."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from wekarank.cli.data_options import Reader, main_file, reading_options
+from wekarank.cli.options import (
+    PATH,
+    Decorator,
+    json_option,
+    output_option,
+    plot_option,
+    print_json,
+    seed_option,
+    stacked,
+    was_given,
+)
+from wekarank.data.bundled import locate
+from wekarank.support.errors import counted
+from wekarank.support.files import check_output
+from wekarank.support.progress import progress_bar
+
+
+def _parse_widths(_: click.Context, __: click.Parameter, text: str | None) -> list[int] | None:
+    if text is None:
+        return None
+    try:
+        return [] if text.lower() == "none" else [int(width) for width in text.split(",")]
+    except ValueError:
+        raise click.BadParameter(f"give widths such as 4,8, or none, not {text!r}.") from None
+
+
+def _count_option(*names: str, default: int, help: str, low: int = 1) -> Decorator:
+    kind = click.IntRange(min=low)
+    return click.option(
+        *names, type=kind, default=default, show_default=True, metavar="N", help=help
+    )
+
+
+def _choice_option(name: str, choices: list[str], help: str) -> Decorator:
+    kind = click.Choice(choices, case_sensitive=False)
+    return click.option(name, type=kind, default=choices[0], show_default=True, help=help)
+
+
+_search_options = stacked(
+    _count_option("--population", default=30, low=2, help="Networks in each generation."),
+    click.option(
+        "--hidden",
+        callback=_parse_widths,
+        metavar="WIDTHS",
+        help="Hidden layers, such as 4,8 or none.  [default: m,2m for m inputs]",
+    ),
+    _choice_option("--fitness", ["rasch", "accuracy"], "What selection goes by."),
+    _choice_option("--mutation", ["adaptive", "decay", "fixed"], "How mutation changes."),
+    _count_option("--generations", "max_generations", default=1000, help="Stop after this many."),
+    _count_option("--patience", default=100, help="Stop after this many generations with no gain."),
+)
+
+
+@click.command("evolve")
+@main_file(required=False)
+@click.option("-T", "--test", type=PATH, metavar="FILE", help="Test on this file, not on a split.")
+@click.option(
+    "--split",
+    type=click.FloatRange(0, 100, min_open=True, max_open=True),
+    metavar="PERCENT",
+    help="The share of rows to train on.  [default: 70]",
+)
+@_count_option("--runs", default=5, help="Networks to evolve, each with its own seed and split.")
+@seed_option
+@_search_options
+@click.option("-d", "--save", type=PATH, metavar="FILE", help="Save the best network.")
+@click.option("-l", "--load", type=PATH, metavar="FILE", help="Predict with a saved network.")
+@output_option("With -l, write the predictions to this CSV file.")
+@plot_option("Plot fitness, difficulty and mutation by generation.")
+@json_option
+@reading_options
+def command(
+    path: Path | None,
+    test: str | None,
+    load: str | None,
+    output: str | None,
+    reader: Reader,
+    as_json: bool,
+    **training: Any,
+) -> None:
+    """Evolve a small neural network with Rasch fitness, and test it. Needs no Java.
+
+    \b
+    wekarank evolve iris --plot generations.png -d iris.network
+    wekarank evolve -l iris.network -T new.csv
+    """
+    test_path = None if test is None else locate(test)
+    if load is not None:
+        _refuse_unused(["class_attribute", "ignore", *training])
+        if (rows := path or test_path) is None or (path and test_path):
+            raise click.UsageError("With -l, name one file of rows to predict, as in: -T new.csv")
+        _predict(load, rows, reader, output, as_json)
+    elif path is None:
+        raise click.UsageError("Name a data file or a bundled set, as in: wekarank evolve iris")
+    elif output is not None:
+        raise click.UsageError("-o writes predictions, and needs -l. To save a network, use -d.")
+    elif test is not None and training["split"] is not None:
+        raise click.UsageError("--split does nothing with -T. Give only one of them.")
+    else:
+        _evolve(path, test_path, reader, as_json, **training)
+
+
+def _refuse_unused(names: list[str]) -> None:
+    for parameter in click.get_current_context().command.params:
+        if parameter.name in names and was_given(parameter.name):
+            raise click.UsageError(f"{parameter.opts[0]} does nothing with -l. Leave it out.")
+
+
+def _evolve(
+    path: Path,
+    test_path: Path | None,
+    reader: Reader,
+    as_json: bool,
+    *,
+    split: float | None,
+    runs: int,
+    seed: int,
+    save: str | None,
+    plot: str | None,
+    **search: Any,
+) -> None:
+    from wekarank.irt import Settings, run_trials
+    from wekarank.reports.evolution import trials_json, trials_report
+    from wekarank.reports.plots import check_plot_path, save_plot
+    from wekarank.reports.text import render_text
+
+    settings = Settings(**search)
+    if save is not None:
+        check_output(save, [path, test_path])
+    if plot is not None:
+        check_plot_path(plot, [path, test_path, save])
+    data = reader.read(path)
+    test = None if test_path is None else reader.read_matching(test_path, data)
+    with progress_bar("Evolving") as progress:
+        trials = run_trials(
+            data, settings, test=test, split=split, runs=runs, seed=seed, progress=progress
+        )
+    report = trials_report(trials)
+    if save is not None:
+        trials.best.network.save(save)
+    if plot is not None:
+        save_plot(report.plots[0], plot)
+    if as_json:
+        print_json(trials_json(trials))
+    else:
+        click.echo(render_text(report), nl=False)
+    if save is not None:
+        chosen = f"run {trials.runs.index(trials.best) + 1}, the most accurate in training,"
+        click.echo(f"Saved {chosen if runs > 1 else 'the network'} to {save}.", err=True)
+
+
+def _predict(load: str, path: Path, reader: Reader, output: str | None, as_json: bool) -> None:
+    from wekarank.data.csv_output import write_csv
+    from wekarank.irt import load_network
+    from wekarank.reports.evolution import prediction_rows, predictions_json
+
+    if output is not None:
+        check_output(output, [load, path])
+    network = load_network(load)
+    data = reader.read_matching(path, network.header)
+    result = predictions_json(network, data)
+    if output is not None or not as_json:
+        write_csv(prediction_rows(data, result["predictions"]), output)
+    if as_json:
+        print_json(result)
+    elif result["accuracy"] is not None:
+        rows = counted(result["labelled_rows"], "labelled row")
+        click.echo(f"Accuracy: {result['accuracy']:.2f}% of {rows}.", err=True)

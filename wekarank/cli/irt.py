@@ -1,0 +1,161 @@
+"""``wekarank irt``: rate learners and rows, from a response matrix or from a data set."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from wekarank.cli.data_options import Reader, main_file, reading_options
+from wekarank.cli.java_options import java_options
+from wekarank.cli.learner_options import LearnerCommand, learners_option
+from wekarank.cli.options import (
+    PATH,
+    folds_option,
+    jobs_option,
+    json_option,
+    output_option,
+    plot_option,
+    print_json,
+    seed_option,
+    was_given,
+)
+from wekarank.support.files import check_output
+from wekarank.support.progress import progress_bar
+
+if TYPE_CHECKING:
+    from wekarank.irt import Responses
+
+#: These say that the file is a data set.
+_DATA_SET_OPTIONS = ("panel", "learners", "class_attribute")
+#: These only change how a data set is turned into a matrix.
+_PANEL_OPTIONS = (
+    *("folds", "seed", "jobs", "no_references", "save_matrix"),
+    *("heap", "weka_jar", "jars", "packages"),
+)
+
+
+@click.command("irt", cls=LearnerCommand)
+@main_file()
+@click.option(
+    "--model",
+    type=click.Choice(["rasch", "2pl", "3pl"], case_sensitive=False),
+    default="2pl",
+    show_default=True,
+    help="rasch fits difficulty, 2pl adds discrimination, and 3pl adds guessing.",
+)
+@click.option("--transpose", is_flag=True, help="The matrix has a row for each item.")
+@click.option("--panel", is_flag=True, help="The file is a data set, whatever it looks like.")
+@learners_option("A Weka learner for the panel. Repeats.  [default: 16 varied learners]")
+@click.option("--no-references", is_flag=True, help="Add no artificial respondents to the panel.")
+@folds_option
+@seed_option
+@jobs_option
+@click.option(
+    "--top",
+    type=click.IntRange(min=1),
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="How many hard rows to list. Other tables stop at N or 50, whichever is more.",
+)
+@output_option("Write every row's or item's estimates to this CSV file.")
+@click.option("--save-matrix", type=PATH, metavar="FILE", help="Write the panel's matrix as CSV.")
+@plot_option("Plot item curves and the distribution of difficulty.")
+@json_option
+@reading_options
+@java_options
+def command(
+    path: Path,
+    reader: Reader,
+    model: str,
+    top: int,
+    output: str | None,
+    save_matrix: str | None,
+    plot: str | None,
+    as_json: bool,
+    transpose: bool,
+    **panel: Any,
+) -> None:
+    """Rank learners, and find hard and mislabelled rows, by item response theory.
+
+    FILE is a data set, which a panel of Weka learners classifies in cross-validation. Or it is a
+    matrix of 0 (wrong) and 1 (right), with a row for each respondent; that needs no Java.
+
+    \b
+    wekarank irt -t glass --plot items.png
+    wekarank irt -t glass -W J48 -W NaiveBayes -W "IBk -K 5"
+    wekarank irt responses.csv --model rasch
+    """
+    from wekarank.data.csv_output import write_csv
+    from wekarank.irt import estimate
+    from wekarank.reports.irt import irt_json, irt_report, item_rows, response_rows
+    from wekarank.reports.plots import check_plot_path, save_plot
+    from wekarank.reports.text import render_text
+
+    _check_tables(path, output, save_matrix)
+    if plot is not None:
+        check_plot_path(plot, [path, output, save_matrix])
+    responses = _read_matrix(path, reader, transpose) or _ask_panel(path, reader, **panel)
+    if save_matrix is not None:
+        write_csv(response_rows(responses), save_matrix)
+    with progress_bar("Estimating") as progress:
+        fit = estimate(responses, model, progress=progress)
+    report = irt_report(fit, top)
+    if output is not None:
+        write_csv(item_rows(fit), output)
+    if plot is not None:
+        save_plot(report.plots[0], plot)
+    if as_json:
+        print_json(irt_json(fit, top))
+    else:
+        click.echo(render_text(report), nl=False)
+
+
+def _check_tables(path: Path, output: str | None, save_matrix: str | None) -> None:
+    if output is not None:
+        check_output(output, [path])
+    if save_matrix is not None:
+        check_output(save_matrix, [path, output])
+
+
+def _first_given(names: tuple[str, ...]) -> str | None:
+    parameters = click.get_current_context().command.params
+    return next((p.opts[0] for p in parameters if p.name in names and was_given(p.name)), None)
+
+
+def _read_matrix(path: Path, reader: Reader, transpose: bool) -> "Responses | None":
+    """The file's responses, or None if it is a data set."""
+    from wekarank.irt._reading import looks_like_a_data_set, read_table, responses_in
+
+    if flag := _first_given(_DATA_SET_OPTIONS):
+        if transpose:
+            raise click.UsageError(f"--transpose is for a matrix, and {flag} is for a data set.")
+        return None
+    table = read_table(path, **reader.settings)
+    if not transpose and looks_like_a_data_set(table):
+        return None
+    responses = responses_in(table, transpose=transpose)
+    if flag := _first_given(_PANEL_OPTIONS):
+        raise click.UsageError(
+            f"{flag} does nothing with a response matrix. If {path} is a data set for learners "
+            "to classify, add --panel."
+        )
+    return responses
+
+
+def _ask_panel(
+    path: Path,
+    reader: Reader,
+    *,
+    panel: bool,
+    learners: tuple[str, ...],
+    no_references: bool,
+    **settings: Any,
+) -> "Responses":
+    from wekarank.experiments.responses import cross_validated_responses
+
+    data = reader.read(path)
+    with progress_bar("Cross-validating") as progress:
+        return cross_validated_responses(
+            data, learners or None, references=not no_references, progress=progress, **settings
+        )

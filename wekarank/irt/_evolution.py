@@ -1,0 +1,99 @@
+"""From a data set to an evolved network."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from wekarank.data.coding import Coder
+from wekarank.data.dataset import NO_CLASS, Dataset
+from wekarank.irt._layers import Layers
+from wekarank.irt._network import Network, Training, dense_inputs
+from wekarank.irt._search import Generation, Settings, search
+from wekarank.support.checks import whole_number
+from wekarank.support.errors import InputError, counted, note, warn
+from wekarank.support.progress import Progress, no_progress
+
+#: Population × parameters. Breeding holds about five such arrays, 2 GB at this limit.
+MAX_GENES = 50_000_000
+#: Training rows × coded inputs: 2 GB.
+MAX_CELLS = 250_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Evolution:
+    """The champion, and a record of each generation. ``network.training`` says why it stopped."""
+
+    network: Network
+    history: tuple[Generation, ...] = field(repr=False)
+
+
+def evolve(
+    data: Dataset,
+    settings: Settings | None = None,
+    *,
+    seed: int = 1,
+    progress: Progress = no_progress,
+) -> Evolution:
+    """Evolve a small network's weights on all of ``data``, as Cardoso, Francês and Alves do.
+
+    Nominal attributes are one-hot coded, missing values become training means, and every input
+    is standardised. Rows without a class are left out. Equal seeds give equal networks.
+    """
+    settings = settings or Settings()
+    seed = whole_number("seed", seed, 0)
+    data = usable_rows(data)
+    known_classes, targets = np.unique(data.y, return_inverse=True)
+    coder = Coder.fit(data, "standard")
+    layers = Layers.sized_for(len(coder.owners), len(known_classes), settings.hidden)
+    _check_size(layers, settings, data)
+    weights, stop_reason, history = search(
+        dense_inputs(coder, data), targets, layers, settings, seed, progress
+    )
+    training = Training(settings, seed, len(data), history[-1].accuracy, len(history), stop_reason)
+    return Evolution(
+        Network(data.take([]), coder, layers, weights, known_classes, training), history
+    )
+
+
+def usable_rows(data: Dataset) -> Dataset:
+    """The training rows that have a class, each of weight 1."""
+    if not isinstance(data, Dataset):
+        raise InputError(
+            f"evolving needs a Dataset, not a {type(data).__name__}. Use wekarank.read for a "
+            "file, or EvolvedNetworkClassifier for arrays and frames."
+        )
+    data.require_two_classes()
+    return labelled_rows(data, "training")
+
+
+def labelled_rows(data: Dataset, role: str) -> Dataset:
+    unlabelled = data.y == NO_CLASS
+    if unlabelled.any():
+        note(f"left out {counted(int(unlabelled.sum()), f'{role} row')} without a class.")
+        data = data.take(~unlabelled)
+    if (data.weights != 1).any():
+        warn("the rows have weights, which evolving does not use: every row counts once.")
+        data = replace(data, weights=np.ones(len(data)))
+    return data
+
+
+def _check_size(layers: Layers, settings: Settings, data: Dataset) -> None:
+    n_inputs = layers.widths[0]
+    if not n_inputs:
+        raise InputError(
+            "there is no attribute to learn from besides the class. Ignore fewer, or add some.",
+            data.source,
+        )
+    if layers.n_parameters * settings.population > MAX_GENES:
+        raise InputError(
+            f"{settings.population:,} networks of {layers.n_parameters:,} parameters, for "
+            f"{counted(n_inputs, 'input')}, pass the limit of {MAX_GENES:,} genes. Set narrower "
+            "layers, as with --hidden 16,32, or leave out attributes that have many labels.",
+            data.source,
+        )
+    if n_inputs * len(data) > MAX_CELLS:
+        raise InputError(
+            f"{len(data):,} rows of {n_inputs:,} inputs pass the limit of {MAX_CELLS:,} values. "
+            "Use fewer rows or attributes.",
+            data.source,
+        )

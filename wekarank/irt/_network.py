@@ -1,0 +1,167 @@
+"""A trained network with everything that it needs to read new rows, and its file."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wekarank.data.attribute import Attribute
+from wekarank.data.coding import Coder
+from wekarank.data.dataset import Dataset
+from wekarank.data.matching import match
+from wekarank.irt._layers import Layers
+from wekarank.irt._numerics import softmax
+from wekarank.irt._search import STOP_REASONS, Settings
+from wekarank.support.archive import Archive, Format, array_bytes, open_archive, write_archive
+from wekarank.support.arrays import Floats, Ints
+from wekarank.support.errors import InputError
+from wekarank.support.files import PathLike
+
+NETWORK_FORMAT = Format("wekarank-network", 1, "network")
+
+_WEIGHTS = "weights.npy"
+#: New rows are coded in blocks of about this many cells.
+_BLOCK_CELLS = 2**21
+
+
+@dataclass(frozen=True)
+class Training:
+    """How a network came about. ``accuracy`` is its percentage of the ``rows`` that it saw."""
+
+    settings: Settings
+    seed: int
+    rows: int
+    accuracy: float
+    generations: int
+    stop_reason: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Network:
+    """An evolved network. `evolve` and `load_network` make one.
+
+    Attributes
+    ----------
+    header
+        The training data's attributes, with no rows.
+    known_classes
+        The indices of the classes that had training rows. No other is ever predicted.
+    """
+
+    header: Dataset
+    coder: Coder
+    layers: Layers
+    weights: Floats
+    known_classes: Ints
+    training: Training
+
+    def __repr__(self) -> str:
+        return f"<Network {'-'.join(map(str, self.widths))}: {self.n_parameters} parameters>"
+
+    @property
+    def widths(self) -> tuple[int, ...]:
+        """The number of inputs, of each hidden layer's units, and of outputs."""
+        return self.layers.widths
+
+    @property
+    def n_parameters(self) -> int:
+        return self.layers.n_parameters
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.header.classes
+
+    def predict(self, rows: Any) -> NDArray[Any]:
+        """Each row's label. The columns of a `Dataset` or a frame are matched by name."""
+        return np.array(self.classes, dtype=object)[self.predict_indices(rows)]
+
+    def predict_indices(self, rows: Any) -> Ints:
+        """Each row's index in `classes`."""
+        choices = [self.layers.choices(self.weights[None], part)[0] for part in self._coded(rows)]
+        return np.asarray(self.known_classes[np.concatenate(choices)])
+
+    def predict_proba(self, rows: Any) -> Floats:
+        """Rows × `classes`: the outputs' softmax, which orders classes but is not calibrated."""
+        blocks = [self.layers.outputs(self.weights[None], part)[0] for part in self._coded(rows)]
+        outputs = np.concatenate(blocks)
+        if outputs.shape[1] == 1:
+            outputs = np.hstack([np.zeros_like(outputs), outputs])
+        shares = np.zeros((len(outputs), len(self.classes)))
+        shares[:, self.known_classes] = softmax(outputs)[0]
+        return shares
+
+    def _coded(self, rows: Any) -> Iterator[Floats]:
+        data = match(_as_dataset(rows), self.header)
+        step = max(1, _BLOCK_CELLS // self.widths[0])
+        for start in range(0, max(1, data.n_rows), step):
+            yield dense_inputs(
+                self.coder, data.take(np.arange(start, min(start + step, len(data))))
+            )
+
+    def save(self, path: PathLike) -> None:
+        """Write a versioned zip archive of JSON and numbers, with no pickle."""
+        manifest = {
+            "relation": self.header.relation,
+            "attributes": [attribute.to_json() for attribute in self.header.attributes],
+            "class_index": self.header.class_index,
+            "known_classes": self.known_classes.tolist(),
+            "widths": self.widths,
+            "training": asdict(self.training),
+            "coding": self.coder.to_json(),
+        }
+        write_archive(path, NETWORK_FORMAT, manifest, [(_WEIGHTS, array_bytes(self.weights))])
+
+
+def _as_dataset(rows: Any) -> Dataset:
+    if isinstance(rows, Dataset):
+        return rows
+    if hasattr(rows, "columns"):
+        return Dataset.from_frame(rows, class_attribute=None)
+    raise InputError(
+        f"a network finds its attributes by name, so it needs a Dataset or a frame, not a "
+        f"{type(rows).__name__}. Dataset.from_arrays(X, names=...) makes one."
+    )
+
+
+def dense_inputs(coder: Coder, data: Dataset) -> Floats:
+    """Centring fills in a sparse table's zeros, so nothing is gained by keeping it sparse."""
+    coded = coder.transform(data)
+    return np.asarray(coded.toarray() if data.is_sparse else coded)
+
+
+def load_network(path: PathLike) -> Network:
+    """Read what `Network.save` wrote. Nothing in the file is run."""
+    with open_archive(path, NETWORK_FORMAT) as archive:
+        network = _unpack(archive)
+        _check_parts_fit(network)
+    return network
+
+
+def _unpack(archive: Archive) -> Network:
+    manifest = archive.manifest
+    attributes = tuple(Attribute(**entry) for entry in manifest["attributes"])
+    no_rows = np.empty((0, len(attributes)))
+    settings = Settings(**manifest["training"]["settings"])
+    return Network(
+        Dataset(no_rows, attributes, manifest["class_index"], relation=manifest["relation"]),
+        Coder.from_json(manifest["coding"]),
+        Layers(tuple(manifest["widths"])),
+        archive.read_array(_WEIGHTS).astype(float),
+        np.array(manifest["known_classes"], dtype=np.intp),
+        Training(**{**manifest["training"], "settings": settings}),
+    )
+
+
+def _check_parts_fit(network: Network) -> None:
+    n_inputs = network.coder.transform(network.header).shape[1]
+    expected = Layers.sized_for(n_inputs, len(network.known_classes), network.widths[1:-1])
+    if (
+        network.layers != expected
+        or network.weights.shape != (network.n_parameters,)
+        or not np.isfinite(network.weights).all()
+        or not set(network.known_classes.tolist()) <= set(range(len(network.classes)))
+        or network.training.stop_reason not in STOP_REASONS
+    ):
+        raise ValueError("its weights, layers and attributes do not fit together")

@@ -1,0 +1,118 @@
+"""Several runs of the genetic algorithm, each tested on rows that it never saw."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from numbers import Real
+
+import numpy as np
+
+from wekarank.data.dataset import Dataset
+from wekarank.data.matching import match
+from wekarank.data.splitting import stratified_split
+from wekarank.irt._evolution import evolve, labelled_rows, usable_rows
+from wekarank.irt._network import Network
+from wekarank.irt._search import Generation, Settings
+from wekarank.support.checks import whole_number
+from wekarank.support.errors import InputError
+from wekarank.support.progress import Progress, no_progress, part_of
+
+PAPER_SPLIT = 70.0
+MAX_RUNS = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One evolution. ``accuracy`` is its network's percentage of the ``test_rows``."""
+
+    network: Network
+    history: tuple[Generation, ...] = field(repr=False)
+    test_rows: int
+    accuracy: float
+
+    @property
+    def fitness(self) -> float:
+        """The last generation's best fitness, which the paper's Table 2 averages."""
+        return self.history[-1].best_fitness
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """``split`` is the percentage of rows trained on, or None where test data was given."""
+
+    runs: tuple[Run, ...]
+    split: float | None
+
+    @property
+    def accuracy(self) -> float:
+        """The mean test percentage."""
+        return float(np.mean([run.accuracy for run in self.runs]))
+
+    @property
+    def fitness(self) -> float:
+        return float(np.mean([run.fitness for run in self.runs]))
+
+    @property
+    def best(self) -> Run:
+        """The first run of the highest training accuracy, so that its test figure stays fair."""
+        return max(self.runs, key=lambda run: run.network.training.accuracy)
+
+
+def run_trials(
+    data: Dataset,
+    settings: Settings | None = None,
+    *,
+    test: Dataset | None = None,
+    split: float | None = None,
+    runs: int = 5,
+    seed: int = 1,
+    progress: Progress = no_progress,
+) -> Trials:
+    """Evolve and test ``runs`` networks, with the seeds ``seed``, ``seed + 1`` and so on.
+
+    Each run trains on its own stratified ``split`` percent of ``data``, 70 by default, and is
+    tested on the rest. With ``test``, every run trains on all of ``data``.
+    """
+    seed = whole_number("seed", seed, 0)
+    seeds = range(seed, seed + whole_number("runs", runs, 1, MAX_RUNS))
+    data = usable_rows(data)
+    pairs: Iterator[tuple[Dataset, Dataset]]
+    if test is None:
+        split = PAPER_SPLIT if split is None else split
+        pairs = (split_rows(data, split, each) for each in seeds)
+    elif split is None:
+        pairs = itertools.repeat((data, _test_rows(test, data)), len(seeds))
+    else:
+        raise InputError("a split does nothing when there is test data. Give only one of them.")
+    done = []
+    for index, (training, held_out) in enumerate(pairs):
+        stretch = part_of(progress, index, len(seeds))
+        evolution = evolve(training, settings, seed=seeds[index], progress=stretch)
+        accuracy = 100 * float(np.mean(evolution.network.predict_indices(held_out) == held_out.y))
+        done.append(Run(evolution.network, evolution.history, len(held_out), accuracy))
+    return Trials(tuple(done), split)
+
+
+def split_rows(data: Dataset, split: float, seed: int) -> tuple[Dataset, Dataset]:
+    """The training and test rows of the run with this seed."""
+    if not isinstance(split, Real) or not 0 < float(split) < 100:
+        raise InputError(f"split must be a percentage above 0 and below 100, not {split!r}.")
+    training, test = stratified_split(data.y, 1 - float(split) / 100, seed)
+    if not len(test):
+        raise InputError(
+            f"training on {split:g}% of each class leaves none of the {len(data):,} rows to test "
+            "on. Lower --split, or give test data with -T.",
+            data.source,
+        )
+    return data.take(training), data.take(test)
+
+
+def _test_rows(test: Dataset, data: Dataset) -> Dataset:
+    matched = match(test, data)
+    if not matched.class_counts.any():
+        raise InputError(
+            "no test row has a class, so accuracy cannot be measured. To label these rows, save "
+            "a network with -d and then predict with -l.",
+            test.source,
+        )
+    return labelled_rows(matched, "test")

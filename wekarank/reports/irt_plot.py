@@ -1,0 +1,64 @@
+"""Item curves and the distribution of difficulty."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from wekarank.irt import Estimates
+from wekarank.irt._numerics import SCALE_LIMIT
+from wekarank.reports.document import Plot
+from wekarank.reports.plots import GUIDE_COLOUR, PALETTE
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_ORDINARY, _SUSPECT = PALETTE[:2]
+_MOST_CURVES = 40
+
+
+def items_plot(fit: Estimates, noun: str) -> Plot:
+    def draw(figure: "Figure") -> None:
+        curves, histogram = figure.subplots(1, 2)
+        _draw_curves(curves, fit, noun)
+        _draw_difficulties(histogram, fit, noun)
+        figure.legend(loc="outside lower center", ncols=3)
+
+    caption = f"The curves of a spread of {noun}s from easiest to hardest, and all difficulties."
+    return Plot("items", draw, caption, size=(9.0, 4.2))
+
+
+def _draw_curves(axes: Any, fit: Estimates, noun: str) -> None:
+    reach = max(4.0, float(np.abs(fit.abilities).max()) + 0.3)
+    abilities = np.linspace(-reach, reach, 161)
+    ordinary = fit.hardest[~np.isin(fit.hardest, fit.suspects)]
+    groups = [(ordinary, _ORDINARY, f"{noun}s"), (fit.suspects, _SUSPECT, "likely mislabelled")]
+    for items, colour, label in groups:
+        if len(items):
+            shown = _spread_of(fit, items)
+            alpha = 0.9 if len(shown) <= 10 else 0.45
+            chances = fit.probabilities(abilities, shown)
+            lines = axes.plot(abilities, chances, color=colour, linewidth=1, alpha=alpha)
+            lines[0].set_label(f"{label} ({len(items):,})")
+    marks = np.full(len(fit.abilities), -0.04)
+    axes.plot(fit.abilities, marks, "|", color=GUIDE_COLOUR, label="respondents' abilities")
+    axes.set(title="Item curves", xlabel="Ability", ylabel="Chance of a right answer")
+    axes.set_ylim(-0.08, 1.03)
+
+
+def _spread_of(fit: Estimates, items: Any) -> Any:
+    """Evenly spaced items, among those whose curves differ."""
+    parameters = np.column_stack([fit.intercepts[items], fit.discriminations[items]])
+    distinct = items[np.sort(np.unique(parameters, axis=0, return_index=True)[1])]
+    places = np.linspace(0, len(distinct) - 1, min(len(distinct), _MOST_CURVES))
+    return distinct[places.round().astype(int)]
+
+
+def _draw_difficulties(axes: Any, fit: Estimates, noun: str) -> None:
+    difficulties = np.nan_to_num(fit.difficulties).clip(-SCALE_LIMIT, SCALE_LIMIT)
+    suspect = np.isin(np.arange(len(difficulties)), fit.suspects)
+    edges = np.arange(-SCALE_LIMIT - 0.25, SCALE_LIMIT + 0.5, 0.5)
+    parts = [difficulties[~suspect], difficulties[suspect]]
+    axes.hist(parts, edges, stacked=True, color=[_ORDINARY, _SUSPECT], rwidth=0.9)
+    axes.set(title="Distribution of difficulty", xlabel="Difficulty", ylabel=f"{noun.title()}s")
+    axes.set_xticks(range(-6, 7, 2), ["≤ −6", "−4", "−2", "0", "2", "4", "≥ 6"])
+    axes.yaxis.get_major_locator().set_params(integer=True)
