@@ -20,7 +20,7 @@ Rows: TypeAlias = Iterable[Iterable[object]]
 # A lone + or - is a common label and no formula.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*(?:[=@]|[+-].))", re.DOTALL)
 # Semicolons and tabs too, since spreadsheets in some countries split on them.
-_NEEDS_QUOTES = re.compile(r"""[",;\t\r\n]|^['#\s]|\s$""")
+_NEEDS_QUOTES = re.compile(r"""[",;|\t\r\n]|^['#%\s]|\s$""")
 
 
 def write_csv(rows: Rows, path: PathLike | None = None, *, separator: str = ",") -> None:
@@ -56,7 +56,8 @@ def cell_text(cell: object) -> str:
         return ""
     if not isinstance(cell, str) and hasattr(cell, "item"):
         return cell_text(cell.item())
-    text = str(cell)
+    # No spreadsheet, and no reader of text, takes a NUL character.
+    text = str(cell).replace("\0", "\\0")
     if _FORMULA.match(text) and not PLAIN_NUMBER.fullmatch(text):
         text = "'" + text
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

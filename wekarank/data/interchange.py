@@ -64,7 +64,7 @@ def _features(features: Any) -> Dataset:
 
 def _array(values: Any) -> Any:
     if np.ma.isMaskedArray(values):
-        return values.astype(float if values.dtype.kind in "biuf" else object).filled(np.nan)
+        return np.ma.filled(values.astype(float if values.dtype.kind in "biuf" else object), np.nan)
     try:
         array = np.asarray(values)
     except ValueError:

@@ -1,5 +1,6 @@
 """Recoding a table to another's header, by the names of attributes and labels."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
@@ -133,7 +134,8 @@ def _label_key(label: str) -> Hashable:
     """What stays of a label when a spreadsheet saves it: 01 and 1.0 become 1, and true TRUE."""
     text = unicodedata.normalize("NFC", label.strip())
     # Past 15 digits, two different codes could be the same double.
-    if len(text) <= 15 and (number := plain_number(text)) is not None:
+    number = plain_number(re.sub(r",(?=\d\d?$)", ".", text)) if len(text) <= 15 else None
+    if number is not None:
         return number
     return text.lower() if text.lower() in ("true", "false") else text
 

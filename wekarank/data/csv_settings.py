@@ -1,0 +1,71 @@
+"""What the user may say about a CSV file, in place of the reader's guesses."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from wekarank.support.checks import one_of, whole_number
+from wekarank.support.errors import InputError
+
+SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " ": "space"}
+
+#: Missing in any column.
+_USUAL_MISSING = frozenset(
+    {"", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "\\N"}
+)
+#: Missing among numbers or dates, in any letter case. Among text, these can be labels.
+_MISSING_AMONG_NUMBERS = frozenset(
+    {"none", "missing", "na", "n/a", "n.a.", "nan", "-nan", "null", "-", "--", "–", "—", "."}
+    | {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
+)
+
+
+@dataclass(frozen=True)
+class CsvSettings:
+    """None means: guess. See `wekarank.read`."""
+
+    separator: str | None = None
+    decimal: str | None = None
+    header_line: int | None = None
+    missing: frozenset[str] | None = None
+    keep_index: bool = False
+
+    @classmethod
+    def checked(
+        cls,
+        separator: str | None = None,
+        decimal: str | None = None,
+        header_line: int | None = None,
+        missing: Iterable[str] | str | None = None,
+        keep_index: bool = False,
+    ) -> "CsvSettings":
+        if decimal is not None:
+            decimal = {".": "point", ",": "comma"}.get(decimal, decimal)
+            one_of("the decimal mark", decimal, ("point", "comma"))
+        if header_line is not None:
+            header_line = whole_number("the header line", header_line, 0)
+        spellings = None
+        if missing is not None:
+            listed = missing if isinstance(missing, Iterable) else str(missing)
+            listed = [listed] if isinstance(listed, str) else listed
+            spellings = frozenset(["", *(str(text).strip() for text in listed)])
+        return cls(_separator(separator), decimal, header_line, spellings, keep_index)
+
+    def is_missing(self, text: str) -> bool:
+        return text in (_USUAL_MISSING if self.missing is None else self.missing)
+
+    def is_missing_number(self, text: str) -> bool:
+        loosely = self.missing is None and text.lower() in _MISSING_AMONG_NUMBERS
+        return loosely or self.is_missing(text)
+
+
+def _separator(given: str | None) -> str | None:
+    if given is None:
+        return None
+    by_name = {name: mark for mark, name in SEPARATOR_NAMES.items()} | {"\\t": "\t"}
+    mark = by_name.get(str(given).lower(), str(given))
+    if len(mark) != 1 or mark in "\"'\\\r\n\0":
+        raise InputError(
+            f"the separator must be one character, other than a quote, or one of "
+            f"{', '.join(SEPARATOR_NAMES.values())}, not {given!r}."
+        )
+    return mark
