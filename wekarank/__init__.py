@@ -22,6 +22,9 @@ _MODULES = {
     "ranking.scoring": ["score_probabilities", "score_rankings"],
     "experiments.evaluation": ["cross_validate", "evaluate"],
     "experiments.result": ["Evaluation"],
+    "experiments.planning": ["Plan", "plan"],
+    "models.ranker": ["CascadeRanker", "load"],
+    "models.scorers": ["k_accuracy_scorer", "k_precision_scorer", "k_recall_scorer"],
     "support.errors": [
         "HeapError",
         "InputError",

@@ -25,6 +25,10 @@ def check_folds(data: Dataset, folds: int) -> None:
         )
 
 
+def check_seed(seed: int) -> int:
+    return whole_number("seed", seed, -(2**63), 2**63 - 1)
+
+
 def stratified_folds(
     data: Dataset, folds: int, seed: int, *, shuffle_training: bool = True
 ) -> Iterator[tuple[Ints, Ints]]:
@@ -75,7 +79,7 @@ def _numbered_rows(data: Dataset) -> Any:
 
 
 def _random(seed: int) -> Any:
-    return java_class("java.util.Random")(whole_number("seed", seed, -(2**63), 2**63 - 1))
+    return java_class("java.util.Random")(check_seed(seed))
 
 
 def _row_numbers(instances: Any) -> Ints:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from wekarank.bridge import quirks
+from wekarank.bridge import quirks, serialization
 from wekarank.bridge.calls import cause_of, java_call
 from wekarank.bridge.catalogue import find_classifier
 from wekarank.bridge.instances import Table, load_table
@@ -65,7 +65,10 @@ class WekaLearner:
         with java_call(lambda error: self._training_error(error, table)):
             classifier = self._blueprint.getObject()
             classifier.buildClassifier(table.subset(rows))
-        return WekaModel(classifier, self.name)
+        return WekaModel(classifier)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return WekaLearner, (self.text,)
 
     def _training_error(self, error: Any, table: Table) -> WekarankError:
         cause = cause_of(error)
@@ -98,9 +101,15 @@ class WekaLearner:
 class WekaModel:
     """A trained Weka classifier."""
 
-    def __init__(self, classifier: Any, name: str) -> None:
+    def __init__(self, classifier: Any) -> None:
         self.classifier = classifier
-        self._name = name
+
+    @classmethod
+    def from_bytes(cls, content: bytes, source: str | None = None) -> "WekaModel":
+        return cls(serialization.from_bytes(content, source))
+
+    def to_bytes(self) -> bytes:
+        return serialization.to_bytes(self.classifier)
 
     def predict(self, table: Table, rows: Ints) -> tuple[Ints, Floats]:
         """Weka's ``classifyInstance``, with -1 for no pick, and ``distributionForInstance``."""
@@ -138,14 +147,15 @@ class WekaModel:
         return np.array([np.array(distribute(row)) for row in instances.toArray()])
 
     def _prediction_error(self, error: Any) -> WekarankError:
+        name = self.classifier.getClass().getSimpleName()
         return LearnerError(
-            f"{self._name} failed to predict: {cause_of(error)}. Check its options, or try another."
+            f"{name} failed to predict: {cause_of(error)}. Check its options, or try another."
         )
 
     def copy(self) -> "WekaModel":
         with java_call(self._prediction_error):
             twin = java_class("weka.classifiers.AbstractClassifier").makeCopy(self.classifier)
-        return WekaModel(twin, self._name)
+        return WekaModel(twin)
 
     def describe(self) -> str:
         """The model as Weka prints it."""

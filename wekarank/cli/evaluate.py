@@ -13,6 +13,7 @@ from wekarank.cli.learner_options import (
     learner_option,
     mode_option,
     protocol_option,
+    reduction_option,
 )
 from wekarank.cli.options import (
     PATH,
@@ -54,6 +55,7 @@ from wekarank.support.progress import progress_bar
 @seed_option
 @protocol_option
 @mode_option
+@reduction_option
 @jobs_option
 @click.option("--details", is_flag=True, help="Print every average, class and level.")
 @json_option

@@ -97,3 +97,22 @@ mode_option = click.option(
     show_default=True,
     help="Train models when rows need them, or all beforehand. The lists are the same.",
 )
+
+_REDUCTION = 'Shrink the training rows first: "bireduct epsilon=0.2", "select rows=25%".'
+
+
+def _none_if_so_named(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
+    return None if text == "none" else text
+
+
+reduction_option = click.option(
+    "--reduce", metavar="METHOD", callback=_none_if_so_named, help=_REDUCTION
+)
+
+reductions_option = click.option(
+    "--reduce",
+    "reductions",
+    multiple=True,
+    metavar="METHOD",
+    help=f"{_REDUCTION} Repeats; none is the full data.",
+)

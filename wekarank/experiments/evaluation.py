@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from wekarank.bridge.folds import check_folds, percentage_split, stratified_folds
+from wekarank.bridge.folds import check_folds, check_seed, percentage_split, stratified_folds
 from wekarank.data.dataset import Dataset
 from wekarank.data.matching import match
 from wekarank.data.reading import read, read_matching
 from wekarank.experiments.result import Evaluation, Settings
 from wekarank.experiments.runner import Runner
 from wekarank.models.learners import choose_learner
+from wekarank.models.reduction import parse_reduction
 from wekarank.ranking.learner import Learner
 from wekarank.ranking.rules import MODES, PROTOCOLS, Mode, Protocol, list_length
 from wekarank.ranking.sources import check_static_size
@@ -31,6 +32,7 @@ def cross_validate(
     seed: int = 1,
     protocol: Protocol = "weka",
     mode: Mode = "dynamic",
+    reduce: str | None = None,
     rankings: bool = False,
     jobs: int | None = None,
     progress: Progress = no_progress,
@@ -51,6 +53,9 @@ def cross_validate(
         ``"weka"``, or ``"thesis"`` for the numbers of Marques's program, faults included.
     mode
         ``"dynamic"`` trains the models that rows need, ``"static"`` all. The lists are the same.
+    reduce
+        A reduction to fit on each fold's training rows, such as ``"bireduct epsilon=0.2"`` or
+        ``"select rows=25%"``.
     rankings
         Whether to work out whole lists, for ``result.rankings``. The metrics are the same.
     jobs
@@ -66,11 +71,11 @@ def cross_validate(
     """
     data = as_dataset(data)
     check_folds(data, folds)
-    base, settings = _set_up(learner, data, k, protocol, mode)
+    base, settings = _set_up(learner, data, k, protocol, mode, reduce)
     warn_of_small_classes(data, folds)
-    settings = replace(settings, folds=int(folds), seed=seed)
+    settings = replace(settings, folds=int(folds), seed=check_seed(seed))
     splits = stratified_folds(data, folds, seed, shuffle_training=protocol == "weka")
-    runner = Runner(base, data, data, settings, rankings, thread_count(jobs), progress)
+    runner = Runner(base, data, data, settings, seed, rankings, thread_count(jobs), progress)
     return runner.run(splits, folds)
 
 
@@ -85,6 +90,7 @@ def evaluate(
     seed: int = 1,
     protocol: Protocol = "weka",
     mode: Mode = "dynamic",
+    reduce: str | None = None,
     rankings: bool = False,
     jobs: int | None = None,
     progress: Progress = no_progress,
@@ -112,7 +118,7 @@ def evaluate(
     if preserve_order and split_percentage is None:
         raise InputError("preserve_order applies only with split_percentage.")
     data = as_dataset(data)
-    base, settings = _set_up(learner, data, k, protocol, mode)
+    base, settings = _set_up(learner, data, k, protocol, mode, reduce)
     if split_percentage is not None:
         tested = data
         split = percentage_split(data, split_percentage, seed, preserve_order=preserve_order)
@@ -120,7 +126,7 @@ def evaluate(
             settings,
             split_percentage=split_percentage,
             preserve_order=preserve_order,
-            seed=None if preserve_order else seed,
+            seed=None if preserve_order else int(seed),
         )
     else:
         assert test is not None
@@ -133,7 +139,7 @@ def evaluate(
             "score. To get the lists alone, add --rankings FILE, or use train and rank.",
             tested.source,
         )
-    runner = Runner(base, data, tested, settings, rankings, thread_count(jobs), progress)
+    runner = Runner(base, data, tested, settings, seed, rankings, thread_count(jobs), progress)
     return runner.run(iter([split]), 1)
 
 
@@ -159,7 +165,7 @@ def warn_of_small_classes(data: Dataset, folds: int) -> None:
 
 
 def _set_up(
-    learner: Any, data: Dataset, k: int | None, protocol: Protocol, mode: Mode
+    learner: Any, data: Dataset, k: int | None, protocol: Protocol, mode: Mode, reduce: str | None
 ) -> tuple[Learner, Settings]:
     """Check all that needs no Java before starting it."""
     one_of("protocol", protocol, PROTOCOLS)
@@ -168,5 +174,6 @@ def _set_up(
     length = list_length(k, len(data.classes), data.source)
     if mode == "static":
         check_static_size(len(data.classes), length)
+    reduction = None if reduce is None else parse_reduction(reduce).text
     base = choose_learner(learner)
-    return base, Settings(base.command, length, protocol, mode, data.source)
+    return base, Settings(base.command, length, protocol, mode, data.source, reduce=reduction)

@@ -101,6 +101,13 @@ class Evaluation:
     def models_trained(self) -> int:
         return sum(record.cost.models for record in self.fold_records)
 
+    @property
+    def training_size(self) -> tuple[float, float]:
+        """The mean numbers of rows and of attributes, without the class, that folds trained on."""
+        sizes = [(record.training_rows, record.training_attributes) for record in self.fold_records]
+        rows, attributes = np.mean(sizes, axis=0).tolist()
+        return rows, attributes
+
     def fold_metrics(self, fold: int) -> tuple[Metrics, Metrics]:
         """The cascade's and the benchmark's metrics in one 1-based fold."""
         chosen = self.fold == fold
@@ -124,8 +131,8 @@ class Evaluation:
             "classes": list(self.classes),
             "rows_tested": len(self.rows),
             "rows_scored": self.cascade.n_rows,
-            "training_rows": sum(record.training_rows for record in records) / len(records),
-            "training_attributes": sum(each.training_attributes for each in records) / len(records),
+            "training_rows": self.training_size[0],
+            "training_attributes": self.training_size[1],
             "models_trained": self.models_trained,
             "settings": asdict(self.settings),
             "versions": self.versions,

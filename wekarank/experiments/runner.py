@@ -12,11 +12,13 @@ import numpy as np
 from wekarank.bridge import jvm
 from wekarank.data.dataset import Dataset
 from wekarank.experiments.result import Evaluation, FoldRecord, Settings
+from wekarank.models.reduction import parse_reduction
 from wekarank.ranking.cascade import Ranking, Request, rank
 from wekarank.ranking.learner import Learner
 from wekarank.ranking.sources import KeptModels, TransientModels
 from wekarank.support.arrays import Ints
-from wekarank.support.progress import Progress
+from wekarank.support.progress import Progress, counting
+from wekarank.support.threads import map_in_threads
 from wekarank.support.version import __version__
 
 #: Folds go down the levels together so that threads stay busy, but only so many at a time.
@@ -38,6 +40,7 @@ class Runner:
     train: Dataset
     test: Dataset
     settings: Settings
+    seed: int
     full_lists: bool
     threads: int
     progress: Progress
@@ -54,7 +57,13 @@ class Runner:
     def _run_wave(
         self, splits: list[tuple[Ints, Ints]], progress: Progress
     ) -> list[tuple[Ints, FoldRecord, Ranking]]:
-        folds = [self._fold(*split) for split in splits]
+        if self.settings.reduce is None:
+            folds = [self._whole_fold(*split) for split in splits]
+        else:
+            reducing, progress = _stretch(progress, 0, 1, 2), _stretch(progress, 1, 1, 2)
+            folds = map_in_threads(
+                self._reduced_fold, splits, self.threads, counting(reducing, len(splits))
+            )
         n_classes, k, protocol = len(self.train.classes), self.settings.k, self.settings.protocol
         for fold in folds:
             if isinstance(source := fold.request.source, KeptModels):
@@ -70,14 +79,35 @@ class Runner:
     def _tables(self) -> tuple[Any, Any]:
         return self.learner.load(self.train), self.learner.load(self.test, hide_class=True)
 
-    def _fold(self, train_rows: Ints, test_rows: Ints) -> _Fold:
+    def _whole_fold(self, train_rows: Ints, test_rows: Ints) -> _Fold:
         table, queries = self._tables
-        kind = KeptModels if self.settings.mode == "static" else TransientModels
-        keeps_state = self.learner.keeps_state(self.train)
-        source = kind(self.learner, table, train_rows, self.train.y[train_rows], keeps_state)
-        actual = None if self.full_lists else self.test.y[test_rows]
+        source = self._source(self.train, table, train_rows)
         record = FoldRecord(len(train_rows), len(self.train.feature_indices), source.cost)
-        return _Fold(Request(source, queries, test_rows, actual), record, test_rows)
+        return _Fold(
+            Request(source, queries, test_rows, self._actual(test_rows)), record, test_rows
+        )
+
+    def _reduced_fold(self, split: tuple[Ints, Ints]) -> _Fold:
+        """The reduction is given the training rows and nothing else."""
+        assert self.settings.reduce is not None
+        start = time.perf_counter()
+        training, test_rows = self.train.take(split[0]), split[1]
+        rows, columns = parse_reduction(self.settings.reduce).fit(training, self.seed)
+        seconds = time.perf_counter() - start
+        training = training.take(rows).select(columns)
+        source = self._source(training, self.learner.load(training), np.arange(len(rows)))
+        queries = self.learner.load(self.test.take(test_rows).select(columns), hide_class=True)
+        request = Request(source, queries, np.arange(len(test_rows)), self._actual(test_rows))
+        return _Fold(
+            request, FoldRecord(len(rows), len(columns) - 1, source.cost, seconds), test_rows
+        )
+
+    def _source(self, data: Dataset, table: Any, rows: Ints) -> TransientModels:
+        kind = KeptModels if self.settings.mode == "static" else TransientModels
+        return kind(self.learner, table, rows, data.y[rows], self.learner.keeps_state(data))
+
+    def _actual(self, test_rows: Ints) -> Ints | None:
+        return None if self.full_lists else self.test.y[test_rows]
 
     def _gather(self, done: list[tuple[Ints, FoldRecord, Ranking]], seconds: float) -> Evaluation:
         tested, records, rankings = zip(*done, strict=True)

@@ -12,7 +12,7 @@ from wekarank.ranking.rules import Protocol
 from wekarank.ranking.sources import Excluded, TransientModels
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.errors import LearnerError
-from wekarank.support.progress import Progress, no_progress, part_of
+from wekarank.support.progress import Progress, counting, no_progress, part_of
 from wekarank.support.threads import map_in_threads
 
 
@@ -48,6 +48,9 @@ class Ranking:
     probabilities: Floats
     certainties: Floats
 
+    def take(self, rows: Ints | Bools) -> "Ranking":
+        return Ranking(self.lists[rows], self.probabilities[rows], self.certainties[rows])
+
 
 def rank(
     requests: Sequence[Request],
@@ -78,13 +81,11 @@ class _Group:
 def _run_level(groups: list[_Group], level: int, threads: int, progress: Progress) -> None:
     # The longest work starts first, so that no thread is left with it at the end.
     groups.sort(key=lambda group: -group.walk.request.source.rows_left(group.excluded))
-    done = 0
+    advance = counting(progress, len(groups))
 
     def route(group: _Group, picks: Ints) -> None:
-        nonlocal done
         group.walk.route(group, picks, level)
-        done += 1
-        progress(done, len(groups))
+        advance()
 
     progress(0, len(groups))
     map_in_threads(lambda group: group.walk.pick(group, level), groups, threads, route)

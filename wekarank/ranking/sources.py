@@ -12,9 +12,9 @@ import numpy as np
 
 from wekarank.ranking.learner import Learner, Model
 from wekarank.support.arrays import Floats, Ints
-from wekarank.support.checks import whole_number
+from wekarank.support.checks import share, whole_number
 from wekarank.support.errors import HeapError, InputError, LearnerError
-from wekarank.support.progress import Progress, no_progress
+from wekarank.support.progress import Progress, counting, no_progress
 from wekarank.support.threads import map_in_threads
 
 Excluded: TypeAlias = frozenset[int]
@@ -97,9 +97,7 @@ class Eviction:
 
     def __post_init__(self) -> None:
         for name in ("heap_threshold", "drop_share"):
-            value = getattr(self, name)
-            if not isinstance(value, int | float) or not 0 < value <= 1:
-                raise InputError(f"{name} must be a share above 0 and at most 1, not {value!r}.")
+            object.__setattr__(self, name, share(name, getattr(self, name), may_be_one=True))
         if self.max_models is not None:
             object.__setattr__(self, "max_models", whole_number("max_models", self.max_models, 1))
 
@@ -152,7 +150,7 @@ class KeptModels(TransientModels):
                 try:
                     return action(self._models.get(excluded) or self._obtain(excluded))
                 except HeapError:
-                    if self.eviction is None or not self._drop_least_used(share=0.5):
+                    if self.eviction is None or not self._drop_least_used(0.5):
                         raise
 
     def train_all(
@@ -178,13 +176,12 @@ class KeptModels(TransientModels):
             for excluded in excluded_sets(n_classes, k)
             if with_single_class or not excluded or len(self.classes_left(excluded)) >= 2
         ]
-        done = itertools.count(1)
-        map_in_threads(train, wanted, threads, lambda *_: progress(next(done), len(wanted)))
+        map_in_threads(train, wanted, threads, counting(progress, len(wanted)))
 
     def _obtain(self, excluded: Excluded) -> Model:
         rule = self.eviction
         if rule and self._models and self.learner.memory_is_over(rule.heap_threshold):
-            self._drop_least_used(share=rule.drop_share)
+            self._drop_least_used(rule.drop_share)
         model = self._restore(excluded) or self._train(excluded)
         with self._lock:
             if rule and rule.max_models:
@@ -192,9 +189,9 @@ class KeptModels(TransientModels):
             self._models[excluded] = model
         return model
 
-    def _drop_least_used(self, share: float) -> int:
+    def _drop_least_used(self, part: float) -> int:
         with self._lock:
-            return self._drop(math.ceil(share * len(self._models)))
+            return self._drop(math.ceil(part * len(self._models)))
 
     def _drop(self, count: int) -> int:
         if count <= 0:

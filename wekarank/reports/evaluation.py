@@ -96,6 +96,10 @@ def _run_facts(result: Evaluation, data: Dataset) -> Facts:
         ("Tested", tested),
         ("Time taken", f"{result.seconds:.2f} s, {counted(result.models_trained, 'model')}"),
     ]
+    if settings.reduce is not None:
+        rows, attributes = result.training_size
+        kept = f"trains on {rows:,.0f} rows and {attributes:,.1f} attributes, on average"
+        pairs.insert(2, ("Reduction", f"{settings.reduce} ({kept})"))
     return Facts(pairs)
 
 

@@ -1,7 +1,7 @@
 """Checks on settings, so that every function words the same fault in the same way."""
 
 from collections.abc import Collection
-from numbers import Integral
+from numbers import Integral, Real
 
 from wekarank.support.errors import InputError, did_you_mean
 
@@ -22,3 +22,16 @@ def one_of(name: str, value: object, choices: Collection[str]) -> str:
         return value
     hint = did_you_mean(str(value), choices)
     raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.{hint}")
+
+
+def share(name: str, value: object, *, may_be_one: bool = False) -> float:
+    """``value`` as a float, if it is above 0 and below 1."""
+    hint = ""
+    if isinstance(value, Real):
+        number = float(value)
+        if 0 < number < 1 or (may_be_one and number == 1):
+            return number
+        if 1 < number < 100:
+            hint = f" For {number:g}%, give {number / 100:g}."
+    top = "at most" if may_be_one else "below"
+    raise InputError(f"{name} must be above 0 and {top} 1, not {value!r}.{hint}")

@@ -1,5 +1,6 @@
 """Progress: library code reports to a callback, and the command line draws it."""
 
+import itertools
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,12 @@ def no_progress(done: float, total: float) -> None:
 def part_of(progress: Progress, index: int, parts: int) -> Progress:
     """A callback for the 0-based ``index``-th of ``parts`` equal stretches of ``progress``."""
     return lambda done, total: progress(index + (done / total if total else 1), parts)
+
+
+def counting(progress: Progress, total: int) -> Callable[..., None]:
+    """A callback that reports one more of ``total`` items each time that it is called."""
+    done = itertools.count(1)
+    return lambda *_: progress(next(done), total)
 
 
 @contextmanager

@@ -1,0 +1,149 @@
+"""A plan as advice, tables and a plot."""
+
+from typing import TYPE_CHECKING
+
+from wekarank.experiments.planning import DRAWS, Plan
+from wekarank.ranking.planning import BOUND_LEVEL, FixedLengths, ListTrial
+from wekarank.reports.document import Block, Facts, Heading, Paragraph, Plot, Report, Table, number
+from wekarank.reports.evaluation import describe_test
+from wekarank.reports.plots import BENCHMARK_COLOUR, CASCADE_COLOUR, GUIDE_COLOUR
+from wekarank.support.errors import counted
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_LIST_NAMES = {
+    "per_row": "Cascade, a length for each row",
+    "one_k": "Cascade, one k for all rows",
+    "plain_sets": "Plain model, conformal sets",
+}
+
+
+def plan_report(plan: Plan, relation: str) -> Report:
+    settings, rows = plan.evaluation.settings, plan.evaluation.cascade.n_rows
+    facts = [
+        ("Scheme", settings.learner),
+        (
+            "Relation",
+            f"{relation} ({counted(rows, 'row')}, {len(plan.evaluation.classes)} classes)",
+        ),
+        ("Target", f"the true class in {_target(plan)} of lists, of at most {settings.k} classes"),
+        ("Test mode", describe_test(settings)),
+    ]
+    if plan.crew_cost is not None:
+        facts.append(("Costs", f"{plan.crew_cost:g} a crew, {plan.miss_cost:g} a miss"))
+    blocks: list[Block] = [
+        Facts(facts),
+        Heading("One k for all rows"),
+        _fixed_table(plan),
+        Facts([(name, _advice(plan, lengths)) for name, lengths in _methods(plan)]),
+        *_short_classes(plan),
+    ]
+    if plan.lists is not None:
+        blocks += [Heading("A length for each row"), *_list_trials(plan.lists)]
+    return Report("Plan", blocks)
+
+
+def plan_plot(plan: Plan) -> Plot:
+    has_costs = plan.cascade.cost is not None
+
+    def draw(figure: "Figure") -> None:
+        panels = figure.subplots(1, 1 + has_costs, squeeze=False)[0]
+        _draw_hit_rates(panels[0], plan)
+        if has_costs:
+            _draw_costs(panels[1], plan)
+        for axes in panels:
+            axes.set_xlabel("Classes checked (k)")
+            axes.locator_params(axis="x", integer=True, min_n_ticks=1)
+            axes.legend()
+
+    return Plot("plan", draw, "Hit rate and cost against k.", (9.5 if has_costs else 6.0, 3.9))
+
+
+def _methods(plan: Plan) -> list[tuple[str, FixedLengths]]:
+    return [("Benchmark", plan.benchmark), ("Cascade", plan.cascade)]
+
+
+def _target(plan: Plan) -> str:
+    return f"{100 * plan.confidence:.10g}%"
+
+
+def _fixed_table(plan: Plan) -> Table:
+    names = ["Hit rate", "Lower bound", *(["Cost"] if plan.cascade.cost else [])]
+    columns = [
+        column
+        for _, lengths in _methods(plan)
+        for column in (lengths.hit_rate, lengths.lower_bound, lengths.cost)
+        if column is not None
+    ]
+    rows = [[str(k), *map(number, row)] for k, row in enumerate(zip(*columns, strict=True), 1)]
+    caption = f"Percentages. The bound is one-sided, at {BOUND_LEVEL:.0%} (Clopper-Pearson)."
+    groups = [("", 1), *((name, len(names)) for name, _ in _methods(plan))]
+    return Table(["k", *names, *names], rows, caption, groups)
+
+
+def _advice(plan: Plan, lengths: FixedLengths) -> str:
+    depth = len(lengths.hit_rate)
+    if lengths.smallest_k is not None:
+        advice = f"k = {lengths.smallest_k} is the smallest whose bound meets {_target(plan)}"
+    elif depth < len(plan.evaluation.classes) and lengths.hit_rate[-1] < 100:
+        advice = f"no k up to {depth} meets {_target(plan)}; try a larger -k"
+    else:
+        advice = f"no k up to {depth} meets {_target(plan)}: there are too few rows to show it"
+    return advice + ("" if lengths.cost is None else f"; k = {lengths.cheapest_k} is the cheapest")
+
+
+def _short_classes(plan: Plan) -> list[Block]:
+    k = plan.cascade.smallest_k or plan.evaluation.settings.k
+    heading = Heading(f"Classes below the target, with the cascade at k = {k}")
+    if not plan.short_classes:
+        return [heading, Paragraph("None.")]
+    rows = [[each.label, f"{each.rows:,}", number(each.hit_rate)] for each in plan.short_classes]
+    return [heading, Table(["Class", "Rows", "Hit rate"], rows)]
+
+
+def _list_trials(trials: dict[str, ListTrial]) -> list[Block]:
+    rows = [
+        [_LIST_NAMES[name], *map(number, (trial.coverage, trial.mean_length, trial.out_of_reach))]
+        for name, trial in trials.items()
+    ]
+    caption = (
+        f"Means over {DRAWS} draws in which half the rows train, a quarter calibrate and a quarter "
+        "test. In the percentage of draws marked as out of reach, a method could meet the target "
+        "only by listing every class, and is counted so."
+    )
+    best = min(trials, key=lambda name: trials[name].mean_length)
+    advice = f"Shortest on average: {_LIST_NAMES[best].lower()}."
+    if best == "per_row":
+        advice += " To get such lists, add --confidence to wekarank train."
+    columns = ["Lists", "Coverage", "Mean length", "Out of reach"]
+    return [Table(columns, rows, caption), Paragraph(advice)]
+
+
+def _curves(plan: Plan) -> list[tuple[str, FixedLengths, str, str]]:
+    return [
+        ("Cascade", plan.cascade, CASCADE_COLOUR, "o-"),
+        ("Benchmark", plan.benchmark, BENCHMARK_COLOUR, "s--"),
+    ]
+
+
+def _draw_hit_rates(axes: "Axes", plan: Plan) -> None:
+    levels = range(1, len(plan.cascade.hit_rate) + 1)
+    for name, lengths, colour, style in _curves(plan):
+        axes.plot(levels, lengths.hit_rate, style, color=colour, label=name)
+        axes.fill_between(
+            levels, lengths.lower_bound, lengths.hit_rate, color=colour, alpha=0.18, linewidth=0
+        )
+    axes.axhline(100 * plan.confidence, color=GUIDE_COLOUR, linestyle=":", label="Target")
+    axes.set(ylabel="True class among them (%)", title="Hit rate, shaded down to its lower bound")
+
+
+def _draw_costs(axes: "Axes", plan: Plan) -> None:
+    for name, lengths, colour, style in _curves(plan):
+        assert lengths.cost is not None
+        assert lengths.cheapest_k is not None
+        axes.plot(range(1, len(lengths.cost) + 1), lengths.cost, style, color=colour, label=name)
+        cheapest = lengths.cheapest_k, min(lengths.cost)
+        axes.plot(*cheapest, "o", markersize=14, markerfacecolor="none", color=colour)
+    axes.set(ylabel="Expected cost a row", title="Cost, with the cheapest k ringed")
