@@ -1,0 +1,107 @@
+"""Jobs on a Dask cluster. The data travels with each job, so no disk is shared."""
+
+import pickle
+import threading
+from contextlib import ExitStack, closing
+from typing import Any
+
+from wekarank.experiments.batch.child import Children
+from wekarank.experiments.batch.job import Failure, Job
+from wekarank.experiments.batch.outcome import Outcome
+from wekarank.support.errors import InputError, RunError, note
+from wekarank.support.progress import Progress
+from wekarank.support.threads import MAX_THREADS, check_cancelled
+
+CONNECT_SECONDS = 10
+#: Workers that join after the start find this many jobs under way, at the least.
+_FEWEST_LANES = 16
+_POLL_SECONDS = 0.1
+
+#: On a worker: the children that run its jobs when there is a time limit.
+_children = Children()
+
+
+class ClusterWorkers:
+    """Each of a worker's threads takes one job, and they share the worker's JVM."""
+
+    def __init__(self, address: str, timeout: float | None) -> None:
+        self._address = address
+        self._timeout = timeout
+        self._stack = ExitStack()
+        try:
+            self._client = _connect(address, self._stack)
+            threads = sum(self._client.nthreads().values())
+            if not threads:
+                note(f"the scheduler at {address} has no workers yet, so the batch waits for one.")
+        except BaseException:
+            self._stack.close()
+            raise
+        self.lanes = min(MAX_THREADS, max(_FEWEST_LANES, 2 * threads))
+
+    def run(self, job: Job, progress: Progress) -> Outcome | Failure:
+        return self._submit(job, alone=False)
+
+    def run_alone(self, job: Job) -> Outcome | Failure:
+        return self._submit(job, alone=True)
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def _submit(self, job: Job, *, alone: bool) -> Outcome | Failure:
+        from distributed import KilledWorker
+
+        try:
+            # As bytes, which Dask does not search for tasks of its own.
+            arguments = pickle.dumps(job), self._timeout, alone
+            future = self._client.submit(cross_validate_on_worker, *arguments, pure=False)
+            result: Outcome | Failure = self._wait_for(future)
+        except KilledWorker:
+            return Failure("each worker that took it died. Look in the workers' logs.", True)
+        except Exception as error:
+            raise RunError(
+                f"the cluster at {self._address} failed ({type(error).__name__}: {error}). Check "
+                "that it is up and that each worker has wekarank, and run again: finished work "
+                "is kept."
+            ) from error
+        return result
+
+    def _wait_for(self, future: Any) -> Any:
+        done = threading.Event()
+        future.add_done_callback(lambda _: done.set())
+        while not done.wait(_POLL_SECONDS) and not future.done():
+            check_cancelled()
+        return future.result()
+
+
+def cross_validate_on_worker(packed: bytes, timeout: float | None, alone: bool) -> Any:
+    job = pickle.loads(packed)
+    if alone:
+        with closing(Children()) as fresh:
+            return fresh.run(job, 1, timeout)
+    return job.run(1) if timeout is None else _children.run(job, 1, timeout)
+
+
+def _connect(address: str, stack: ExitStack) -> Any:
+    try:
+        import dask
+        from distributed import Client
+    except ImportError as error:
+        raise InputError(
+            "--scheduler needs Dask. Install it with: pip install 'wekarank[cluster]'"
+        ) from error
+
+    # Data inside the task, unlike scattered data, survives the death of a worker.
+    stack.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}))
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            f"{address!r} is not a scheduler's address ({error}). Give one like tcp://HOST:8786."
+        ) from error
+    except OSError as error:
+        raise RunError(
+            f"no Dask scheduler answered at {address} within {CONNECT_SECONDS} s. Check the "
+            "address, or start one with: dask scheduler"
+        ) from error
+    stack.callback(client.close)
+    return client

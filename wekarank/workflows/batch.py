@@ -1,0 +1,139 @@
+"""Whole batches: plan, compute what is missing, store, and report."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from wekarank.bridge import jvm
+from wekarank.experiments.batch.cluster import ClusterWorkers
+from wekarank.experiments.batch.execution import Execution
+from wekarank.experiments.batch.plan import Plan
+from wekarank.experiments.batch.planning import plan_grid
+from wekarank.experiments.batch.results import BatchResults
+from wekarank.experiments.batch.sources import DataSets, Source, find_sources
+from wekarank.experiments.batch.store import open_copy, open_for_writing
+from wekarank.experiments.batch.workers import LocalWorkers, Workers
+from wekarank.ranking.rules import Mode, Protocol
+from wekarank.support.errors import InputError
+from wekarank.support.files import PathLike, output_folder
+from wekarank.support.progress import Progress, no_progress
+from wekarank.support.threads import thread_count
+from wekarank.support.version import __version__
+
+
+def run_batch(
+    data: DataSets,
+    learners: str | Iterable[Any],
+    output: PathLike,
+    *,
+    k: int | None = None,
+    folds: int = 10,
+    runs: int = 1,
+    seed: int = 1,
+    protocol: Protocol = "weka",
+    mode: Mode = "dynamic",
+    reduce: str | Iterable[str | None] | None = None,
+    read_options: Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    scheduler: str | None = None,
+    reports: bool = True,
+    dry_run: bool = False,
+    progress: Progress = no_progress,
+) -> BatchResults:
+    """Cross-validate each learner's cascade and benchmark on each data set, resumably.
+
+    What fails is listed in the result's ``failures``, and the rest goes on.
+
+    Parameters
+    ----------
+    data
+        Files, folders, bundled sets' names or `Dataset`s; or a dict of them, keyed by name.
+    learners
+        Weka lines such as ``"IBk -K 5"``, or pww3 classifiers.
+    output
+        The folder for the store and the reports. What it already holds is not computed again.
+    k
+        The lists' length, 3 by default. It is cut to each data set's number of classes.
+    runs, seed
+        The first run uses ``seed``, the second ``seed + 1``, and so on.
+    reduce
+        Reductions of the training rows to compare, where ``"none"`` is the full data.
+    read_options
+        Keyword arguments of `read`, for every file.
+    timeout
+        The seconds that one cross-validation may take.
+    scheduler
+        The address of a Dask scheduler to send the work to.
+    reports
+        Whether to end by writing the tables and the page.
+    dry_run
+        Compute and write nothing. The result's ``counts`` say how much is missing.
+    progress
+        Called with the work done and the total, from other threads, one call at a time.
+
+    The rest are as for `cross_validate`.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     frame = run_batch(["iris", "wine"], ["J48"], folder, reports=False).to_frame()
+    >>> frame.query("dataset == 'iris' and method == 'cascade'").accuracy.round(2).tolist()
+    [96.0, 99.33, 100.0]
+    """
+    how = _How(jobs, timeout, scheduler, reports, dry_run, progress, read_options or {})
+    sources = find_sources(data)
+    settings: dict[str, Any] = {"k": k, "folds": folds, "runs": runs, "seed": seed}
+    plan = plan_grid(sources, learners, reduce, protocol=protocol, mode=mode, **settings)
+    return how.carry_out(plan, sources, Path(output))
+
+
+@dataclass(frozen=True)
+class _How:
+    """The settings that are no part of a plan."""
+
+    jobs: int | None = None
+    timeout: float | None = None
+    scheduler: str | None = None
+    reports: bool = True
+    dry_run: bool = False
+    progress: Progress = no_progress
+    read_options: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        thread_count(self.jobs)
+        limit: object = self.timeout
+        is_number = isinstance(limit, Real) and not isinstance(limit, bool)
+        if self.timeout is not None and not (is_number and 0 < self.timeout < math.inf):
+            raise InputError(f"timeout must be a number of seconds above 0, not {limit!r}.")
+        if self.scheduler is not None and self.jobs is not None:
+            raise InputError(
+                "jobs (-j) does nothing with a scheduler. Set each worker's --nthreads instead."
+            )
+
+    def carry_out(self, plan: Plan, sources: Sequence[Source], folder: Path) -> BatchResults:
+        versions = {"wekarank": __version__, **jvm.versions()}
+        if self.dry_run:
+            with open_copy(folder) as store:
+                store.begin(plan, versions)
+                Execution(plan, sources, self.read_options, store, versions["weka"]).survey()
+                return store.results()
+
+        with (
+            closing(self._workers(plan)) as workers,
+            open_for_writing(output_folder(folder)) as store,
+        ):
+            store.begin(plan, versions)
+            execution = Execution(plan, sources, self.read_options, store, versions["weka"])
+            execution.run(workers, self.progress)
+            return store.results()
+
+    def _workers(self, plan: Plan) -> Workers:
+        if self.scheduler is not None:
+            return ClusterWorkers(self.scheduler, self.timeout)
+        return LocalWorkers(thread_count(self.jobs), len(plan.units), self.timeout)
