@@ -26,8 +26,7 @@ from wekarank.support.progress import Progress, no_progress, part_of
 
 #: The rows are halved this many times, and each half in turn trains the cascade.
 _HALVINGS = 2
-_DRAWS_PER_HALF = 50
-DRAWS = 2 * _HALVINGS * _DRAWS_PER_HALF
+DRAWS = 200
 
 
 @dataclass(frozen=True)
@@ -177,12 +176,12 @@ def _try_lists(
                 labelled,
                 depth,
                 folds=2,
-                seed=int(random.integers(2**31)),
+                seed=(seed + halving) % 2**63,
                 rankings=True,
                 jobs=jobs,
                 progress=part_of(progress, halving, _HALVINGS),
             )
         for held_out in (halves.fold == 1, halves.fold == 2):
             ranking, actual = halves.ranking.take(held_out), halves.actual[held_out]
-            outcomes.append(draw_trials(ranking, actual, confidence, _DRAWS_PER_HALF, random))
-    return summarise_trials(np.concatenate(outcomes))
+            outcomes.append(draw_trials(ranking, actual, confidence, DRAWS, random))
+    return summarise_trials(outcomes)

@@ -186,7 +186,7 @@ class CascadeRanker(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def load(path: PathLike) -> CascadeRanker:
-    """Open a model file, from `CascadeRanker.save` or ``wekarank train``. Open only trusted files."""
+    """Open a trusted model file, from `CascadeRanker.save` or ``wekarank train``."""
     cascade, manifest = load_cascade(path)
     recipe, python = cascade.recipe, manifest["python"] or {}
     ranker = CascadeRanker(

@@ -35,13 +35,15 @@ class ListTrial:
     """Means over random draws of calibration and test rows. Rates are percentages.
 
     In ``out_of_reach`` percent of the draws the target could not be met within the depth limit;
-    these count as listing every class.
+    these count as listing every class. Those figures are for one training half; as lengths vary
+    much with it, ``mean_length_by_half`` has that one's and those of a few others.
     """
 
     coverage: float
     coverage_error: float
     mean_length: float
     out_of_reach: float
+    mean_length_by_half: list[float]
 
 
 def lower_bounds(hits: Floats, n_rows: int) -> Floats:
@@ -98,12 +100,16 @@ def draw_trials(
     return outcomes
 
 
-def summarise_trials(outcomes: Floats) -> dict[str, ListTrial]:
-    means = outcomes.mean(axis=0).tolist()
-    errors = (outcomes[:, :, 0].std(axis=0, ddof=1) / np.sqrt(len(outcomes))).tolist()
-    return {
-        name: ListTrial(100 * coverage, 100 * error, length, 100 * out_of_reach)
-        for name, (coverage, length, out_of_reach), error in zip(
-            LIST_METHODS, means, errors, strict=True
+def summarise_trials(halves: list[Floats]) -> dict[str, ListTrial]:
+    """From `draw_trials` of each training half."""
+    trials = {}
+    for method, name in enumerate(LIST_METHODS):
+        coverage, length, out_of_reach = halves[0][:, method].T
+        trials[name] = ListTrial(
+            coverage=float(100 * coverage.mean()),
+            coverage_error=float(100 * coverage.std(ddof=1) / np.sqrt(len(coverage))),
+            mean_length=float(length.mean()),
+            out_of_reach=float(100 * out_of_reach.mean()),
+            mean_length_by_half=[float(half[:, method, 1].mean()) for half in halves],
         )
-    }
+    return trials

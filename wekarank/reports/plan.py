@@ -1,5 +1,6 @@
 """A plan as advice, tables and a plot."""
 
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 from wekarank.experiments.planning import DRAWS, Plan
@@ -104,21 +105,27 @@ def _short_classes(plan: Plan) -> list[Block]:
 
 
 def _list_trials(trials: dict[str, ListTrial]) -> list[Block]:
+    overall = {name: fmean(trial.mean_length_by_half) for name, trial in trials.items()}
     rows = [
-        [_LIST_NAMES[name], *map(number, (trial.coverage, trial.mean_length, trial.out_of_reach))]
+        [
+            _LIST_NAMES[name],
+            *map(number, (trial.coverage, trial.mean_length, trial.out_of_reach, overall[name])),
+            f"{min(trial.mean_length_by_half):.2f} to {max(trial.mean_length_by_half):.2f}",
+        ]
         for name, trial in trials.items()
     ]
     caption = (
-        f"Means over {DRAWS} draws in which half the rows train, a quarter calibrate and a quarter "
-        "test. In the percentage of draws marked as out of reach, a method could meet the target "
-        "only by listing every class, and is counted so."
+        f"Half the rows train. In each of {DRAWS} draws, a quarter calibrate and a quarter test. "
+        "Out of reach is the percentage of draws in which only listing every class met the target."
     )
-    best = min(trials, key=lambda name: trials[name].mean_length)
-    advice = f"Shortest on average: {_LIST_NAMES[best].lower()}."
+    best = min(overall, key=overall.__getitem__)
+    advice = f"Shortest over all halves: {_LIST_NAMES[best].lower()}."
     if best == "per_row":
-        advice += " To get such lists, add --confidence to wekarank train."
-    columns = ["Lists", "Coverage", "Mean length", "Out of reach"]
-    return [Table(columns, rows, caption), Paragraph(advice)]
+        advice += " Get these with train --confidence."
+    halves = len(trials[best].mean_length_by_half)
+    columns = ["Lists", "Coverage", "Mean length", "Out of reach", "Mean", "Range"]
+    groups = [("", 1), ("First training half", 3), (f"Length, {halves} halves", 2)]
+    return [Table(columns, rows, caption, groups), Paragraph(advice)]
 
 
 def _curves(plan: Plan) -> list[tuple[str, FixedLengths, str, str]]:
