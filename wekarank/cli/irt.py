@@ -125,17 +125,18 @@ def _first_given(names: tuple[str, ...]) -> str | None:
 
 def _read_matrix(path: Path, reader: Reader, transpose: bool) -> "Responses | None":
     """The file's responses, or None if it is a data set."""
-    from wekarank.irt._reading import looks_like_a_data_set, read_table, responses_in
+    from wekarank.irt._reading import read_responses, read_unless_data_set
 
     if flag := _first_given(_DATA_SET_OPTIONS):
         if transpose:
             raise click.UsageError(f"--transpose is for a matrix, and {flag} is for a data set.")
         return None
-    table = read_table(path, **reader.settings)
-    if not transpose and looks_like_a_data_set(table):
-        return None
-    responses = responses_in(table, transpose=transpose)
-    if flag := _first_given(_PANEL_OPTIONS):
+    # A pipe can be read only once, so there is no looking at it first.
+    if transpose or not path.is_file():
+        responses: Responses | None = read_responses(path, transpose=transpose, **reader.settings)
+    else:
+        responses = read_unless_data_set(path, **reader.settings)
+    if responses and (flag := _first_given(_PANEL_OPTIONS)):
         raise click.UsageError(
             f"{flag} does nothing with a response matrix. If {path} is a data set for learners "
             "to classify, add --panel."

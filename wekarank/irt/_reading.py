@@ -1,110 +1,79 @@
-"""A response matrix from a CSV or ARFF file, and telling such a file from a data set."""
+"""A response matrix from a CSV or ARFF file."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 
-from wekarank.data.attribute import Attribute
+from wekarank.data.bundled import locate
 from wekarank.data.dataset import Dataset
-from wekarank.data.numerals import number_text, plain_number
+from wekarank.data.formats import format_by_name
+from wekarank.data.numerals import number_text
 from wekarank.data.reading import read
 from wekarank.data.wording import shown
+from wekarank.irt import _cells
 from wekarank.irt._responses import Responses
 from wekarank.support.arrays import Floats
-from wekarank.support.errors import InputError, counted, warn
+from wekarank.support.errors import InputError, counted, note, warn
 from wekarank.support.files import PathLike
 
-#: A first column of numbers holds names only under one of these headings.
-_NAME_HEADINGS = {"id", "name", "respondent", "learner", "classifier", "model", "item", "row"}
-#: Ratings and counts have few distinct values, and measurements have more than this.
-_FEW_VALUES = 11
-_MOST_NUMBERED_CLASSES = 30
+#: Classifiers are usually fewer than instances, so this many times more rows raises a doubt.
+_TALL = 3
 
 
 def read_responses(path: PathLike, *, transpose: bool = False, **options: Any) -> Responses:
     """Read a table of 0 and 1 with a row for each respondent and a column for each item.
 
-    One column may hold the rows' names. With ``transpose``, the rows are the items. ``options``
-    are those of `wekarank.read`.
+    The first or last column may hold the rows' names. With ``transpose``, the rows are the
+    items. ``options`` are those of `wekarank.read`.
     """
-    return responses_in(read_table(path, **options), transpose=transpose)
+    return _responses_in(*_read_table(path, options), transpose)
 
 
-def read_table(path: PathLike, **options: Any) -> Dataset:
-    options["class_attribute"] = None
-    return read(path, **options)
+def read_unless_data_set(path: PathLike, **options: Any) -> Responses | None:
+    """`read_responses`, or None for a file that has attributes and a class."""
+    table, notes = _read_table(path, options)
+    return None if _cells.looks_like_a_data_set(table) else _responses_in(table, notes, False)
 
 
-def responses_in(table: Dataset, *, transpose: bool = False) -> Responses:
-    names_at = _name_column(table)
-    row_names = (
-        () if names_at is None else [_text(table, row, names_at) for row in range(len(table))]
-    )
-    table = table.select(index for index in range(table.n_attributes) if index != names_at)
-    answers = _numbers(table)
-    _check_answers(answers, table)
+def _read_table(path: PathLike, options: dict[str, Any]) -> tuple[Dataset, list[Warning | str]]:
+    """The reader's notes are held back, since they hold only if this reading is the one used."""
+    file = locate(path)
+    options = {**options, "class_attribute": None}
+    if format_by_name(file) in ("csv", "tsv"):
+        # pandas and R write the respondents' names in a column that has no heading.
+        options.setdefault("keep_index", True)
+    with warnings.catch_warnings(record=True) as notes:
+        warnings.simplefilter("always")
+        table = read(file, **options)
+    if "header_line" not in options and file.is_file() and _cells.opens_with_item_numbers(table):
+        return _read_table(file, {**options, "header_line": 1})
+    return table, [held.message for held in notes]
+
+
+def _responses_in(table: Dataset, notes: list[Warning | str], transpose: bool) -> Responses:
+    for message in notes:
+        warnings.warn(message, stacklevel=3)
     if (table.weights != 1).any():
         warn("the rows have weights, which item response theory does not use.")
+    names_at = _cells.name_column(table)
+    names = [] if names_at is None else [_text(table, row, names_at) for row in range(len(table))]
+    table = _cells.without_column(table, names_at)
+    answers = _cells.cell_numbers(table)
+    _check_answers(answers, table)
+    if not transpose and len(table) > _TALL * table.n_attributes > 0:
+        note(
+            f"{table.source}: took the {len(table):,} rows for respondents. If they are the "
+            "items, add --transpose."
+        )
     try:
         if transpose:
-            return Responses(answers.T == 1, table.names, row_names)
-        return Responses(answers == 1, row_names, table.names)
+            return Responses(answers.T == 1, table.names, names)
+        return Responses(answers == 1, names, table.names)
     except InputError as error:
-        hint = " If its columns are the respondents, add --transpose." * (
-            len(table) == 1 and not transpose
-        )
+        other_way = "leave out" if transpose else "add"
+        hint = f" If rows and columns are swapped, {other_way} --transpose." * (answers.size > 1)
         raise InputError(error.message + hint, table.source) from error
-
-
-def looks_like_a_data_set(table: Dataset) -> bool:
-    """Whether the last column is a class beside attributes, as no faulty matrix would have."""
-    last = table.n_attributes - 1
-    if last < 1 or _name_column(table) == last:
-        return False
-    target = table.attributes[last]
-    if target.has_labels and np.isnan(_label_numbers(target)).all():
-        # A table of nothing but yes and no is a matrix that needs recoding.
-        return any(not set(other.labels) & set(target.labels) for other in table.attributes)
-    sample = table.take(np.arange(min(len(table), 1000)))
-    numbers = _numbers(sample)
-    classes = _known(np.unique(numbers[:, last]))
-    if (classes % 1).any() or len(classes) > min(_MOST_NUMBERED_CLASSES, len(sample) / 2):
-        return False
-    attributes = np.delete(numbers, [last], axis=1)
-    mostly_answers = np.isin(_known(attributes), (0, 1)).sum() * 2 > len(_known(attributes))
-    return not mostly_answers and len(_known(np.unique(attributes))) > _FEW_VALUES
-
-
-def _known(values: Floats) -> Floats:
-    return values[~np.isnan(values)]
-
-
-def _label_numbers(attribute: Attribute) -> Floats:
-    """What each label means as an answer: its number, 1 for true, 0 for false, or else NaN."""
-    truth = {"true": 1.0, "false": 0.0}
-    labels = (label.strip().lower() for label in attribute.labels)
-    return np.array([truth.get(label, plain_number(label)) for label in labels], dtype=float)
-
-
-def _numbers(table: Dataset) -> Floats:
-    numbers = table.dense().copy()
-    for index, attribute in enumerate(table.attributes):
-        if attribute.has_labels:
-            codes = np.nan_to_num(numbers[:, index], nan=-1).astype(np.intp)
-            numbers[:, index] = np.append(_label_numbers(attribute), np.nan)[codes]
-    return numbers
-
-
-def _name_column(table: Dataset) -> int | None:
-    """The first or last column, if it holds names and not answers."""
-    if table.names and table.names[0].strip().lower() in _NAME_HEADINGS:
-        return 0
-    for index in (0, table.n_attributes - 1)[: table.n_attributes]:
-        attribute = table.attributes[index]
-        is_text = attribute.has_labels and not np.isin(_label_numbers(attribute), (0, 1)).any()
-        if is_text and len(_known(np.unique(table.column(index)))) == len(table):
-            return index
-    return None
 
 
 def _text(table: Dataset, row: int, column: int) -> str:
@@ -115,15 +84,15 @@ def _text(table: Dataset, row: int, column: int) -> str:
 
 
 def _check_answers(answers: Floats, table: Dataset) -> None:
-    faults = np.argwhere((answers != 0) & (answers != 1))
+    faults = np.argwhere(~_cells.are_answers(answers))
     if not len(faults):
         return
     row, column = map(int, faults[0])
     found = "no answer" if np.isnan(table.values[row, column]) else shown(_text(table, row, column))
-    others = f" So it is with {counted(len(faults) - 1, 'more cell')}." if len(faults) > 1 else ""
+    others = f" and {counted(len(faults) - 1, 'other')}" if len(faults) > 1 else ""
     raise InputError(
         f"row {row + 1} has {found} for {shown(table.names[column])}, but a response matrix holds "
-        f"only 0 (wrong) and 1 (right).{others} Correct the values, or leave columns out with "
+        f"only 0 (wrong) and 1 (right). Correct this cell{others}, or leave columns out with "
         "--ignore. If this is a data set for learners to classify, add --panel.",
         table.source,
     )

@@ -8,6 +8,7 @@ import numpy as np
 
 from wekarank.data.coding import Coder
 from wekarank.data.dataset import Dataset
+from wekarank.data.formats import format_by_name
 from wekarank.irt import Settings, run_trials
 from wekarank.irt._evolution import usable_rows
 from wekarank.irt._network import dense_inputs
@@ -98,12 +99,9 @@ def find_banknote(place: PathLike) -> Path:
     folder = Path(place)
     if not folder.is_dir():
         return folder
-    found = sorted(
-        file
-        for file in folder.iterdir()
-        if "banknote" in file.name.lower()
-        and {".arff", ".csv", ".txt"} & {suffix.lower() for suffix in file.suffixes}
-    )
+    named = (file for file in folder.iterdir() if "banknote" in file.name.lower())
+    # The UCI repository's file ends in .txt.
+    found = sorted(file for file in named if format_by_name(file) or file.suffix == ".txt")
     if not found:
         raise InputError(f"no data file here has banknote in its name. {WHERE_TO_GET}", place)
     if len(found) > 1:

@@ -1,0 +1,51 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.helpers import shared_file
+
+
+def test_banknote(cli):
+    folder = shared_file("data/reference-only")
+    outcome = cli("replicate", "irt", "--data", folder, "--runs", 1, "--json")
+    result = outcome.json
+    assert (result["is_banknote"], outcome.err) == (True, "")
+    assert result["accuracy"] >= 98.5
+    assert {method["parameters"] for method in result["methods"]} == {69}
+    assert min(row["fitness"] for row in result["table_2"]) >= 97
+
+
+def test_other_data_is_marked_and_every_output_is_written(cli):
+    rows = np.random.default_rng(1).normal(size=(40, 2))
+    lines = (f"{p + 3 * np.sign(p)},{q},{int(p > 0)}\n" for p, q in rows)
+    Path("other.csv").write_text("p,q,class\n" + "".join(lines))
+    outcome = cli("replicate", "irt", "--data", "other.csv", "--runs", 1, "-o", "out", "--json")
+    result = outcome.json
+    assert "not banknote" in outcome.err
+    assert [row["published_fitness"] for row in result["table_2"]] == [97.2, 96.8, 97.22]
+    accuracies = {method["name"]: method["accuracy"] for method in result["methods"]}
+    assert len(accuracies) == 8
+    assert min(accuracies.values()) > 80
+    text = Path("out/report.txt").read_text()
+    assert "the published figures do not apply" in text
+    autokeras = next(line for line in text.splitlines() if line.startswith("AutoKeras"))
+    assert autokeras.split() == ["AutoKeras", "99.30", "-", "1,258", "-", "quoted,", "not", "rerun"]
+    assert {path.name for path in Path("out").glob("*.png")} == {"accuracy.png", "generations.png"}
+
+
+@pytest.mark.parametrize(
+    ("files", "arguments", "message"),
+    [
+        ([], [], "OpenML"),
+        (["iris.csv"], ["--data", "."], "no data file here has banknote"),
+        (["banknote.csv", "data_banknote.txt"], ["--data", "."], "several files"),
+        (["banknote.csv", "out"], ["--data", ".", "-o", "out"], "output folder"),
+    ],
+)
+def test_refusals(cli, files, arguments, message):
+    for name in files:
+        Path(name).write_text("p,class\n1,a\n2,b\n")
+    outcome = cli("replicate", "irt", *arguments)
+    assert outcome.code == 2
+    assert message in outcome.err

@@ -1,0 +1,90 @@
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.naive_bayes import GaussianNB
+
+from wekarank.bridge.jvm import java_class
+from wekarank.data.bundled import locate
+from wekarank.data.reading import read
+from wekarank.experiments.evaluation import cross_validate
+from wekarank.experiments.responses import _votes, cross_validated_responses
+from wekarank.irt import estimate
+from wekarank.support.errors import InputError, WekarankNote
+
+
+def wekas_own_count(learner, name, folds, seed):
+    source = java_class("weka.core.converters.ConverterUtils$DataSource")
+    rows = source.read(str(locate(name)))
+    rows.setClassIndex(rows.numAttributes() - 1)
+    evaluation = java_class("weka.classifiers.Evaluation")(rows)
+    classifier = java_class(f"weka.classifiers.{learner}")()
+    evaluation.crossValidateModel(classifier, rows, folds, java_class("java.util.Random")(seed))
+    return evaluation.correct()
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_totals_are_those_of_wekas_cross_validation(jobs):
+    learners = ["trees.J48", "trees.RandomTree", "lazy.IBk"]
+    responses = cross_validated_responses(
+        "glass", learners, folds=20, seed=3, references=False, jobs=jobs
+    )
+    expected = [wekas_own_count(learner, "glass", 20, 3) for learner in learners]
+    assert responses.correct.sum(axis=1).tolist() == expected
+
+
+def test_answers_are_in_file_order():
+    responses = cross_validated_responses("iris", ["J48", "ZeroR"])
+    # ZeroR breaks its tie for the first class, which fills the first 50 rows.
+    assert responses.correct[1].tolist() == [True] * 50 + [False] * 100
+    assert responses.is_reference.tolist() == [False] * 2 + [True] * 7
+
+
+def test_scikit_learn_classifiers_and_explorer_lines_may_join():
+    line = "weka.classifiers.trees.J48 -C 0.25 -M 2"
+    responses = cross_validated_responses("iris", [line, GaussianNB()], references=False)
+    assert responses.respondents == ("J48 -C 0.25 -M 2", "GaussianNB()")
+    alone = cross_validate(GaussianNB(), "iris").benchmark.accuracy[0]
+    assert 100 * responses.correct[1].mean() == pytest.approx(alone)
+
+
+def test_most_flipped_labels_are_found_with_their_true_class():
+    wine = read("wine")
+    flipped = np.random.default_rng(4).choice(len(wine), 9, replace=False)
+    values = wine.values.copy()
+    values[flipped, -1] = (values[flipped, -1] + 1) % 3
+    responses = cross_validated_responses(replace(wine, values=values), folds=5)
+    suspects = estimate(responses).suspects
+    found = np.intersect1d(suspects, flipped)
+    assert len(found) >= 7
+    assert len(found) >= 0.7 * len(suspects)
+    assert [responses.votes[row] for row in found] == [wine.classes[wine.y[row]] for row in found]
+
+
+def test_rows_keep_their_numbers_when_some_have_no_class():
+    iris = read("iris")
+    values = iris.values.copy()
+    values[[0, 2], -1] = np.nan
+    with pytest.warns(WekarankNote, match="left out 2 rows"):
+        responses = cross_validated_responses(replace(iris, values=values), ["J48", "OneR"])
+    assert responses.items[:3] == ("2", "4", "5")
+    assert list(Counter(responses.labels).values()) == [48, 50, 50]
+
+
+def test_votes_pass_over_learners_that_gave_no_class():
+    picks = np.array([[2, -1, -1, 1], [2, -1, -1, 0], [0, 1, -1, 2]])
+    assert _votes(picks, "abc") == ("c", "b", None, "a")
+
+
+@pytest.mark.parametrize(
+    ("learners", "message"),
+    [
+        (["J48"], "single respondent"),
+        ("J48", "single respondent"),
+        (["J48", "trees.J48 -C 0.25"], "the same learner"),
+    ],
+)
+def test_a_panel_needs_two_different_learners(learners, message):
+    with pytest.raises(InputError, match=message):
+        cross_validated_responses("iris", learners)
