@@ -85,7 +85,7 @@ def _pairwise(part: Function, similarity: Similarity, tick: Tick) -> Objective:
     if part.name == "graph-cut":
         return GraphCut(similarity, 1 if part.alpha is None else part.alpha, tick)
     if part.name == "saturated-coverage":
-        return SaturatedCoverage(stored_if_small(similarity, tick), tick)
+        return SaturatedCoverage(stored_if_small(similarity, tick), similarity.totals(tick))
     if part.neighbors is not None:
         rebase = not _is_supplied(part) and part.similarity in (None, "euclidean")
         graph = neighbor_graph(similarity, part.neighbors, tick, rebase=rebase)

@@ -71,7 +71,7 @@ class Function:
 
     def __post_init__(self) -> None:
         one_of("the function", self.name, FUNCTIONS)
-        for setting in given_settings(self):
+        for setting in _given_settings(self):
             if setting not in FUNCTIONS[self.name]:
                 owners = ", ".join(name for name, taken in FUNCTIONS.items() if setting in taken)
                 raise InputError(f"{setting} has no effect on {self.name}. It is for {owners}.")
@@ -86,7 +86,7 @@ class Function:
                 _check_non_negative(setting, getattr(self, setting))
 
     def __repr__(self) -> str:
-        settings = (f", {name}={value!r}" for name, value in given_settings(self).items())
+        settings = (f", {name}={value!r}" for name, value in _given_settings(self).items())
         return f"Function({self.name!r}{''.join(settings)})"
 
 
@@ -114,6 +114,12 @@ class Terms:
         if terms.has("two-phase"):
             raise InputError("two-phase is a filter with no objective, so it cannot be mixed.")
         return terms
+
+    def __str__(self) -> str:
+        return " + ".join(
+            ("" if weight == 1 else f"{weight:g} × ") + _describe(part)
+            for weight, part in self.parts
+        )
 
     @property
     def built_in(self) -> list[Function]:
@@ -144,9 +150,19 @@ class Terms:
         return len(blind) < len(self.parts)
 
 
-def given_settings(function: Function) -> dict[str, Any]:
+def _given_settings(function: Function) -> dict[str, Any]:
     values = {field.name: getattr(function, field.name) for field in fields(function)[1:]}
     return {name: value for name, value in values.items() if value is not None}
+
+
+def _describe(part: Function | SetFunction) -> str:
+    if not isinstance(part, Function):
+        return getattr(part, "__name__", "custom")
+    settings = ", ".join(
+        f"{name}={value}" if value is not True and isinstance(value, str | Real) else name
+        for name, value in _given_settings(part).items()
+    )
+    return f"{part.name} ({settings})" if settings else part.name
 
 
 def _single(function: object) -> Function | SetFunction:

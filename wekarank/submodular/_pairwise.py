@@ -9,8 +9,8 @@ from wekarank.support.arrays import Floats, Ints
 #: Saturated coverage stops rewarding a point at this share of its total similarity.
 SATURATION = 0.1
 
-#: Estimates are made for this many items × points at a time.
-_TILE = (64, 2048)
+#: A matrix product is fastest with about this many items at a time.
+_ESTIMATED_TOGETHER = 256
 
 
 class _RowScan(Objective):
@@ -20,12 +20,13 @@ class _RowScan(Objective):
         self._similarity = similarity
         self.state = state
         self.slack = 2 * similarity.n * similarity.error
-        self.chunk = _TILE[0] if self.slack else max(8, rows_per_block(similarity.n))
+        self.chunk = _ESTIMATED_TOGETHER if self.slack else max(8, rows_per_block(similarity.n))
 
     def _rough_sums(self, items: Ints, combine: np.ufunc) -> Floats:
         sums = np.zeros(len(items))
-        for start in range(0, self._similarity.n, _TILE[1]):
-            points = slice(start, start + _TILE[1])
+        step = rows_per_block(2 * len(items))
+        for start in range(0, self._similarity.n, step):
+            points = slice(start, start + step)
             tile = self._similarity.rough(items, points)
             sums += combine(tile, self.state[points], out=tile).sum(axis=1)
         return sums
@@ -54,8 +55,8 @@ class FacilityLocation(_RowScan):
 class SaturatedCoverage(_RowScan):
     """Σ_v min(Σ_i s_iv, 0.1·Σ_u s_uv). The state is what each point still lacks."""
 
-    def __init__(self, similarity: Similarity, tick: Tick) -> None:
-        super().__init__(similarity, SATURATION * similarity.totals(tick))
+    def __init__(self, similarity: Similarity, totals: Floats) -> None:
+        super().__init__(similarity, SATURATION * totals)
 
     def gains(self, items: Ints) -> Floats:
         rows = self._similarity.rows(items)

@@ -34,8 +34,10 @@ class Reduction:
         after each string attribute has been replaced by its words.
     names
         The picked columns' names in that order; empty where rows were selected.
-    candidates
-        How many rows or columns there were to choose from.
+    axis, candidates
+        ``row`` or ``column``, and how many of those there were to choose from.
+    function, optimizer
+        The method, in words. Two-phase has no optimiser.
     """
 
     data: Dataset
@@ -43,7 +45,10 @@ class Reduction:
     attributes: Ints
     selection: Selection
     names: tuple[str, ...]
+    axis: Axis
     candidates: int
+    function: str
+    optimizer: str | None
     _header: tuple[Attribute, ...] = field(repr=False)
     _words: Words | None = field(default=None, repr=False)
     _columns: tuple[int, ...] = field(default=(), repr=False)
@@ -100,12 +105,35 @@ def reduce_dataset(
         raise InputError("there is no attribute to go by, other than the class.", data.source)
     if axis == "column":
         return _reduce_columns(data, table, words, columns, plan, initial, scale, progress)
-    start = as_subset(list(initial), data.n_rows, axis)
     classes = _classes_with_unlabelled_last(data) if per_class else None
-    picked = select(table.row_items(plan.terms, scale=scale), rows, plan, start, progress, classes)
+    return _reduce_rows(data, table, classes, rows, plan, initial, scale, progress)
+
+
+def _reduce_rows(
+    data: Dataset,
+    table: Table,
+    classes: Ints | None,
+    k: int | str | None,
+    plan: Plan,
+    initial: Iterable[int | str],
+    scale: bool,
+    progress: Progress,
+) -> Reduction:
+    start = as_subset(list(initial), data.n_rows, "row")
+    picked = select(table.row_items(plan.terms, scale=scale), k, plan, start, progress, classes)
     kept = np.union1d(start, picked.indices)
-    every_attribute = np.arange(data.n_attributes)
-    return Reduction(data.take(kept), kept, every_attribute, picked, (), len(data), data.attributes)
+    return Reduction(
+        data=data.take(kept),
+        rows=kept,
+        attributes=np.arange(data.n_attributes),
+        selection=picked,
+        names=(),
+        axis="row",
+        candidates=data.n_rows,
+        function=str(plan.terms),
+        optimizer=plan.optimizer,
+        _header=data.attributes,
+    )
 
 
 def _reduce_columns(
@@ -132,7 +160,10 @@ def _reduce_columns(
         attributes=np.unique(words.owners[kept]),
         selection=picked,
         names=tuple(expanded.attributes[index].name for index in picked.indices),
+        axis="column",
         candidates=len(features),
+        function=str(plan.terms),
+        optimizer=plan.optimizer,
         _header=data.attributes,
         _words=words,
         _columns=tuple(kept),

@@ -20,10 +20,11 @@ from wekarank.submodular._inputs import (
 from wekarank.submodular._optimizers import LAZY_BASED, OPTIMIZERS, naive_information
 from wekarank.submodular._quotas import class_quotas
 from wekarank.submodular._search import Meter, Search
+from wekarank.submodular._similarity import one_thread_if_large
 from wekarank.submodular._two_phase import two_phase
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import one_of, whole_number
-from wekarank.support.errors import InputError, warn
+from wekarank.support.errors import InputError, counted, note, warn
 from wekarank.support.progress import Progress, no_progress, part_of
 
 
@@ -177,8 +178,21 @@ def select(
     plan = replace(plan, terms=check_against(plan.terms, items))
     random = np.random.default_rng(plan.seed)
     if classes is None:
-        return _search(items, count, plan, start, random, progress)
-    return _search_each_class(items, count, plan, start, random, progress, classes)
+        result = _search(items, count, plan, start, random, progress)
+    else:
+        result = _search_each_class(items, count, plan, start, random, progress, classes)
+    if len(result) < count and not uncapped:
+        _explain_shortfall(result, count, items.axis, plan)
+    return result
+
+
+def _explain_shortfall(result: Selection, k: int, axis: Axis, plan: Plan) -> None:
+    cause = (
+        "the others tell too little about the class, or are too like a kept one"
+        if plan.optimizer is None
+        else "the bidirectional optimizer takes that number as a cap, and dropped the others"
+    )
+    note(f"{counted(len(result), axis)} kept of the {k:,} asked for: {cause}.")
 
 
 def _search(
@@ -192,8 +206,9 @@ def _search(
         kept = two_phase(items, alone, threshold, initial, k, meter)
         result = Selection(kept, alone[kept])
     else:
-        search = Search(build(plan.terms, items, meter.tick), meter, random)
-        _optimize(search, plan, everything, initial, k)
+        with one_thread_if_large(items.matrix):
+            search = Search(build(plan.terms, items, meter.tick), meter, random)
+            _optimize(search, plan, everything, initial, k)
         result = Selection(np.array(search.picks, dtype=np.intp), np.array(search.pick_gains))
     progress(meter.total, meter.total)
     return result

@@ -7,6 +7,7 @@ gains. So the values that decide are computed pair by pair, and products only sc
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 
@@ -70,6 +71,17 @@ def measure(items: Matrix, metric: str, tick: Tick) -> Similarity:
     return _SparseAngle(items, centred=metric == "correlation")
 
 
+def one_thread_if_large(items: Matrix) -> AbstractContextManager[object]:
+    """Screening makes very many small products. On a busy machine, threads slow them tenfold."""
+    if not isinstance(items, np.ndarray) or len(items) <= STORED_ITEMS:
+        return nullcontext()
+
+    from threadpoolctl import threadpool_limits
+
+    limit: AbstractContextManager[object] = threadpool_limits(1, user_api="blas")
+    return limit
+
+
 def stored_if_small(similarity: Similarity, tick: Tick) -> Similarity:
     if similarity.n > STORED_ITEMS or isinstance(similarity, Stored):
         return similarity
@@ -121,7 +133,7 @@ class _DenseEuclidean(Similarity):
 
     def rows(self, items: Ints) -> Floats:
         distances = _distances(self._points[items], self._points)
-        return np.subtract(self._largest, distances, out=distances)
+        return np.asarray(np.subtract(self._largest, distances, out=distances))
 
     def between(self, item: int, points: Ints) -> Floats:
         return self._largest - _distances(self._points[[item]], self._points[points]).ravel()
@@ -205,7 +217,7 @@ class _Sparse(Similarity):
 class _SparseEuclidean(_Sparse):
     def __init__(self, points: Matrix, tick: Tick) -> None:
         super().__init__(points)
-        self._largest = max(self._distances(block).max() for block in blocks(self.n, tick))
+        self._largest = max(float(self._distances(block).max()) for block in blocks(self.n, tick))
 
     def _distances(self, items: Ints) -> Floats:
         distances = self._products(items)
@@ -217,7 +229,7 @@ class _SparseEuclidean(_Sparse):
 
     def rows(self, items: Ints) -> Floats:
         distances = self._distances(items)
-        return np.subtract(self._largest, distances, out=distances)
+        return np.asarray(np.subtract(self._largest, distances, out=distances))
 
     def diagonal(self) -> Floats:
         return np.full(self.n, self._largest)

@@ -1,0 +1,143 @@
+"""The replication, on simulated texts in the shape of the Disaster Tweets file."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.decomposition import PCA
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+
+from tests.helpers import shared_file
+from wekarank.data.attribute import Attribute
+from wekarank.data.dataset import Dataset
+from wekarank.data.reading import read, read_matching
+from wekarank.data.splitting import stratified_split
+from wekarank.data.writing import write
+from wekarank.submodular import reduce_dataset
+from wekarank.workflows import submodular_replication
+from wekarank.workflows.submodular_replication import replicate_submodular
+
+
+def simulated(n, seed, classes=2):
+    """Each class leans towards its own words."""
+    random = np.random.default_rng(seed)
+    y = np.arange(n) % classes
+    words = (np.append(random.integers(0, 60, 6), random.integers(8) + 8 * label) for label in y)
+    return [" ".join(f"w{word}" for word in row) for row in words], y
+
+
+def as_dataset(texts, y):
+    labels = Attribute.nominal("class", map(str, range(y.max() + 1)))
+    return Dataset(np.c_[np.arange(len(y)), y], (Attribute("text", "string", texts), labels), 1)
+
+
+def write_tweets(path, texts, y=None):
+    with Path(path).open("w", newline="", encoding="utf-8") as stream:
+        writer = csv.writer(stream)
+        writer.writerow(["id", "keyword", "location", "text", "target"][: 4 if y is None else 5])
+        for row, text in enumerate(texts):
+            extras = [3 * row, "forest%20fire" * (row % 2), "São Paulo, Brazil" * (row % 3 == 0)]
+            writer.writerow([*extras, text, *([] if y is None else [y[row]])])
+
+
+def plain_auc(train, train_y, test, test_y):
+    model = LogisticRegression(max_iter=1000).fit(train, train_y)
+    return roc_auc_score(test_y, model.decision_function(test))
+
+
+@pytest.fixture(autouse=True)
+def one_seed(monkeypatch):
+    monkeypatch.setattr(submodular_replication, "REPEATS", 1)
+
+
+def test_tweets_against_a_plain_scikit_learn_pipeline(cli):
+    texts, y = simulated(120, seed=0)
+    texts = [
+        f'@{text[:3]} "so",\n#{text}' if row % 5 == 0 else text for row, text in enumerate(texts)
+    ]
+    write_tweets("train.csv", texts, y)
+    result = cli(
+        "replicate", "submodular", "--data", ".", "--sizes", "10", "-o", "out", "--json"
+    ).json
+
+    train_rows, test_rows = stratified_split(y, 0.3, seed=1)
+    vectorizer = TfidfVectorizer(min_df=2)
+    train = vectorizer.fit_transform(np.array(texts)[train_rows]).toarray()
+    test = vectorizer.transform(np.array(texts)[test_rows]).toarray()
+    k = -(-train.shape[1] // 10)
+    pca, heaviest = PCA(k, svd_solver="full").fit(train), np.argsort(-train.sum(axis=0))[:k]
+
+    def auc(reduce):
+        return pytest.approx(plain_auc(reduce(train), y[train_rows], reduce(test), y[test_rows]))
+
+    assert (result["train_rows"], result["test_rows"]) == (84, 36)
+    assert (result["full"]["columns"], result["full"]["auc"]) == (train.shape[1], auc(np.array))
+    assert result["methods"]["PCA"][0]["auc"] == auc(pca.transform)
+    assert result["methods"]["tf-idf sums"][0]["auc"] == auc(lambda X: X[:, heaviest])
+    aucs = {name: row[0]["auc"] for name, row in result["optimizers"].items()}
+    assert aucs["naive"] == aucs["lazy"] == aucs["two-stage"]
+    assert result["best_settings"][0]["auc"] >= max(aucs.values()) - 1e-12
+    written = {path.name for path in Path("out").iterdir()}
+    assert written >= {"report.html", "report.tex", "optimizers.png", "comparison.png"}
+    assert "670.32" in Path("out/report.txt").read_text()
+
+
+def test_a_test_file_with_three_classes_and_pca_capped_at_the_rank(cli):
+    write(as_dataset(*simulated(24, seed=1, classes=3)), "train.arff")
+    write(as_dataset(*simulated(30, seed=2, classes=3)), "test.arff")
+    done = cli(
+        "replicate", "submodular", "--data", "train.arff", "-T", "test.arff", "--sizes", "100"
+    )
+    assert "24 for training, 30 for testing" in done.out
+    assert "The report finds that" in done.out
+    assert done.out.splitlines()[-1].split() == ["PCA", "23"]
+
+
+def test_splits_are_averaged():
+    data = as_dataset(*simulated(60, seed=3))
+    calls = []
+    both = replicate_submodular(
+        data, sizes=[5], splits=2, progress=lambda a, b: calls.append(a / b)
+    )
+    each = [replicate_submodular(data, sizes=[5], seed=seed).full.auc for seed in (1, 2)]
+    assert each[0] != each[1]
+    assert both.full.auc == pytest.approx(np.mean(each))
+    assert calls == sorted(calls)
+    assert calls[-1] == 1
+
+
+def test_reuters_corn_at_one_percent():
+    train = read(shared_file("data/reference-only/ReutersCorn-train.arff"))
+    test = read_matching(shared_file("data/reference-only/ReutersCorn-test.arff"), train)
+    for function, reference in [("feature-based", 0.893), ("two-phase", 0.979)]:
+        reduction = reduce_dataset(train, columns="1%", function=function)
+        columns = reduction.data.values[:, :-1], reduction.transform(test).values[:, :-1]
+        assert reduction.candidates == 6547
+        assert plain_auc(columns[0], train.y, columns[1], test.y) == pytest.approx(
+            reference, abs=1e-3
+        )
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("", "Kaggle"),
+        ("--data .", "has no train.csv"),
+        ("--data iris", "no string attribute"),
+        ("--data test.csv", "Use train.csv"),
+        ("--data texts.arff --sizes 0", "from 1 to 100"),
+        ("--data texts.arff --sizes half", "whole percentages"),
+        ("--data texts.arff -T texts.arff --splits 2", "do nothing with a test file"),
+        ("--data two.arff", "both training and test rows"),
+    ],
+)
+def test_bad_input(cli, options, message):
+    write_tweets("test.csv", simulated(9, seed=0)[0])
+    write(as_dataset(*simulated(20, seed=0)), "texts.arff")
+    write(as_dataset(*simulated(2, seed=0)), "two.arff")
+    done = cli("replicate", "submodular", *options.split())
+    assert (done.code, done.out) == (2, "")
+    assert message in done.err

@@ -1,0 +1,134 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from wekarank.data.reading import read
+from wekarank.submodular import Function, reduce_dataset
+
+EXAMPLE = """@relation example
+@attribute a numeric
+@attribute b numeric
+@attribute c numeric
+@attribute class {x,y}
+@data
+9,0,0,x
+16,0,0,x
+0,9,0,y
+0,0,4,y
+0,0,4,y
+"""
+NEWS = "@relation news\n@attribute text string\n@attribute class {no,yes}\n@data\n"
+
+
+@pytest.fixture
+def select(cli):
+    Path("example.arff").write_text(EXAMPLE)
+    return lambda line: cli("select", *line.split())
+
+
+def test_worked_example_is_one_based_and_in_the_order_picked(select):
+    result = select("example.arff --rows 5 --no-scale --json").json
+    assert result["selected"] == [1, 4, 3, 2, 5]
+    assert result["gains"] == [1280, 259, 97, 49, 0]
+    assert (result["objective"], result["optimizer"]) == (1685, "lazy")
+
+
+def test_text_output(select):
+    lines = select("example.arff --rows 2 --no-scale --function feature-based").out.splitlines()
+    assert "Selected:  2 of 5 rows (40.0%)" in lines
+    assert [line.split() for line in lines[-2:]] == [
+        ["1", "2", "x", "4.000", "4.000"],
+        ["2", "3", "y", "3.000", "7.000"],
+    ]
+
+
+def test_rows_are_written_unchanged_and_in_file_order(select):
+    result = select("soybean --rows 10% --per-class -o out.arff --json").json
+    source, written = read("soybean"), read("out.arff")
+    assert written.fingerprint == source.take(np.sort(result["selected"]) - 1).fingerprint
+    assert (written.n_rows, written.class_counts.min()) == (69, 1)
+
+
+def test_a_long_list_is_cut_only_where_a_file_holds_the_result(select):
+    assert "... and 10 more" in select("iris --rows 30 -o out.arff").out
+    assert select("iris --rows 30").out.splitlines()[-1].split()[0] == "30"
+
+
+def test_columns_are_numbered_as_in_the_file_wherever_the_class_is(select):
+    result = select("car -c first --columns 2 --initial 4 -o out.arff --json").json
+    names = read("car").names
+    assert [names[position - 1] for position in result["selected"]] == result["names"]
+    assert read("out.arff").names == tuple(
+        names[at - 1] for at in sorted([1, 4, *result["selected"]])
+    )
+    assert len(read("out.arff").names) == 4
+
+
+def test_settings_reach_the_parts_of_a_mixture(select):
+    result = select(
+        "glass --rows 9 --function graph-cut=0.1 --function feature-based --concave log --alpha 2 "
+        "--similarity cosine --optimizer stochastic -s 5 --initial 1,3-4 --json"
+    ).json
+    mixture = {
+        Function("graph-cut", alpha=2, similarity="cosine"): 0.1,
+        Function("feature-based", concave="log"): 1,
+    }
+    expected = reduce_dataset(
+        read("glass"), rows=9, function=mixture, optimizer="stochastic", seed=5, initial=[0, 2, 3]
+    )
+    assert result["gains"] == expected.selection.gains.tolist()
+
+
+def test_a_test_file_gets_the_training_files_words(select):
+    Path("train.arff").write_text(NEWS + "'corn up',yes\n'corn down',yes\n'oil up',no\ndown,no\n")
+    Path("test.arff").write_text(NEWS + "'oil down',no\n'new corn',yes\n")
+    done = select(
+        "train.arff --columns 1 --function mutual-information -T test.arff --test-output out.arff"
+    )
+    assert "text:corn" in done.out
+    assert read("out.arff").names == ("text:corn", "class")
+    assert read("out.arff").dense().tolist() == [[0, 0], [1, 1]]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--rows 30 --per-class",
+        "--columns 2 --function two-phase",
+        "--rows 5 --function sum-redundancy --optimizer bidirectional",
+    ],
+)
+def test_plot(select, options):
+    assert select(f"iris {options} --plot gains.svg").code == 0
+    assert "picked" in Path("gains.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("", "either --rows or --columns"),
+        ("--rows 1 --columns 1", "either --rows or --columns"),
+        ("--rows 6", "Ask for 1 to 5"),
+        ("--rows 0.5", "percentage such as '10%'"),
+        ("--columns 1 --function mutual-information --optimizer lazy", "not submodular"),
+        ("--rows 1 --function graphcut", "Did you mean 'graph-cut'"),
+        ("--rows 1 --function graph-cut=much", "a weight is a number"),
+        ("--rows 1 --function graph-cut --function graph-cut=2", "twice"),
+        ("--rows 1 --concave log", "--concave does nothing with facility-location"),
+        ("--rows 1 -s 3", "--seed does nothing"),
+        ("--rows 1 --initial 0", "rows from 1 to 5"),
+        ("--rows 1 --initial 2-9", "rows from 1 to 5"),
+        ("--rows 1 -T iris --test-output t.arff", "keeps all of its rows"),
+        ("--columns 1 -T iris", "go together"),
+        ("--rows 1 -o example.arff", "already reads or writes"),
+        ("--rows 1 -o a.png --plot a.png", "already reads or writes"),
+        ("--rows 1 -o out.arff --plot gains.gif", "must end in .png"),
+    ],
+)
+def test_bad_usage_writes_nothing(select, options, message):
+    done = select(f"example.arff {options}")
+    assert (done.code, done.out) == (2, "")
+    assert message in done.err
+    assert [path.name for path in Path().iterdir()] == ["example.arff"]
+    assert Path("example.arff").read_text() == EXAMPLE

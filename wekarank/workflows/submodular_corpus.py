@@ -1,0 +1,94 @@
+"""Finding and preparing the labelled texts for the submodular replication."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from wekarank.data.attribute import Attribute
+from wekarank.data.bundled import locate
+from wekarank.data.dataset import Dataset
+from wekarank.data.retyping import retyped
+from wekarank.submodular._words import Words
+from wekarank.support.arrays import Ints, Matrix
+from wekarank.support.errors import InputError, counted, note, some_of, warn
+from wekarank.support.files import PathLike
+
+WHERE_TO_GET = (
+    "The report uses train.csv of Kaggle's Disaster Tweets competition (nlp-getting-started), "
+    "which may not be redistributed. Any ARFF file with a string attribute and a class works "
+    "too, such as ReutersCorn-train.arff in Weka's data folder."
+)
+
+_TWEET_COLUMNS = {"id", "keyword", "location", "text"}
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Tf-idf columns, whose words and weights come from the training rows alone."""
+
+    train: Matrix
+    train_y: Ints
+    test: Matrix
+    test_y: Ints
+
+
+def find_files(data: PathLike) -> tuple[Path, Path | None]:
+    """The data file, and for a folder that holds ReutersCorn, its test file too."""
+    folder = Path(data)
+    if not folder.is_dir():
+        return locate(data), None
+    if (folder / "train.csv").is_file():
+        return folder / "train.csv", None
+    train, test = folder / "ReutersCorn-train.arff", folder / "ReutersCorn-test.arff"
+    if not train.is_file():
+        raise InputError(f"this folder has no train.csv or {train.name}. {WHERE_TO_GET}", data)
+    return train, test if test.is_file() else None
+
+
+def labelled_texts(data: Dataset) -> Dataset:
+    """The string attributes and the class, in the rows that have one."""
+    if set(data.names) >= _TWEET_COLUMNS:
+        data = _tweets(data)
+    texts = [index for index in data.feature_indices if data.attributes[index].kind == "string"]
+    if not texts:
+        raise InputError(
+            f"there is no string attribute to take words from. {WHERE_TO_GET}", data.source
+        )
+    data.require_two_classes()
+    assert data.class_index is not None
+    if others := [data.names[index] for index in data.feature_indices if index not in texts]:
+        note(f"only the texts are used, and not {some_of(others)}.")
+    if unlabelled := int((data.y < 0).sum()):
+        warn(f"{counted(unlabelled, 'row')} without a class left out.")
+    return data.select([*texts, data.class_index]).take(data.y >= 0)
+
+
+def _tweets(data: Dataset) -> Dataset:
+    """The tweet and its 0 or 1, whatever types a CSV reader took them for."""
+    if "target" not in data.names:
+        raise InputError(
+            "these tweets have no 'target' column, as in Kaggle's test.csv. Use train.csv.",
+            data.source,
+        )
+    columns = []
+    for wanted in (Attribute("text", "string"), Attribute("target", "nominal")):
+        index = data.index_of(wanted.name)
+        columns.append(retyped(data.column(index), data.attributes[index], wanted, data.source))
+    attributes, values = zip(*columns, strict=True)
+    return replace(data, values=np.column_stack(values), attributes=attributes, class_index=1)
+
+
+def vectorized(train: Dataset, test: Dataset) -> Split:
+    """Both tables come from `labelled_texts`, so the class is last."""
+    if len(np.intersect1d(train.y, test.y)) < 2:
+        raise InputError(
+            "AUC needs two classes that have both training and test rows. Add more rows.",
+            test.source,
+        )
+    words = Words.fit(train)
+    if not words.is_word.any():
+        raise InputError("there are no words to select from. Add more texts.", train.source)
+    return Split(
+        words.expand(train).values[:, :-1], train.y, words.expand(test).values[:, :-1], test.y
+    )
