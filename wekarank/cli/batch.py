@@ -12,6 +12,7 @@ from wekarank.cli.learner_options import (
     learners_option,
     mode_option,
     protocol_option,
+    reductions_option,
 )
 from wekarank.cli.options import (
     PATH,
@@ -21,37 +22,116 @@ from wekarank.cli.options import (
     output_folder_option,
     print_json,
     seed_option,
+    was_given,
 )
+from wekarank.experiments.batch.comparison import Comparison
+from wekarank.experiments.batch.description import is_description
+from wekarank.experiments.batch.results import BatchResults
+from wekarank.reports.batch import batch_report, dry_run_report, failure_lines
+from wekarank.reports.document import one_line
+from wekarank.reports.text import render_text
 from wekarank.support.progress import progress_bar
-from wekarank.workflows.batch import run_batch
+from wekarank.workflows.batch import run_batch, run_batch_file
+from wekarank.workflows.batch_report import report_files
+
+_FAILURES_SHOWN = 20
 
 
 @click.command("batch", cls=LearnerCommand)
 @click.argument("data", nargs=-1, type=PATH, metavar="FILE_OR_FOLDER...")
+@click.option("-t", "--train", multiple=True, type=PATH, metavar="FILE", help="More data. Repeats.")
 @learners_option('A Weka classifier, such as "IBk -K 5". Repeats.  [default: J48]')
 @output_folder_option
 @k_option("The lists' length, cut to each file's number of classes.  [default: 3]")
 @folds_option
-@click.option("--runs", type=int, default=1, show_default=True, metavar="N", help="Repeats.")
+@click.option(
+    "--runs",
+    type=int,
+    default=1,
+    show_default=True,
+    metavar="N",
+    help="Cross-validations of each pair, each with the next seed.",
+)
 @seed_option
 @protocol_option
 @mode_option
+@reductions_option
 @jobs_option
-@click.option("--timeout", type=float, metavar="SECONDS", help="Limit for each cross-validation.")
+@click.option("--timeout", type=float, metavar="SECONDS", help="Stop a longer cross-validation.")
 @click.option("--scheduler", metavar="ADDRESS", help="Send the work to this Dask scheduler.")
+@click.option("--dry-run", is_flag=True, help="List the work, and do none of it.")
 @json_option
 @reading_options
 @java_options
 def command(
-    data: tuple[str, ...], learners: tuple[str, ...], reader: Reader, as_json: bool, **settings: Any
+    data: tuple[str, ...],
+    train: tuple[str, ...],
+    learners: tuple[str, ...],
+    reductions: tuple[str, ...],
+    reader: Reader,
+    output: str,
+    as_json: bool,
+    **options: Any,
 ) -> int:
-    """Evaluate many files and learners, resumably."""
+    """Compare cascades and benchmarks over data sets, learners and runs.
+
+    Results are stored in DIR as they finish, so running again does only what is missing. In place
+    of data, name a TOML file, or the original program's JSON file, that describes the batch.
+
+    \b
+    wekarank batch data/ -W J48 -W "IBk -K 5" --runs 10 -o results/
+    wekarank batch batch.toml -o results/
+    """
+    data += train
+    _check_usage(data, options)
+    # Only what was typed may override a batch file.
+    settings = {name: value for name, value in options.items() if was_given(name)}
+    settings["read_options"] = {
+        name: value
+        for name, value in reader.settings.items()
+        if name not in ("class_attribute", "ignore") or was_given(name)
+    }
+    settings |= {"learners": learners} if learners else {}
+    settings |= {"reduce": reductions} if reductions else {}
     with progress_bar("Evaluating") as progress:
-        results = run_batch(
-            data, learners or "J48", read_options=reader.settings, progress=progress, **settings
-        )
+        if is_description(data[0]):
+            results = run_batch_file(data[0], output, progress=progress, **settings)
+        else:
+            results = run_batch(
+                data, output=output, progress=progress, **{"learners": "J48"} | settings
+            )
+
     if as_json:
-        print_json(results.to_dict())
+        print_json(Comparison(results).to_dict())
+    elif options["dry_run"]:
+        click.echo(render_text(dry_run_report(results)), nl=False)
     else:
-        click.echo(repr(results))
-    return 1 if results.failures else 0
+        click.echo(render_text(batch_report(Comparison(results), brief=True)))
+        click.echo(_closing_line(results))
+    _print_failures(results)
+    return 1 if results.counts["failed"] else 0
+
+
+def _check_usage(data: tuple[str, ...], options: dict[str, Any]) -> None:
+    if not data:
+        raise click.UsageError("Name files, folders or bundled sets, as in: batch iris wine -o out")
+    if len(data) > 1 and (files := list(filter(is_description, data))):
+        raise click.UsageError(f"{files[0]} describes a whole batch, so name no other data.")
+    if options["scheduler"] is not None and was_given("heap"):
+        raise click.UsageError("--heap does not reach a cluster. Set WEKARANK_HEAP on each worker.")
+
+
+def _closing_line(results: BatchResults) -> str:
+    done = "{computed:,} computed, {reused:,} already stored, {failed:,} failed"
+    return (
+        f"Cross-validations: {done.format(**results.counts)}.\n"
+        f"Written to {results.folder}: {', '.join(report_files(results.plan))}."
+    )
+
+
+def _print_failures(results: BatchResults) -> None:
+    lines = failure_lines(results)
+    for where, cause in lines[:_FAILURES_SHOWN]:
+        click.echo(one_line(f"Failed: {where}: {cause}"), err=True)
+    if len(lines) > _FAILURES_SHOWN:
+        click.echo(f"{len(lines) - _FAILURES_SHOWN:,} more failed; --json lists all.", err=True)

@@ -2,15 +2,23 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
-from dataclasses import dataclass, field
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field, fields
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
 from wekarank.bridge import jvm
 from wekarank.experiments.batch.cluster import ClusterWorkers
+from wekarank.experiments.batch.comparison import Comparison
+from wekarank.experiments.batch.description import (
+    blamed_on,
+    check_read_options,
+    is_description,
+    read_toml,
+)
 from wekarank.experiments.batch.execution import Execution
+from wekarank.experiments.batch.original import read_original
 from wekarank.experiments.batch.plan import Plan
 from wekarank.experiments.batch.planning import plan_grid
 from wekarank.experiments.batch.results import BatchResults
@@ -18,11 +26,12 @@ from wekarank.experiments.batch.sources import DataSets, Source, find_sources
 from wekarank.experiments.batch.store import open_copy, open_for_writing
 from wekarank.experiments.batch.workers import LocalWorkers, Workers
 from wekarank.ranking.rules import Mode, Protocol
-from wekarank.support.errors import InputError
+from wekarank.support.errors import InputError, note, some_of
 from wekarank.support.files import PathLike, output_folder
 from wekarank.support.progress import Progress, no_progress
 from wekarank.support.threads import thread_count
 from wekarank.support.version import __version__
+from wekarank.workflows.batch_report import check_report_files, write_report_files
 
 
 def run_batch(
@@ -93,6 +102,35 @@ def run_batch(
     return how.carry_out(plan, sources, Path(output))
 
 
+def run_batch_file(path: PathLike, output: PathLike, **settings: Any) -> BatchResults:
+    """Run the batch that a TOML file, or the original program's JSON file, describes.
+
+    ``settings`` are those of `run_batch`, and override a TOML file's. A JSON file leaves open only
+    how the files are read and where the work runs.
+    """
+    file = Path(path)
+    if not is_description(file):
+        raise InputError("a batch file's name must end in .toml or .json.", path)
+    if file.suffix.lower() == ".toml":
+        described = {"learners": "J48"} | read_toml(file)
+        settings["read_options"] = _merged(described, settings, file)
+        with blamed_on(file):
+            return run_batch(output=output, **described | settings)
+    if fixed := [name for name in settings if name not in {each.name for each in fields(_How)}]:
+        raise InputError(
+            f"the original program's file decides {', '.join(fixed)}. Leave that out, or describe "
+            "the batch with flags or TOML.",
+            path,
+        )
+    return _How(**settings).carry_out(*read_original(file), Path(output))
+
+
+def _merged(described: dict[str, Any], settings: dict[str, Any], file: Path) -> dict[str, Any]:
+    with blamed_on(file):
+        check_read_options(options := described.get("read_options", {}))
+    return {**options, **(settings.get("read_options") or {})}
+
+
 @dataclass(frozen=True)
 class _How:
     """The settings that are no part of a plan."""
@@ -107,6 +145,7 @@ class _How:
 
     def __post_init__(self) -> None:
         thread_count(self.jobs)
+        check_read_options(self.read_options)
         limit: object = self.timeout
         is_number = isinstance(limit, Real) and not isinstance(limit, bool)
         if self.timeout is not None and not (is_number and 0 < self.timeout < math.inf):
@@ -118,22 +157,39 @@ class _How:
 
     def carry_out(self, plan: Plan, sources: Sequence[Source], folder: Path) -> BatchResults:
         versions = {"wekarank": __version__, **jvm.versions()}
-        if self.dry_run:
-            with open_copy(folder) as store:
-                store.begin(plan, versions)
-                Execution(plan, sources, self.read_options, store, versions["weka"]).survey()
-                return store.results()
-
-        with (
-            closing(self._workers(plan)) as workers,
-            open_for_writing(output_folder(folder)) as store,
-        ):
+        if self.reports:
+            check_report_files(plan, folder, [source.path for source in sources])
+        with ExitStack() as stack:
+            if self.dry_run:
+                workers, store = None, stack.enter_context(open_copy(folder))
+            else:
+                workers = stack.enter_context(closing(self._workers(plan)))
+                store = stack.enter_context(open_for_writing(output_folder(folder)))
+            _note_what_drops_out(store.latest_plan(), plan)
             store.begin(plan, versions)
             execution = Execution(plan, sources, self.read_options, store, versions["weka"])
+            if workers is None:
+                execution.survey()
+                return store.results()
             execution.run(workers, self.progress)
-            return store.results()
+            results = store.results()
+            if self.reports:
+                write_report_files(Comparison(results))
+            return results
 
     def _workers(self, plan: Plan) -> Workers:
         if self.scheduler is not None:
             return ClusterWorkers(self.scheduler, self.timeout)
         return LocalWorkers(thread_count(self.jobs), len(plan.units), self.timeout)
+
+
+def _note_what_drops_out(earlier: Plan | None, plan: Plan) -> None:
+    def names(of: Plan) -> list[str]:
+        return [*(scheme.name for scheme in of.schemes), *of.datasets]
+
+    kept = set(names(plan))
+    if earlier and (gone := [name for name in names(earlier) if name not in kept]):
+        note(
+            f"the reports cover this batch alone, without the last one's {some_of(gone, 3)}. "
+            "Those results stay stored, so naming them again costs no time."
+        )

@@ -172,5 +172,4 @@ class _Tally:
 
 
 def _slowness(scheme: Scheme) -> float:
-    name = scheme.command.split()[0].rpartition(".")[2]
-    return _SLOWNESS.get(name, 1) + (0 if scheme.reduction == NO_REDUCTION else 10)
+    return _SLOWNESS.get(scheme.class_name, 1) + (0 if scheme.reduction == NO_REDUCTION else 10)

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -76,9 +75,6 @@ class Job:
 
     def _evaluate(self, threads: int, progress: Progress) -> Evaluation:
         scheme, k = self.scheme, list_length(self.k, len(self.data.classes), self.data.source)
-        reduction: dict[str, Any] = {}
-        if scheme.reduction != NO_REDUCTION:
-            reduction["reduce"] = scheme.reduction
         result = cross_validate(
             scheme.text,
             self.data,
@@ -88,9 +84,9 @@ class Job:
             seed=self.seed,
             protocol=self.protocol,
             mode=scheme.mode,
+            reduce=None if scheme.reduction == NO_REDUCTION else scheme.reduction,
             jobs=threads,
             progress=progress,
-            **reduction,
         )
         return replace(result, settings=replace(result.settings, k=k))
 

@@ -33,6 +33,15 @@ class Scheme:
         is_full = self.reduction == NO_REDUCTION
         return self.learner if is_full else f"{self.learner} + {self.reduction}"
 
+    @property
+    def class_name(self) -> str:
+        """Without its package."""
+        return self.command.split()[0].rpartition(".")[2]
+
+    @property
+    def k_text(self) -> str:
+        return "all" if self.k >= ALL_CLASSES else str(self.k)
+
 
 class Entry(NamedTuple):
     """One method of one scheme, on some data sets. The numbers are positions in the plan."""

@@ -8,6 +8,7 @@ from wekarank.bridge.learner import WekaLearner
 from wekarank.experiments.batch.plan import METHODS, NO_REDUCTION, Entry, Plan, Scheme
 from wekarank.experiments.batch.sources import Source
 from wekarank.models.learners import as_text_if_wrapped
+from wekarank.models.reduction import parse_reduction
 from wekarank.ranking.rules import DEFAULT_K, MODES, PROTOCOLS, Mode, Protocol
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError
@@ -97,4 +98,4 @@ def _reductions(given: str | Iterable[str | None] | None) -> list[str]:
 def _canonical(text: str | None) -> str:
     if text is None or str(text).strip().lower() == NO_REDUCTION:
         return NO_REDUCTION
-    raise InputError(f"there is no reduction {text!r}.")
+    return parse_reduction(text).text

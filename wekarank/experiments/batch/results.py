@@ -61,6 +61,11 @@ class BatchResults:
         failed = (record for record in self.records if record.cause is not None)
         return [self.label(record.unit) | {"cause": record.cause} for record in failed]
 
+    @property
+    def missing(self) -> list[dict[str, Any]]:
+        """The cross-validations that a dry run or an interrupted batch has left to do."""
+        return [self.label(record.unit) for record in self.records if record.status == "missing"]
+
     def to_frame(self, *, folds: bool = False) -> Any:
         """A pandas frame with a row for each data set, learner, reduction, run, method and level.
 
@@ -73,12 +78,12 @@ class BatchResults:
         return pd.DataFrame(rows, columns=header)
 
     def to_dict(self) -> dict[str, Any]:
-        """Most of what ``wekarank batch --json`` prints."""
         header, *rows = self.rows()
         return {
             "counts": self.counts,
             "results": [dict(zip(header, row, strict=True)) for row in rows],
             "failures": self.failures,
+            "missing": self.missing,
             "versions": self.versions,
         }
 

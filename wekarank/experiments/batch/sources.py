@@ -9,6 +9,8 @@ from typing import Any, TypeAlias
 
 from wekarank.data.bundled import locate
 from wekarank.data.dataset import Dataset
+from wekarank.data.formats import format_by_name, is_packed, table_name
+from wekarank.data.reading import read
 from wekarank.support.errors import InputError
 from wekarank.support.files import PathLike
 
@@ -16,7 +18,8 @@ STORE_FILE = "batch.sqlite"
 #: What a batch writes that could be taken for data.
 RESULT_FILES = ("results.csv", "results.arff", "thesis.csv")
 
-_SUFFIXES = (".arff", ".csv", ".tsv")
+#: Beside hidden files, Office's lock files and what macOS adds to archives.
+_HIDDEN = (".", "~$", "__MACOSX")
 #: About what a value takes in a file, so that tables in memory can be weighed against files.
 _BYTES_PER_VALUE = 4
 
@@ -39,13 +42,11 @@ class Source:
         if isinstance(self.content, Dataset):
             return int(self.content.values.size) * _BYTES_PER_VALUE
         try:
-            return self.content.stat().st_size * (5 if self.content.suffix == ".gz" else 1)
+            return self.content.stat().st_size * (5 if is_packed(self.content) else 1)
         except OSError:
             return 0
 
     def read(self, options: Mapping[str, Any]) -> Dataset:
-        from wekarank.data.reading import read
-
         return self.content if isinstance(self.content, Dataset) else read(self.content, **options)
 
 
@@ -87,7 +88,7 @@ def identity(content: Path | Dataset) -> object:
 def files_in(folder: Path) -> list[Path]:
     """A folder's own files, but for hidden ones and a batch's."""
     try:
-        paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+        paths = sorted(path for path in folder.iterdir() if not path.name.startswith(_HIDDEN))
         # A broken link stays in, so that it is reported and not passed over.
         files = [path for path in paths if path.is_file() or not path.exists()]
     except OSError as error:
@@ -120,20 +121,17 @@ def _data_files(top: Path) -> Iterator[Path]:
         raise InputError(f"cannot list this folder ({error.strerror}).", error.filename)
 
     for folder, inner, _ in os.walk(top, onerror=refuse):
-        inner[:] = sorted(name for name in inner if not name.startswith((".", "__MACOSX")))
-        for path in files_in(Path(folder)):
-            if path.name.lower().removesuffix(".gz").endswith(_SUFFIXES):
-                yield path
+        inner[:] = sorted(name for name in inner if not name.startswith(_HIDDEN))
+        yield from filter(format_by_name, files_in(Path(folder)))
 
 
 def _names(content: Path | Dataset) -> list[str]:
     """Ever longer names: the stem, the file's name, and then with more and more folders."""
     if isinstance(content, Dataset):
         return [content.relation]
-    stem = Path(content.name.removesuffix(".gz")).stem
     folders = Path(os.path.normpath(content.absolute())).parts[1:-1]
     return [
         "/".join([*folders[len(folders) - depth :], last])
         for depth in range(len(folders) + 1)
-        for last in (stem, content.name)
+        for last in (table_name(content), content.name)
     ]

@@ -9,7 +9,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -54,6 +54,14 @@ class Store:
                 connection.execute(f"DELETE FROM {table}")
             row = json.dumps(plan.to_json()), json.dumps(versions)
             connection.execute("INSERT INTO batch VALUES (?, ?)", row)
+
+    def latest_plan(self) -> Plan | None:
+        with self._lock:
+            found = self._connection.execute("SELECT plan FROM batch").fetchone()
+        # A plan that cannot be read is about to be replaced, and the results do not depend on it.
+        with suppress(ValueError, LookupError, TypeError):
+            return Plan.from_json(json.loads(found[0]))
+        return None
 
     def add_facts(self, dataset: int, facts: DataFacts) -> None:
         with self._lock:
