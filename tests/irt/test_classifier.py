@@ -37,6 +37,8 @@ def test_frames_may_have_text_and_gaps():
     model = EvolvedNetworkClassifier().fit(X, y)
     assert model.classes_.tolist() == [2, 10]
     assert model.predict(X.iloc[[2, 1]]).tolist() == [10, 2]
+    with pytest.raises(ValueError, match="y has missing values"):
+        model.fit(X, ["a", None, "b", "a"] * 10)
 
 
 def test_a_seed_of_none_gives_another_network():

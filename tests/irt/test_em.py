@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import optimize, special, stats
+from threadpoolctl import threadpool_limits
 
 from wekarank.irt import _em, estimate
 from wekarank.irt._simulation import simulate
@@ -77,6 +78,15 @@ def test_thousands_of_items_do_not_underflow(model):
     with np.errstate(divide="raise", invalid="raise", over="raise"):
         fit = estimate(truth.correct, model)
     assert np.corrcoef(fit.abilities, truth.abilities)[0, 1] > 0.97
+
+
+def test_blas_threads_do_not_change_the_last_digit():
+    correct = simulate(2000, 500, "2pl", seed=1).correct
+    found = []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            found.append(estimate(correct).difficulties.tolist())
+    assert found[0] == found[1]
 
 
 def test_the_iteration_limit_is_reported(monkeypatch):

@@ -67,6 +67,10 @@ def test_reference_answers():
     assert len({guess.tobytes() for guess in guesses}) == 3
 
 
+def test_balanced_classes_give_two_different_references():
+    assert reference_answers(np.arange(3), seed=1)[2:4].tolist() == [[1, 0, 0], [0, 0, 1]]
+
+
 def test_frames_bring_their_names():
     frame = pd.DataFrame({"p": [True, False], "q": [1.0, 1.0]}, index=["J48", "IBk"])
     responses = Responses(frame)
@@ -88,6 +92,7 @@ def test_frames_bring_their_names():
         ([[1, 0, 1]], "only one respondent"),
         ([1, 0, 1], "must be a table"),
         ([[1, 0], [1]], "one answer for each item"),
+        ("matrix.csv", "read_responses"),
         ([[], []], "no items"),
     ],
 )

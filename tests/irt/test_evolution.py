@@ -20,6 +20,12 @@ def iris():
     return read("iris")
 
 
+def huge(data, form=np.array):
+    values = data.values.copy()
+    values[2, 1] = -1e300
+    return replace(data, values=form(values))
+
+
 @pytest.mark.parametrize("population", [20, 30, 50])
 def test_banknote(population):
     data = read(shared_file("data/reference-only/banknote.arff"))
@@ -29,8 +35,8 @@ def test_banknote(population):
     assert trials.fitness >= 97
 
 
-def test_three_classes(iris):
-    trials = run_trials(iris)
+def test_three_classes():
+    trials = run_trials("iris")
     assert trials.best.network.widths == (4, 4, 8, 3)
     assert trials.accuracy >= 92
 
@@ -108,6 +114,10 @@ def test_progress_rises_to_the_end(iris):
         (lambda iris: evolve(iris.with_class(1)), "must be nominal"),
         (lambda iris: evolve(iris.values), "needs a Dataset"),
         (lambda iris: evolve(iris, Settings(hidden=(10**6, 10**6))), "limit of 50,000,000 genes"),
+        (lambda iris: evolve(huge(iris)), "row 3 has -1e.300 for 'sepalwidth'"),
+        (lambda iris: evolve(iris, BRIEF).network.predict(huge(iris, sparse.csr_array)), "row 3"),
+        (lambda iris: evolve(iris, {"population": 20}), "given as Settings"),
+        (lambda iris: run_trials(iris, test="wine"), "sepallength"),
         (lambda iris: evolve(iris, seed=-1), "seed"),
         (lambda iris: run_trials(iris, runs=0), "runs"),
         (lambda iris: run_trials(iris, split=100), "below 100"),

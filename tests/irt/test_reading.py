@@ -33,6 +33,7 @@ def saved(tmp_path, text, name="matrix.csv"):
         (",p,q,r\nJ48,1.0,1.0,0.0\nIBk,1.0,0.0,0.0\nSMO,0.0,1.0,1.0\n", NAMED, "p"),
         (",0,1,2\n0,True,True,False\n1,True,False,False\n2,False,True,True\n", tuple("012"), "0"),
         ('"p","q","r"\n"J48",1,1,0\n"IBk",1,0,0\n"SMO",0,1,1\n', NAMED, "p"),
+        ("name,p,q,r\nJ48,1,1,0\n,1,0,0\nSMO,0,1,1\n", ("J48", "2", "SMO"), "p"),
         ("ID;p;q;r\n7;1;1;0\n8;1;0;0\n9;0;1;1\n", tuple("789"), "p"),
         ("item,q,r\n1,1,0\n1,0,0\n0,1,1\n", NUMBERED, "item"),
         (ARFF + "@attribute r {0,1}\n@data\nJ48,1,1,0\nIBk,1,0,0\nSMO,0,1,1\n", NAMED, "p"),

@@ -75,12 +75,14 @@ class EvolvedNetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[
         if isinstance(X, pd.DataFrame):
             validate_data(self, X, y, skip_check_array=True)
             y = column_or_1d(y, warn=True)
+            if pd.isna(y).any():
+                raise InputError("y has missing values. Leave out the rows without a class.")
         else:
             X, y = validate_data(self, X, y, **_NUMBERS)
         check_classification_targets(y)
         self.classes_, indices = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
-            raise InputError("y has only one class, and at least two classes are needed.")
+            raise InputError("y has only one class or none, and at least two are needed.")
         # The labels go along as text, so that a saved ``network_`` predicts them.
         labels = np.array([str(label) for label in self.classes_], dtype=object)
         data = Dataset.from_arrays(X, pd.Series(pd.Categorical.from_codes(indices, labels)))

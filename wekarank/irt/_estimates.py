@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wekarank.irt import _rasch
-from wekarank.irt._em import MAX_ITERATIONS, fit_by_em
+from wekarank.irt._em import fit_by_em
 from wekarank.irt._numerics import logistic
 from wekarank.irt._responses import Responses
 from wekarank.irt._suspects import missed_by_the_ablest, runs_against_the_rest
@@ -172,9 +172,13 @@ def _fit_rasch(responses: Responses) -> Estimates:
 
 
 def _fit_logistic(responses: Responses, model: str, progress: Progress) -> Estimates:
-    fit = fit_by_em(responses.correct, 3 if model == "3pl" else 2, progress)
+    from threadpoolctl import threadpool_limits
+
+    # BLAS sums in another order on several threads, which would change the last digits.
+    with threadpool_limits(1, user_api="blas"):
+        fit = fit_by_em(responses.correct, 3 if model == "3pl" else 2, progress)
     if not fit.converged:
-        warn(f"the {model} fit was still improving after {MAX_ITERATIONS} iterations.")
+        warn(f"the {model} fit was still improving after {fit.iterations} iterations.")
     slopes, intercepts, *floor_logits = fit.parameters.T
     floors = logistic(floor_logits[0]) if floor_logits else np.zeros_like(slopes)
     return Estimates(

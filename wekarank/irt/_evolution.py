@@ -1,16 +1,19 @@
 """From a data set to an evolved network."""
 
+import os
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from wekarank.data.coding import Coder
 from wekarank.data.dataset import NO_CLASS, Dataset
+from wekarank.data.reading import read
 from wekarank.irt._layers import Layers
-from wekarank.irt._network import Network, Training, dense_inputs
+from wekarank.irt._network import Network, Training, check_magnitudes, dense_inputs
 from wekarank.irt._search import Generation, Settings, search
 from wekarank.support.checks import whole_number
 from wekarank.support.errors import InputError, counted, note, warn
+from wekarank.support.files import PathLike
 from wekarank.support.progress import Progress, no_progress
 
 #: Population × parameters. Breeding holds about five such arrays, 2 GB at this limit.
@@ -28,7 +31,7 @@ class Evolution:
 
 
 def evolve(
-    data: Dataset,
+    data: Dataset | PathLike,
     settings: Settings | None = None,
     *,
     seed: int = 1,
@@ -38,8 +41,13 @@ def evolve(
 
     Nominal attributes are one-hot coded, missing values become training means, and every input
     is standardised. Rows without a class are left out. Equal seeds give equal networks.
+
+    >>> evolve("iris", Settings(max_generations=5)).network
+    <Network 4-4-8-3: 87 parameters>
     """
-    settings = settings or Settings()
+    settings = Settings() if settings is None else settings
+    if not isinstance(settings, Settings):
+        raise InputError(f"settings must be given as Settings(population=...), not {settings!r}.")
     seed = whole_number("seed", seed, 0)
     data = usable_rows(data)
     known_classes, targets = np.unique(data.y, return_inverse=True)
@@ -55,18 +63,22 @@ def evolve(
     )
 
 
-def usable_rows(data: Dataset) -> Dataset:
+def usable_rows(data: Dataset | PathLike) -> Dataset:
     """The training rows that have a class, each of weight 1."""
+    if isinstance(data, str | os.PathLike):
+        data = read(data)
     if not isinstance(data, Dataset):
         raise InputError(
-            f"evolving needs a Dataset, not a {type(data).__name__}. Use wekarank.read for a "
-            "file, or EvolvedNetworkClassifier for arrays and frames."
+            f"evolving needs a Dataset or a file's name, not a {type(data).__name__}. Use "
+            "EvolvedNetworkClassifier for arrays and frames."
         )
     data.require_two_classes()
     return labelled_rows(data, "training")
 
 
 def labelled_rows(data: Dataset, role: str) -> Dataset:
+    """``role`` says in messages whether these are ``training`` or ``test`` rows."""
+    check_magnitudes(data)
     unlabelled = data.y == NO_CLASS
     if unlabelled.any():
         note(f"left out {counted(int(unlabelled.sum()), f'{role} row')} without a class.")

@@ -20,6 +20,7 @@ from wekarank.support.errors import InputError
 from wekarank.support.files import PathLike
 
 NETWORK_FORMAT = Format("wekarank-network", 1, "network")
+MAX_MAGNITUDE = 1e100
 
 _WEIGHTS = "weights.npy"
 #: New rows are coded in blocks of about this many cells.
@@ -94,6 +95,7 @@ class Network:
 
     def _coded(self, rows: Any) -> Iterator[Floats]:
         data = match(_as_dataset(rows), self.header)
+        check_magnitudes(data)
         step = max(1, _BLOCK_CELLS // self.widths[0])
         for start in range(0, max(1, data.n_rows), step):
             yield dense_inputs(
@@ -123,6 +125,18 @@ def _as_dataset(rows: Any) -> Dataset:
         f"a network finds its attributes by name, so it needs a Dataset or a frame, not a "
         f"{type(rows).__name__}. Dataset.from_arrays(X, names=...) makes one."
     )
+
+
+def check_magnitudes(data: Dataset) -> None:
+    """Refuse values that would overflow when they are standardised."""
+    rows, columns = ((data.values > MAX_MAGNITUDE) + (data.values < -MAX_MAGNITUDE)).nonzero()
+    if len(rows):
+        raise InputError(
+            f"row {rows[0] + 1} has {data.values[rows[0], columns[0]]:g} for "
+            f"{data.names[columns[0]]!r}, past the network's limit of {MAX_MAGNITUDE:g}. Rescale "
+            "the attribute, or use ? if this stands for a missing value.",
+            data.source,
+        )
 
 
 def dense_inputs(coder: Coder, data: Dataset) -> Floats:

@@ -77,9 +77,10 @@ def _responses_in(table: Dataset, notes: list[Warning | str], transpose: bool) -
 
 
 def _text(table: Dataset, row: int, column: int) -> str:
+    """A cell as the file has it. A row without a name goes by its number."""
     value, attribute = float(table.values[row, column]), table.attributes[column]
     if np.isnan(value):
-        return "?"
+        return str(row + 1)
     return attribute.labels[int(value)] if attribute.has_labels else number_text(value)
 
 

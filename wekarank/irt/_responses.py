@@ -1,5 +1,6 @@
 """The right/wrong matrix, and the artificial respondents that anchor its scale."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -80,6 +81,8 @@ def _describe(cell: object) -> str:
 
 
 def _as_table(matrix: Any) -> Any:
+    if isinstance(matrix, str | os.PathLike):
+        raise InputError("this is a name, not a matrix. Open it with read_responses.", matrix)
     try:
         cells = np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix)
     except ValueError as error:
@@ -110,9 +113,12 @@ def _names(given: Sequence[str], frame_axis: Any, size: int) -> tuple[str, ...]:
 
 
 def reference_answers(y: Ints, seed: int) -> Bools:
-    """The answers of `REFERENCES` to rows of these classes. The first class wins a tie in size."""
+    """The answers of `REFERENCES` to rows of these classes.
+
+    Among classes of equal size, the first is the majority and the last the minority.
+    """
     classes, counts = np.unique(y, return_counts=True)
     guesses = np.random.default_rng(seed).choice(classes, size=(3, len(y)))
     always = np.ones(len(y), dtype=bool)
-    constant = [y == classes[counts.argmax()], y == classes[counts.argmin()]]
-    return np.vstack([always, ~always, *constant, guesses == y])
+    majority, minority = classes[np.argsort(-counts, kind="stable")[[0, -1]]]
+    return np.vstack([always, ~always, y == majority, y == minority, guesses == y])

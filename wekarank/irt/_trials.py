@@ -9,12 +9,14 @@ import numpy as np
 
 from wekarank.data.dataset import Dataset
 from wekarank.data.matching import match
+from wekarank.data.reading import read_matching
 from wekarank.data.splitting import stratified_split
 from wekarank.irt._evolution import evolve, labelled_rows, usable_rows
 from wekarank.irt._network import Network
 from wekarank.irt._search import Generation, Settings
 from wekarank.support.checks import whole_number
 from wekarank.support.errors import InputError
+from wekarank.support.files import PathLike
 from wekarank.support.progress import Progress, no_progress, part_of
 
 PAPER_SPLIT = 70.0
@@ -59,10 +61,10 @@ class Trials:
 
 
 def run_trials(
-    data: Dataset,
+    data: Dataset | PathLike,
     settings: Settings | None = None,
     *,
-    test: Dataset | None = None,
+    test: Dataset | PathLike | None = None,
     split: float | None = None,
     runs: int = 5,
     seed: int = 1,
@@ -107,12 +109,12 @@ def split_rows(data: Dataset, split: float, seed: int) -> tuple[Dataset, Dataset
     return data.take(training), data.take(test)
 
 
-def _test_rows(test: Dataset, data: Dataset) -> Dataset:
-    matched = match(test, data)
+def _test_rows(test: Dataset | PathLike, data: Dataset) -> Dataset:
+    matched = match(test, data) if isinstance(test, Dataset) else read_matching(test, data)
     if not matched.class_counts.any():
         raise InputError(
             "no test row has a class, so accuracy cannot be measured. To label these rows, save "
             "a network with -d and then predict with -l.",
-            test.source,
+            matched.source,
         )
     return labelled_rows(matched, "test")

@@ -28,17 +28,19 @@ def trials_report(trials: Trials) -> Report:
     facts = [
         ("Data", _data_text(network)),
         ("Test", _test_text(trials)),
-        ("Network", shape_text(network)),
+        ("Network", _shape_text(network)),
         ("Search", _search_text(network.training.settings)),
     ]
     summary = [
-        ("Test accuracy", mean_text([run.accuracy for run in trials.runs], "%")),
-        ("Final fitness", mean_text([run.fitness for run in trials.runs])),
+        ("Test accuracy", _mean_text([run.accuracy for run in trials.runs], "%")),
+        ("Final fitness", _mean_text([run.fitness for run in trials.runs])),
     ]
     columns = ["Run", "Seed", "Generations", "Fitness", "Training %", "Test %", "Stopped by"]
     rows = [[str(place), *_run_cells(run)] for place, run in enumerate(trials.runs, 1)]
-    blocks = [Facts(facts), Table(columns, rows), Facts(summary), history_plot(trials)]
-    return Report("Evolved network", blocks)  # type: ignore[arg-type]
+    return Report(
+        "Evolved network",
+        [Facts(facts), Table(columns, rows), Facts(summary), history_plot(trials)],
+    )
 
 
 def trials_json(trials: Trials) -> dict[str, Any]:
@@ -51,8 +53,12 @@ def trials_json(trials: Trials) -> dict[str, Any]:
         "settings": {**asdict(network.training.settings), "split": trials.split},
         "best_run": trials.runs.index(trials.best) + 1,
         "runs": [
-            {"accuracy": run.accuracy, "fitness": run.fitness, **_training_json(run.network)}
-            | {"test_rows": run.test_rows}
+            {
+                "accuracy": run.accuracy,
+                "fitness": run.fitness,
+                **_training_json(run.network),
+                "test_rows": run.test_rows,
+            }
             for run in trials.runs
         ],
     }
@@ -67,7 +73,7 @@ def network_report(network: Network) -> Report:
         ("Data", _data_text(network)),
         ("Attributes", some_of([header.names[index] for index in header.feature_indices], 12)),
         ("Class", f"{header.class_attribute.name!r}: {some_of(network.classes, 12)}"),
-        ("Network", shape_text(network)),
+        ("Network", _shape_text(network)),
         ("Search", f"{_search_text(training.settings)}, seed {training.seed}"),
         ("Stopped by", f"{_STOPS[training.stop_reason]}, after {generations}"),
         ("Training accuracy", f"{number(training.accuracy)}% of {counted(training.rows, 'row')}"),
@@ -110,12 +116,12 @@ def prediction_rows(data: Dataset, predicted: Sequence[str]) -> Iterator[Sequenc
         yield [row, None if actual == NO_CLASS else data.classes[actual], label]
 
 
-def shape_text(network: Network) -> str:
+def _shape_text(network: Network) -> str:
     """``4-4-8-1, 69 parameters``."""
     return f"{'-'.join(map(str, network.widths))}, {counted(network.n_parameters, 'parameter')}"
 
 
-def mean_text(values: Sequence[float], unit: str = "") -> str:
+def _mean_text(values: Sequence[float], unit: str = "") -> str:
     mean = number(float(np.mean(values))) + unit
     if len(values) == 1:
         return mean

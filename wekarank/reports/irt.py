@@ -10,11 +10,12 @@ from wekarank.irt import Estimates, Responses
 from wekarank.irt._estimates import DIFFICULT, DISCRIMINATING, GUESSABLE
 from wekarank.reports.document import ABSENT, Block, Facts, Paragraph, Report, Table, number
 from wekarank.reports.irt_plot import items_plot
-from wekarank.support.arrays import Ints
+from wekarank.support.arrays import Bools, Ints
 from wekarank.support.errors import counted
 
 #: Respondents and suspects are listed in full up to this many, whatever ``top`` is.
 _LISTED = 50
+_FEW_RESPONDENTS = 8
 #: Below this discrimination, a difficulty needs a word of warning.
 _FLAT = 0.3
 
@@ -77,7 +78,8 @@ def irt_json(fit: Estimates, top: int = 10) -> dict[str, Any]:
 
 def item_rows(fit: Estimates) -> Iterator[Sequence[object]]:
     """A header and then each item's estimates, for a CSV file."""
-    fields = _item_fields(fit) | {"suspect": _is_suspect(fit).astype(int)}
+    fields = _item_fields(fit)
+    fields["suspect"] = fields["suspect"].astype(int)
     yield list(fields)
     yield from zip(*fields.values(), strict=True)
 
@@ -95,7 +97,7 @@ def _item_numbers(responses: Responses) -> Ints:
     return np.arange(1, len(responses.items) + 1)
 
 
-def _is_suspect(fit: Estimates) -> Any:
+def _is_suspect(fit: Estimates) -> Bools:
     return np.isin(np.arange(len(fit.intercepts)), fit.suspects)
 
 
@@ -165,6 +167,8 @@ def _suspects(fit: Estimates, noun: str, limit: int) -> Block:
         f"Likely mislabelled: {counted(count, noun)} that the abler half all get wrong, or on "
         f"which the weaker do better.{_part_text(limit, count)}"
     )
+    if np.count_nonzero(~fit.responses.is_reference) < _FEW_RESPONDENTS:
+        caption += " With so few respondents, many may be merely hard."
     return _item_table(fit, fit.suspects[:limit], caption)
 
 
