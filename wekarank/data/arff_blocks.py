@@ -8,62 +8,89 @@ in `arff_rows`, once for each different text.
 import csv
 import io
 import re
-from collections.abc import Callable, Sequence
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from wekarank.data.arff_rows import Block, split_weight
+from wekarank.data.arff_rows import Block, RowReader, split_weight
 from wekarank.data.arff_tokens import LineError, Mark, Token, tokenize
 from wekarank.data.arff_values import Column
-from wekarank.support.arrays import Floats
+from wekarank.support.errors import InputError
 
 _COMMENT_LINE = re.compile(r"^%.*", re.MULTILINE)
-#: pandas spends more on each column than the careful way does on this many cells.
-_FEWEST_ROWS = 100
+_FIRST_ROW = re.compile(r"[^\n]+")
+#: pandas spends as much on each column as the careful way does on some hundred cells.
+_WIDEST = 2000
+#: pandas parses without the interpreter's lock. More threads would wait for the main one.
+_THREADS = 2
 
 
-def read_block(text: str, width: int, columns: Sequence[Column]) -> Block | None:
-    content = (_COMMENT_LINE.sub("", text) if "%" in text else text).encode()
-    first = re.search(rb"[^\n]+", content)
-    n_lines = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
-    if not first or first[0].lstrip().startswith(b"{") or n_lines < _FEWEST_ROWS:
-        return None
-    separator = next((mark for mark in ",\t" if mark.encode() in first[0]), " ")
+def read_blocks(texts: Iterator[tuple[int, str]], careful: RowReader) -> list[Block]:
+    """Read each numbered text the quick way if it can be, and else the careful way."""
+    width, columns = len(careful.names), careful.columns
     numeric = {column.position for column in columns if column.attribute.kind == "numeric"}
     numeric -= {column.position for column in columns if column.is_open}
-    try:
-        frame = _split(content, separator, width, numeric)
-        values, weights = _convert(frame, width, numeric, columns)
-    except ValueError:
-        return None
-    return Block(values, weights, n_lines + (not text.endswith("\n")))
+    pending: deque[tuple[int, str, Future[Any]]] = deque()
+    blocks = []
+
+    def finish(leave: int) -> None:
+        while len(pending) > leave:
+            first_line, text, cells = pending.popleft()
+            block = None
+            with suppress(ValueError):
+                block = _convert(cells.result(), width, numeric, columns)
+            blocks.append(block or careful.read(first_line, text))
+
+    # pandas saves and restores the warning filters, which two threads could leave changed.
+    with warnings.catch_warnings(), ThreadPoolExecutor(_THREADS) as pool:
+        while True:
+            try:
+                numbered = next(texts, None)
+            except InputError:
+                finish(0)  # A fault on an earlier line goes first.
+                raise
+            if numbered is None:
+                finish(0)
+                return blocks
+            pending.append((*numbered, pool.submit(_split, numbered[1], width, numeric)))
+            finish(_THREADS)
 
 
-def _split(content: bytes, separator: str, width: int, numeric: set[int]) -> Any:
-    """The cells, with one more column for a weight or a spare comma."""
+def _split(text: str, width: int, numeric: set[int]) -> Any:
+    """A frame of the cells, with one more column for a weight or a spare comma."""
+    text = _COMMENT_LINE.sub("", text) if "%" in text else text
+    first = _FIRST_ROW.search(text)
+    if not first or first[0].lstrip().startswith("{") or width > _WIDEST:
+        raise LineError("not for pandas")
+
+    import pandas as pd
+
+    separator = next((mark for mark in ",\t" if mark in first[0]), " ")
     # A first row of our own fixes the width, and keeps pandas from reading a numeric column that
     # holds only True and False as 1 and 0.
     guide = separator.join("0.5" if at in numeric else "?" for at in range(width)) + separator
     frame = pd.read_csv(
-        io.BytesIO(guide.encode() + b"\n" + content),
+        io.BytesIO(f"{guide}\n{text}".encode()),
         sep=separator,
         header=None,
-        dtype={at: np.float64 if at in numeric else "category" for at in range(width + 1)},
+        dtype={at: np.dtype(float) if at in numeric else "category" for at in range(width + 1)},
         na_values={at: ["?", " ?"] for at in numeric},
         keep_default_na=False,
+        na_filter="?" in text,
         quoting=csv.QUOTE_NONE,
         low_memory=False,
     )
     return frame.iloc[1:]
 
 
-def _convert(
-    frame: Any, width: int, numeric: set[int], columns: Sequence[Column]
-) -> tuple[Floats, Floats]:
+def _convert(frame: Any, width: int, numeric: set[int], columns: Sequence[Column]) -> Block:
     arrays = [series.array for _, series in frame.items()]
-    weights = _by_text(arrays[width], _weight)
+    weights, weight_codes = _by_text(arrays[width], _weight)
     # Whatever can go wrong with a cell's shape shows here, before any string gets its code.
     tokens = {at: _by_text(arrays[at], _one_token) for at in range(width) if at not in numeric}
     values = np.empty((len(columns), len(frame)))
@@ -75,11 +102,13 @@ def _convert(
             values[output] = np.array([column.value(token) for token in distinct])[codes]
     if np.isinf(values).any():
         raise LineError("not finite")
-    return values.T, np.array(weights[0], dtype=np.float64)[weights[1]]
+    return Block(values.T, np.array(weights, dtype=np.float64)[weight_codes])
 
 
 def _by_text(cells: Any, parse: Callable[[str], Any]) -> tuple[list[Any], Any]:
     """What each different cell parses to, in first-seen order, and each row's place in that."""
+    import pandas as pd
+
     codes, seen = pd.factorize(cells.codes)
     texts = cells.categories.tolist()
     return [parse(texts[code] if code >= 0 else "") for code in seen.tolist()], codes

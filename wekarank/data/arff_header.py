@@ -12,6 +12,7 @@ from wekarank.data.wording import shown
 from wekarank.support.errors import warn
 
 _KEYWORD = re.compile(r"\s*@(relation|attribute|data)(?!\w)", re.IGNORECASE)
+_DECLARATION = re.compile(r"^[^\S\n]*+@(?:attribute|(data))(?!\w)", re.IGNORECASE | re.MULTILINE)
 _NUMERIC = re.compile(r"(?:numeric|real|integer)(?:[\[(].*)?")
 
 
@@ -23,10 +24,27 @@ def looks_like_arff(head: str) -> bool:
 
 def read_header(source: TextSource) -> tuple[str | None, list[Attribute]]:
     """The relation's name and the attributes. The source is left at the first row."""
+    _check_count(source)
     try:
         return _declarations(source)
     except LineError as error:
         raise source.error(str(error), source.line) from None
+
+
+def _check_count(source: TextSource) -> None:
+    """Counting the attributes takes a small part of the time that reading them does."""
+    room = limits.MAX_ATTRIBUTES
+    for first_line, text in source.blocks():
+        for found in _DECLARATION.finditer(text):
+            if found[1]:
+                source.rewind()
+                return
+            if (room := room - 1) < 0:
+                raise source.error(
+                    f"there are more attributes than the limit of {limits.MAX_ATTRIBUTES:,}.",
+                    first_line + text.count("\n", 0, found.start()),
+                )
+    source.rewind()
 
 
 def _declarations(source: TextSource) -> tuple[str | None, list[Attribute]]:
@@ -71,8 +89,6 @@ def _require_blank(line: str, *, started: bool) -> None:
 def _add(attributes: dict[str, Attribute], attribute: Attribute) -> None:
     if attribute.name in attributes:
         raise LineError(f"the attribute {shown(attribute.name)} is declared twice. Rename one.")
-    if len(attributes) >= limits.MAX_ATTRIBUTES:
-        raise LineError(f"there are more attributes than the limit of {limits.MAX_ATTRIBUTES:,}.")
     attributes[attribute.name] = attribute
 
 

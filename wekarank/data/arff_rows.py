@@ -10,24 +10,23 @@ import numpy as np
 from wekarank.data.arff_tokens import LineError, Mark, Token, token_text, tokenize
 from wekarank.data.arff_values import Column
 from wekarank.data.numerals import plain_number
-from wekarank.data.text_source import TextSource
 from wekarank.data.wording import shown
 from wekarank.support.arrays import Floats, Matrix
-from wekarank.support.errors import counted
+from wekarank.support.errors import InputError, counted
 
 
 class Block(NamedTuple):
-    """A run of rows, and the number of lines that held them."""
+    """A run of rows."""
 
     values: Matrix
     weights: Floats
-    n_lines: int
 
 
 class RowReader:
     """Reads ``columns`` from rows that have a value for each of ``names``."""
 
-    def __init__(self, names: Sequence[str], columns: Sequence[Column]) -> None:
+    def __init__(self, names: Sequence[str], columns: Sequence[Column], path: str) -> None:
+        self._path = path
         self.names = names
         self.columns = columns
         self._converters = [(column.position, column.value) for column in columns]
@@ -37,17 +36,16 @@ class RowReader:
         # Where a sparse row leaves out an open column, it still needs a code for its zero.
         self._open = [column for column in columns if column.is_open]
 
-    def read(self, text: str, source: TextSource) -> Block:
-        lines = text.removesuffix("\n").split("\n")
+    def read(self, first_line: int, text: str) -> Block:
         rows = _Rows(len(self.columns))
-        for number, line in enumerate(lines, source.line + 1):
+        for number, line in enumerate(text.split("\n"), first_line):
             try:
                 if tokens := tokenize(line):
                     self._add(tokens, rows)
             except LineError as error:
                 if not line.isspace():
-                    raise source.error(str(error), number) from None
-        return Block(rows.matrix(), np.array(rows.weights), len(lines))
+                    raise InputError(str(error), self._path, number) from None
+        return Block(rows.matrix(), np.array(rows.weights))
 
     def _add(self, tokens: list[Token], rows: "_Rows") -> None:
         tokens, weight = split_weight(tokens)

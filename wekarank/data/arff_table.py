@@ -62,16 +62,13 @@ class ArffTable:
         return Dataset(values, kept, None, weights, self._relation, path), texts
 
     def _blocks(self, columns: Sequence[Column]) -> list[Block]:
-        source, reader = self._source, RowReader(self.names, columns)
-        blocks = []
-        for text in source.blocks():
-            block = None
-            if source.size >= LARGE_FILE_BYTES and not text.lstrip().startswith("{"):
-                from wekarank.data.arff_blocks import read_block
+        source, reader = self._source, RowReader(self.names, columns, self._source.name)
+        if source.size < LARGE_FILE_BYTES:
+            blocks = [reader.read(*numbered) for numbered in source.blocks()]
+        else:
+            from wekarank.data.arff_blocks import read_blocks
 
-                block = read_block(text, len(self.names), columns)
-            blocks.append(block or reader.read(text, source))
-            source.line += blocks[-1].n_lines
+            blocks = read_blocks(source.blocks(), reader)
         if not any(len(block.weights) for block in blocks):
             raise source.error("there are no rows after @data. Check that the file is complete.")
         return blocks

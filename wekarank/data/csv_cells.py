@@ -61,11 +61,10 @@ class CsvCells:
         return self.text(position).split(_JOINT)
 
     def _text_lines(self) -> Iterator[str]:
-        for text in self._source.blocks():
+        for first, text in self._source.blocks():
             lines = text.removesuffix("\n").split("\n")
-            if self._hinted and not self._source.line:
+            if self._hinted and first == 1:
                 lines[0] = ""
-            self._source.line += len(lines)
             yield from lines
 
     def _note(self, message: str) -> None:

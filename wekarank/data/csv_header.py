@@ -26,7 +26,8 @@ def guess_layout(
     """``expected`` holds the names that the columns should have, where those are known."""
     rows = [[cell.strip() for cell in record.cells] for record in records]
     top = _first_full_row(rows)
-    body = _Body(rows[top + 1 :], settings)
+    # Where files have been joined, the header comes again.
+    body = _Body([row for row in rows[top + 1 :] if row != rows[top]], settings)
     named = _row_with_names(rows[: top + 2], expected)
     if named is not None:
         header = named
@@ -132,7 +133,9 @@ class _Body:
                 if is_number(cell) or cell in self._column(index, start=1):
                     return False
                 texts += 1
-        return texts > 1
+        # Above a single column, text could be a slip in a row of data, unless it stands alone.
+        filled = sum(not self._settings.is_missing_number(cell) for cell in self._rows[0])
+        return texts > 1 or (texts == filled == 1 and len(self._rows[0]) > 2)
 
 
 def _are_in_order(texts: list[str]) -> bool:

@@ -15,6 +15,8 @@ from wekarank.data.wording import shown
 _SPACES = " \u00a0\u202f\u2009'’"
 _SYMBOLS = "$€£¥₹%"
 _INFINITY = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
+#: The typographic minus, and the full-width signs and digits of East Asian keyboards.
+_AS_ASCII = {0x2212: ord("-")} | {code: code - 0xFEE0 for code in range(0xFF0B, 0xFF1A)}
 _LONGEST = 400
 _GAPS = frozenset({"", "?"})
 _PERHAPS_GROUPED = re.compile(r"\s*[+-]?(?:[1-9][0-9]{0,2}\.[0-9]{3}|[0-9]{0,3}|\?)\s*")
@@ -66,7 +68,7 @@ def is_number(text: str) -> bool:
 
 def _undressed(text: str) -> str:
     """Without a currency or percent sign, and with an accountant's minus put in front."""
-    text = text.replace("−", "-")
+    text = text if text.isascii() else text.translate(_AS_ASCII)
     if text.startswith("(") and text.endswith(")"):
         text = "-" + text[1:-1]
     elif text.endswith("-"):

@@ -72,10 +72,12 @@ class Dialect:
 
 
 def _is_blank(cells: list[str]) -> bool:
-    """Empty, or a rule of dashes."""
-    if cells and cells[0][:1].isalnum():
+    """Empty, a rule of dashes, or the fence around text copied from Markdown."""
+    if cells and cells[0].strip().strip("-=_ ") and not cells[0].startswith("`"):
         return False
     filled = [cell for cell in cells if cell.strip()]
+    if len(cells) == 1 and cells[0].startswith("```"):
+        return True
     return not filled or (len(cells) != 1 and all(map(_RULE.fullmatch, filled)))
 
 

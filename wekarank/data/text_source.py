@@ -11,6 +11,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, cast
 
+import numpy as np
+
 from wekarank.data import limits
 from wekarank.support.errors import InputError, note
 
@@ -59,10 +61,17 @@ class TextSource:
             self.line += 1
             yield text
 
-    def blocks(self) -> Iterator[str]:
-        """The rest, in runs of whole lines. The caller, who splits them anyway, moves ``line``."""
+    def blocks(self) -> Iterator[tuple[int, str]]:
+        """The rest in runs of whole lines, each with the number of its first line."""
         while text := self._stream.read(_BLOCK_CHARACTERS):
-            yield self._finish_line(text)
+            text, first = self._finish_line(text), self.line + 1
+            # Several times as fast as str.count.
+            self.line += int(
+                np.count_nonzero(
+                    np.frombuffer(text.encode(errors="replace"), np.uint8) == ord("\n")
+                )
+            )
+            yield first, text
 
     def head(self, characters: int) -> str:
         """The start of the text. Reading then begins at the top again."""

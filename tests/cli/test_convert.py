@@ -1,0 +1,43 @@
+import pytest
+
+from tests.data.tables import FIXTURES
+from wekarank.data.reading import read
+
+
+def test_there_and_back(cli):
+    assert (
+        cli("convert", "iris", "a.tsv.gz").err == "Wrote 150 rows and 5 attributes to a.tsv.gz.\n"
+    )
+    summary = cli("convert", "-t", "a.tsv.gz", "-o", "a.arff", "--json").json
+    assert summary == {"file": "a.arff", "format": "arff", "rows": 150, "attributes": 5}
+    assert read("a.arff").fingerprint == read("iris").fingerprint
+
+
+def test_a_last_column_of_whole_numbers_stays_numeric_without_a_class(cli):
+    assert "as labels" in cli("convert", FIXTURES / "integer_class.csv", "a.arff").err
+    assert read("a.arff").classes == ("1", "2", "3")
+    assert "Note" not in cli("convert", FIXTURES / "integer_class.csv", "a.arff", "-c", "none").err
+    assert read("a.arff").class_attribute.kind == "numeric"
+
+
+def test_losses_are_told(cli):
+    outcome = cli("convert", FIXTURES / "instance_weights.arff", "a.txt", "--format", "csv")
+    assert "Warning: a.txt: CSV has no row weights" in outcome.err
+    assert read("a.txt").fingerprint == read(FIXTURES / "plain.csv").fingerprint
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["a.csv", "./a.csv"], "already reads"),
+        (["a.csv", "b.xlsx"], "cannot be written"),
+        (["a.csv", "absent/b.arff"], "does not exist"),
+        (["a.csv"], "one to write"),
+        ([FIXTURES / "error_infinity.arff", "a.csv"], "line 10"),
+    ],
+)
+def test_nothing_is_written_on_bad_input(cli, tmp_path, arguments, cause):
+    (tmp_path / "a.csv").write_text("x,c\n1,a\n")
+    outcome = cli("convert", *arguments)
+    assert (outcome.code, cause in outcome.err) == (2, True)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["x,c\n1,a\n"]

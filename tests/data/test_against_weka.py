@@ -1,0 +1,93 @@
+"""Weka's loader and Java's date parser as the independent answers."""
+
+import pytest
+from hypothesis import given, settings
+
+from tests.data.tables import FIXTURES, HEADER, assert_same, datasets, instants
+from wekarank.bridge.jvm import java_class
+from wekarank.bridge.wrappers import from_instances
+from wekarank.data.bundled import bundled_names, locate
+from wekarank.data.dates import DatePattern
+from wekarank.data.reading import read
+from wekarank.data.writing import write
+
+
+def read_by_weka(path):
+    text = java_class("java.io.StringReader")(path.read_bytes().decode())
+    return from_instances(java_class("weka.core.converters.ArffLoader$ArffReader")(text).getData())
+
+
+def java_pattern(pattern):
+    java = java_class("java.text.SimpleDateFormat")(pattern, java_class("java.util.Locale").US)
+    java.setTimeZone(java_class("java.util.TimeZone").getTimeZone("UTC"))
+    java.setLenient(False)
+    return java
+
+
+@pytest.fixture(scope="module")
+def written(tmp_path_factory):
+    return tmp_path_factory.mktemp("weka") / "a.arff"
+
+
+@settings(max_examples=150)
+@given(data=datasets())
+def test_weka_reads_back_what_we_write(written, data):
+    write(data, written)
+    assert_same(read_by_weka(written), data)
+
+
+@pytest.mark.parametrize("name", [*bundled_names()[:3], "soybean", FIXTURES / "sparse.arff"])
+def test_we_read_what_weka_reads(name):
+    assert_same(read(name), read_by_weka(locate(name)))
+
+
+def test_escapes_and_rare_numbers_are_wekas(saved):
+    header = HEADER.replace("{a,b}", "string")
+    rows = [r"1d,'\a\b\f\v\101\477\8\u00e9\%'", r'0x1.8p1,"\"\\"', r"NaN a\tb", "-.5e-1\t'?'{2}"]
+    path = saved(header + "\n".join(rows) + "\n")
+    assert_same(read(path), read_by_weka(path))
+
+
+PATTERNS = [
+    "yyyy-MM-dd'T'HH:mm:ss",
+    "yyyyMMddHHmmssSSS",
+    "EEE MMM dd HH:mm:ss zzz yyyy",
+    "EEEE, d MMMM yyyy G 'at' h 'o''clock' a",
+    "yyyy.DDD kk:mm Z",
+    "d/M/y K:m:s.S a XXX",
+    "HH:mm",
+]
+
+
+@settings(max_examples=25)
+@given(instant=instants)
+@pytest.mark.parametrize("pattern", PATTERNS)
+def test_dates_are_written_and_read_as_in_java(pattern, instant):
+    java = java_pattern(pattern)
+    text = str(java.format(java_class("java.util.Date")(int(instant))))
+    assert DatePattern(pattern).format(instant) == text
+    assert DatePattern(pattern).parse(text) == java.parse(text).getTime()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"),
+    [
+        ("yyyy-MM-dd", "2021-1-3"),
+        ("dd-MMM-yy", "03-JAN-69"),
+        ("yyyy-MM-dd HH:mm z", "2021-07-03 08:30 PDT"),
+        ("yyyy-MM-dd HH:mm z", "2021-07-03 08:30 GMT+05:30"),
+        ("yyyy-MM-dd HH:mmX", "2021-07-03 08:30-03"),
+        ("yyyy-MM-dd", "1500-02-29"),
+        ("yyyy-MM-dd", "1582-10-15"),
+    ],
+)
+def test_dates_that_java_reads(pattern, text):
+    assert DatePattern(pattern).parse(text) == java_pattern(pattern).parse(text).getTime()
+
+
+@pytest.mark.parametrize("text", ["2021-02-29", "1900-02-29", "1582-10-10", "2021-13-01", "2021"])
+def test_dates_that_java_refuses(text):
+    with pytest.raises(java_class("java.text.ParseException")):
+        java_pattern("yyyy-MM-dd").parse(text)
+    with pytest.raises(ValueError, match=r"\d"):
+        DatePattern("yyyy-MM-dd").parse(text)

@@ -1,0 +1,123 @@
+import numpy as np
+import pytest
+
+from tests.data.tables import FIXTURES, messages, rows_of
+from wekarank.data.attribute import Attribute
+from wekarank.data.dataset import Dataset
+from wekarank.data.matching import match
+from wekarank.data.reading import read, read_matching, read_matching_with_ids
+from wekarank.support.errors import InputError
+
+pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")
+
+
+def header_of(*attributes):
+    return Dataset(np.empty((0, len(attributes))), attributes, len(attributes) - 1)
+
+
+GROVE = read(FIXTURES / "plain.arff").take([])
+
+
+@pytest.mark.parametrize("name", ["instance_weights.arff", "sparse.arff"])
+def test_attributes_and_labels_in_another_order(name):
+    data = read(FIXTURES / name)
+    header = header_of(
+        Attribute.nominal("tree", ["oak", "yew", "ash", "elm"]),
+        Attribute("girth"),
+        Attribute.nominal("soil", ["dry", "wet"]),
+    )
+    matched = match(data, header)
+    assert (matched.attributes, matched.class_index) == (header.attributes, 2)
+    assert rows_of(matched) == [[tree, girth, soil] for girth, _, soil, tree in rows_of(data)]
+    assert (matched.is_sparse, matched.weights.tolist()) == (data.is_sparse, data.weights.tolist())
+
+
+@pytest.mark.parametrize("name", ["plain.csv", "sparse.arff"])
+def test_an_absent_class_is_missing_and_an_absent_attribute_is_an_error(name):
+    assert match(read(FIXTURES / name, ignore="tree"), GROVE).y.tolist() == [-1] * 12
+    with pytest.raises(InputError, match="the attributes 'girth', 'age', but this data does not"):
+        match(read(FIXTURES / name, ignore="1-2"), GROVE)
+
+
+def test_unseen_labels_are_missing_and_counted(saved):
+    path = saved("soil,age,girth\nbog,1,2\nwet,1,2\nbog,1,2\nsand,1,2\n")
+    with messages() as said:
+        data = read_matching(path, GROVE)
+    assert [row[2] for row in rows_of(data)] == [None, "wet", None, None]
+    assert len(said) == 1
+    assert "'soil' counts as missing in 3 rows" in said[0]
+    assert "'bog', 'sand'" in said[0]
+
+
+@pytest.mark.parametrize(
+    ("labels", "cells", "expected"),
+    [
+        (["1", "01", "1.0"], ["01", "1.0", "1", "1.00"], ["01", "1.0", "1", None]),
+        (["01", "2.0"], ["1", "2", '"2,0"'], ["01", "2.0", "2.0"]),
+        (["NA", "EU"], ["NA", "", "N/A"], ["NA", None, None]),
+        (["true", "false"], ["TRUE", "False"], ["true", "false"]),
+        (["=1", "2020-01-01"], ["'=1", "2020-01-01"], ["=1", "2020-01-01"]),
+        (["elm"], ["Elm"], [None]),
+    ],
+)
+def test_csv_cells_are_read_as_the_headers_labels(saved, labels, cells, expected):
+    header = header_of(Attribute("x"), Attribute.nominal("c", labels))
+    path = saved("c,x\n" + "".join(f"{cell},007\n" for cell in cells))
+    assert rows_of(read_matching(path, header)) == [[7, label] for label in expected]
+
+
+def test_text_in_a_numeric_attribute_is_refused_with_its_line(saved):
+    with pytest.raises(InputError, match=r"line 3: 'age' holds numbers, but 'old'"):
+        read_matching(saved("girth,age,soil\n1,2,wet\n1,old,wet\n"), GROVE)
+
+
+def test_dates_follow_the_headers_pattern_unless_told_otherwise(saved):
+    header = header_of(Attribute("on", "date", date_format="dd/MM/yyyy"), Attribute("c"))
+    for text, types, days in [
+        ("02/01/1970", None, 1),
+        ("1970-01-03", None, 2),
+        ("02/01/1970", {"on": "date:M/d/y", "absent": "string"}, 31),
+    ]:
+        data = read_matching(saved(f"on,c\n{text},1\n"), header, types=types)
+        assert (data.attributes, data.values[0, 0]) == (header.attributes, days * 86_400_000)
+
+
+def test_numbers_and_labels_are_converted_where_the_types_differ():
+    data = Dataset([[2, 0]], [Attribute("a"), Attribute.nominal("b", ["1.5", "x"])])
+    header = header_of(Attribute("b"), Attribute.nominal("a", ["1", "2"]))
+    assert rows_of(match(data, header)) == [[1.5, "2"]]
+    with pytest.raises(InputError, match="'b' must be numeric"):
+        match(Dataset([[2, 1]], data.attributes), header)
+
+
+def test_strings_keep_their_own_table(saved):
+    header = read(FIXTURES / "string_attribute.arff")
+    data = read_matching(saved("girth,age,remark\n1,2,new\n1,2,007\n"), header)
+    assert data.attributes[2] == Attribute("remark", "string", ("new", "007"))
+
+
+def test_retyped_names_are_matched_with_a_note(saved):
+    with messages() as said:
+        data = read_matching(saved("Girth,AGE,soil\n1,2,dry\n"), GROVE)
+    assert rows_of(data) == [[1, 2, "dry", None]]
+    assert "'Girth' is taken for 'girth'" in said[0]
+
+
+def test_a_file_without_names_is_taken_in_order(saved):
+    assert rows_of(read_matching(saved("1,2,dry\n"), GROVE)) == [[1, 2, "dry", None]]
+    assert rows_of(read_matching(saved("1,2,dry,oak\n"), GROVE)) == [[1, 2, "dry", "oak"]]
+    with pytest.raises(InputError, match="2 columns cannot be matched"):
+        read_matching(saved("1,2\n"), GROVE)
+
+
+def test_ids_come_as_the_files_own_text(saved):
+    path = saved(",id,girth,age,soil,junk\n0,007,1.50,2,dry,1/2/2020\n1,NA,3,4,wet,2/1/2020\n")
+    data, ids = read_matching_with_ids(path, GROVE, ["id,girth", "index"])
+    assert ids == {"id": ["007", "NA"], "girth": ["1.50", "3"], "index": ["0", "1"]}
+    assert rows_of(data) == [[1.5, 2, "dry", None], [3, 4, "wet", None]]
+
+
+def test_ids_from_sparse_arff():
+    data, ids = read_matching_with_ids(FIXTURES / "sparse.arff", GROVE, ["girth", "tree"])
+    assert (ids["girth"][:3], ids["tree"][:3]) == (["0", "4.5", "?"], ["ash", "elm", "oak"])
+    assert data.fingerprint == read(FIXTURES / "sparse.arff").fingerprint

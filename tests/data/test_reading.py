@@ -1,0 +1,225 @@
+import gzip
+import json
+import os
+import threading
+import zipfile
+
+import pytest
+
+from tests.data.tables import FIXTURES, HEADER, messages, rows_of
+from tests.helpers import run_python
+from wekarank.data import arff_table, limits
+from wekarank.data.formats import data_files
+from wekarank.data.reading import read
+from wekarank.support.errors import InputError
+
+CASES = json.loads((FIXTURES / "expected.json").read_text(encoding="utf-8"))["files"]
+
+pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")
+
+
+@pytest.fixture(params=["careful", "quick"])
+def either_way(request, monkeypatch):
+    if request.param == "quick":
+        monkeypatch.setattr(arff_table, "LARGE_FILE_BYTES", 0)
+
+
+@pytest.mark.usefixtures("either_way")
+@pytest.mark.parametrize("name", [name for name in CASES if "rows" in CASES[name]])
+def test_ordinary_files(name):
+    data, expected = read(FIXTURES / name), CASES[name]
+    assert [(a.name, a.kind, a.date_format) for a in data.attributes] == [
+        (entry["name"], entry["type"], entry.get("format")) for entry in expected["attributes"]
+    ]
+    for attribute, entry in zip(data.attributes, expected["attributes"], strict=True):
+        assert attribute.kind != "nominal" or list(attribute.labels) == entry["labels"]
+    assert rows_of(data) == expected["rows"]
+    assert data.weights.tolist() == expected["weights"]
+    assert data.class_index == data.n_attributes - 1
+
+
+@pytest.mark.usefixtures("either_way")
+@pytest.mark.parametrize("name", [name for name in CASES if "error" in CASES[name]])
+def test_faulty_files(name):
+    with pytest.raises(InputError) as caught:
+        read(FIXTURES / name)
+    assert caught.value.line == CASES[name]["error"]["line"]
+    assert all(word in caught.value.message for word in CASES[name]["error"]["must_name"])
+    assert name in str(caught.value)
+
+
+@pytest.mark.parametrize("name", ["plain.arff", "plain.csv"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32", "cp1252"]
+)
+def test_encodings_and_line_ends(saved, name, end, encoding):
+    text = (FIXTURES / name).read_text(encoding="utf-8").replace("oak", "chêne€")
+    expected = read(saved(text, name)).fingerprint
+    content = text.replace("\n", end).encode(encoding)
+    assert read(saved(content, name)).fingerprint == expected
+    assert read(saved(gzip.compress(content), "packed")).fingerprint == expected
+
+
+def test_a_named_encoding_is_used(saved):
+    path = saved("x,c\n1,дуб\n".encode("koi8-r"))
+    assert read(path, encoding="koi8-r").classes == ("дуб",)
+    with pytest.raises(InputError, match="line 2: this line is not valid ascii"):
+        read(path, encoding="ascii")
+    with pytest.raises(InputError, match="no encoding 'hex'"):
+        read(path, encoding="hex")
+
+
+def test_one_bad_byte_does_not_garble_a_utf8_file(saved):
+    with pytest.raises(InputError, match="line 4: this line is not valid utf-8"):
+        read(saved("x,c\n1,é\n2,è\n".encode() + b"3,\xe9\n"))
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="no named pipes")
+@pytest.mark.parametrize("name", ["latin1_labels.arff", "gzip.arff.gz", "plain.csv"])
+def test_a_pipe(tmp_path, name):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    content = (FIXTURES / name).read_bytes()
+    threading.Thread(target=pipe.write_bytes, args=[content], daemon=True).start()
+    assert rows_of(read(pipe)) == CASES[name]["rows"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b" \n\n", "empty"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "Excel"),
+        (b"%PDF-1.7\n", "PDF"),
+        (b"\xac\xed\x00\x05sr", "Weka model"),
+        (bytes(range(256)) * 4, "binary"),
+        (bytes(5000), "binary"),
+        (b"x,c\n1,a\n2,\0\n", "line 3: there is a NUL"),
+        (gzip.compress(b"x,c\n1,a\n" * 99)[:-12], "cut short"),
+        (b'[{"x": 1, "c": "a"}]', "JSON"),
+        (b"<!DOCTYPE html>\n<html>", "HTML"),
+        (b"1 1:0.5 3:2\n", "LIBSVM"),
+    ],
+)
+def test_other_kinds_of_file_are_named(saved, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(saved(content))
+
+
+def test_a_workbook_is_named(tmp_path):
+    with zipfile.ZipFile(tmp_path / "book.xlsx", "w") as book:
+        book.writestr("xl/workbook.xml", "<workbook/>")
+    with pytest.raises(InputError, match="Save the sheet as CSV"):
+        read(tmp_path / "book.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "content", "line"),
+    [
+        ("MAX_LINE_LENGTH", 70_000, HEADER + "1,a\n" + "1" * 3_000_000, 6),
+        ("MAX_LINE_LENGTH", 70_000, "% " + "x" * 200_000 + "\n" + HEADER, 1),
+        ("MAX_ATTRIBUTES", 1, HEADER + "1,a\n", 3),
+        ("MAX_ATTRIBUTES", 1, "x,c\n1,a\n", 1),
+        ("MAX_UNPACKED_BYTES", 1000, gzip.compress(b"x,c\n" + b"1,a\n" * 300), None),
+    ],
+    ids=["row", "header line", "attributes", "columns", "unpacked"],
+)
+def test_limits(saved, monkeypatch, limit, value, content, line):
+    monkeypatch.setattr(limits, limit, value)
+    with pytest.raises(InputError, match="limit") as caught:
+        read(saved(content))
+    assert caught.value.line == line
+
+
+@pytest.mark.parametrize("name", ["plain.arff", "plain.csv", "sparse.arff"])
+@pytest.mark.parametrize(
+    ("options", "names", "target"),
+    [
+        ({"class_attribute": "soil"}, "girth age soil tree", "soil"),
+        ({"class_attribute": 3, "ignore": ["girth"]}, "age soil tree", "soil"),
+        ({"ignore": "tree"}, "girth age soil", "soil"),
+        ({"class_attribute": "first", "ignore": "1-2"}, "soil tree", "soil"),
+        ({"ignore": ["age, 3", 1]}, "tree", "tree"),
+        ({"class_attribute": None, "ignore": "3-last"}, "girth age", None),
+        ({"class_attribute": "none"}, "girth age soil tree", None),
+    ],
+)
+def test_class_and_ignore(name, options, names, target):
+    data, whole = read(FIXTURES / name, **options), read(FIXTURES / name)
+    assert rows_of(data) == rows_of(whole.select(map(whole.index_of, names.split())))
+    assert data.class_index == (target and names.split().index(target))
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"class_attribute": "tre"}, "Did you mean 'tree'"),
+        ({"class_attribute": 0}, "from 1 to 4"),
+        ({"class_attribute": "age", "ignore": "2"}, "both the class and ignored"),
+        ({"ignore": "first-last"}, "every attribute"),
+        ({"types": {"age": "nomnal"}}, "Did you mean 'nominal'"),
+        ({"types": {"age": "date:YYYY"}}, "the year is yyyy"),
+        ({"types": {"soil": "numeric"}}, "'wet'"),
+        ({"separator": ";;"}, "one character"),
+        ({"decimal": "dot"}, "point, comma"),
+        ({"header_line": -1}, "at least 0"),
+    ],
+)
+def test_bad_settings(options, cause):
+    with pytest.raises(InputError, match=cause):
+        read(FIXTURES / "plain.arff", **options)
+
+
+def test_an_ignored_attribute_is_not_read():
+    assert read(FIXTURES / "sparse_omitted_string.arff", ignore="remark").n_attributes == 3
+    assert read(FIXTURES / "error_infinity.arff", ignore="age").n_rows == 12
+
+
+@pytest.mark.parametrize("name", ["plain.arff", "plain.csv", "sparse.arff"])
+def test_stated_types(name):
+    data = read(FIXTURES / name, types={"age": "nominal", "soil": "string"})
+    assert [a.kind for a in data.attributes] == ["numeric", "nominal", "string", "nominal"]
+    assert rows_of(data)[1] == [4.5, "11", "dry", "elm"]
+
+
+def test_csv_settings_on_arff_are_not_passed_over_in_silence():
+    with messages() as said:
+        read(FIXTURES / "plain.arff", separator=";")
+    assert "no effect" in said[0]
+
+
+def test_a_numeric_last_column_after_a_nominal_first_is_doubted(saved):
+    path = saved("kind,size\na,1.5\nb,2.5\na,3.5\nb,4.5\n")
+    with messages() as said:
+        read(path)
+    assert ["-c first" in text for text in said] == [True]
+    with messages() as said:
+        read(path, class_attribute="size")
+        read(path, class_attribute="first")
+    assert said == []
+
+
+def test_ids_are_doubted(saved):
+    rows = "".join(f"{n},p{n},{n * 7},{'ab'[n % 2]}\n" for n in range(1, 31))
+    with messages() as said:
+        read(saved("PassengerId,name,size,c\n" + rows))
+    assert ["'PassengerId', 'name'. If that is an id" in text for text in said] == [True]
+
+
+def test_data_files_of_a_folder(tmp_path):
+    for name in ["b.CSV", "a.arff.gz", "c.tsv", "notes.txt", "._a.arff", "~$b.csv", "d.gz"]:
+        (tmp_path / name).touch()
+    (tmp_path / "e.csv").mkdir()
+    assert [path.name for path in data_files(tmp_path)] == ["a.arff.gz", "b.CSV", "c.tsv"]
+    with pytest.raises(InputError, match="has no"):
+        data_files(tmp_path / "e.csv")
+
+
+def test_small_files_need_no_heavy_import():
+    code = (
+        "import sys; from wekarank.cli.main import main;"
+        f"assert main(['info', 'iris']) == main(['info', {str(FIXTURES / 'plain.csv')!r}]) == 0;"
+        "assert not {'pandas', 'scipy', 'jpype', 'matplotlib'} & set(sys.modules)"
+    )
+    outcome = run_python("-c", code)
+    assert outcome.code == 0, outcome.err
