@@ -6,14 +6,14 @@ import click
 
 from wekarank.cli.options import output_option, seed_option
 from wekarank.data.arff_output import arff_lines
-from wekarank.data.generated import generate
+from wekarank.data.generated import KINDS, generate
 from wekarank.data.writing import write
 from wekarank.support.errors import counted
 from wekarank.support.files import check_output
 
 
 @click.command("generate")
-@click.argument("kind")
+@click.argument("kind", type=click.Choice(KINDS, case_sensitive=False), metavar="KIND")
 @output_option("Write this ARFF or CSV file.  [default: ARFF on standard output]")
 @click.option("--rows", type=int, metavar="N", help="Number of rows.  [default: as in the thesis]")
 @seed_option

@@ -1,14 +1,15 @@
 """The thesis's replication as a report: verdicts first, then each table beside the published."""
 
+from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
 
 from wekarank.reports import thesis_synthetic, thesis_tables
 from wekarank.reports.document import Block, Facts, Heading, Paragraph, Report
 from wekarank.reports.thesis_plots import cloud_figures
-from wekarank.reports.thesis_results import Replication
+from wekarank.reports.thesis_results import NOT_RUN, Replication
 from wekarank.support.errors import counted
 
+_PROGRAMS = {"wekarank": "wekarank", "weka": "Weka", "java": "Java"}
 _HOW_TO_READ = (
     "Published figures are copied from the thesis, and never enter ours. The thesis protocol gives "
     "the numbers of the original program, faults included. The corrected figures use the weka "
@@ -28,7 +29,8 @@ _HOW_JUDGED = (
 
 def thesis_report(result: Replication) -> Report:
     sections = {
-        "Verdicts": _verdicts(result),
+        "Verdicts": _summary(result),
+        **{claim.verdict: _claims(result, claim.verdict) for claim in result.claims},
         "Worked examples": thesis_tables.examples(result),
         "Learners and data": thesis_tables.set_up(result),
         "Times": thesis_tables.times(result),
@@ -53,19 +55,29 @@ def _facts(result: Replication) -> list[tuple[str, str]]:
     return facts
 
 
-_PROGRAMS = {"wekarank": "wekarank", "weka": "Weka", "java": "Java"}
-
-
-def _verdicts(result: Replication) -> Iterator[Block]:
+def _summary(result: Replication) -> Iterator[Block]:
+    if not result.claims:
+        return
+    counts = Counter(claim.verdict for claim in result.claims)
+    yield Facts([(verdict, counted(count, "claim")) for verdict, count in counts.items()])
     if result.public or result.synthetic:
         yield Paragraph(_HOW_JUDGED)
     if result.public:
         sets = counted(len(result.public.sets), "data set")
         yield Paragraph(f"The verdicts on Tables 4.9–4.14 rest on {sets}; the thesis had ten.")
-    for verdict, group in groupby(result.claims, key=lambda claim: claim.verdict):
-        for claim in group:
-            tables = f"Table{'s' * (',' in claim.tables)} {claim.tables}"
-            yield Paragraph(f"{verdict.upper()} ({tables}). {claim.text} {claim.evidence}")
+
+
+def _claims(result: Replication, verdict: str) -> Iterator[Block]:
+    claims = [claim for claim in result.claims if claim.verdict == verdict]
+    if verdict == NOT_RUN:
+        yield Paragraph(
+            f"{counted(len(claims), 'claim')} would need sets or learners that this run left out. "
+            "Run without --sets and --learners to check them."
+        )
+        return
+    for claim in claims:
+        tables = f"Table{'s' * (',' in claim.tables)} {claim.tables}"
+        yield Paragraph(f"{claim.text} ({tables}.) {claim.evidence}")
 
 
 def _figures(result: Replication) -> Iterator[Block]:

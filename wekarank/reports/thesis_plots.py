@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _CLASS_COLOURS = {"red": PALETTE[1], "green": PALETTE[2], "blue": PALETTE[0]}
-_SERIES = {"Published": "#8c8c8c", "Thesis protocol": PALETTE[4], "Corrected (weka)": PALETTE[0]}
+_SERIES = {"Published": "#8c8c8c", "Thesis protocol": PALETTE[4], "Corrected": PALETTE[0]}
 
 #: Each figure's caption, and its panels' titles and data.
 _FIGURES = {

@@ -20,6 +20,9 @@ CONFIGURATIONS = ("classifier", "static", "dynamic")
 MEANS_TABLES = {"4.9": "accuracy", "4.11": "precision", "4.12": "recall"}
 WINS_TABLES = {"4.10": "accuracy", "4.13": "precision", "4.14": "recall"}
 
+#: The verdict on a claim whose sets or learners were left out.
+NOT_RUN = "Not checked in this run"
+
 #: Equal counts summed in another order can differ by this much.
 _ROUNDING = 1e-9
 

@@ -89,7 +89,7 @@ def _all_nine(result: Replication, any_kind: Scores) -> Table:
         rows,
         f"Table 4.16, extended. The gain at level 2 on all nine simulated sets: {basis}. The "
         "thesis prints only the near sets.",
-        [("", 2), ("Thesis protocol", 3), ("Corrected (weka)", 3)],
+        [("", 2), ("Thesis protocol", 3), ("Corrected", 3)],
     )
 
 

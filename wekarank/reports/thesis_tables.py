@@ -32,7 +32,7 @@ _EXAMPLES = {
     "4.3": ("Figure 4.2's counts at level 2, by true class.", _PREDICTED, list("ABC"), 0),
     "4.4": (
         "Figure 4.2's precision and recall by class, in percent.",
-        ["1-precision", "2-precision", "1-recall", "2-recall"],
+        [f"{metric}, level {j}" for metric in ("Precision", "Recall") for j in "12"],
         list("ABC"),
         2,
     ),
@@ -49,7 +49,7 @@ def comparison_cells(published: ArrayLike, *ours: ArrayLike, decimals: int = 2) 
         *_cells(published, decimals),
         *_cells(first, decimals),
         *_cells(difference, decimals, signed=True),
-        *_cells(corrected, decimals),
+        *_cells(np.array(corrected), decimals),
     ]
 
 
@@ -57,7 +57,7 @@ def comparison_table(
     names: Sequence[str], columns: Sequence[str], rows: Iterable[Sequence[str]], caption: str
 ) -> Table:
     """Rows of `comparison_cells` for both protocols, each after its ``names``."""
-    titles = ("Published", "Thesis protocol", "Difference", "Corrected (weka)")
+    titles = ("Published", "Thesis protocol", "Difference", "Corrected")
     groups = [("", len(names)), *((title, len(columns)) for title in titles)]
     return Table([*names, *list(columns) * len(titles)], list(rows), caption, groups)
 
@@ -143,9 +143,9 @@ def public(result: Replication) -> Iterator[Block]:
     if scores is None:
         return
     yield Paragraph(
-        "The published figures cover ten data sets, among them the private Data-Zero and three "
-        "samples whose rows are unknown, so they cannot be matched to the digit. A difference "
-        "mostly reflects the other data. Compare the gap between cascade and benchmark."
+        "The thesis's ten data sets include the private Data-Zero and three samples whose rows "
+        "are unknown. So the differences reflect other data: compare the gap between cascade and "
+        "benchmark instead."
     )
     covered = _covered(result, scores)
     for table in result.tables:
@@ -162,7 +162,10 @@ def _covered(result: Replication, scores: Scores) -> str:
         name + " (simulated)" * result.sources[name].origin.startswith("simulated")
         for name in scores.sets
     )
-    return f"Ours cover {counted(len(scores.sets), 'set')}: {', '.join(names)}."
+    return (
+        f"Ours cover {counted(len(scores.sets), 'set')}: {', '.join(names)}. The published "
+        "figures cover ten, and cannot be matched to the digit."
+    )
 
 
 def _title(metric: str) -> str:

@@ -30,7 +30,7 @@ def generate(kind: str, *, seed: int = 1, rows: int | None = None) -> Dataset:
     Examples
     --------
     >>> generate("unbalanced-near").class_counts.tolist()
-    [250, 4000, 250]
+    [250, 250, 4000]
     """
     one_of("kind", kind, KINDS)
     random = frozen_random(whole_number("seed", seed, 0))

@@ -8,18 +8,20 @@ from wekarank.data.attribute import Attribute
 from wekarank.data.generated.drawing import Drawn, shuffled_classes
 
 ROWS = 4500
-CLASSES = ("red", "green", "blue")
+#: In the order in which section 4.6.1 names them. It matters, as the tie fault favours the class
+#: declared first: with green earlier, IBk's published 8-point gain comes out at 5 or 6.
+CLASSES = ("blue", "red", "green")
 COVARIANCE = ((2.5, 1.5), (1.5, 2.5))
 
 #: Rows of each of `CLASSES` (Table 4.15).
 BALANCES = {
     "balanced": (1500, 1500, 1500),
-    "normal": (1000, 2500, 1000),
-    "unbalanced": (250, 4000, 250),
+    "normal": (1000, 1000, 2500),
+    "unbalanced": (250, 250, 4000),
 }
 #: Both coordinates of each class's centre. The thesis states only the first set of centres; the
 #: others are read from its Figure 4.4.
-POSITIONS = {"near": (3, 5, 7), "adjacent": (3, 12, 7), "distant": (3, 20, 7)}
+POSITIONS = {"near": (7, 3, 5), "adjacent": (7, 3, 12), "distant": (7, 3, 20)}
 
 KINDS = tuple(f"{balance}-{position}" for position in POSITIONS for balance in BALANCES)
 

@@ -27,7 +27,7 @@ def score_sets(
     progress: Progress,
 ) -> Scores:
     """Every learner on every set. The batches are kept in ``STEM-thesis`` and ``STEM-weka``."""
-    by_protocol = {}
+    by_protocol: dict[str, Floats] = {}
     for index, protocol in enumerate(PROTOCOLS):
         with warnings.catch_warnings():
             _accept_small_classes(sets)

@@ -11,6 +11,7 @@ from wekarank.reports.document import number
 from wekarank.reports.thesis_results import (
     MEANS_TABLES,
     METRICS,
+    NOT_RUN,
     WINS_TABLES,
     Claim,
     Replication,
@@ -20,7 +21,7 @@ from wekarank.reports.thesis_results import (
 )
 from wekarank.support.arrays import Floats
 from wekarank.workflows.thesis import design, verdicts
-from wekarank.workflows.thesis.verdicts import FAILS, HOLDS, NOT_RUN, Reading, all_hold, judged
+from wekarank.workflows.thesis.verdicts import FAILS, HOLDS, Reading, all_hold, judged
 
 #: A gain or loss is reproduced if ours has its sign, and at least this share of its size.
 SHARE = 2 / 3

@@ -93,13 +93,14 @@ def replicate_thesis(
     )
     if tables:
         plan.check_learners()
+    result = Replication(plan.feasible_tables, design.published_figures())
+    if plan.wants(*_WITH_DATA):
+        found = sources.public_sources(Path(output), files, download, sets)
+        result = replace(result, sources=found)
     folder = output_folder(output)
     for name in _OUTPUTS:
         check_output(folder / name, files)
 
-    result = Replication(plan.feasible_tables, design.published_figures())
-    if plan.wants(*_WITH_DATA):
-        result = replace(result, sources=sources.public_sources(folder, files, download, sets))
     result = plan.measure(plan.prepare(result), folder, progress)
     result = replace(result, claims=judge(result))
     write_report(thesis_report(result), folder)
@@ -137,7 +138,7 @@ class _Plan:
         return tuple(each for each in self.tables if each not in limited or self.learners_of(each))
 
     def check_learners(self) -> None:
-        for table in sorted(set(self.tables) - set(self.feasible_tables)):
+        if table := min(set(self.tables) - set(self.feasible_tables), default=None):
             raise InputError(
                 f"Table {table} covers only {', '.join(design.TABLE_LEARNERS[table])}. "
                 "Add one of them to --learners, or leave the table out."

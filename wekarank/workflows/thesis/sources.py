@@ -20,7 +20,7 @@ from wekarank.support.files import PathLike, output_folder
 from wekarank.workflows.thesis import design
 
 _COVERTYPE_ROWS = 5810
-_FIGURE_3_2_SIZES = (250, 3000, 250)
+_FIGURE_3_2_SIZES = (250, 250, 3000)
 
 
 def public_sources(

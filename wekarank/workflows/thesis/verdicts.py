@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from wekarank.reports.thesis_results import PROTOCOLS, Claim
+from wekarank.reports.thesis_results import NOT_RUN, PROTOCOLS, Claim
 
 HOLDS = "Holds"
 TIE_FAULT = "Depends on the tie fault"
@@ -11,7 +11,6 @@ THESIS_ONLY = "Holds only under the thesis protocol"
 WEKA_ONLY = "Holds only under the weka protocol"
 UNCLEAR = "Too close to call"
 FAILS = "Does not hold"
-NOT_RUN = "Not checked in this run"
 UNCHECKABLE = "Cannot be checked"
 
 ORDER = (HOLDS, TIE_FAULT, THESIS_ONLY, WEKA_ONLY, UNCLEAR, FAILS, NOT_RUN, UNCHECKABLE)

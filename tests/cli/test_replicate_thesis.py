@@ -1,0 +1,102 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import run_python
+from wekarank.data.bundled import bundled_folder
+from wekarank.workflows.thesis import design, timing
+
+QUICK = ("replicate", "thesis", "-o", "out", "--learners", "J48")
+
+
+def row_starting(text, *words):
+    return next(row for row in map(str.split, text.splitlines()) if row[: len(words)] == [*words])
+
+
+def test_a_table_shows_published_ours_the_difference_and_the_corrected(cli):
+    outcome = cli(*QUICK, "4.9", "4.10", "--sets", "iris")
+    assert outcome.code == 0
+    assert row_starting(outcome.out, "J48", "cascade")[2:] == [
+        *("79.10", "91.37", "96.37"),
+        *("96.00", "99.33", "100.00"),
+        *("+16.90", "+7.96", "+3.63"),
+        *("96.00", "99.33", "100.00"),
+    ]
+    assert row_starting(outcome.out, "cascade", "19")[1:7] == ["19", "32", "26", "0", "1", "0"]
+    assert " ".join(outcome.out.split()).count("Ours cover 1 set: iris.") == 2
+    assert "Table 4.11" not in outcome.out
+    assert Path("out/report.txt").read_text() == outcome.out
+    assert "Table 4.9" in Path("out/report.tex").read_text()
+    assert "<img" in Path("out/report.html").read_text()
+
+
+def test_json(cli):
+    result = cli(*QUICK, "4.5", "4.10", "--sets", "iris", "--json").json
+    assert result["tables"] == ["4.5", "4.10"]
+    assert result["examples"]["4.5"][0] == pytest.approx([47.78, 50], abs=0.005)
+    assert result["public"]["weka"]["means"]["J48"]["benchmark"]["accuracy"] == [96, 99, 100]
+    assert result["public"]["thesis"]["wins"]["accuracy"]["cascade"] == [0, 1, 0]
+    assert result["published"]["about"].startswith("PUBLISHED")
+
+
+def test_set_up_times_and_figures(cli, monkeypatch):
+    monkeypatch.setattr(design, "TIMED_SET", "iris")
+    monkeypatch.setattr(timing, "MAX_ROUNDS", 1)
+    text = cli(*QUICK, "4.6-4.8", "4.15", "fig3.2").out
+    assert row_starting(text, "J48", "trees.J48")[2:] == ["-C", "0.25", "-M", "2"]
+    assert row_starting(text, "poker-hand")[4:] == ["3,712", "11", "10", "simulated", "stand-in"]
+    static = row_starting(text, "J48", "static")
+    assert (static[2:5], static[8]) == (["515.8", "6.7", "522.5"], "4.0")
+    assert row_starting(text, "normal")[1:7] == ["2500", "1000", "1000"] * 2
+    assert [path.name for path in Path("out").glob("*.png")] == ["figure-3-2.png"]
+
+
+def test_a_sets_name_stays_text(cli):
+    shutil.copy(bundled_folder() / "iris.arff", "a<b>_%&.arff")
+    assert cli(*QUICK, "4.10", "--data", "a<b>_%&.arff", "--sets", "a<b>_%&").code == 0
+    assert "a&lt;b&gt;_%&amp;" in Path("out/report.html").read_text()
+    assert r"a$<$b$>$\_\%\&" in Path("out/report.tex").read_text()
+
+
+def test_a_failing_set_gives_no_mean(cli):
+    rows = "".join(f"text{n},{'abc'[n % 3]}\n" for n in range(30))
+    header = "@relation r\n@attribute s string\n@attribute c {a,b,c}\n@data\n"
+    Path("notes.arff").write_text(header + rows)
+    outcome = cli(*QUICK, "4.9", "--data", "notes.arff", "--sets", "iris,notes")
+    assert (outcome.code, outcome.out) == (1, "")
+    assert "J48 on notes" in outcome.err
+    assert "string attributes" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["4.17"], "no table '4.17'"),
+        (["4.14-4.9"], "Write 4.9-4.14"),
+        (["4.9", "--learners", "IBk"], "Did you mean"),
+        (["4.9", "--sets", "irs"], "Did you mean 'iris'"),
+        (["4.9", "--sets", "covtype-01percent"], "Add --download"),
+        (["4.9", "--samples", 2], "--samples would do nothing"),
+        (["4.16", "--samples", 0], "from 1 to 100"),
+        (["4.16", "--sets", "iris"], "--sets would do nothing"),
+        (["4.16", "--learners", "SMO"], "covers only J48, IBk5, RandomForest"),
+        (["4.9", "--data", "absent.arff"], "no such file"),
+        (["4.9", "--data", "soybean", "--sets", "iris"], "--data would do nothing"),
+    ],
+)
+def test_mistakes_are_explained_and_leave_no_folder(cli, arguments, message):
+    outcome = cli("replicate", "thesis", "-o", "out", *arguments)
+    assert (outcome.code, outcome.out) == (2, "")
+    assert message in outcome.err
+    assert not Path("out").exists()
+
+
+def test_the_worked_examples_need_no_java(tmp_path):
+    script = (
+        "import sys; from wekarank.cli.main import main; from wekarank.bridge import jvm;"
+        "sys.exit(main(['replicate', 'thesis', '4.1-4.5', '-o', 'out']) or jvm.is_running())"
+    )
+    outcome = run_python("-c", script, cwd=tmp_path)
+    assert outcome.code == 0
+    assert "39 of 39 figures agree" in " ".join(outcome.out.split())

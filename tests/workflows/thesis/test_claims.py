@@ -1,0 +1,122 @@
+"""Verdicts must follow the results, so these tests feed in results made to order."""
+
+import numpy as np
+import pytest
+
+from wekarank.data.generated import gaussians
+from wekarank.reports.thesis_results import METRICS, NOT_RUN, Replication, Scores, Timing
+from wekarank.workflows.thesis import design, verdicts
+from wekarank.workflows.thesis.claims import judge
+from wekarank.workflows.thesis.examples import worked_examples
+
+PUBLISHED = design.published_figures()
+
+
+def scores(sets, learners, learner, metrics, thesis, weka):
+    """All ties, but for one learner's gains at level 2."""
+    arrays = {}
+    for protocol, gain in (("thesis", thesis), ("weka", weka)):
+        arrays[protocol] = np.full((len(sets), len(learners), 2, 3, 3), 80.0)
+        for metric in metrics:
+            arrays[protocol][:, learners.index(learner), 1, METRICS.index(metric), 1] += gain
+    return Scores(tuple(sets), tuple(learners), arrays)
+
+
+def claim_about(words, tables=design.TABLES, **parts):
+    claims = judge(Replication(tables, PUBLISHED, **parts))
+    (found,) = (claim for claim in claims if words in claim.text)
+    return found
+
+
+def public(*gains, sets=design.OFFLINE_SETS):
+    return scores(sets, list(design.LEARNERS), *gains)
+
+
+@pytest.mark.parametrize(
+    ("words", "learner", "metric", "thesis", "weka", "expected"),
+    [
+        ("4.5 points of 2-accuracy", "J48", "accuracy", 4, 3.1, verdicts.HOLDS),
+        ("4.5 points of 2-accuracy", "J48", "accuracy", 4, 2.9, verdicts.THESIS_ONLY),
+        ("4.5 points of 2-accuracy", "J48", "accuracy", 1, 4, verdicts.WEKA_ONLY),
+        ("4.5 points of 2-accuracy", "J48", "accuracy", -5, -5, verdicts.FAILS),
+        ("gains about 2.5 points of 2-recall", "J48", "recall", 2.5, 0.5, verdicts.TIE_FAULT),
+        ("loses about 2.8", "RandomForest", "recall", -3, -3, verdicts.HOLDS),
+        ("loses about 2.8", "RandomForest", "recall", 3, 3, verdicts.FAILS),
+        ("With other learners", "J48", "accuracy", 9, 9, verdicts.HOLDS),
+        ("With other learners", "SMO", "accuracy", -2.1, -2.1, verdicts.FAILS),
+        ("more often than the benchmark in 2-recall", "SMO", "recall", 1, 1, verdicts.HOLDS),
+        ("more often than the benchmark in 2-recall", "SMO", "recall", 1, -1, verdicts.TIE_FAULT),
+        ("always tie in 3-recall", "SMO", "recall", 1, 1, verdicts.HOLDS),
+    ],
+)
+def test_public_verdicts_follow_the_gains(words, learner, metric, thesis, weka, expected):
+    assert claim_about(words, public=public(learner, [metric], thesis, weka)).verdict == expected
+
+
+def test_evidence_gives_all_three_figures():
+    claim = claim_about("4.5 points of 2-accuracy", public=public("J48", ["accuracy"], 4, 3.5))
+    assert claim.evidence == "Published: +4.52. Thesis protocol: +4.00. Corrected: +3.50."
+
+
+def test_a_few_sets_give_no_verdict_on_the_means():
+    few = public("J48", ["accuracy"], 5, 5, sets=design.BUNDLED_SETS)
+    claim = claim_about("4.5 points of 2-accuracy", public=few)
+    assert (claim.verdict, claim.evidence) == (NOT_RUN, "It needs poker-hand.")
+
+
+def test_the_exact_means_can_never_be_checked():
+    claim = claim_about("exact means", public=public("J48", [], 0, 0))
+    assert claim.verdict == verdicts.UNCHECKABLE
+    assert "Data-Zero" in claim.evidence
+
+
+@pytest.mark.parametrize(
+    ("words", "thesis", "weka", "expected"),
+    [
+        ("On balanced-near", [8, 8.2, 8.4], [3.3, 3.4, 3.5], verdicts.TIE_FAULT),
+        ("On balanced-near", [8, 8.2, 8.4], [7, 8, 9], verdicts.HOLDS),
+        ("On balanced-near", [8, 8.2, 8.4], [2, 6, 10], verdicts.UNCLEAR),
+        ("On balanced-near", [1], [1], verdicts.FAILS),
+        ("adjacent and distant", [0.5, 0.6], [0.1, 0.2], verdicts.HOLDS),
+        ("adjacent and distant", [3, 3.1], [2, 2.1], verdicts.FAILS),
+    ],
+)
+def test_synthetic_verdicts_follow_the_samples(words, thesis, weka, expected):
+    gains = "IBk5", ["precision", "recall"], np.array(thesis), np.array(weka)
+    each = scores(list(map(str, thesis)), design.TABLE_LEARNERS["4.16"], *gains)
+    assert claim_about(words, synthetic=dict.fromkeys(gaussians.KINDS, each)).verdict == expected
+
+
+def test_times_out_of_order_and_unequal_lists_are_named():
+    def timings(dynamic_ms, lists):
+        return {
+            "classifier": Timing(1, 1, 1, "first"),
+            "static": Timing(9, 1, 29, "whole"),
+            "dynamic": Timing(dynamic_ms, 1, 19, lists),
+        }
+
+    times = {"J48": timings(5, "other"), "SMO": timings(12, "whole")}
+    order, lists = (claim_about(words, times=times) for words in ("fastest", "same lists"))
+    assert (order.verdict, order.evidence) == (verdicts.FAILS, "True of J48. Not of SMO.")
+    assert (lists.verdict, lists.evidence) == (verdicts.FAILS, "True of SMO. Not of J48.")
+
+
+def test_one_wrong_digit_fails_the_worked_examples():
+    examples = worked_examples()
+    assert claim_about("worked", examples=examples).verdict == verdicts.HOLDS
+    examples["4.5"][0, 0] += 0.01
+    assert claim_about("worked", examples=examples).verdict == verdicts.FAILS
+
+
+def test_rounding_error_is_a_tie():
+    wins = public("J48", ["recall"], 1e-12, 0.001)
+    assert wins.wins("thesis", "recall")[:, 1].tolist() == [0, 0, 56]
+    assert wins.wins("weka", "recall")[:, 1].tolist() == [0, 8, 48]
+
+
+def test_the_published_figures_were_copied_consistently():
+    for wins in PUBLISHED["wins"].values():
+        assert np.sum(list(wins.values()), axis=0).tolist() == [70, 70, 70]
+    for timings in PUBLISHED["times"].values():
+        for train, test, total in timings.values():
+            assert (train or 0) + test == pytest.approx(total, abs=0.011)
