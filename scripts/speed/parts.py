@@ -1,0 +1,196 @@
+"""The benchmark's parts. Each returns its measured runs and its checks."""
+
+import json
+import re
+from collections import defaultdict
+
+from scripts.speed.processes import Failed, median_run
+from scripts.speed.sides import WEKA_JAR, Answer, Skip, Work, bundled, driver_answers, our_answer
+from scripts.speed.tables import Check, Run, all_agree, at_least, at_most, verdict
+
+J48 = "weka.classifiers.trees.J48"
+THESIS_SETS = ("iris", "wine", "glass", "balance-scale", "segment-challenge", "car", "nursery")
+THESIS_LEARNERS = (
+    J48,
+    "weka.classifiers.bayes.NaiveBayes",
+    "weka.classifiers.functions.SMO",
+    "weka.classifiers.trees.RandomForest",
+    *(f"weka.classifiers.lazy.IBk -K {neighbours}" for neighbours in (5, 7, 9)),
+)
+
+
+def batch(bench):
+    def ours(work):
+        folder = bench.folder / "batch"
+        usage = bench.wekarank("batch", *work.arguments, "-o", folder, "--json")
+        models = json.loads(bench.python("-m", "scripts.speed.batch_models", folder).out)
+        return usage, list(_batch_answers(json.loads(usage.out)["results"], models, work))
+
+    return _race("batch", bench, _thesis_work(bench), ours, must=4, aim=10)
+
+
+def lists(bench):
+    def ours(work):
+        usage = bench.python("-m", "scripts.speed.full_lists", *work.arguments)
+        return usage, [our_answer(json.loads(line)) for line in usage.out.splitlines()]
+
+    return _race("lists", bench, _thesis_work(bench), ours, must=1.7, aim=2.2)
+
+
+def soybean(bench):
+    work = Work((bundled("soybean"),), (J48,), k=5, folds=2 if bench.quick else 10)
+    repeats = 1 if bench.quick else 3
+    return _race("soybean", bench, work, _evaluator(bench), must=4, aim=6, repeats=repeats)
+
+
+def network(bench):
+    work = Work((bench.generated("network", 300 if bench.quick else None),), (J48,), folds=2)
+    return _race("network", bench, work, _evaluator(bench), must=4, aim=15)
+
+
+def letter(bench):
+    file = bench.data / "letter.arff"
+    if not file.exists():
+        raise Skip(f"letter.arff is not in {bench.data}; name its folder with --data")
+    # The quick form trains models as large, but for 20 test rows.
+    test = ["--split-percentage", 99.9] if bench.quick else ["-x", 10]
+    name, must, aim = "letter: finishes in a heap of", 256, 128
+    # What finishes in the smaller heap needs no second run.
+    for megabytes in (aim, must):
+        try:
+            heap = ["--heap", f"{megabytes}m"]
+            usage = bench.wekarank("evaluate", file, *test, *heap, "--json", "-k", 3, "-W", J48)
+        except Failed as failure:
+            print(failure)
+            continue
+        run = Run("wekarank", usage, our_answer(json.loads(usage.out)).models)
+        result = verdict(True, megabytes == aim)
+        return [run], [Check(name, f"{megabytes} MB", f"{must} MB", f"{aim} MB", result)]
+    return [], [Check(name, "neither", f"{must} MB", f"{aim} MB", verdict(False))]
+
+
+def iris(bench):
+    bench.warm_up()
+    turns = [
+        (
+            bench.java("-cp", WEKA_JAR, J48, "-t", bundled("iris")),
+            bench.wekarank("evaluate", "-t", "iris"),
+        )
+        for _ in range(1 if bench.quick else 7)
+    ]
+    weka, ours = map(median_run, zip(*turns, strict=True))
+    answer = our_answer(json.loads(bench.wekarank("evaluate", "-t", "iris", "--json").out))
+    # Weka reports on the training rows first, and trains one model for that.
+    correct = float(re.findall(r"Correctly Classified Instances +\d+ +([\d.]+)", weka.out)[-1])
+    return [Run("Weka's J48", weka, 1 + 10), Run("wekarank", ours, answer.models)], [
+        at_most("iris: wekarank's time over Weka's", ours.wall / weka.wall, must=3, aim=1.5),
+        all_agree("iris: equal accuracies", int(round(answer.cascade[0], 4) == correct), 1),
+    ]
+
+
+def light(bench):
+    runs, checks = [], []
+    for words in (["--help"], ["info", "iris"]):
+        name = " ".join(words)
+        log = bench.python("-X", "importtime", "-m", "wekarank", *words).err
+        imported = set(re.findall(r"^import time:.*\| +(\w+)", log, re.MULTILINE))
+        # No JVM starts without JPype.
+        heavy = ", ".join(sorted(imported & {"jpype", "sklearn"}))
+        result = verdict("wekarank" in imported and not heavy)
+        checks.append(
+            Check(f"light: {name} loads Java or sklearn", heavy or "no", "no", "", result)
+        )
+        repeats = range(1 if bench.quick else 5)
+        runs.append(Run(name, median_run([bench.wekarank(*words) for _ in repeats])))
+    return runs, checks
+
+
+def scaling(bench):
+    rows = 1_000 if bench.quick else 10_000
+    runs = []
+    for count in (rows, 10 * rows):
+        usage = bench.python("-m", "scripts.speed.own_share", bench.generated("poker-hand", count))
+        runs.append(Run(f"all passes over {count:,} simulated poker hands", usage))
+    small, large = (json.loads(run.usage.out) for run in runs)
+    checks = []
+    for key, name, unit, scale in (
+        ("outside", "time outside NaiveBayes", "s", 1),
+        ("idle", "all time with ZeroR", "s", 1),
+        ("python", "peak Python memory", "MB", 2**20),
+        ("java", "live Java heap with ZeroR", "MB", 2**20),
+    ):
+        print(f"{name}: {small[key] / scale:.3f} to {large[key] / scale:.3f} {unit}")
+        checks.append(at_most(f"scaling: {name}", large[key] / small[key], must=10))
+    return runs, checks
+
+
+PARTS = {
+    part.__name__: part for part in (batch, lists, soybean, network, letter, iris, light, scaling)
+}
+
+
+def _thesis_work(bench):
+    return Work(tuple(map(bundled, THESIS_SETS[: 3 if bench.quick else None])), THESIS_LEARNERS)
+
+
+def _evaluator(bench):
+    def ours(work):
+        usage = bench.wekarank("evaluate", "--json", *work.arguments)
+        return usage, [our_answer(json.loads(usage.out))]
+
+    return ours
+
+
+def _batch_answers(rows, models, work):
+    """A batch shortens its learners' names, but keeps their order."""
+    names = dict(zip(work.learners, dict.fromkeys(row["learner"] for row in rows), strict=True))
+    accuracies = defaultdict(list)
+    for row in sorted(rows, key=lambda row: row["level"]):
+        accuracies[row["dataset"], row["learner"], row["method"]].append(row["accuracy"])
+    for file, learner in work.pairs:
+        data, name = file.stem, names[learner]
+        cascade, benchmark = accuracies[data, name, "cascade"], accuracies[data, name, "benchmark"]
+        yield Answer(cascade, benchmark, models[data][name])
+
+
+def _race(name, bench, work, run_ours, must, aim, repeats=1):
+    """The sides take turns, so that a change in the machine's load reaches both."""
+    bench.warm_up()
+    shared = bench.measured.get(work)
+    saved = None if shared else bench.saved_baseline(work)
+    baselines, our_runs = [], []
+    for _ in range(repeats):
+        baselines.append(shared or saved or bench.baseline(work))
+        usage, answers = run_ours(work)
+        our_runs.append(usage)
+    baseline, ours = median_run(baselines), median_run(our_runs)
+    if not saved:
+        bench.measured[work] = baseline
+    expected = driver_answers(baseline)
+    runs = [
+        Run("Java baseline" + (" (saved)" if saved else ""), baseline, _models(expected)),
+        Run("wekarank", ours, _models(answers)),
+    ]
+    speed = at_least(f"{name}: times as fast", baseline.wall / ours.wall, must, aim)
+    return runs, [speed, *agreement(name, work, expected, answers)]
+
+
+def _models(answers):
+    return sum(answer.models for answer in answers)
+
+
+def agreement(name, work, expected, answers):
+    """Checks of the accuracies, and of the lists where wekarank gave them."""
+    tests = {"accuracies": Answer.has_accuracies_of}
+    if any(answer.lists is not None for answer in answers):
+        tests["lists"] = lambda java, ours: java.lists == ours.lists
+    for subject, are_equal in tests.items():
+        agreeing = 0
+        for (file, learner), java, ours in zip(work.pairs, expected, answers, strict=True):
+            if are_equal(java, ours):
+                agreeing += 1
+            else:
+                print(f"The {subject} differ for {learner} on {file.name}.")
+                print(f"  Java:     cascade {java.cascade}, benchmark {java.benchmark}")
+                print(f"  wekarank: cascade {ours.cascade}, benchmark {ours.benchmark}")
+        yield all_agree(f"{name}: equal {subject}", agreeing, len(work.pairs))

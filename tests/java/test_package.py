@@ -1,0 +1,98 @@
+"""Building the zip, installing it, and using what was installed."""
+
+import os
+import shutil
+import zipfile
+
+import pytest
+
+import wekarank as wr
+from tests.helpers import ROOT, run_process
+from tests.java.toolkit import CASCADE, J48, WEKA_JAR, Java, build, bundled
+
+
+@pytest.fixture(scope="module")
+def weka(built, tmp_path_factory):
+    """Java with weka.jar alone on its class path, and the package installed."""
+    java = Java(tmp_path_factory.mktemp("wekafiles"))
+    manager = ("weka.core.WekaPackageManager", "-offline")
+    outcome = java(*manager, "-install-package", built / "cascadeRanker.zip")
+    # A failed install exits 0 too.
+    installed = java.weka_home / "packages" / "cascadeRanker" / "cascadeRanker.jar"
+    assert installed.exists(), outcome
+    return java
+
+
+def test_the_zip_holds_the_package_and_not_the_driver(built):
+    assert sorted(path.name for path in built.iterdir()) == ["cascadeRanker.zip", "driver.jar"]
+    with zipfile.ZipFile(built / "cascadeRanker.zip") as package:
+        assert f"\nVersion={wr.__version__}\n" in package.read("Description.props").decode()
+        assert not [name for name in package.namelist() if "driver" in name.lower()]
+        with zipfile.ZipFile(package.open("cascadeRanker.jar")) as jar:
+            classes = {name: jar.read(name) for name in jar.namelist() if name.endswith(".class")}
+    assert {name.rpartition("/")[0] for name in classes} == {"weka/classifiers/meta"}
+    java_8 = 52
+    assert {code[7] for code in classes.values()} == {java_8}
+
+
+def test_a_lint_warning_fails_the_build_and_keeps_the_last_zip(built, tmp_path):
+    shutil.copytree(ROOT / "java", tmp_path / "java")
+    (tmp_path / "scripts").mkdir()
+    shutil.copy(ROOT / "scripts" / "build-weka-package", tmp_path / "scripts")
+    (tmp_path / "java" / "driver" / "Raw.java").write_text("class Raw { java.util.List raw; }")
+    output = shutil.copytree(built, tmp_path / "out")
+    outcome = build("--weka-jar", WEKA_JAR, "-o", output, root=tmp_path)
+    assert outcome.code == 1
+    assert "[rawtypes]" in outcome.err
+    assert contents(output) == contents(built)
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--weka-jar", "absent.jar"], "absent.jar: no such file"),
+        (["--weka-jar", ROOT / "LICENSE"], "does not hold Weka"),
+        (["--weka-jar"], "needs a file"),
+        (["-o", ROOT / "LICENSE"], "not a folder"),
+        (["--fast"], "unknown argument --fast"),
+    ],
+)
+@pytest.mark.usefixtures("built")
+def test_the_build_refuses_bad_arguments(arguments, message):
+    outcome = build(*arguments)
+    assert outcome.code == 2
+    assert message in outcome.err
+
+
+def test_through_weka_run_the_first_class_is_the_base_learners(weka):
+    cascade = weka("weka.Run", ".CascadeRanker", "-t", bundled("glass"), "-K", 4).out
+    plain = weka(J48, "-t", bundled("glass")).out
+    assert "List length:    4 of 7 classes" in cascade
+    assert "scores that order the list, not probabilities" in cascade
+    matrices = [text.rpartition("=== Confusion Matrix ===")[2] for text in (cascade, plain)]
+    assert "classified as" in matrices[0]
+    assert matrices[0] == matrices[1]
+
+
+def test_a_saved_dynamic_cascade_goes_on_training_in_another_process(weka, tmp_path):
+    glass, model = bundled("glass"), tmp_path / "glass.model"
+    run = ("weka.Run", "-no-scan", CASCADE, "-T", glass, "-p", 0, "-distribution")
+    before = weka(*run, "-t", glass, "-d", model).out.splitlines()
+    after = weka(*run, "-l", model).out.splitlines()
+    scored = [line for line in before if "*0.5" in line]
+    assert len(scored) == 214
+    assert [line for line in after if "*0.5" in line] == scored
+
+
+@pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
+def test_wekarank_evaluates_the_installed_package(weka):
+    """Ranking by the Java cascade's scores gives the Python cascade's lists."""
+    command = ("evaluate", "glass", "-x", 3, "--packages", "--json", "-W", "CascadeRanker")
+    result = run_process(*command, env=os.environ | {"WEKA_HOME": str(weka.weka_home)}).json
+    expected = wr.cross_validate("J48", "glass", folds=3).cascade
+    assert result["benchmark"]["accuracy"] == pytest.approx(list(expected.accuracy))
+    assert result["benchmark"]["precision"] == pytest.approx(list(expected.precision))
