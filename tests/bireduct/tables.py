@@ -60,11 +60,11 @@ def simulated(n_rows, kinds, n_classes=3, missing=0.0, seed=0):
     return Dataset(np.column_stack([values, y]), (*attributes, target), len(kinds))
 
 
-def tables(max_rows=30):
+def tables(max_rows=30, kinds=KINDS):
     return st.builds(
         simulated,
         st.integers(2, max_rows),
-        st.lists(st.sampled_from(KINDS), min_size=1, max_size=6),
+        st.lists(st.sampled_from(kinds), min_size=1, max_size=6),
         st.integers(2, 5),
         st.sampled_from([0, 0, 0.1, 0.5]),
         st.integers(0, 10**6),

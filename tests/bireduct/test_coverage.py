@@ -90,3 +90,16 @@ def test_the_compact_ranking_prefers_enough_rows_then_few_features_then_many_row
 def test_the_incumbent_wins_a_full_tie():
     old, new = (Candidate(np.array([bit]), 5, (0, -1, 5)) for bit in (False, True))
     assert best_of(old, new) is old
+
+
+def test_rows_are_restored_in_file_order_whatever_their_class():
+    engine = Engine(numeric_table([[0, 0], [0, 1], [0, 2]], [2, 1, 0]), "sim1")
+    graph = engine.coverage.conflicts(engine.mask([0]))
+    assert engine.rows(graph.extend(np.zeros(3, dtype=bool))) == [0]
+
+
+def test_conflict_counts_do_not_overflow_past_46340_rows():
+    size = 46_400
+    graph = _graph.ConflictGraph(np.arange(size))
+    graph.add_pairs(np.arange(size - 1), np.full(size - 1, size - 1))
+    assert np.flatnonzero(~graph.peel(lambda: None)).tolist() == [size - 1]

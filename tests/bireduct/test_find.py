@@ -18,16 +18,18 @@ from tests.bireduct.tables import (
 )
 from tests.helpers import run_python, shared_file
 from wekarank.bireduct import _conflicts, _distance, _find, _sfrifs, find_bireduct
-from wekarank.bireduct._finishing import finish
+from wekarank.bireduct._finishing import finish, needed_features
 from wekarank.bireduct._settings import Settings
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.data.reading import read
 from wekarank.support.errors import InputError, WekarankWarning
 
-pytestmark = pytest.mark.filterwarnings("ignore:no (row|attribute) was kept")
+pytestmark = pytest.mark.filterwarnings("ignore:no (row|attribute) was kept", "ignore:the kept")
 
 METHODS = ("psobr", "hsfsbr", "sfrifs")
+# Rescaling a column with a large offset rounds its gaps, which is a change in the data.
+RESCALABLE = [kind for kind in KINDS if kind != "offset"]
 similarities = st.sampled_from(SIMILARITIES)
 
 
@@ -94,6 +96,14 @@ def test_finishing_equals_its_definition(data, similarity, features, share):
     assert (np.flatnonzero(subset).tolist(), engine.rows(rows)) == expected
 
 
+def test_of_two_equal_features_the_first_is_kept():
+    data = numeric_table([[0, 0, 0], [1, 1, 1]], [0, 1])
+    engine = Engine(data, "sim1")
+    both = needed_features(engine.coverage, engine.mask([0, 1]), np.ones(2, dtype=bool))
+    assert both.tolist() == [True, False, False]
+    assert find_bireduct(data, method="sfrifs").attributes.tolist() == [0]
+
+
 def test_the_checker_refuses_what_is_no_bireduct():
     plain = BruteForce(WORKED_EXAMPLE, "sim1")
     assert plain.is_bireduct([0, 1], [0, 2, 3, 4, 5])
@@ -103,14 +113,12 @@ def test_the_checker_refuses_what_is_no_bireduct():
 
 
 @pytest.mark.parametrize("method", METHODS)
-@given(tables(), similarities, st.sampled_from([1e-7, 0.3, -2.54, 1e9]))
+@given(tables(kinds=RESCALABLE), similarities, st.sampled_from([1e-7, 0.3, -2.54, 1e9]))
 def test_rescaling_numeric_columns_changes_nothing(method, data, similarity, factor):
     factors = [1 if attribute.has_labels else factor for attribute in data.attributes]
     rescaled = replace(data, values=data.values * factors)
-    # A large offset leaves too few digits for a product to keep gaps equal.
-    if np.nanmax(data.values) < 1e12:
-        expected = kept(quick(data, method, similarity=similarity))
-        assert kept(quick(rescaled, method, similarity=similarity)) == expected
+    expected = kept(quick(data, method, similarity=similarity))
+    assert kept(quick(rescaled, method, similarity=similarity)) == expected
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -194,6 +202,14 @@ def test_losing_all_attributes_or_a_class_gives_warnings():
     assert result.transform(data).values.shape == (10, 1)
     with warnings.catch_warnings(action="error"):
         find_bireduct(data, epsilon=0)
+
+
+def test_keeping_an_identifier_gives_a_warning():
+    data = numeric_table(np.c_[np.arange(20), np.arange(20) % 3], np.arange(20) % 2)
+    names = Attribute.nominal("id", map(str, range(20)))
+    with pytest.warns(WekarankWarning, match="'id' has another label in nearly every row"):
+        result = find_bireduct(replace(data, attributes=(names, *data.attributes[1:])))
+    assert result.names == ("id",)
 
 
 def test_sfrifs_says_that_it_ignores_epsilon():

@@ -97,3 +97,27 @@ def test_particles_move_at_least_one_bit_and_at_most_the_maximum_speed():
     search("swarm", judge)
     paths = np.array(judge.seen).reshape(21, 20, 30)
     assert set((paths[1:] != paths[:-1]).sum(axis=2).ravel()) == {1, 2, 3, 4}
+
+
+def test_a_particle_is_guided_by_its_own_best_and_the_swarms(monkeypatch):
+    guides = []
+    monkeypatch.setattr(_searches, "next_speed", lambda *given: guides.append(given[2]) or 9)
+    judge = Closeness()
+    search("swarm", judge)
+    scores = (np.array(judge.seen) == TARGET).sum(axis=1).reshape(21, 20)
+    own, swarm = (np.array(guides) == TARGET).sum(axis=2).T.reshape(2, 20, 20)
+    assert np.array_equal(own, np.maximum.accumulate(scores)[:-1])
+    assert (swarm == own.max(axis=1, keepdims=True)).all()
+
+
+def test_harmony_memory_holds_no_subset_twice():
+    good, fair = np.ones(4, dtype=bool), np.zeros(4, dtype=bool)
+    seen = []
+
+    def judge(subset):
+        seen.append(subset)
+        return Candidate(subset, 0, (2 * subset.all() + (not subset.any()), 0, 0))
+
+    list(harmony_search(judge, [good, fair], 400, np.random.default_rng(0)))
+    # Had a copy of the good subset replaced the fair one, three bits in four would be set.
+    assert np.mean(seen) == pytest.approx(0.5, abs=0.03)

@@ -74,6 +74,7 @@ def find_bireduct(
     given = Settings(method, similarity, epsilon, ranking, particles, iterations, max_speed, seed)
     result = Reducer(data).find(given, progress)
     _warn_of_losses(result)
+    _warn_of_identifiers(result)
     return result
 
 
@@ -157,3 +158,15 @@ def _warn_of_losses(result: Bireduct) -> None:
     if len(lost):
         labels = some_of([data.classes[index] for index in lost])
         warn(f"no row was kept of {counted(len(lost), 'class', 'classes')}: {labels}.{advice}")
+
+
+def _warn_of_identifiers(result: Bireduct) -> None:
+    """A label for each row tells all rows apart, and says nothing about new ones."""
+    data = result.data
+    for index, name in zip(result.attributes.tolist(), result.names, strict=True):
+        distinct = len(np.unique(data.column(index)))
+        if data.attributes[index].has_labels and distinct > max(10, 0.9 * data.n_rows):
+            warn(
+                f"the kept attribute {name!r} has another label in nearly every row. If it is an "
+                "identifier, leave it out with --ignore."
+            )

@@ -35,7 +35,7 @@ _DATA_ENDINGS = (".arff", ".csv", ".arff.gz", ".csv.gz")
     type=SIMILARITY,
     multiple=True,
     default=SIMILARITY.choices,
-    help="Repeats.  [default: all three]",
+    help="How to measure numeric gaps. Repeats.  [default: all three]",
 )
 @click.option(
     "--epsilon",

@@ -141,8 +141,11 @@ def _study(
     panel: Panel,
     progress: Progress,
 ) -> Study:
-    # The work after the folds takes about as long as they do.
-    folds_part, rest = part_of(progress, 0, 2), part_of(progress, 1, 2)
+    def folds_part(done: float, total: float) -> None:
+        # The folds take about twice as long as the rest.
+        progress(2 * done / total, 3)
+
+    rest = part_of(progress, 2, 3)
     unreduced = panel.accuracies(data, lambda: folds_part(0, 1))
     in_fold = _in_fold(data, variants, panel, folds_part)
     reducer = Reducer(data)
