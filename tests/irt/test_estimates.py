@@ -93,6 +93,8 @@ def test_frames_bring_their_names():
         ([1, 0, 1], "must be a table"),
         ([[1, 0], [1]], "one answer for each item"),
         ("matrix.csv", "read_responses"),
+        (np.broadcast_to(True, (20_000, 20_000)), "pass the limit"),
+        (np.broadcast_to(True, (2, 3_000_000)), "pass the limit"),
         ([[], []], "no items"),
     ],
 )

@@ -14,12 +14,10 @@ from wekarank.irt._responses import Responses
 from wekarank.irt._suspects import missed_by_the_ablest, runs_against_the_rest
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.checks import one_of
-from wekarank.support.errors import InputError, warn
+from wekarank.support.errors import warn
 from wekarank.support.progress import Progress, no_progress
 
 MODELS = ("rasch", "2pl", "3pl")
-#: Respondents × items. Fitting holds two such arrays of floats, 1.6 GB at this limit.
-MAX_ANSWERS = 100_000_000
 
 # decodIRT's thresholds.
 DIFFICULT, DISCRIMINATING, GUESSABLE = 1.0, 0.75, 0.2
@@ -150,11 +148,6 @@ def estimate(
     """
     one_of("model", model, MODELS)
     checked = responses if isinstance(responses, Responses) else Responses(responses)  # type: ignore[arg-type]
-    if checked.correct.size > MAX_ANSWERS:
-        raise InputError(
-            f"there are {checked.correct.size:,} answers, past the limit of {MAX_ANSWERS:,}. "
-            "Use a sample of the items or of the respondents."
-        )
     if checked.correct.all() or not checked.correct.any():
         warn("every answer is the same, so the estimates cannot tell anything apart.")
     return _fit_rasch(checked) if model == "rasch" else _fit_logistic(checked, model, progress)

@@ -20,6 +20,10 @@ REFERENCES = (
     "(random 3)",
 )
 
+#: Fitting needs about 16 bytes an answer, and a few kilobytes for each respondent and item.
+MAX_ANSWERS = 100_000_000
+MAX_SIDE = 2_000_000
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Responses:
@@ -101,6 +105,11 @@ def _as_table(matrix: Any) -> Any:
         )
     if not cells.shape[1]:
         raise InputError("there are no items. Give one column of 0 and 1 for each item.")
+    if cells.size > MAX_ANSWERS or max(cells.shape) > MAX_SIDE:
+        raise InputError(
+            f"{len(cells):,} respondents × {cells.shape[1]:,} items pass the limit of {MAX_SIDE:,} "
+            f"of either, or of {MAX_ANSWERS:,} answers. Use a sample."
+        )
     return cells
 
 
