@@ -97,9 +97,8 @@ def command(
         if is_description(data[0]):
             results = run_batch_file(data[0], output, progress=progress, **settings)
         else:
-            results = run_batch(
-                data, output=output, progress=progress, **{"learners": "J48"} | settings
-            )
+            settings.setdefault("learners", "J48")
+            results = run_batch(data, output=output, progress=progress, **settings)
 
     if as_json:
         print_json(Comparison(results).to_dict())

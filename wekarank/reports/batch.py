@@ -155,5 +155,9 @@ def _data_sets(results: BatchResults) -> Table:
             rows.append([name, *[ABSENT] * 4])
         else:
             sizes = (f"{size:,}" for size in (facts.rows, facts.attributes, facts.classes))
-            rows.append([name, *sizes, facts.file or ABSENT])
-    return Table(["Data set", "Rows", "Attributes", "Classes", "File"], rows)
+            rows.append([name, *sizes, facts.file])
+    return Table(
+        ["Data set", "Rows", "Attributes", "Classes", "File"],
+        rows,
+        "The class is not counted among the attributes.",
+    )

@@ -1,12 +1,13 @@
 """A batch's results for other programs: tidy CSV, the Experimenter's ARFF, the thesis's CSV."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from wekarank.data.attribute import Attribute
-from wekarank.data.csv_output import csv_lines
+from wekarank.data.csv_output import cell_text, csv_lines
 from wekarank.data.dataset import Dataset
 from wekarank.experiments.batch.outcome import METRICS, Outcome
 from wekarank.experiments.batch.plan import Scheme, Unit
@@ -47,6 +48,7 @@ _THESIS_FACTS = (
     "Validation",
     "Validation_Options",
 )
+_PLAIN_OPTIONS = re.compile(r"-[\w .-]*\w")
 _THESIS_MODES = {"static": "Train Before", "dynamic": "Dynamic"}
 
 
@@ -107,12 +109,17 @@ def _folds(outcome: Outcome, method: str, depth: int) -> Floats:
     spent = outcome.spent(method)
     sizes = outcome.cost("train_rows"), outcome.cost("test_rows")
     correct = outcome.fold_figures(method, "accuracy")[:, 0]
-    return np.column_stack([*sizes, correct, *metrics, *(spent[name] for name in _SPENT)])
+    return np.column_stack([*sizes, correct, *metrics, *(spent[name].round(6) for name in _SPENT)])
 
 
 def thesis_csv(results: BatchResults) -> Iterator[str]:
     """The original program's output: a row for each entry and file, with the first five levels."""
-    return csv_lines(_thesis_rows(results), separator=", ")
+    return (", ".join(map(_thesis_cell, row)) + "\n" for row in _thesis_rows(results))
+
+
+def _thesis_cell(cell: object) -> str:
+    """Plain options such as ``-K 5`` stay as the original wrote them. They can run nothing."""
+    return cell if isinstance(cell, str) and _PLAIN_OPTIONS.fullmatch(cell) else cell_text(cell)
 
 
 def _thesis_rows(results: BatchResults) -> Iterator[list[Any]]:

@@ -23,7 +23,7 @@ _MOST_RANKED = 40
 _STYLES = {"benchmark": "s--", "cascade": "o-"}
 _COLOURS = {"benchmark": BENCHMARK_COLOUR, "cascade": CASCADE_COLOUR}
 #: Inches.
-_PANEL_HEIGHT, _LEGEND_LINE, _RANK_LINE = 2.3, 0.24, 0.24
+_PANEL_HEIGHT, _LEGEND_LINE, _RANK_LINE = 1.8, 0.22, 0.24
 
 
 class _Curve(NamedTuple):
@@ -50,27 +50,35 @@ def curves_plot(comparison: Comparison) -> Plot:
             caption += f" Only the first {_MOST_PANELS} learners are drawn."
     across = len(panels) if len(panels) <= 4 else 3 if len(panels) in (5, 6, 9) else 4
     down = math.ceil(len(panels) / across)
-    legend_lines = math.ceil(len({c.label for curves in panels.values() for c in curves}) / 2)
-    size = max(6.5, 2.5 * across), _PANEL_HEIGHT * down + _LEGEND_LINE * legend_lines + 0.6
+    n_labels = len({curve.label for curves in panels.values() for curve in curves})
+    top = _LEGEND_LINE * math.ceil(n_labels / 2) + 0.7
+    width, height = max(7.5, 2.6 * across), top + _PANEL_HEIGHT * (1.4 * down - 0.4) + 0.55
+    margins = {"left": 0.8 / width, "right": 0.98, "top": 1 - top / height, "bottom": 0.55 / height}
 
     def draw(figure: "Figure") -> None:
-        grid = figure.subplots(down, across, sharey=is_shared, squeeze=False).ravel()
-        lines: dict[str, Any] = {}
-        for axes, (title, curves) in zip(grid, panels.items(), strict=False):
-            lines |= _draw_panel(axes, title, curves)
-        for axes in grid[len(panels) :]:
-            axes.remove()
-        figure.supylabel(f"{metric_title(comparison)} (%)", fontsize=10)
-        for axes in grid[max(0, len(panels) - across) : len(panels)]:
-            axes.set_xlabel("Classes listed")
-        labels = sorted(lines, key=lambda label: label.endswith("cascade"))
-        # matplotlib would hide a label that starts with an underscore.
-        texts = [f" {_short(label, 50)}" for label in labels]
-        figure.legend(
-            [lines[label] for label in labels], texts, loc="outside upper center", ncols=2
-        )
+        # Automatic layout would double the time, which every batch pays at its end.
+        figure.set_layout_engine(None)
+        spacing = margins | {"hspace": 0.4, "wspace": 0.1 if is_shared else 0.28}
+        grid = figure.subplots(down, across, sharey=is_shared, squeeze=False, gridspec_kw=spacing)
+        _draw_panels(figure, grid, panels)
+        figure.supylabel(f"{metric_title(comparison)} (%)", x=0.01, fontsize=10)
 
-    return Plot("levels", draw, caption, size)
+    return Plot("levels", draw, caption, (width, height))
+
+
+def _draw_panels(figure: "Figure", grid: Any, panels: dict[str, list[_Curve]]) -> None:
+    used, spare = np.split(grid.ravel(), [len(panels)])
+    lines: dict[str, Any] = {}
+    for axes, (title, curves) in zip(used, panels.items(), strict=True):
+        lines |= _draw_panel(axes, title, curves)
+    for axes in spare:
+        axes.remove()
+    for axes in used[-grid.shape[1] :]:
+        axes.set_xlabel("Classes listed")
+    labels = sorted(lines, key=lambda label: label.endswith("cascade"))
+    # matplotlib would hide a label that starts with an underscore.
+    texts = [f" {_short(label, 42)}" for label in labels]
+    figure.legend([lines[label] for label in labels], texts, loc="upper center", ncols=2)
 
 
 def _by_data_set(comparison: Comparison) -> dict[str, list[_Curve]]:
@@ -109,7 +117,7 @@ def _draw_panel(axes: Any, title: str, curves: Sequence[_Curve]) -> dict[str, An
         fill = colour if style == _STYLES["cascade"] else "none"
         levels = np.arange(1, len(values) + 1)
         [lines[label]] = axes.plot(levels, values, style, color=colour, ms=4.5, mfc=fill, lw=1.4)
-    axes.set_title(textwrap.fill(_short(title, 52), 26), fontsize=10)
+    axes.set_title(textwrap.fill(_short(title, 52), 26), fontsize=10, y=1)
     axes.locator_params(axis="x", integer=True, min_n_ticks=1)
     axes.locator_params(axis="y", nbins=5)
     axes.ticklabel_format(axis="y", useOffset=False)
@@ -137,8 +145,10 @@ def ranks_plot(comparison: Comparison) -> Plot:
             colour = _COLOURS[column.method]
             axes.plot([rank, rank, edge], [0, depth, depth], color=colour, lw=1, clip_on=False)
             label = f"{_short(comparison.name(column), 48)} ({rank:.2f})"
-            place = {"xytext": (-5 if is_left else 5, 0), "ha": "right" if is_left else "left"}
-            axes.annotate(label, (edge, depth), textcoords="offset points", va="center", **place)
+            offset, side = ((-5, 0), "right") if is_left else ((5, 0), "left")
+            axes.annotate(
+                label, (edge, depth), offset, textcoords="offset points", ha=side, va="center"
+            )
         for at, bar in enumerate(bars, start=1):
             axes.plot(bar, [0.6 * at] * 2, color="black", lw=3.5, solid_capstyle="round")
 

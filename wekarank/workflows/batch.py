@@ -112,7 +112,7 @@ def run_batch_file(path: PathLike, output: PathLike, **settings: Any) -> BatchRe
     if not is_description(file):
         raise InputError("a batch file's name must end in .toml or .json.", path)
     if file.suffix.lower() == ".toml":
-        described = {"learners": "J48"} | read_toml(file)
+        described: dict[str, Any] = {"learners": "J48"} | read_toml(file)
         settings["read_options"] = _merged(described, settings, file)
         with blamed_on(file):
             return run_batch(output=output, **described | settings)

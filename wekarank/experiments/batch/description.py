@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from wekarank.data.bundled import bundled_folder, bundled_names
+from wekarank.data.csv_settings import CsvSettings
 from wekarank.data.reading import read
 from wekarank.data.text_source import open_text
 from wekarank.support.errors import InputError, did_you_mean
@@ -67,6 +68,9 @@ def check_read_options(options: object) -> None:
     if not isinstance(options, Mapping):
         raise InputError(f"read_options must be a table of settings, not {options!r}.")
     check_keys(options, list(inspect.signature(read).parameters)[1:], "reading option")
+    # A slip in these would otherwise be recorded as a failure of every file.
+    csv_keys = inspect.signature(CsvSettings.checked).parameters
+    CsvSettings.checked(**{key: value for key, value in options.items() if key in csv_keys})
 
 
 def check_keys(given: Mapping[str, Any], known: Collection[str], noun: str = "key") -> None:

@@ -130,7 +130,7 @@ class _Shelf:
             return Failure.of(error)
         if self._fingerprints.setdefault(dataset, data.fingerprint) != data.fingerprint:
             return Failure(f"{source.path}: the file changed during the batch. Run it again.")
-        self._store.add_facts(dataset, DataFacts.of(data, source.path and str(source.path)))
+        self._store.add_facts(dataset, DataFacts.of(data, source.origin))
         return data
 
 

@@ -28,14 +28,16 @@ COSTS = (
 
 @dataclass(frozen=True)
 class DataFacts:
-    file: str | None
+    """``attributes`` leaves out the class, as the sizes of training data do."""
+
+    file: str
     rows: int
     attributes: int
     class_counts: list[int]
 
     @classmethod
-    def of(cls, data: Dataset, file: str | None) -> "DataFacts":
-        return cls(file, data.n_rows, data.n_attributes, data.class_counts.tolist())
+    def of(cls, data: Dataset, file: str) -> "DataFacts":
+        return cls(file, data.n_rows, len(data.feature_indices), data.class_counts.tolist())
 
     @property
     def classes(self) -> int:

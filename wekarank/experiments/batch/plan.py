@@ -94,7 +94,7 @@ class Plan:
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> "Plan":
         entries = (Entry(scheme, method, tuple(on)) for scheme, method, on in content["entries"])
-        parts = {
+        parts: dict[str, Any] = {
             "datasets": tuple(content["datasets"]),
             "schemes": tuple(Scheme(**scheme) for scheme in content["schemes"]),
             "entries": tuple(entries),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from wekarank.data.bundled import locate
+from wekarank.data.bundled import bundled_folder, locate
 from wekarank.data.dataset import Dataset
 from wekarank.data.formats import format_by_name, is_packed, table_name
 from wekarank.data.reading import read
@@ -37,6 +37,12 @@ class Source:
         return self.content if isinstance(self.content, Path) else None
 
     @property
+    def origin(self) -> str:
+        if self.path is None:
+            return "(in memory)"
+        return "(bundled)" if self.path.parent == bundled_folder() else str(self.path)
+
+    @property
     def size(self) -> int:
         """Roughly its bytes as text, to judge how long it will take."""
         if isinstance(self.content, Dataset):
@@ -55,8 +61,9 @@ def find_sources(data: DataSets) -> list[Source]:
     if isinstance(data, Mapping):
         sources = [Source(str(name), _located(entry)) for name, entry in data.items()]
     else:
-        single = isinstance(data, str | os.PathLike | Dataset) or not isinstance(data, Iterable)
-        entries: list[Any] = [data] if single else list(data)  # type: ignore[arg-type]
+        # A frame is iterable too, over its columns' names.
+        is_many = not isinstance(data, str) and getattr(data, "ndim", 1) == 1
+        entries = list(data) if is_many and isinstance(data, Iterable) else [data]
         sources = named([content for entry in entries for content in _expanded(entry)])
     if not sources:
         raise InputError("a batch needs data. Name files, folders or bundled sets.")

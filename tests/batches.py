@@ -1,0 +1,53 @@
+"""What the tests of batches share."""
+
+import subprocess
+import sys
+import time
+
+import numpy as np
+
+from wekarank import Dataset, InputError, write
+from wekarank.workflows.batch_report import load_batch
+
+#: Ignores interrupts, and would train for hours.
+ENDLESS = "MultilayerPerceptron -N 2000000000"
+
+
+def small_files(folder, count, rows=60):
+    """Simulated sets of four overlapping classes."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for seed in range(count):
+        y = np.arange(rows) % 4
+        X = np.random.default_rng(seed).normal(y[:, None], 1.2, (rows, 3)).round(2)
+        write(Dataset.from_arrays(X, y), folder / f"set{seed}.arff")
+    return folder
+
+
+def figures(results):
+    """Every fold's row, without its times."""
+    header, *rows = results.rows(folds=True)
+    return [row[: header.index("train_seconds")] for row in rows]
+
+
+def start(*arguments):
+    command = [sys.executable, "-m", "wekarank", *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def stored(folder):
+    """How many cross-validations a running batch has finished."""
+    try:
+        counts = load_batch(folder).counts
+    except InputError as error:
+        if "no batch here" not in str(error):
+            raise
+        return 0
+    return counts["computed"] + counts["reused"]
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+    return found

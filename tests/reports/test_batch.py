@@ -1,0 +1,166 @@
+import csv
+import html
+import re
+import shutil
+import subprocess
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from tests.batches import small_files
+from wekarank import InputError, read
+from wekarank.bridge.jvm import java_class
+from wekarank.data.csv_output import unguarded
+from wekarank.workflows.batch import run_batch
+from wekarank.workflows.batch_report import FORMATS, report_batch
+
+pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
+
+NAMES = ["<b>x</b> & y", "_a_b 100%", "=1+1", "it's $5 #1 {c}, \\d", "é 雪", "?"]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    files = sorted(small_files(tmp_path_factory.mktemp("data"), 4).iterdir())
+    data = dict(zip(NAMES, [*files, "glass", "iris"], strict=True))
+    learners = ["J48", "IBk -K 3", "DecisionStump"]
+    return run_batch(data, learners, tmp_path_factory.mktemp("out"), k=4, folds=5, runs=2).folder
+
+
+def rendered(folder, form, **settings):
+    return "".join(FORMATS[form](report_batch(folder, write=False, **settings)))
+
+
+def wekas_tester(path):
+    """As the Analyse tab sets it up, on the file as Weka's own reader gives it."""
+    table = java_class("weka.core.Instances")(java_class("java.io.StringReader")(path.read_text()))
+    tester = java_class("weka.experiment.PairedCorrectedTTester")()
+    tester.setOptions(["-D", "1", "-R", "2", "-F", "3", "-G", "4-6"])
+    tester.setInstances(table)
+    return tester, table
+
+
+def wekas_test(tester, table, dataset, schemes, column):
+    names = [str(tester.getResultsetName(at)) for at in range(tester.getNumResultsets())]
+    first, second = (next(at for at, name in enumerate(names) if s in name) for s in schemes)
+    row = next(row for row in table if row.stringValue(0) == dataset)
+    return tester.calculateStatistics(row, first, second, table.attribute(column).index())
+
+
+@pytest.mark.parametrize(("metric", "alpha"), [("accuracy", 0.05), ("recall", 0.2)])
+def test_p_values_and_marks_are_wekas(folder, metric, alpha):
+    tester, table = wekas_tester(folder / "results.arff")
+    tester.setSignificanceLevel(alpha)
+    found = report_batch(folder, metric=metric, alpha=alpha, write=False).to_dict()["statistics"]
+    marks = []
+    for contest in found["against_benchmark"] + found["against_baseline"]:
+        column = f"{metric.title()}_at_{contest['level']}"
+        for dataset, ours in contest["datasets"].items():
+            theirs = wekas_test(
+                tester, table, dataset, (contest["scheme"], contest["base"]), column
+            )
+            assert ours["p"] == pytest.approx(theirs.differencesProbability, abs=1e-9)
+            assert ours["mark"] == {1: "v", 0: "", -1: "*"}[theirs.differencesSignificance]
+            marks.append(ours["mark"])
+    # iris has no fourth level.
+    assert (len(marks), set(marks)) == (3 * 23 + 2 * 6, {"v", "", "*"})
+
+
+def test_percent_correct_is_the_experimenters_mean_over_folds(tmp_path):
+    run_batch("glass", "J48", tmp_path)
+    tester, table = wekas_tester(tmp_path / "results.arff")
+    found = wekas_test(tester, table, "glass", ("cascade", "benchmark"), "Percent_correct")
+    assert found.xStats.mean == pytest.approx(66.75, abs=0.005)
+
+
+def test_tests_across_data_sets_equal_scipys_on_the_frame(folder):
+    comparison = report_batch(folder, level=2, baseline="IBk -K 3", write=False)
+    frame = comparison.results.to_frame().query("level == 2")
+    means = frame.pivot_table("accuracy", "dataset", ["learner", "method"]).round(9)
+    found = comparison.to_dict()["statistics"]
+    assert found["friedman"]["p"] == pytest.approx(stats.friedmanchisquare(*means.T.values).pvalue)
+    contest = found["against_baseline"][0]
+    assert (contest["scheme"], contest["base"]) == ("J48 cascade", "IBk -K 3 cascade")
+    margins = (means["J48", "cascade"] - means["IBk -K 3", "cascade"]).round(9)
+    assert contest["wilcoxon_p"] == pytest.approx(stats.wilcoxon(margins).pvalue)
+    assert list(contest["any_margin"].values()) == [
+        (np.sign(margins) == s).sum() for s in (1, 0, -1)
+    ]
+
+
+def test_the_table_shows_means_marks_and_tallies(folder):
+    comparison = report_batch(folder, level=2, write=False)
+    frame = comparison.results.to_frame().query("level == 2 and learner == 'J48'")
+    benchmark, cascade = frame[frame.dataset == NAMES[4]].groupby("method").accuracy.mean()
+    contest = comparison.against_benchmark[1]
+    table = rendered(folder, "text").split("by data set, top 2")[1].split("===")[1]
+    assert re.search(rf"é 雪 +{benchmark:.2f} +{cascade:.2f} +{contest.pairings[4].mark} ", table)
+    assert re.search(r"\(v/ /\*\) +\({}/{}/{}\)".format(*contest.significant), table)
+
+
+def test_it_says_when_there_are_too_few_data_sets(tmp_path):
+    run_batch(["iris", "wine"], ["J48", "OneR"], tmp_path, folds=2, reports=False)
+    text = " ".join(rendered(tmp_path, "text").split())
+    assert "too few data sets for Wilcoxon's test: it takes 6" in text
+    assert "too few results for Friedman's test" in text
+    found = report_batch(tmp_path, write=False).to_dict()["statistics"]
+    assert (found["friedman"], found["against_baseline"][0]["wilcoxon_p"]) == (None, None)
+
+
+def test_reductions_are_tested_against_the_full_data_as_weka_would(tmp_path):
+    run_batch("wine", "J48", tmp_path, folds=5, reduce=["none", "select rows=12"])
+    contest = report_batch(tmp_path, write=False).to_dict()["statistics"]["against_full_data"][0]
+    assert (contest["scheme"], contest["base"]) == ("J48 + select rows=12 cascade", "J48 cascade")
+    tester, table = wekas_tester(tmp_path / "results.arff")
+    theirs = wekas_test(tester, table, "wine", (contest["scheme"], "J48 cascade"), "Accuracy_at_1")
+    assert contest["datasets"]["wine"]["p"] == pytest.approx(theirs.differencesProbability)
+    assert re.search(r"wine +J48 \+ select rows=12 +[\d.]+ +\*? +12 ", rendered(tmp_path, "text"))
+
+
+def test_names_stay_text_in_the_csv_and_the_arff(folder):
+    with (folder / "results.csv").open(encoding="utf-8") as stream:
+        cells = list(dict.fromkeys(row["dataset"] for row in csv.DictReader(stream)))
+    assert "'=1+1" in cells
+    assert list(map(unguarded, cells)) == NAMES
+    assert list(read(folder / "results.arff").attributes[0].labels) == NAMES
+
+
+def test_the_page_stands_alone_and_names_stay_text(folder):
+    page, tags = (folder / "report.html").read_text(encoding="utf-8"), []
+    parser = HTMLParser()
+    parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
+    parser.feed(page)
+    links = [found[key] for _, found in tags for key in ("src", "href") if key in found]
+    assert all(link.startswith(("#", "data:")) for link in links)
+    assert [tag for tag, _ in tags if tag in ("img", "b", "script")] == ["img", "img"]
+    assert set(NAMES) <= set(map(html.unescape, re.findall("<td>(.*?)</td>", page)))
+
+
+def test_names_stay_text_in_markdown(folder):
+    text = rendered(folder, "markdown")
+    assert "| &lt;b&gt;x&lt;/b&gt; &amp; y |" in text
+    assert "| \\_a\\_b 100% |" in text
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_the_latex_compiles_alone(folder, tmp_path):
+    shutil.copy(folder / "tables.tex", tmp_path)
+    command = ["pdflatex", "-halt-on-error", "-interaction=batchmode", "tables.tex"]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
+    assert "\\_a\\_b 100\\% &" in (tmp_path / "tables.tex").read_text()
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"level": 5}, "from 1 to 4"),
+        ({"metric": "acuracy"}, "mean 'accuracy'"),
+        ({"baseline": "IBk"}, "'IBk -K 3'"),
+        ({"alpha": 5}, "alpha must be"),
+    ],
+)
+def test_refusals(folder, settings, message):
+    with pytest.raises(InputError, match=message):
+        report_batch(folder, **settings)
