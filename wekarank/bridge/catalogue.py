@@ -21,7 +21,7 @@ def find_classifier(name: str) -> Any:
             return found
 
     # Listing the class path is slow, so it comes last.
-    known = _known_classifiers()
+    known = known_classifiers()
     matches = [full for full in known if full.lower().endswith(f".{short.lower()}")]
     if len(matches) == 1:
         return _classifier_class(matches[0])
@@ -40,8 +40,9 @@ def _classifier_class(name: str) -> Any:
     return found if is_classifier and not is_abstract else None
 
 
-def _known_classifiers() -> list[str]:
-    names = {str(name) for name in java_class("weka.core.ClassDiscovery").find(_ROOT)}
+def known_classifiers() -> list[str]:
+    # Unlike ClassDiscovery, a cache of our own does not depend on what was looked up before.
+    names = {str(name) for name in java_class("weka.core.ClassCache")().find(_ROOT)}
     return sorted(name for name in names if "$" not in name and _classifier_class(name))
 
 

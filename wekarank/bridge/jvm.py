@@ -15,6 +15,8 @@ from wekarank.bridge.settings import JavaSettings
 from wekarank.support.errors import JavaError
 from wekarank.support.files import PathLike
 
+_STOPPED = "the JVM was stopped and cannot start again. Leave out jvm.stop(), or call it last."
+
 
 @dataclass
 class _State:
@@ -85,6 +87,8 @@ def start() -> None:
             "Use multiprocessing.get_context('spawn'), joblib's default backend, or threads."
         )
     if _state.ready:
+        if not is_running():
+            raise JavaError(_STOPPED)
         return
     with _lock:
         if not _state.ready:
@@ -158,9 +162,7 @@ def _launch(jpype: Any, settings: JavaSettings) -> None:
         )
     except (OSError, RuntimeError) as error:
         if "restart" in str(error):
-            raise JavaError(
-                "the JVM was stopped and cannot start again. Leave out jvm.stop(), or call it last."
-            ) from error
+            raise JavaError(_STOPPED) from error
         raise JavaError(
             f"Java ({runtime.library}) did not start: {error}. {HOW_TO_GET_JAVA}"
         ) from error

@@ -7,7 +7,7 @@ from typing import Any
 
 from wekarank.bridge.calls import cause_of, java_call
 from wekarank.bridge.jvm import java_class
-from wekarank.support.errors import InputError, WekarankError
+from wekarank.support.errors import InputError
 
 
 def join_options(words: Sequence[str]) -> str:
@@ -33,24 +33,36 @@ def split_line(text: str) -> list[str]:
 
 
 def configured(classifier_class: Any, options: Sequence[str]) -> Any:
+    """A new classifier with these options."""
     name = classifier_class.getSimpleName()
     with java_call(lambda error: InputError(f"{name} cannot be created: {cause_of(error)}.")):
         classifier = classifier_class.getConstructor().newInstance()
-
-    def reword(error: Any) -> WekarankError:
+    try:
+        with java_call():
+            # Weka blanks the entries that it has understood.
+            words = java_class("java.lang.String")[:](options)
+            if isinstance(classifier, java_class("weka.core.OptionHandler")):
+                classifier.setOptions(words)
+            java_class("weka.core.Utils").checkForRemainingOptions(words)
+    except java_class("java.lang.Throwable") as error:
+        if (spelt_out := _with_exact_match(options, str(error.getMessage()))) != list(options):
+            return configured(classifier_class, spelt_out)
         cause = cause_of(error).replace("NumberFormatException: For input string:", "not a number:")
-        return InputError(
+        raise InputError(
             f"{name} does not accept {join_options(options)!r} ({cause}). "
             f"Its options are: {_flags_of(classifier)}."
-        )
-
-    with java_call(reword):
-        # Weka blanks the entries that it has understood.
-        words = java_class("java.lang.String")[:](options)
-        if isinstance(classifier, java_class("weka.core.OptionHandler")):
-            classifier.setOptions(words)
-        java_class("weka.core.Utils").checkForRemainingOptions(words)
+        ) from error
     return classifier
+
+
+def _with_exact_match(options: Sequence[str], message: str) -> list[str]:
+    """Weka finds ``PolyKernel`` ambiguous, as ``NormalizedPolyKernel`` ends the same. We do not."""
+    ambiguous = re.match(r"More than one possibility matched '(\w+)'", message)
+    short = ambiguous[1] if ambiguous else ""
+    exact = [word for word in message.split() if word.endswith(f".{short}")]
+    if not short or len(exact) != 1:
+        return list(options)
+    return [re.sub(rf"(?<![\w.]){short}\b", exact[0], option) for option in options]
 
 
 def options_of(classifier: Any) -> str:

@@ -72,11 +72,12 @@ def cross_validate(
     data = as_dataset(data)
     check_folds(data, folds)
     base, settings = _set_up(learner, data, k, protocol, mode, reduce)
-    warn_of_small_classes(data, folds)
     settings = replace(settings, folds=int(folds), seed=check_seed(seed))
     splits = stratified_folds(data, folds, seed, shuffle_training=protocol == "weka")
     runner = Runner(base, data, data, settings, seed, rankings, thread_count(jobs), progress)
-    return runner.run(splits, folds)
+    result = runner.run(splits, folds)
+    warn_of_small_classes(data, folds)
+    return result
 
 
 def evaluate(

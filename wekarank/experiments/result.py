@@ -125,9 +125,10 @@ class Evaluation:
     def to_dict(self) -> dict[str, Any]:
         """What ``wekarank evaluate --json`` prints."""
         records = self.fold_records
+        is_scored = self.cascade.n_rows > 0
         return {
-            "benchmark": self.benchmark.to_dict(),
-            "cascade": self.cascade.to_dict(),
+            "benchmark": self.benchmark.to_dict() if is_scored else None,
+            "cascade": self.cascade.to_dict() if is_scored else None,
             "classes": list(self.classes),
             "rows_tested": len(self.rows),
             "rows_scored": self.cascade.n_rows,

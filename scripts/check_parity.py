@@ -1,0 +1,52 @@
+"""Check every fold, list and metric against the thesis's program, on all ten data sets.
+
+    .venv/bin/python scripts/check_parity.py [NAME...]
+
+Each pair of data set and learner runs with and without whole lists, on one thread and on all.
+poker-hand and covtype-01percent are not bundled; they are skipped unless ../shared has them.
+"""
+
+import json
+import sys
+import warnings
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(ROOT))
+
+import wekarank as wr  # noqa: E402
+from tests import parity  # noqa: E402
+
+SHARED = ROOT.parent / "shared"
+BUNDLED = "iris wine glass balance-scale soybean segment-challenge car nursery".split()  # noqa: SIM905
+OUTSIDE = ["poker-hand", "covtype-01percent"]
+
+
+def check(name: str) -> int:
+    if name in BUNDLED:
+        data, record = wr.read(name), parity.recorded(name)
+    elif (SHARED / "parity" / f"{name}.json").exists():
+        data = wr.read(SHARED / "data" / "reference-only" / f"{name}.arff")
+        record = json.loads((SHARED / "parity" / f"{name}.json").read_text())
+    else:
+        print(f"{name:18} skipped: ../shared does not have it")
+        return 0
+    second = parity.recorded("weka-protocol").get(name, {})
+    failures = 0
+    for learner in record["learners"]:
+        faults = [
+            f"{fault} (rankings={rankings}, jobs={jobs})"
+            for rankings in (True, False)
+            for jobs in (1, None)
+            for fault in parity.thesis_faults(data, record, learner, rankings=rankings, jobs=jobs)
+        ]
+        if learner in second:
+            faults += [f"weka: {f}" for f in parity.weka_faults(data, second[learner], learner)]
+        print(f"{name:18} {learner:13} {'; '.join(faults) or 'equal'}", flush=True)
+        failures += bool(faults)
+    return failures
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", wr.WekarankWarning)
+    sys.exit(1 if sum(map(check, sys.argv[1:] or BUNDLED + OUTSIDE)) else 0)

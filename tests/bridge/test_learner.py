@@ -1,0 +1,129 @@
+import numpy as np
+import pytest
+
+import wekarank as wr
+from wekarank.bridge import serialization
+from wekarank.bridge.catalogue import known_classifiers
+from wekarank.bridge.instances import load_table
+from wekarank.bridge.jvm import java_class
+from wekarank.bridge.learner import WekaLearner, WekaModel
+from wekarank.bridge.options import join_options, split_line
+
+J48 = "weka.classifiers.trees.J48 -C 0.25 -M 2"
+SMO = (
+    "weka.classifiers.functions.SMO -C 1.0 -L 0.001 -P 1.0E-12 -N 0 -V -1 -W 1 "
+    '-K "weka.classifiers.functions.supportVector.PolyKernel -E 1.0 -C 250007" '
+    '-calibrator "weka.classifiers.functions.Logistic -R 1.0E-8 -M -1 -num-decimal-places 4"'
+)
+
+
+@pytest.mark.parametrize("text", ["J48", "j48", ".J48", "trees.J48", J48, f"Scheme:    {J48}\n"])
+def test_every_way_of_naming_a_learner(text):
+    assert WekaLearner(text).command == J48
+
+
+def test_a_line_from_the_explorer_comes_back_as_it_was():
+    assert WekaLearner(SMO).command == WekaLearner("SMO").command == SMO
+
+
+def test_smos_cache_is_off_only_for_a_linear_kernel_whose_cache_was_not_set():
+    lines = ["SMO", "SMO -C 2", SMO, "SMO -K 'PolyKernel -E 2'", "SMO -K RBFKernel"]
+    sizes = [WekaLearner(line)._classifier.getKernel().getCacheSize() for line in lines]
+    assert sizes == [-1, -1, 250007, 250007, 250007]
+
+
+def test_joined_options_split_back():
+    words = ["-F", 'Remove -R "1, 2"', "C:\\my files\\x", "", "it's", "a\\b"]
+    assert split_line(f"J48 {join_options(words)}")[1:] == words
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("J84", "Did you mean 'J48'"),
+        ("LibSVM", "package LibSVM"),
+        ("java.lang.String", "no Weka classifier"),
+        ("AbstractClassifier", "no Weka classifier"),
+        ("", "is empty"),
+        ("J48 -Z", r"does not accept '-Z'.*-C -M"),
+        ("IBk -K five", "not a number"),
+        ('SMO -K "RBFKernel', "cannot read"),
+        ("Bagging -W J48 -- -Z", "Illegal options: -Z"),
+        ("IBk -K 0", "at least one neighbour"),
+        ("RandomForest -I 0", "at least one iteration"),
+        ('Vote -B "IBk -K 0"', "at least one neighbour"),
+    ],
+)
+def test_bad_learners_are_refused(text, words):
+    with pytest.raises(wr.InputError, match=words):
+        WekaLearner(text)
+
+
+def test_the_broken_pruning_of_this_weka_is_explained():
+    with pytest.raises(wr.LearnerError, match=r"--weka-jar.*3\.9\.6"):
+        wr.cross_validate("J48 -R", "iris")
+
+
+def test_only_known_learners_are_taken_to_keep_no_state():
+    iris, car = wr.read("iris"), wr.read("car")
+    lines = ["J48", "RandomForest", "IBk", "Bagging -W IBk", "KStar"]
+    assert [WekaLearner(line).keeps_state(iris) for line in lines] == [
+        False,
+        False,
+        True,
+        True,
+        True,
+    ]
+    assert not WekaLearner("IBk").keeps_state(car)
+
+
+def test_values_cross_unrounded_with_their_labels_and_weights():
+    attributes = [
+        wr.Attribute("x"),
+        wr.Attribute("when", "date"),
+        wr.Attribute("text", "string", ["é", "樫 😀"]),
+        wr.Attribute.nominal("class", ["a b", "?"]),
+    ]
+    data = wr.Dataset([[0.1 + 0.2, 1e12, 1, 1], [np.nan, 0, 0, 0]], attributes, 3, [0.5, 2])
+    rows = load_table(data).subset()
+    np.testing.assert_array_equal([np.array(row.toDoubleArray()) for row in rows], data.values)
+    assert [(row.stringValue(2), row.stringValue(3), row.weight()) for row in rows] == [
+        ("樫 😀", "?", 0.5),
+        ("é", "a b", 2),
+    ]
+    assert all(row.classIsMissing() for row in load_table(data, hide_class=True).subset())
+
+
+def test_a_filtered_classifier_learns_from_strings():
+    texts = [f"{word} number {at}" for at in range(10) for word in ("red", "green", "blue")]
+    attributes = [wr.Attribute("text", "string", texts), wr.Attribute.nominal("class", "rgb")]
+    data = wr.Dataset([[at, at % 3] for at in range(30)], attributes, 1)
+    line = "FilteredClassifier -F StringToWordVector -W NaiveBayesMultinomial"
+    assert wr.cross_validate(line, data).cascade.accuracy[0] == 100
+    ranker = wr.CascadeRanker(line).fit(data)
+    assert WekaModel.from_bytes(next(ranker._cascade.storable_models([frozenset()]))).describe()
+
+
+def test_every_classifier_that_trains_passes_the_class_filter():
+    data = wr.read("iris").take(range(0, 150, 5))
+    passed = []
+    for name in known_classifiers():
+        try:
+            learner = WekaLearner(name)
+            table = learner.load(data)
+            model = learner.train(table, np.arange(30))
+            picks, _ = model.copy().predict(table, np.arange(30))
+        except wr.WekarankError:
+            continue
+        restored = WekaModel.from_bytes(model.to_bytes())
+        assert (restored.predict(table, np.arange(30))[0] == picks).all(), name
+        passed.append(name)
+    assert len(passed) >= 40
+
+
+def test_the_class_filter_refuses_other_classes():
+    hidden = java_class("java.util.ArrayList")([java_class("java.net.URI")("file:/x")])
+    with pytest.raises(wr.InputError, match="do not trust"):
+        serialization.from_bytes(serialization.to_bytes(hidden))
+    with pytest.raises(wr.InputError, match="not a Weka classifier"):
+        serialization.from_bytes(serialization.to_bytes("text"))

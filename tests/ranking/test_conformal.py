@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+from wekarank.ranking import conformal
+from wekarank.ranking.cascade import Ranking
+from wekarank.ranking.planning import lower_bounds
+from wekarank.support.errors import InputError
+
+
+def test_scores_and_lengths_by_hand():
+    certainties = np.array([[0.5, 1.0, 0.7]] * 3)
+    ranking = Ranking(np.array([[2, 0, 1]] * 3), np.zeros((3, 4)), certainties)
+    assert conformal.scores(ranking, np.array([2, 1, 3])) == pytest.approx([1, 0.00505, 0])
+    assert [conformal.lengths(ranking, least)[0] for least in (1, 0.505, 0.5, 0.001)] == [
+        1,
+        2,
+        2,
+        3,
+    ]
+
+
+@pytest.mark.parametrize(("confidence", "needed"), [(0.9, 9), (0.95, 19), (0.99, 99)])
+def test_the_fewest_rows_give_their_lowest_score(confidence, needed):
+    scores = np.arange(1.0, needed + 1)
+    assert conformal.threshold(scores, confidence) == 1
+    with pytest.raises(InputError, match=f"at least {needed} calibration rows"):
+        conformal.threshold(scores[1:], confidence)
+
+
+def test_rounding_does_not_move_the_threshold():
+    assert conformal.threshold(np.arange(1.0, 100), 0.07) == 93
+
+
+@pytest.mark.parametrize(("hits", "whole"), [(0, 0), (0.9, 0), (1, 1), (141.5, 141), (150, 150)])
+def test_bounds_equal_scipys_exact_interval(hits, whole):
+    expected = binomtest(whole, 150, alternative="greater").proportion_ci(0.95, "exact").low
+    assert lower_bounds(np.array([hits]), 150)[0] == pytest.approx(expected, abs=1e-9)

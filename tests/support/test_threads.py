@@ -1,0 +1,41 @@
+import threading
+import time
+
+import pytest
+
+from wekarank.support.threads import check_cancelled, interruptible, map_in_threads
+
+
+def test_results_keep_the_order_of_the_items():
+    def slow_first(item):
+        time.sleep(0.02 * (item == 0))
+        return item * 2
+
+    assert map_in_threads(slow_first, range(5), 3) == [0, 2, 4, 6, 8]
+
+
+def test_threads_really_overlap():
+    barrier = threading.Barrier(3, timeout=30)
+    assert sorted(map_in_threads(lambda _: barrier.wait(), range(3), 3)) == [0, 1, 2]
+
+
+def test_a_failure_interrupts_nested_work_and_starts_no_more():
+    waiting, interrupted, started = threading.Event(), threading.Event(), []
+
+    def wait_for_interrupt(_):
+        with interruptible(interrupted.set):
+            waiting.set()
+            interrupted.wait(30)
+        check_cancelled()
+
+    def work(item):
+        started.append(item)
+        if item == 0:
+            return map_in_threads(wait_for_interrupt, [0], 1)
+        waiting.wait(30)
+        raise KeyError(item)
+
+    with pytest.raises(KeyError):
+        map_in_threads(work, range(9), 2)
+    assert interrupted.wait(30)
+    assert sorted(started) == [0, 1]

@@ -1,0 +1,110 @@
+"""Independent answers from Weka alone: its own ARFF loader, filter and evaluation, row by row."""
+
+import numpy as np
+
+from wekarank.bridge.jvm import java_class as J
+
+FIVE_LEARNERS = ["J48", "NaiveBayes", "SMO", "IBk -K 3", "RandomForest -I 10"]
+
+
+def messy_arff(path, seed, rows=70, sparse=False):
+    """Simulated data with weights, missing values and classes, an empty and a one-row class."""
+    random = np.random.default_rng(seed)
+    lines = [
+        "@relation simulated",
+        "@attribute a numeric",
+        "@attribute b numeric",
+        "@attribute c {x,y,z}",
+        "@attribute class {empty,p,q,r,lone}",
+        "@data",
+    ]
+    for row in range(rows):
+        label = int(random.integers(3))
+        cells = [
+            f"{random.normal(label, 1):.2f}",
+            f"{random.standard_t(2) * (label + 1):.1f}",
+            "xyz"[(label + int(random.integers(2))) % 3],
+            "pqr"[label],
+        ]
+        cells = ["?" if random.random() < 0.08 else cell for cell in cells]
+        cells[-1] = "lone" if row == 5 else cells[-1]
+        text = ",".join(f"{at} {cell}" if sparse else cell for at, cell in enumerate(cells))
+        lines.append((f"{{{text}}}" if sparse else text) + f",{{{random.choice([0.5, 1, 3])}}}")
+    path.write_text("\n".join(lines) + "\n")
+    return path
+
+
+def instances(path):
+    data = J("weka.core.Instances")(J("java.io.FileReader")(str(path)))
+    data.setClassIndex(data.numAttributes() - 1)
+    return data
+
+
+def classifier(line):
+    name, *options = J("weka.core.Utils").splitOptions(line)
+    return J("weka.classifiers.AbstractClassifier").forName(f".{name}", options)
+
+
+def weka_picks(line, path, folds, seed):
+    """``Evaluation.crossValidateModel``'s picks in its own order, with their true classes."""
+    data = instances(path)
+    evaluation = J("weka.classifiers.evaluation.Evaluation")(data)
+    evaluation.crossValidateModel(classifier(line), data, folds, J("java.util.Random")(seed))
+    pairs = [(each.actual(), each.predicted()) for each in evaluation.predictions()]
+    return np.nan_to_num(np.array(pairs), nan=-1).astype(int)
+
+
+class PlainCascade:
+    """The method as the thesis words it, with none of the package's savings."""
+
+    def __init__(self, line, train, protocol):
+        self.line, self.train, self.protocol, self.models = line, train, protocol, {}
+
+    def model_without(self, excluded):
+        if excluded not in self.models:
+            data = self.train
+            if excluded:
+                remove = J("weka.filters.unsupervised.instance.RemoveWithValues")()
+                remove.setAttributeIndex(str(data.classIndex() + 1))
+                remove.setNominalIndices(",".join(str(index + 1) for index in excluded))
+                remove.setInputFormat(data)
+                data = J("weka.filters.Filter").useFilter(data, remove)
+            left = sorted({int(row.classValue()) for row in data if not row.classIsMissing()})
+            model = None
+            if len(left) > 1 or self.protocol == "thesis":
+                try:
+                    model = classifier(self.line)
+                    model.buildClassifier(data)
+                except J("java.lang.Exception"):
+                    model = None
+            self.models[excluded] = model, left
+        return self.models[excluded]
+
+    def rank(self, row, k):
+        listed, count = [], self.train.numClasses()
+        while len(listed) < k:
+            unlisted = [index for index in range(count) if index not in listed]
+            if len(listed) == count - 1:
+                return [*listed, unlisted[0]]
+            model, left = self.model_without(frozenset(listed))
+            pick = (left or unlisted)[0] if model is None else model.classifyInstance(row)
+            if self.protocol == "thesis":
+                pick = 0 if np.isnan(pick) else pick
+            elif pick not in unlisted:
+                probabilities = model.distributionForInstance(row)
+                pick = max(unlisted, key=lambda index: probabilities[index])
+            listed.append(int(pick))
+        return listed
+
+
+def plain_cross_validation(line, path, k, folds, protocol):
+    """The lists in the order that Weka tests the rows."""
+    data, random = instances(path), J("java.util.Random")(1)
+    data.randomize(random)
+    data.stratify(folds)
+    lists = []
+    for fold in range(folds):
+        train = data.trainCV(folds, fold, *([random] if protocol == "weka" else []))
+        cascade = PlainCascade(line, train, protocol)
+        lists += [cascade.rank(row, k) for row in data.testCV(folds, fold)]
+    return lists
