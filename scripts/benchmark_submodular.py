@@ -10,7 +10,7 @@ data, or apricot, is skipped. Speeds are ratios of CPU time on one thread. Exits
     speed    against apricot's repeated lazy fit, and extra memory         about 1 min
     large    facility location on 50,000 simulated rows                    about 1 min
     quality  the faster optimisers' share of greedy's objective            about 5 s
-    auc      ReutersCorn's test AUC at 1% of the columns                   about 10 s
+    auc      ReutersCorn's test AUC at 1% of the columns                   about 15 s
 """
 
 import argparse
@@ -103,14 +103,16 @@ def departures(items, function, theirs):
             break
         best = ours.gains[differing[0]]
         done += differing[0] + 1
-        wrong += not np.isclose(function_gain(items, function, theirs[:done]), best, 1e-9, 0)
+        # The other functions run on whole numbers here, where nothing excuses a difference.
+        tied = function.name == "feature-based" and np.isclose(
+            last_gain(items, theirs[:done]), best, rtol=1e-9, atol=0
+        )
+        wrong += not tied
     return wrong
 
 
-def function_gain(items, function, order):
-    """The last item's gain after the others, straight from the definition."""
-    if function.name != "feature-based":
-        return np.nan
+def last_gain(items, order):
+    """The last item's feature-based gain after the others, straight from the definition."""
     return np.sum(np.sqrt(items[order].sum(axis=0)) - np.sqrt(items[order[:-1]].sum(axis=0)))
 
 

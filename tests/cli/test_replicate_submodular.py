@@ -96,6 +96,13 @@ def test_a_test_file_with_three_classes_and_pca_capped_at_the_rank(cli):
     assert done.out.splitlines()[-1].split() == ["PCA", "23"]
 
 
+def test_the_tweets_id_column_draws_no_warning(cli):
+    write_tweets("train.csv", *simulated(120, seed=0))
+    done = cli("replicate", "submodular", "--data", "train.csv", "--sizes", "0")
+    assert "from 1 to 100" in done.err
+    assert "Warning" not in done.err
+
+
 def test_splits_are_averaged():
     data = as_dataset(*simulated(60, seed=3))
     calls = []

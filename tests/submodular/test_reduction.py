@@ -207,6 +207,11 @@ def test_rows_without_a_class_form_a_group_and_weights_are_kept():
     assert reduction.data.weights.tolist() == (reduction.rows + 1).tolist()
 
 
+def test_a_vanishing_range_does_not_spoil_the_gains():
+    data = Dataset(np.array([[0, 0], [1e-310, 4]]), (Attribute("a"), Attribute("b")))
+    assert reduce_dataset(data, rows=2).selection.gains.tolist() == [1, 1]
+
+
 def test_binarizing_counts_the_values_that_are_not_zero_in_the_file():
     data = Dataset(np.array([[0.0, 0], [-1, 3]]), (Attribute("a"), Attribute("b")))
     found = reduce_dataset(data, rows=1, function=Function("max-coverage", binarize=True))

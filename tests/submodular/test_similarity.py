@@ -75,6 +75,15 @@ def test_large_selections_hold_no_square_matrix():
     assert found.objective == pytest.approx((largest - nearest).sum(), rel=1e-12)
 
 
+def test_progress_gives_the_slow_first_picks_more_weight(monkeypatch):
+    monkeypatch.setattr(_similarity, "STORED_ITEMS", 0)
+    shares = set()
+    select_rows(random_table(0, rows=800), 20, progress=lambda a, b: shares.add(a / b))
+    steps = np.diff(sorted(shares))
+    assert (len(steps), max(shares)) == (20, 1)
+    assert steps[0] > 3 * steps[-1]
+
+
 def test_neighbours_are_the_nearest_with_ties_to_the_lowest_index():
     X = np.random.default_rng(5).integers(0, 4, (200, 3)).astype(float)
     graph = neighbor_graph(measure(X, "euclidean"), 9, lambda: None, rebase=True)

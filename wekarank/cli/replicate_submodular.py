@@ -1,5 +1,7 @@
 """``wekarank replicate submodular``: the report's tables and figures, on labelled texts."""
 
+import warnings
+
 import click
 
 from wekarank.cli.data_options import Reader, reading_options
@@ -69,7 +71,10 @@ def command(
         raise click.UsageError(f"Name the data with --data FILE. {WHERE_TO_GET}")
     path, found_test = find_files(data)
     test_path = found_test if test is None else locate(test)
-    texts = reader.read(path)
+    with warnings.catch_warnings():
+        # Texts are expected to differ, and other columns are not used.
+        warnings.filterwarnings("ignore", ".*every row has its own value")
+        texts = reader.read(path)
     test_texts = None if test_path is None else reader.read_matching(test_path, texts)
     if output is not None:
         for name in _WRITTEN:

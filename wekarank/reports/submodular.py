@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -40,7 +41,8 @@ def selection_report(
     share = f"{100 * picked / reduction.candidates:.1f}%"
     manner = ", class by class" if per_class else ""
     facts = [
-        ("Data", data.source or data.relation),
+        ("Data", Path(data.source).name if data.source else data.relation),
+        ("Class", "none" if data.class_index is None else data.class_attribute.name),
         ("Function", reduction.function),
         *([("Optimizer", reduction.optimizer)] if reduction.optimizer else []),
         ("Selected", f"{picked:,} of {counted(reduction.candidates, axis)} ({share}){manner}"),

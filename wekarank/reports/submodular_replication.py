@@ -134,7 +134,7 @@ def _optimizers(result: Replication) -> list[Block]:
     published = Table(
         ["Optimizer", *(f"{size}%" for size in PAPER_SIZES)],
         [[name, *map(number, times)] for name, times in PUBLISHED_TIMES.items()],
-        "Published times (Table 1): apricot on Disaster Tweets, on the author's machine.",
+        "Published times (Table 1): apricot on Disaster Tweets.",
     )
     return [
         Heading("Optimizers"),

@@ -69,7 +69,10 @@ class Table:
         return replace(plain, values=plain.dense())
 
     def _coder(self, plain: Dataset, scale: bool, *, shift: bool) -> Coder:
-        coder = Coder.fit(plain, "unit" if scale else "none")
+        with np.errstate(over="ignore"):
+            coder = Coder.fit(plain, "unit" if scale else "none")
+        # A range too narrow to divide by counts as none.
+        coder = replace(coder, factors=np.nan_to_num(coder.factors, posinf=0))
         kept = (coder.labels < 0) | (coder.means > 0)
         if self.sparse_source:
             # A column for the implied first label, or a shift, would fill in the zeros.

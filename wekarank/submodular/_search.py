@@ -1,5 +1,6 @@
 """The state that all optimisers share: the picks so far, and progress."""
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,18 +15,26 @@ _RELATIVE_SLACK = 1e-14
 
 @dataclass
 class Meter:
-    """Counts picks for a progress callback."""
+    """Counts picks for a progress callback. Pick t weighs about 1 + ``early_weight`` / t."""
 
     progress: Progress
     total: int
     done: int = 0
+    early_weight: float = 0
 
     def tick(self) -> None:
-        self.progress(self.done, self.total)
+        self.progress(self._work(self.done), self._work(self.total))
 
     def advance(self) -> None:
         self.done += 1
-        self.progress(self.done, self.total)
+        self.tick()
+
+    def finish(self) -> None:
+        self.done = self.total
+        self.tick()
+
+    def _work(self, picks: int) -> float:
+        return picks + self.early_weight * math.log1p(picks) if self.early_weight else picks
 
 
 @dataclass

@@ -27,6 +27,9 @@ from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError, counted, note, warn
 from wekarank.support.progress import Progress, no_progress, part_of
 
+#: A late pick of lazy facility location takes as long as about this many gains.
+_LATE_PICK_GAINS = 80
+
 
 @dataclass(frozen=True, eq=False)
 class Selection:
@@ -210,7 +213,7 @@ def _search(
             search = Search(build(plan.terms, items, meter.tick), meter, random)
             _optimize(search, plan, everything, initial, k)
         result = Selection(np.array(search.picks, dtype=np.intp), np.array(search.pick_gains))
-    progress(meter.total, meter.total)
+    meter.finish()
     return result
 
 
@@ -227,6 +230,9 @@ def _optimize(search: Search, plan: Plan, everything: Ints, initial: Ints, k: in
             "takes them in random order. It is meant for graph-cut."
         )
     candidates = np.delete(everything, initial)
+    if plan.optimizer == "lazy" and search.objective.slack:
+        # Pick t refreshes about n / t gains. Counted evenly, seconds left would show as an hour.
+        search.meter.early_weight = len(candidates) / _LATE_PICK_GAINS
     if alone is None:
         OPTIMIZERS[plan.optimizer](search, candidates, k)
     else:

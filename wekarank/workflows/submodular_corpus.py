@@ -53,7 +53,9 @@ def labelled_texts(data: Dataset) -> Dataset:
     texts = [index for index in data.feature_indices if data.attributes[index].kind == "string"]
     if not texts:
         raise InputError(
-            f"there is no string attribute to take words from. {WHERE_TO_GET}", data.source
+            "there is no string attribute to take words from. If a column holds texts, add "
+            f"--type NAME=string. {WHERE_TO_GET}",
+            data.source,
         )
     data.require_two_classes()
     assert data.class_index is not None

@@ -27,8 +27,8 @@ from wekarank.workflows.submodular_corpus import Split, labelled_texts, vectoriz
 TEST_SHARE = 0.3
 #: Whatever draws at random is averaged over this many seeds.
 REPEATS = 3
-#: PCA holds a few training rows × training rows matrices, of 800 MB each at this size.
-MOST_PCA_ROWS = 10_000
+#: PCA holds about five training rows × training rows matrices, of 500 MB each at this size.
+MOST_PCA_ROWS = 8000
 
 # On a monotone function, bidirectional greedy is the random baseline. Naive and two-stage pick
 # what lazy picks, so they are timed once and left out of the search for the best settings.
