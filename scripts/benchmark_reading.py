@@ -10,6 +10,7 @@ the growth of the peak resident size from then on.
 import argparse
 import gzip
 import json
+import os
 import resource
 import subprocess
 import sys
@@ -17,7 +18,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -86,15 +87,17 @@ def peak_bytes() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
-def measure_here(reader: str, path: str) -> None:
+def measure_here(reader: str, path: str) -> NoReturn:
     load = READERS[reader]()
-    before, start = peak_bytes(), time.perf_counter()
+    before, start, cpu_start = peak_bytes(), time.perf_counter(), time.process_time()
     try:
         outcome: int | str = load(path)
     except InputError as error:
         outcome = error.message
-    seconds = time.perf_counter() - start
-    print(json.dumps({"seconds": seconds, "bytes": peak_bytes() - before, "outcome": outcome}))
+    times = {"seconds": time.perf_counter() - start, "cpu": time.process_time() - cpu_start}
+    print(json.dumps({**times, "bytes": peak_bytes() - before, "outcome": outcome}), flush=True)
+    # Only the reading is measured, so the JVM need not wind down.
+    os._exit(0)
 
 
 def measure(reader: str, path: Path, expected: int | str, repeats: int = 3) -> dict[str, Any]:
@@ -128,7 +131,8 @@ def dense_file(path: Path, top: str, times: int = 1) -> Path:
 
 
 def seconds_and_memory(what: str, run: dict[str, Any]) -> Result:
-    return Result(what, f"{run['seconds']:.2f} s, {run['bytes'] / MEGABYTE:.0f} MB")
+    times = f"{run['seconds']:.2f} s ({run['cpu']:.2f} s CPU)"
+    return Result(what, f"{times}, {run['bytes'] / MEGABYTE:.0f} MB")
 
 
 def speed(folder: Path) -> Iterator[Result]:
@@ -196,16 +200,15 @@ def main() -> int:
     arguments = parser.parse_args()
     if arguments.measure:
         measure_here(*arguments.measure)
-        return 0
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"no part is called {unknown.pop()}; choose from {', '.join(PARTS)}")
-    print(f"{'':44}{'Measured':>18}  {'Target':9}Verdict")
+    print(f"{'':44}{'Measured':>30}  {'Target':9}Verdict")
     misses = 0
     for part in arguments.parts or PARTS:
         with tempfile.TemporaryDirectory() as folder:
             for what, measured, target, is_met in PARTS[part](Path(folder)):
                 verdict = ("met" if is_met else "MISSED") if target else ""
-                print(f"{what:44}{measured:>18}  {target:9}{verdict}".rstrip(), flush=True)
+                print(f"{what:44}{measured:>30}  {target:9}{verdict}".rstrip(), flush=True)
                 misses += not is_met
     return 1 if misses else 0
 

@@ -72,6 +72,7 @@ def test_bad_input(cli, arguments, cause):
     assert (outcome.code, outcome.out, cause in outcome.err) == (2, "", True)
 
 
-def test_standard_input():
-    outcome = run_process("info", "/dev/stdin", "--json", input="x,c\n1,a\n2,b\n")
+@pytest.mark.parametrize("name", ["/dev/stdin", "-"])
+def test_standard_input(name):
+    outcome = run_process("info", name, "--json", input="x,c\n1,a\n2,b\n")
     assert outcome.json["class_counts"] == {"a": 1, "b": 1}

@@ -79,6 +79,11 @@ def test_faults_in_the_header(saved, declaration, cause):
         read(saved(f"@relation r\n{declaration}\n@data\n1\n"))
 
 
+def test_arff_under_a_stray_line_is_not_taken_for_csv(saved):
+    with pytest.raises(InputError, match="line 1: expected @relation"):
+        read(saved(f"my data\n{HEADER}1\n", "download.txt"))
+
+
 def test_headers_as_people_type_them(saved):
     text = (
         "@ATTRIBUTE'x'REAL[0,1] {0.5}\n@attribute c{miller's,\n  b , % two\n'?'}\n @Data\n1,'?'\n"
@@ -134,9 +139,17 @@ def test_the_quick_way_declines_what_pandas_reads_otherwise(saved, monkeypatch, 
     assert outcome(path) == expected
 
 
+@pytest.mark.parametrize("ignore", [(), "age", "soil"])
+def test_the_quick_way_takes_plain_sparse_rows(monkeypatch, ignore):
+    expected = read(FIXTURES / "sparse.arff", ignore=ignore)
+    monkeypatch.setattr(arff_table, "LARGE_FILE_BYTES", 0)
+    monkeypatch.delattr(RowReader, "read")
+    assert read(FIXTURES / "sparse.arff", ignore=ignore).fingerprint == expected.fingerprint
+
+
 def test_damaged_files_give_the_same_table_or_error_either_way(saved, monkeypatch):
     chance = random.Random(1)
-    names = ["plain", "string_attribute", "instance_weights", "tab_separated", "date_attribute"]
+    names = ["plain", "string_attribute", "instance_weights", "date_attribute", "sparse", "sparse"]
     samples = [(FIXTURES / f"{name}.arff").read_text() for name in names]
     scraps = [*",,, \t\n'\"%{}?\\-e._\x0c\xa0", "{2}", "nan", "1d", "", "", "7"]
     taken = []

@@ -1,10 +1,11 @@
 import random
 from contextlib import suppress
+from itertools import combinations
 
 import pytest
 
 from tests.data.tables import FIXTURES, messages, rows_of
-from wekarank.data import csv_cells
+from wekarank.data import csv_cells, csv_types
 from wekarank.data.reading import read
 from wekarank.data.writing import write
 from wekarank.support.errors import InputError
@@ -73,6 +74,7 @@ def test_layouts_of_the_same_table(saved, monkeypatch, text, told, batch):
         ["low,2,no", "high,5more,no", "low,2,yes", "high,4,no", "low,3,yes", "high,2,no"],
         ["1,2,0", "3,4,1"],
         ["1.5,a"],
+        ["5.1,3.5,1.4,rare", "7,3,4,usual", "6,3,4,usual", "6,2,5,usual"],
     ],
 )
 def test_no_row_is_lost_where_there_is_no_header(saved, rows):
@@ -86,6 +88,12 @@ def test_no_row_is_lost_where_there_is_no_header(saved, rows):
 def test_names_that_are_numbers(saved, names):
     rows = (f"{n}.5,{n},7,{'ab'[n % 2]}" for n in range(8))
     assert read(saved(lines(names, *rows))).names == tuple(names.split(","))
+
+
+@pytest.mark.parametrize("top", ["Report, 2020\nx,c", "x,c\nkg,"])
+def test_a_narrow_table_under_a_title_or_above_units(saved, top):
+    data = read(saved(lines(top, "1,a", "2,b", "3,a", "4,b")))
+    assert (data.names, data.column(0).tolist()) == (("x", "c"), [1, 2, 3, 4])
 
 
 def test_each_guess_of_the_layout_has_a_setting(saved):
@@ -156,13 +164,29 @@ def test_doubtful_columns_are_refused_with_a_way_out(saved, cells, fault, way_ou
     assert rows_of(read(path, **way_out))[1][0] == second
 
 
+@pytest.mark.parametrize("decimal", [None, "point", "comma"])
+def test_the_quick_way_with_numbers_changes_nothing(saved, monkeypatch, decimal):
+    def outcomes():
+        for cells in combinations(["1,5", "1,234", "1.234", "2.5", "7", "NA", "nAn", "1e999"], 2):
+            with messages() as said:
+                try:
+                    result = rows_of(read(column_file(saved, cells), decimal=decimal))
+                except InputError as error:
+                    result = str(error)
+            yield result, said
+
+    quick = list(outcomes())
+    monkeypatch.setattr(csv_types, "plain_numbers", lambda column: None)
+    assert list(outcomes()) == quick
+
+
 def test_other_columns_settle_the_decimal_mark(saved):
     path = saved(lines("a;b;c;k", "1,234;0,5;1.200;x", "2,000;1;3;y"))
     assert rows_of(read(path))[0] == [1.234, 0.5, 1200, "x"]
 
 
 def test_stated_missing_values_replace_the_usual_ones(saved):
-    path = saved(lines("x,region", "-999,NA", "2,", "3,EU"))
+    path = saved(lines("x,region", "-999 ,NA", "2,", "3,EU"))
     assert rows_of(read(path, missing="-999")) == [[None, "NA"], [2, None], [3, "EU"]]
 
 

@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from wekarank.data.arff_rows import Block, RowReader, split_weight
+from wekarank.data.arff_sparse_blocks import SparseBlockReader
 from wekarank.data.arff_tokens import LineError, Mark, Token, tokenize
 from wekarank.data.arff_values import Column
 from wekarank.support.errors import InputError
@@ -36,6 +37,7 @@ def read_blocks(texts: Iterator[tuple[int, str]], careful: RowReader) -> list[Bl
     numeric = {column.position for column in columns if column.attribute.kind == "numeric"}
     numeric -= {column.position for column in columns if column.is_open}
     pending: deque[tuple[int, str, Future[Any]]] = deque()
+    sparse = SparseBlockReader(width, columns)
     blocks = []
 
     def finish(leave: int) -> None:
@@ -43,7 +45,10 @@ def read_blocks(texts: Iterator[tuple[int, str]], careful: RowReader) -> list[Bl
             first_line, text, cells = pending.popleft()
             block = None
             with suppress(ValueError):
-                block = _convert(cells.result(), width, numeric, columns)
+                frame = cells.result()
+                block = (
+                    sparse.read(text) if frame is None else _convert(frame, width, numeric, columns)
+                )
             blocks.append(block or careful.read(first_line, text))
 
     # pandas saves and restores the warning filters, which two threads could leave changed.
@@ -62,11 +67,11 @@ def read_blocks(texts: Iterator[tuple[int, str]], careful: RowReader) -> list[Bl
 
 
 def _split(text: str, width: int, numeric: set[int]) -> Any:
-    """A frame of the cells, with one more column for a weight or a spare comma."""
+    """A frame of the cells, with one more column for a weight. None for sparse or wide rows."""
     text = _COMMENT_LINE.sub("", text) if "%" in text else text
     first = _FIRST_ROW.search(text)
     if not first or first[0].lstrip().startswith("{") or width > _WIDEST:
-        raise LineError("not for pandas")
+        return None
 
     import pandas as pd
 

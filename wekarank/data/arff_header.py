@@ -22,6 +22,10 @@ def looks_like_arff(head: str) -> bool:
     return bool(_KEYWORD.match(first[0])) if first else head.lstrip().startswith("%")
 
 
+def has_declarations(head: str) -> bool:
+    return _DECLARATION.search(head) is not None
+
+
 def read_header(source: TextSource) -> tuple[str | None, list[Attribute]]:
     """The relation's name and the attributes. The source is left at the first row."""
     _check_count(source)

@@ -1,8 +1,8 @@
 """The rows of an ARFF file, read line by line. This is the reference for `arff_blocks`."""
 
 from array import array
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -30,9 +30,10 @@ class RowReader:
         self.names = names
         self.columns = columns
         self._converters = [(column.position, column.value) for column in columns]
-        self._outputs: dict[int, list[int]] = defaultdict(list)
+        # For each attribute of the file, the columns that it goes to: mostly one.
+        self._outputs: list[list[tuple[int, Callable[[Token], float]]]] = [[] for _ in names]
         for output, column in enumerate(columns):
-            self._outputs[column.position].append(output)
+            self._outputs[column.position].append((output, column.value))
         # Where a sparse row leaves out an open column, it still needs a code for its zero.
         self._open = [column for column in columns if column.is_open]
 
@@ -76,16 +77,20 @@ class RowReader:
                 "a sparse row needs pairs of an index and a value, as in {0 1.5, 3 oak}. "
                 "Quote values that have spaces or commas."
             )
-        given = dict(zip(map(self._index, pairs[0::2]), pairs[1::2], strict=True))
+        try:
+            indices = [self._indices[token] for token in pairs[0::2]]
+        except KeyError:
+            indices = [self._index(token) for token in pairs[0::2]]
+        given = dict(zip(indices, pairs[1::2], strict=True))
         if 2 * len(given) != len(pairs):
             raise LineError("the sparse row gives one index twice. Remove one of the two.")
         for column in self._open:
             if column.position not in given:
                 given[column.position] = self._omitted(column)
         return {
-            output: self.columns[output].value(token)
+            output: value(token)
             for position, token in given.items()
-            for output in self._outputs.get(position, ())
+            for output, value in self._outputs[position]
         }
 
     def _omitted(self, column: Column) -> str:
@@ -95,6 +100,10 @@ class RowReader:
                 "which has no zero. Give its value or ?, or leave it out with --ignore."
             )
         return column.zero
+
+    @cached_property
+    def _indices(self) -> dict[Token, int]:
+        return {str(index): index for index in range(len(self.names))}
 
     def _index(self, token: Token) -> int:
         text = token_text(token)

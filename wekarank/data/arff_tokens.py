@@ -31,7 +31,9 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE | re.DOTALL,
 )
-_NOT_PLAIN = re.compile(rf"""[{_BLANK}%{{}}'"]|,,|^,|,$|^$""")
+_NEEDS_CARE = re.compile(rf"""[%'"]|,[{_BLANK}]*+,""")
+_SIMPLE_TOKEN = re.compile(rf"[^{_BLANK},{{}}]+|[{{}}]")
+_MARKS: dict[str, Token] = {mark.value: mark for mark in Mark}
 _ESCAPE = re.compile(r"\\([0-3][0-7]{0,2}|[4-7][0-7]?|.)", re.DOTALL)
 _ESCAPED = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 
@@ -42,8 +44,9 @@ def tokenize(line: str) -> list[Token]:
     >>> tokenize(r"1.5 'it\\'s', ?  % checked")
     ['1.5', "it's", <Mark.MISSING: '?'>]
     """
-    if not _NOT_PLAIN.search(line):
-        return [Mark.MISSING if word == "?" else word for word in line.split(",")]
+    if not _NEEDS_CARE.search("," + line):
+        words = _SIMPLE_TOKEN.findall(line)
+        return list(map(_MARKS.get, words, words))
     tokens: list[Token] = []
     value_is_due = True
     for word, quoted, other in _TOKEN.findall(line):

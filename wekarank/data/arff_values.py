@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import replace
 
 from wekarank.data.arff_tokens import LineError, Mark, Token
@@ -12,7 +13,7 @@ from wekarank.data.numerals import PLAIN_NUMBER
 from wekarank.data.wording import shown
 from wekarank.support.errors import did_you_mean
 
-_JAVA_HEX = re.compile(r"[+-]?0x(?:[0-9a-f]+\.?[0-9a-f]*|\.[0-9a-f]+)p[+-]?[0-9]{1,4}", re.I)
+_JAVA_HEX = re.compile(r"[+-]?0x(?:[0-9a-f]+\.?[0-9a-f]*|\.[0-9a-f]+)p[+-]?[0-9]{1,4}")
 
 
 class Column:
@@ -27,6 +28,7 @@ class Column:
         self.attribute = attribute
         self.zero = zero
         self.is_open = attribute.kind == "string"
+        self._is_numeric = attribute.kind == "numeric"
         self._codes = {label: float(code) for code, label in enumerate(attribute.labels)}
 
     def finished(self) -> Attribute:
@@ -37,8 +39,14 @@ class Column:
     def value(self, token: Token) -> float:
         if not isinstance(token, str):
             return self._mark(token)
-        if self.attribute.kind == "numeric":
-            return parse_number(token, self.attribute.name)
+        if self._is_numeric:
+            try:
+                value = float(token)
+                if value - value == 0 and "_" not in token:
+                    return value
+            except ValueError:
+                pass
+            return _rare_number(token, self.attribute.name)
         if self.is_open:
             return self._codes.setdefault(token, float(len(self._codes)))
         if token in self._codes:
@@ -74,39 +82,26 @@ class Column:
         )
 
 
-def parse_number(text: str, name: str) -> float:
-    """A finite number as Java spells it, or NaN, which Weka takes for a missing value."""
-    try:
-        value = float(text)
-    except ValueError:
-        value = _rare_number(text, name)
-    if value - value == 0 and "_" not in text:
-        return value
-    if math.isnan(value):
-        return math.nan
-    if "_" in text:
-        raise _not_a_number(text, name)
-    raise LineError(
-        f"the value {shown(text)} of {shown(name)} is not finite. "
-        "Write a number, or ? for a missing value."
-    )
-
-
 def _rare_number(text: str, name: str) -> float:
-    bare = text.strip().replace("−", "-")
-    bare = bare[:-1] if bare.endswith(("d", "D", "f", "F")) else bare
-    if PLAIN_NUMBER.fullmatch(bare):
-        return float(bare)
-    if len(bare) < 100 and _JAVA_HEX.fullmatch(bare):
-        try:
-            return float.fromhex(bare)
-        except OverflowError:
-            return math.inf
-    raise _not_a_number(text, name)
-
-
-def _not_a_number(text: str, name: str) -> LineError:
-    return LineError(
-        f"{shown(name)} is numeric, but {shown(text)} is not a number. "
-        "Correct it, or write ? for a missing value."
-    )
+    """Java's other spellings of a number, and NaN, which Weka takes for a missing value."""
+    bare = text.strip().replace("−", "-").lower()
+    if bare.lstrip("+-") == "nan":
+        return math.nan
+    digits = bare[:-1] if bare.endswith(("d", "f")) else bare
+    value = math.inf
+    if PLAIN_NUMBER.fullmatch(digits):
+        value = float(digits)
+    elif len(digits) < 100 and _JAVA_HEX.fullmatch(digits):
+        with suppress(OverflowError):
+            value = float.fromhex(digits)
+    elif bare.lstrip("+-") not in ("inf", "infinity"):
+        raise LineError(
+            f"{shown(name)} is numeric, but {shown(text)} is not a number. "
+            "Correct it, or write ? for a missing value."
+        )
+    if math.isinf(value):
+        raise LineError(
+            f"the value {shown(text)} of {shown(name)} is not finite. "
+            "Write a number, or ? for a missing value."
+        )
+    return value

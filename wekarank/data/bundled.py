@@ -17,13 +17,18 @@ def bundled_names() -> list[str]:
 
 
 def locate(name: PathLike) -> Path:
-    """The file of this name, or else the bundled set, named with or without ``.arff``."""
+    """The file of this name, or else the bundled set, named with or without ``.arff``.
+
+    ``-`` is standard input.
+    """
     path = Path(name)
     try:
         if path.exists() and not path.is_dir():
             return path
     except OSError as error:
         raise InputError(f"cannot open this file ({error.strerror}).", name) from error
+    if str(name) == "-":
+        return Path("/dev/stdin")
     stem = str(name).removesuffix(".arff")
     if stem in bundled_names():
         return bundled_folder() / f"{stem}.arff"

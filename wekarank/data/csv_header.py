@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from wekarank.data.csv_numbers import COMMA, POINT, is_number
@@ -32,8 +33,9 @@ def guess_layout(
     if named is not None:
         header = named
     elif body.is_headed_by(rows[top]):
-        commented = rows[top][0].startswith(("# ", "% ")) and body.opens_with_text()
-        header = top + 1 if commented else top
+        may_be_title = rows[top][0].startswith(("# ", "% ")) or any(map(is_number, rows[top]))
+        names_follow = may_be_title and body.opens_with_text() and all(rows[top + 1][1:])
+        header = top + 1 if names_follow else top
     elif top and _could_be_short_header(rows[top - 1], len(rows[top])):
         header = top - 1
     else:
@@ -119,8 +121,7 @@ class _Body:
             return False
         # Names can be numbers, such as years or wavelengths, and then they are in order.
         if over_numbers:
-            in_order = len(over_numbers) > 1 and _are_in_order(over_numbers)
-            return bool(recurring) and not any(recurring) and in_order
+            return bool(recurring) and not any(recurring) and _form_a_scale(over_numbers)
         return True
 
     def opens_with_text(self) -> bool:
@@ -133,12 +134,21 @@ class _Body:
                 if is_number(cell) or cell in self._column(index, start=1):
                     return False
                 texts += 1
-        # Above a single column, text could be a slip in a row of data, unless it stands alone.
-        filled = sum(not self._settings.is_missing_number(cell) for cell in self._rows[0])
-        return texts > 1 or (texts == filled == 1 and len(self._rows[0]) > 2)
+        # Above a single column, text could be a slip in a row of data. Such a row has labels too.
+        return texts > 1 or (texts == 1 and len(self._rows[0]) > 1 and self._opens_without_labels())
+
+    def _opens_without_labels(self) -> bool:
+        for index, cell in enumerate(self._rows[0]):
+            below = self._column(index, start=1)
+            may_be_data = cell in below or len(set(below)) > len(below) / 2
+            if cell and may_be_data and not self._holds_numbers(index, start=1):
+                return False
+        return True
 
 
-def _are_in_order(texts: list[str]) -> bool:
+def _form_a_scale(texts: list[str]) -> bool:
+    """Evenly spaced, or too many in order for that to be chance."""
     numbers = [COMMA.parse(text) if "," in text else POINT.parse(text) for text in texts]
-    known = [number for number in numbers if number is not None]
-    return sorted(set(known)) in (known, known[::-1])
+    steps = [high - low for low, high in pairwise(n for n in numbers if n is not None)]
+    in_order = bool(steps) and (min(steps) > 0 or max(steps) < 0)
+    return in_order and (len(steps) > 8 or len(set(steps)) == 1)

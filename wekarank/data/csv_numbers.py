@@ -18,8 +18,7 @@ _INFINITY = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
 #: The typographic minus, and the full-width signs and digits of East Asian keyboards.
 _AS_ASCII = {0x2212: ord("-")} | {code: code - 0xFEE0 for code in range(0xFF0B, 0xFF1A)}
 _LONGEST = 400
-_GAPS = frozenset({"", "?"})
-_PERHAPS_GROUPED = re.compile(r"\s*[+-]?(?:[1-9][0-9]{0,2}\.[0-9]{3}|[0-9]{0,3}|\?)\s*")
+_PERHAPS_GROUPED = re.compile(r"\s*+[+-]?(?:[1-9][0-9]{0,2}\.[0-9]{3}|[0-9]{1,3})\s*")
 
 
 @dataclass(frozen=True)
@@ -78,22 +77,32 @@ def _undressed(text: str) -> str:
 
 
 def plain_numbers(column: TextColumn) -> Typed | None:
-    """The quick way, for a column in which there is nothing to guess or to tell."""
-    if column.settings.decimal == "comma" or column.settings.missing is not None:
-        return None
-    cells = column.cells
-    try:
-        values = np.fromiter(map(float, cells), np.float64, len(cells))
-    except ValueError:
-        try:
-            values = np.array([math.nan if cell in _GAPS else float(cell) for cell in cells])
-        except ValueError:
+    """The quick way, for a column of bare numbers and missing values that leaves no doubt."""
+    settings, cells = column.settings, column.cells
+    joined = "\0".join(cells)
+    has_commas = "," in joined
+    if has_commas:
+        if "." in joined or settings.decimal == "point" or settings.missing is not None:
             return None
-    if any(cells[row] not in _GAPS for row in np.flatnonzero(~np.isfinite(values)).tolist()):
+        cells = joined.replace(",", ".").split("\0")
+    elif settings.decimal == "comma" and "." in joined:
         return None
-    joined = "".join(cells)
-    if "_" in joined or ("." in joined and all(map(_PERHAPS_GROUPED.fullmatch, cells))):
+    gaps = settings.missing_texts
+    try:
+        values = np.array([math.nan if cell in gaps else float(cell) for cell in cells])
+    except ValueError:
         return None
+    spellings = dict.fromkeys(cells[row] for row in np.flatnonzero(~np.isfinite(values)).tolist())
+    may_be_grouped = settings.decimal is None and (has_commas or "." in joined)
+    if may_be_grouped and all(cell in gaps or _PERHAPS_GROUPED.fullmatch(cell) for cell in cells):
+        return None
+    # A stated spelling such as -999 may hide behind spaces, and Python takes 1_0 for a number.
+    padded = settings.missing is not None and re.search(r"\s", joined)
+    if not gaps.issuperset(spellings) or padded or "_" in joined:
+        return None
+    column.facts.missing_spellings.update(spellings)
+    if has_commas and settings.decimal is None:
+        column.tell("read {} with a decimal comma (--decimal).")
     return Attribute(column.name), values
 
 

@@ -50,8 +50,12 @@ class CsvSettings:
             spellings = frozenset(["", *(str(text).strip() for text in listed)])
         return cls(_separator(separator), decimal, header_line, spellings, keep_index)
 
+    @property
+    def missing_texts(self) -> frozenset[str]:
+        return _USUAL_MISSING if self.missing is None else self.missing
+
     def is_missing(self, text: str) -> bool:
-        return text in (_USUAL_MISSING if self.missing is None else self.missing)
+        return text in self.missing_texts
 
     def is_missing_number(self, text: str) -> bool:
         loosely = self.missing is None and text.lower() in _MISSING_AMONG_NUMBERS

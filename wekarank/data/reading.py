@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from wekarank.data.arff_header import looks_like_arff
+from wekarank.data.arff_header import has_declarations, looks_like_arff
 from wekarank.data.arff_table import ArffTable
 from wekarank.data.bundled import locate
 from wekarank.data.columns import ColumnFinder
@@ -149,7 +149,8 @@ def _open_table(
         if not head.strip() and source.size <= 4 * _HEAD_CHARACTERS and not "".join(source).strip():
             raise source.error("this file is empty, so there are no rows.")
         source.rewind()
-        if looks_like_arff(head) or format_by_name(file) == "arff":
+        named = format_by_name(file)
+        if named == "arff" or looks_like_arff(head) or (not named and has_declarations(head)):
             if settings != CsvSettings():
                 warn(f"{file}: this is ARFF, on which the settings for CSV have no effect.")
             yield ArffTable(source, table_name(file))
