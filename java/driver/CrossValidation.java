@@ -10,7 +10,7 @@ import weka.core.DenseInstance;
 import weka.core.Instance;
 import weka.core.Instances;
 
-/** One cross-validation of a cascade and of its plain learner, on the folds of Weka's Evaluation. */
+/** One cross-validation of a cascade and its plain learner, on the folds of Weka's Evaluation. */
 final class CrossValidation {
 
   /** Each row's list and its test fold, counted from 1, in file order. */

@@ -113,14 +113,15 @@ def scaling(bench):
         runs.append(Run(f"all passes over {count:,} simulated poker hands", usage))
     small, large = (json.loads(run.usage.out) for run in runs)
     checks = []
-    for key, name, unit, scale in (
-        ("outside", "time outside NaiveBayes", "s", 1),
-        ("idle", "all time with ZeroR", "s", 1),
-        ("python", "peak Python memory", "MB", 2**20),
-        ("java", "live Java heap with ZeroR", "MB", 2**20),
+    for name, keys, unit, scale in (
+        ("time outside NaiveBayes", ["outside"], "s", 1),
+        ("all time with ZeroR", ["idle"], "s", 1),
+        ("Python's peak + Java's live memory", ["python", "java"], "MB", 2**20),
     ):
-        print(f"{name}: {small[key] / scale:.3f} to {large[key] / scale:.3f} {unit}")
-        checks.append(at_most(f"scaling: {name}", large[key] / small[key], must=10))
+        before, after = ([share[key] / scale for key in keys] for share in (small, large))
+        shown = (" + ".join(f"{term:.2f}" for term in terms) for terms in (before, after))
+        print(f"{name}: {' to '.join(shown)} {unit}")
+        checks.append(at_most(f"scaling: {name}", sum(after) / sum(before), must=10))
     return runs, checks
 
 

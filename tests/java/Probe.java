@@ -1,6 +1,8 @@
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 import weka.classifiers.AbstractClassifier;
 import weka.classifiers.meta.CascadeRanker;
@@ -125,9 +127,12 @@ public class Probe {
       numeric.setClassIndex(0);
       return trained("-W weka.classifiers.lazy.IBk", numeric);
     });
+    Set<Double> met = new HashSet<>();
+    Instances onePerClass = new Instances(soybean, 0);
+    soybean.stream().filter(row -> met.add(row.classValue())).forEach(onePerClass::add);
     String zeroR = " -static -W weka.classifiers.rules.ZeroR";
     show("under the limit", () ->
-        trained("-K 5" + zeroR, soybean).getMeasure("measureNumModelsTrained"));
-    show("over the limit", () -> trained("-K 6" + zeroR, soybean));
+        trained("-K 5" + zeroR, onePerClass).getMeasure("measureNumModelsTrained"));
+    show("over the limit", () -> trained("-K 6" + zeroR, onePerClass));
   }
 }

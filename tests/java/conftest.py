@@ -23,6 +23,7 @@ def java(built, tmp_path_factory):
     driver, classes = built / "driver.jar", tmp_path_factory.mktemp("classes")
     class_path = os.pathsep.join([str(WEKA_JAR), str(driver)])
     source = Path(__file__).with_name("Probe.java")
-    outcome = run(find_jdk() / "javac", "-proc:none", "-cp", class_path, "-d", classes, source)
+    javac = (find_jdk() / "javac", "-J-XX:TieredStopAtLevel=1", "-proc:none")
+    outcome = run(*javac, "-cp", class_path, "-d", classes, source)
     assert outcome.code == 0, outcome.err
     return Java(tmp_path_factory.mktemp("wekafiles"), driver, classes)

@@ -1,9 +1,12 @@
 """Building the zip, installing it, and using what was installed."""
 
 import os
+import re
 import shutil
 import zipfile
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 import wekarank as wr
@@ -78,14 +81,14 @@ def test_through_weka_run_the_first_class_is_the_base_learners(weka):
     assert matrices[0] == matrices[1]
 
 
-def test_a_saved_dynamic_cascade_goes_on_training_in_another_process(weka, tmp_path):
-    glass, model = bundled("glass"), tmp_path / "glass.model"
-    run = ("weka.Run", "-no-scan", CASCADE, "-T", glass, "-p", 0, "-distribution")
-    before = weka(*run, "-t", glass, "-d", model).out.splitlines()
-    after = weka(*run, "-l", model).out.splitlines()
-    scored = [line for line in before if "*0.5" in line]
-    assert len(scored) == 214
-    assert [line for line in after if "*0.5" in line] == scored
+def test_a_saved_model_of_version_1_opens_and_goes_on_training(weka):
+    """It is a dynamic cascade of J48 on iris, which holds only its first model."""
+    model = Path(__file__).with_name("fixtures") / "iris-v1.model"
+    options = ("-l", model, "-T", bundled("iris"), "-p", 0, "-distribution")
+    printed = weka("weka.Run", "-no-scan", CASCADE, *options).out.replace("*", "")
+    scores = np.array(re.findall(r"([\d.]+),([\d.]+),([\d.]+)", printed), dtype=float)
+    expected = wr.evaluate("J48", "iris", test="iris", rankings=True)
+    assert np.array(expected.classes)[np.argsort(-scores)].tolist() == expected.rankings.tolist()
 
 
 @pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")

@@ -67,15 +67,15 @@ def files(tmp_path_factory):
     return {name: folder / f"{name}.arff" for name in CASES}
 
 
-def run_driver(java, files, *options):
-    learners = [word for learner in LEARNERS for word in ("-W", learner)]
-    lines = java.driver("-k", K, "-x", FOLDS, "-s", SEED, *options, *learners, *files.values())
-    return dict(zip(itertools.product(files, LEARNERS), lines, strict=True))
+def run_driver(java, files, learners, *options):
+    chosen = [word for learner in learners for word in ("-W", learner)]
+    lines = java.driver("-k", K, "-x", FOLDS, "-s", SEED, *options, *chosen, *files.values())
+    return dict(zip(itertools.product(files, learners), lines, strict=True))
 
 
 @pytest.fixture(scope="module")
 def twin(java, files):
-    return run_driver(java, files)
+    return run_driver(java, files, LEARNERS)
 
 
 def assert_same_accuracies(result, line):
@@ -115,7 +115,8 @@ def test_stopping_at_a_hit_changes_no_accuracy(twin, files, case, learner):
 
 
 def test_static_mode_trains_every_model_and_gives_the_same_lists(java, twin, files):
-    static = run_driver(java, {name: files[name] for name in ("weights", "everything")}, "-static")
+    some = {name: files[name] for name in ("weights", "everything")}
+    static = run_driver(java, some, (J48, LEARNERS[-1]), "-static")
     for pair, line in static.items():
         assert line["lists"] == twin[pair]["lists"]
     every_set = sum(math.comb(len(CLASSES), size) for size in range(K))

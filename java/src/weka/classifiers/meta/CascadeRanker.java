@@ -237,7 +237,8 @@ public class CascadeRanker extends SingleClassifierEnhancer
   public TechnicalInformation getTechnicalInformation() {
     TechnicalInformation thesis = new TechnicalInformation(TechnicalInformation.Type.MASTERSTHESIS);
     thesis.setValue(Field.AUTHOR, "Daniel da Rosa Marques");
-    thesis.setValue(Field.TITLE, "Um Metaclassificador para Encontrar as K-Classes mais Relevantes");
+    thesis.setValue(Field.TITLE,
+        "Um Metaclassificador para Encontrar as K-Classes mais Relevantes");
     thesis.setValue(Field.SCHOOL, "PUC-Rio");
     thesis.setValue(Field.YEAR, "2015");
     return thesis;
