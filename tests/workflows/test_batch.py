@@ -1,7 +1,10 @@
 import functools
 import gc
+import os
+import sys
 import threading
 import weakref
+import zipfile
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +12,7 @@ import pytest
 
 from tests.batches import figures, small_files
 from wekarank import Attribute, Dataset, InputError, WekarankWarning, cross_validate, read, write
+from wekarank.bridge import jvm
 from wekarank.experiments.batch.job import Job
 from wekarank.experiments.batch.sources import Source
 from wekarank.experiments.statistics import corrected_t_test
@@ -87,6 +91,19 @@ def test_another_weka_is_another_key_and_is_refused_by_a_worker(run):
     assert "Install the same everywhere" in job.run(1).cause
 
 
+def test_a_rebuilt_jar_changes_the_key_of_the_learners_in_it(run, tmp_path, monkeypatch):
+    def computed(build):
+        with zipfile.ZipFile(tmp_path / "mine.jar", "w") as jar:
+            jar.writestr(zipfile.ZipInfo("weka/classifiers/rules/OneR.class"), build)
+        learners = ["ZeroR", "Bagging -I 1 -W weka.classifiers.rules.OneR"]
+        return run(learners=learners).counts["computed"]
+
+    # Once the JVM runs, the jar can only change keys.
+    jvm.start()
+    monkeypatch.setenv("WEKARANK_JARS", str(tmp_path / "mine.jar"))
+    assert [computed("first"), computed("first"), computed("second")] == [2, 0, 1]
+
+
 def test_a_changed_file_is_computed_again_and_its_old_results_never_show(run, tmp_path):
     folder = small_files(tmp_path / "data", 3)
     run(folder)
@@ -115,6 +132,13 @@ def test_files_with_one_name_and_relation_stay_apart(run, tmp_path):
     frame = run([tmp_path / "a", tmp_path / "b"], reports=True).to_frame()
     assert frame.groupby("dataset").training_attributes.max().to_dict() == {"a/x": 4, "b/x": 13}
     assert read(tmp_path / "out" / "results.arff").attributes[0].labels == ("a/x", "b/x")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_whose_name_is_not_text(run, tmp_path):
+    path = tmp_path / os.fsdecode(b"caf\xe9.csv")
+    write(read("iris"), path)
+    assert set(run(path).to_frame().dataset) == {"caf\\xe9"}
 
 
 def test_failures_have_their_causes_and_the_rest_goes_on(run, tmp_path):
@@ -177,7 +201,7 @@ def test_progress_ends_at_its_total_and_leaves_out_stored_work(run):
     first, second = [], []
     run(progress=lambda *call: first.append(call))
     run(runs=2, progress=lambda *call: second.append(call))
-    assert len(first) > 2
+    assert first[0][0] == 0 < first[-2][0]
     assert [done for done, _ in first] == sorted(done for done, _ in first)
     assert first[-1][0] == first[-1][1] == second[-1][0] == second[-1][1]
 

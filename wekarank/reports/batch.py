@@ -21,7 +21,7 @@ def batch_report(comparison: Comparison, *, plots: bool = False, brief: bool = F
     blocks: list[Block] = [_settings(results), *_gaps(results, brief=brief)]
     if comparison.columns:
         blocks += _against_benchmark(comparison, plots=plots, brief=brief)
-        blocks += _against_full_data(comparison)
+        blocks += _against_full_data(comparison, brief=brief)
         blocks += _between_learners(comparison, plots=plots)
     if comparison.columns and not brief:
         blocks += [Heading("Sizes and times"), *tables.costs(comparison)]
@@ -120,13 +120,13 @@ def _against_benchmark(comparison: Comparison, *, plots: bool, brief: bool) -> l
     return blocks
 
 
-def _against_full_data(comparison: Comparison) -> list[Block]:
+def _against_full_data(comparison: Comparison, *, brief: bool) -> list[Block]:
     if not (contests := comparison.against_full_data):
         return []
     return [
         Heading("Reduced against full data"),
         *tables.summary(comparison, contests, ("Full", "Reduced")),
-        tables.reductions(comparison),
+        *(tables.costs(comparison) if brief else [tables.reductions(comparison)]),
     ]
 
 

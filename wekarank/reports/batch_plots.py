@@ -20,10 +20,12 @@ if TYPE_CHECKING:
 _MOST_PANELS = 12
 _MOST_SCHEMES_IN_A_PANEL = 3
 _MOST_RANKED = 40
+_TITLE_WIDTH = 29
 _STYLES = {"benchmark": "s--", "cascade": "o-"}
 _COLOURS = {"benchmark": BENCHMARK_COLOUR, "cascade": CASCADE_COLOUR}
 #: Inches.
-_PANEL_HEIGHT, _LEGEND_LINE, _RANK_LINE = 1.8, 0.22, 0.24
+_PANEL_HEIGHT, _LEGEND_LINE = 1.9, 0.22
+_RANK_AXIS, _RANK_LINE, _CHARACTER = 5.5, 0.24, 0.075
 
 
 class _Curve(NamedTuple):
@@ -51,8 +53,8 @@ def curves_plot(comparison: Comparison) -> Plot:
     across = len(panels) if len(panels) <= 4 else 3 if len(panels) in (5, 6, 9) else 4
     down = math.ceil(len(panels) / across)
     n_labels = len({curve.label for curves in panels.values() for curve in curves})
-    top = _LEGEND_LINE * math.ceil(n_labels / 2) + 0.7
-    width, height = max(7.5, 2.6 * across), top + _PANEL_HEIGHT * (1.4 * down - 0.4) + 0.55
+    top = _LEGEND_LINE * math.ceil(n_labels / 2) + 0.6
+    width, height = max(7.5, 2.6 * across), top + _PANEL_HEIGHT * max(1.3, 1.4 * down - 0.4) + 0.55
     margins = {"left": 0.8 / width, "right": 0.98, "top": 1 - top / height, "bottom": 0.55 / height}
 
     def draw(figure: "Figure") -> None:
@@ -117,7 +119,7 @@ def _draw_panel(axes: Any, title: str, curves: Sequence[_Curve]) -> dict[str, An
         fill = colour if style == _STYLES["cascade"] else "none"
         levels = np.arange(1, len(values) + 1)
         [lines[label]] = axes.plot(levels, values, style, color=colour, ms=4.5, mfc=fill, lw=1.4)
-    axes.set_title(textwrap.fill(_short(title, 52), 26), fontsize=10, y=1)
+    axes.set_title(_two_lines(title), fontsize=10 if len(title) <= _TITLE_WIDTH else 9, y=1)
     axes.locator_params(axis="x", integer=True, min_n_ticks=1)
     axes.locator_params(axis="y", nbins=5)
     axes.ticklabel_format(axis="y", useOffset=False)
@@ -135,16 +137,18 @@ def ranks_plot(comparison: Comparison) -> Plot:
     bars = cliques(ranks, test.critical_difference) if differ else [(ranks[0], ranks[-1])]
     half, worst = math.ceil(len(ranks) / 2), len(test.mean_ranks)
     top = 0.6 * len(bars) + 1
+    names = [_short(comparison.name(column), 56) for column in columns]
+    labels = [f"{name} ({rank:.2f})" for name, rank in zip(names, ranks, strict=True)]
+    width = _RANK_AXIS + _CHARACTER * (max(map(len, labels[:half])) + max(map(len, labels[half:])))
 
     def draw(figure: "Figure") -> None:
         axes = figure.subplots()
         _draw_rank_axis(axes, worst, test.critical_difference, top + half)
-        for at, (rank, column) in enumerate(zip(ranks, columns, strict=True)):
+        for at, (rank, column, label) in enumerate(zip(ranks, columns, labels, strict=True)):
             is_left = at < half
             depth, edge = top + (at if is_left else len(ranks) - 1 - at), 1 if is_left else worst
             colour = _COLOURS[column.method]
             axes.plot([rank, rank, edge], [0, depth, depth], color=colour, lw=1, clip_on=False)
-            label = f"{_short(comparison.name(column), 48)} ({rank:.2f})"
             offset, side = ((-5, 0), "right") if is_left else ((5, 0), "left")
             axes.annotate(
                 label, (edge, depth), offset, textcoords="offset points", ha=side, va="center"
@@ -158,7 +162,7 @@ def ranks_plot(comparison: Comparison) -> Plot:
     )
     if worst > _MOST_RANKED:
         caption += f" Only the best {_MOST_RANKED} are drawn."
-    return Plot("ranks", draw, caption, (10, _RANK_LINE * (top + half + 3) + 0.2))
+    return Plot("ranks", draw, caption, (width, _RANK_LINE * (top + half + 3) + 0.2))
 
 
 def _draw_rank_axis(axes: Any, worst: int, critical_difference: float, depth: float) -> None:
@@ -173,6 +177,11 @@ def _draw_rank_axis(axes: Any, worst: int, critical_difference: float, depth: fl
     axes.plot(ends, [-1.8] * 2, "|-", color=GUIDE_COLOUR, clip_on=False)
     text = f"CD = {critical_difference:.2f}"
     axes.text(np.mean(ends), -2, text, ha="center", va="bottom", color=GUIDE_COLOUR)
+
+
+def _two_lines(title: str) -> str:
+    first, *_ = textwrap.wrap(line := _short(title, 1000).strip(), _TITLE_WIDTH) or [""]
+    return f"{first}\n{_short(line[len(first) :].strip(), _TITLE_WIDTH)}".strip()
 
 
 def _short(text: str, length: int) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from statistics import fmean
-from typing import TypeVar
 
 import numpy as np
 
@@ -12,13 +11,11 @@ from wekarank.experiments.statistics import FEWEST_FOR_FRIEDMAN, fewest_for_wilc
 from wekarank.reports.document import ABSENT, Block, Paragraph, Table, number
 from wekarank.support.errors import counted
 
-Item = TypeVar("Item")
-
-#: So many fit across a terminal or a page. Further learners go on in another table.
-_PAIRS_ACROSS = 3
-_LEARNERS_ACROSS = 4
+#: The characters that learners' columns may take. Further learners go on in another table.
+_ROOM = 76
 #: Demšar's rule of thumb for trusting Friedman's chi-square.
 _ENOUGH_FOR_CHI_SQUARE = 11
+_TIMES = {"reduce_seconds": "Reduce", "train_seconds": "Train", "predict_seconds": "Predict"}
 
 
 def metric_title(comparison: Comparison) -> str:
@@ -50,7 +47,8 @@ def summary(
 def by_data_set(comparison: Comparison, level: int) -> Iterator[Table]:
     contests = {each.column: each for each in comparison.against_benchmark if each.level == level}
     caption = _marks_caption(comparison, "its benchmark") if contests else ""
-    for leaders in _chunks(comparison.leaders, _PAIRS_ACROSS):
+    present = [each for each in comparison.leaders if comparison.shared_by([each], level)]
+    for leaders in _side_by_side(comparison, present, least_width=22):
         columns = [Column(each.scheme, method) for each in leaders for method in METHODS]
         yield Table(
             ["Data set", *["Benchmark", "Cascade", ""] * len(leaders)],
@@ -65,7 +63,7 @@ def against_baseline(comparison: Comparison) -> Iterator[Block]:
     contests = {contest.column: contest for contest in comparison.against_baseline}
     base = comparison.against_baseline[0].base
     caption = _marks_caption(comparison, "the first column")
-    for others in _chunks(list(contests), _LEARNERS_ACROSS):
+    for others in _side_by_side(comparison, list(contests), least_width=12):
         rows = _grid(comparison, [base, *others], comparison.level, contests, marked=others)
         ps = (cell for column in others for cell in (_p(contests[column].wilcoxon_p), ""))
         rows.append(["Wilcoxon p", "", *ps])
@@ -134,9 +132,6 @@ def costs(comparison: Comparison) -> Iterator[Block]:
     )
 
 
-_TIMES = {"reduce_seconds": "Reduce", "train_seconds": "Train", "predict_seconds": "Predict"}
-
-
 def _spent(comparison: Comparison, datasets: Sequence[int], column: Column) -> dict[str, float]:
     outcomes = (each for dataset in datasets for each in comparison.outcomes(dataset, column))
     spent = [outcome.spent(column.method) for outcome in outcomes]
@@ -197,7 +192,7 @@ def _too_few_for_wilcoxon(comparison: Comparison, contests: Sequence[Contest]) -
     needed = fewest_for_wilcoxon(comparison.alpha)
     return [
         Paragraph(
-            f"Where p is {ABSENT}, there are too few data sets for Wilcoxon's test: it takes "
+            "A dash for p means too few data sets for Wilcoxon's test: it takes "
             f"{needed} to reach {comparison.alpha:g}."
         )
     ]
@@ -225,5 +220,16 @@ def _p(p: float | None) -> str:
     return "< 0.0001" if p is not None and p < 0.0001 else number(p, 4)
 
 
-def _chunks(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
+def _side_by_side(
+    comparison: Comparison, columns: Sequence[Column], least_width: int
+) -> list[list[Column]]:
+    tables: list[list[Column]] = []
+    room = 0
+    for column in columns:
+        width = max(least_width, len(_scheme(comparison, column)) + 5)
+        if width > room:
+            tables.append([])
+            room = _ROOM
+        tables[-1].append(column)
+        room -= width
+    return tables

@@ -50,10 +50,12 @@ class Children:
                 self._living.discard(child)
                 child.kill()
 
-    def close(self) -> None:
-        self._idle.clear()
-        while self._living:
-            self._living.pop().kill()
+    def close(self, keep: int = 0) -> None:
+        """Kill all but ``keep`` idle children."""
+        del self._idle[keep:]
+        for child in self._living - set(self._idle):
+            self._living.discard(child)
+            child.kill()
 
 
 class _Child:

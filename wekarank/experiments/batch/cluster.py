@@ -39,6 +39,7 @@ class ClusterWorkers:
         self.lanes = min(MAX_THREADS, max(_FEWEST_LANES, 2 * threads))
 
     def run(self, job: Job, progress: Progress) -> Outcome | Failure:
+        job.warn_here()
         return self._submit(job, alone=False)
 
     def run_alone(self, job: Job) -> Outcome | Failure:

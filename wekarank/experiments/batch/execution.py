@@ -143,6 +143,7 @@ class _Tally:
         self._lock = threading.Lock()
         self._done, self._total = 0, sum(self._weights)
         self._under_way: dict[int, float] = {}
+        self._report()
 
     def part(self, position: int) -> Progress:
         def report(done: float, total: float) -> None:

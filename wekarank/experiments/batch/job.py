@@ -10,7 +10,7 @@ from wekarank.bridge import jvm
 from wekarank.data.dataset import Dataset
 from wekarank.experiments.batch.outcome import COSTS, METRICS, Outcome
 from wekarank.experiments.batch.plan import METHODS, NO_REDUCTION, Scheme
-from wekarank.experiments.evaluation import cross_validate
+from wekarank.experiments.evaluation import cross_validate, warn_of_small_classes
 from wekarank.experiments.result import Evaluation, FoldRecord
 from wekarank.ranking.metrics import AVERAGES, Metrics
 from wekarank.ranking.rules import Protocol, list_length
@@ -18,6 +18,9 @@ from wekarank.support.arrays import Floats
 from wekarank.support.errors import WekarankError
 from wekarank.support.progress import Progress, no_progress
 from wekarank.support.version import __version__
+
+#: Raise it when a change to wekarank alters results, so that stored ones are computed again.
+_REVISION = 1
 
 
 @dataclass(frozen=True)
@@ -54,8 +57,9 @@ class Job:
     def key(self) -> str:
         """Equal for jobs that give equal results, whatever the files and learners are called."""
         scheme = self.scheme
-        parts = [self.data.fingerprint, scheme.command, scheme.reduction, self.k, scheme.folds]
-        parts += [self.seed, self.protocol, scheme.mode, self.with_cascade, self.weka_version]
+        learning = [scheme.command, scheme.jars, self.weka_version, scheme.reduction]
+        settings = [self.k, scheme.folds, self.seed, self.protocol, scheme.mode, self.with_cascade]
+        parts = [_REVISION, self.data.fingerprint, *learning, *settings]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
     def run(self, threads: int, progress: Progress = no_progress) -> Outcome | Failure:
@@ -63,6 +67,10 @@ class Job:
             return self._foreign_versions() or _outcome(self._evaluate(threads, progress), self)
         except Exception as error:
             return Failure.of(error)
+
+    def warn_here(self) -> None:
+        """Give the warning that the user would not hear from another process."""
+        warn_of_small_classes(self.data, self.scheme.folds)
 
     def _foreign_versions(self) -> Failure | None:
         here = jvm.versions()["weka"]

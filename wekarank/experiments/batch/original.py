@@ -14,7 +14,7 @@ from wekarank.bridge.learner import WekaLearner
 from wekarank.bridge.options import join_options
 from wekarank.experiments.batch.description import blamed_on, check_keys, description_text
 from wekarank.experiments.batch.plan import ALL_CLASSES, Entry, Plan, Scheme
-from wekarank.experiments.batch.planning import short_text
+from wekarank.experiments.batch.planning import scheme_of
 from wekarank.experiments.batch.sources import Source, files_in, identity, named
 from wekarank.support.checks import whole_number
 from wekarank.support.errors import InputError
@@ -80,9 +80,7 @@ def _experiment(entry: Any, path: Path) -> _Experiment:
     options = entry.get("classifieroptions", "")
     line = join_options(list(map(str, options))) if isinstance(options, list) else options
     learner = WekaLearner(f"{entry['classifier']} {line}")
-    scheme = Scheme(short_text(learner), learner.text, learner.command, k, folds, "dynamic")
-    if is_cascade and not is_dynamic:
-        scheme = replace(scheme, mode="static")
+    scheme = scheme_of(learner, k, folds, "static" if is_cascade and not is_dynamic else "dynamic")
     return _Experiment(files, scheme, "cascade" if is_cascade else "benchmark")
 
 

@@ -17,12 +17,13 @@ class Scheme:
     """A learner and how it is evaluated.
 
     ``learner`` is its short name in tables, ``text`` the line as given, and ``command`` the class
-    with every option.
+    with every option. ``jars`` is a digest of the user's own jars, if the learner comes from any.
     """
 
     learner: str
     text: str
     command: str
+    jars: str
     k: int
     folds: int
     mode: Mode

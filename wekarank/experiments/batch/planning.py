@@ -1,10 +1,15 @@
 """From a user's settings to a checked plan."""
 
+import hashlib
+import os
 import re
+import zipfile
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from wekarank.bridge.learner import WekaLearner
+from wekarank.bridge.settings import JavaSettings
 from wekarank.experiments.batch.plan import METHODS, NO_REDUCTION, Entry, Plan, Scheme
 from wekarank.experiments.batch.sources import Source
 from wekarank.models.learners import as_text_if_wrapped
@@ -43,9 +48,7 @@ def plan_grid(
             "Split it, or use fewer runs."
         )
     schemes = tuple(
-        Scheme(short_text(learner), learner.text, learner.command, length, folds, mode, way)
-        for learner in _learners(given)
-        for way in ways
+        scheme_of(learner, length, folds, mode, way) for learner in _learners(given) for way in ways
     )
     everywhere = tuple(range(len(sources)))
     entries = (Entry(at, method, everywhere) for at in range(len(schemes)) for method in METHODS)
@@ -53,7 +56,29 @@ def plan_grid(
     return Plan(names, schemes, tuple(entries), runs, seed, protocol)
 
 
-def short_text(learner: WekaLearner) -> str:
+def scheme_of(
+    learner: WekaLearner, k: int, folds: int, mode: Mode, reduction: str = NO_REDUCTION
+) -> Scheme:
+    names = _short_text(learner), learner.text, learner.command
+    return Scheme(*names, _jars_digest(learner.command), k, folds, mode, reduction)
+
+
+def _jars_digest(command: str) -> str:
+    """Whoever is writing a learner rebuilds its jar, and its old results must not be reused."""
+    classes = [f"{name.replace('.', '/')}.class" for name in re.findall(r"[\w.$]+", command)]
+    digests = []
+    for jar in map(Path, JavaSettings.from_environment().jars):
+        if jar.is_dir():
+            is_used = any(os.path.isfile(jar / name) for name in classes)  # noqa: PTH113
+            files = sorted(jar.rglob("*.class")) if is_used else []
+        else:
+            with zipfile.ZipFile(jar) as archive:
+                files = [jar] if set(classes) & set(archive.namelist()) else []
+        digests += [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]
+    return hashlib.sha256("".join(digests).encode()).hexdigest() if digests else ""
+
+
+def _short_text(learner: WekaLearner) -> str:
     """The line as given, without package names, and without options that are all the defaults."""
     if learner.command == WekaLearner(learner.class_name).command:
         return learner.name

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -53,7 +53,10 @@ class Source:
             return 0
 
     def read(self, options: Mapping[str, Any]) -> Dataset:
-        return self.content if isinstance(self.content, Dataset) else read(self.content, **options)
+        if isinstance(self.content, Dataset):
+            return self.content
+        # Warnings name the relation, which many files may share.
+        return replace(read(self.content, **options), relation=self.name)
 
 
 def find_sources(data: DataSets) -> list[Source]:
@@ -137,8 +140,10 @@ def _names(content: Path | Dataset) -> list[str]:
     if isinstance(content, Dataset):
         return [content.relation]
     folders = Path(os.path.normpath(content.absolute())).parts[1:-1]
-    return [
+    names = (
         "/".join([*folders[len(folders) - depth :], last])
         for depth in range(len(folders) + 1)
         for last in (table_name(content), content.name)
-    ]
+    )
+    # A file's name may hold bytes that are no text.
+    return [os.fsencode(name).decode(errors="backslashreplace") for name in names]

@@ -20,7 +20,7 @@ class Workers(Protocol):
         """Called from each lane's thread."""
 
     def run_alone(self, job: Job) -> Outcome | Failure:
-        """On one thread in a fresh JVM, where only the job itself can fill the heap."""
+        """On one thread in a sound JVM of its own, where only the job itself can fill the heap."""
 
     def close(self) -> None: ...
 
@@ -37,6 +37,7 @@ class LocalWorkers:
 
     def run(self, job: Job, progress: Progress) -> Outcome | Failure:
         if self._timeout is not None:
+            job.warn_here()
             return self._children.run(job, self._threads, self._timeout)
         result = job.run(self._threads, progress)
         if not isinstance(result, Failure):
@@ -46,7 +47,7 @@ class LocalWorkers:
         return Failure(result.cause, self._heap_ran_out)
 
     def run_alone(self, job: Job) -> Outcome | Failure:
-        self._children.close()
+        self._children.close(keep=1)
         return self._children.run(job, 1, self._timeout)
 
     def close(self) -> None:
