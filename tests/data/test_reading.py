@@ -8,7 +8,7 @@ import pytest
 
 from tests.data.tables import FIXTURES, HEADER, messages, rows_of
 from tests.helpers import run_python
-from wekarank.data import arff_table, limits
+from wekarank.data import arff_table, limits, text_source
 from wekarank.data.formats import data_files
 from wekarank.data.reading import read
 from wekarank.support.errors import InputError
@@ -129,6 +129,13 @@ def test_limits(saved, monkeypatch, limit, value, content, line):
     with pytest.raises(InputError, match="limit") as caught:
         read(saved(content))
     assert caught.value.line == line
+
+
+def test_a_gzip_file_just_within_the_limit_is_read(saved, monkeypatch):
+    content = b"x,c\n" + b"".join(b"%d,a\n" % (n * 7919 % 100_003) for n in range(20_000))
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", len(content))
+    monkeypatch.setattr(text_source, "_CHUNK_BYTES", 4096)
+    assert read(saved(gzip.compress(content))).n_rows == 20_000
 
 
 @pytest.mark.parametrize("name", ["plain.arff", "plain.csv", "sparse.arff"])

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import os
 import re
 import tempfile
 import zlib
@@ -115,11 +116,10 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextSource]:
             raw: IO[bytes] = stack.enter_context(path.open("rb"))
             if not path.is_file():
                 raw = _spool(raw, stack.enter_context(tempfile.TemporaryFile()), name)
-            packed = _start(raw).startswith(_GZIP)
-            if packed:
+            if _start(raw).startswith(_GZIP):
                 raw = cast("IO[bytes]", stack.enter_context(gzip.GzipFile(fileobj=raw, mode="rb")))
             _refuse_other_formats(_start(raw), name)
-            encoding, size = _survey(raw, name, encoding, packed=packed)
+            encoding, size = _survey(raw, name, encoding)
             yield TextSource(stack.enter_context(io.TextIOWrapper(raw, encoding)), name, size)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(
@@ -135,31 +135,36 @@ def _start(raw: IO[bytes]) -> bytes:
     return start
 
 
-def _chunks(raw: IO[bytes], name: str, *, limited: bool) -> Iterator[bytes]:
+def _chunks(raw: IO[bytes], name: str, *, is_pipe: bool = False) -> Iterator[bytes]:
     size = 0
     while chunk := raw.read(_CHUNK_BYTES):
         size += len(chunk)
-        if limited and size > limits.MAX_UNPACKED_BYTES:
+        if (is_pipe and size > limits.MAX_UNPACKED_BYTES) or _unpacks_too_far(raw, size):
             raise InputError(
-                f"there are more than {limits.MAX_UNPACKED_BYTES:,} bytes, which is the limit for "
+                f"this is on course to pass the limit of {limits.MAX_UNPACKED_BYTES:,} bytes for "
                 "gzip files and pipes. If that size is right, save it as a plain file first.",
                 name,
             )
         yield chunk
 
 
+def _unpacks_too_far(raw: object, size: int) -> bool:
+    """Unpacking up to the limit takes seconds, so a file that is clearly over is stopped early."""
+    if not isinstance(raw, gzip.GzipFile):
+        return False
+    share_read = os.lseek(raw.fileno(), 0, os.SEEK_CUR) / os.fstat(raw.fileno()).st_size
+    limit = limits.MAX_UNPACKED_BYTES
+    return size > limit or (size > limit / 20 and size > 1.5 * limit * share_read)
+
+
 def _spool(pipe: IO[bytes], copy: IO[bytes], name: str) -> IO[bytes]:
     """A pipe can be read only once, and finding the encoding takes a pass of its own."""
-    for chunk in _chunks(pipe, name, limited=True):
-        _refuse_zeros(chunk, name)
+    for chunk in _chunks(pipe, name, is_pipe=True):
+        if chunk == bytes(_CHUNK_BYTES):
+            raise _binary(name)
         copy.write(chunk)
     copy.seek(0)
     return copy
-
-
-def _refuse_zeros(chunk: bytes, name: str) -> None:
-    if chunk.startswith(bytes(_CHUNK_BYTES)):
-        raise _binary(name)
 
 
 def _binary(name: str) -> InputError:
@@ -172,14 +177,14 @@ def _refuse_other_formats(start: bytes, name: str) -> None:
             raise InputError(f"this is not ARFF or CSV text but {what}", name)
 
 
-def _survey(raw: IO[bytes], name: str, given: str | None, *, packed: bool) -> tuple[str, int]:
+def _survey(raw: IO[bytes], name: str, given: str | None) -> tuple[str, int]:
     """The encoding, checked against the whole file, and the file's size."""
     stated = _known_encoding(given) if given is not None else _wide_encoding(_start(raw), name)
     encoding = stated or "utf-8"
-    size, bad_line = _try_encoding(raw, name, encoding, packed=packed)
-    if bad_line and not stated and not _mostly_utf8(raw, name, packed=packed):
+    size, bad_line = _try_encoding(raw, name, encoding)
+    if bad_line and not stated and not _mostly_utf8(raw, name):
         encoding = "Windows-1252"
-        size, bad_line = _try_encoding(raw, name, encoding, packed=packed)
+        size, bad_line = _try_encoding(raw, name, encoding)
         if not bad_line:
             note(f"{name}: not UTF-8, so read as Windows-1252 (--encoding).")
     if bad_line:
@@ -217,12 +222,12 @@ def _wide_encoding(start: bytes, name: str) -> str | None:
     return None
 
 
-def _try_encoding(raw: IO[bytes], name: str, encoding: str, *, packed: bool) -> tuple[int, int]:
+def _try_encoding(raw: IO[bytes], name: str, encoding: str) -> tuple[int, int]:
     """The file's size, and the first line that does not decode, or 0."""
     decoder = codecs.getincrementaldecoder(encoding)()
     size = 0
     try:
-        for chunk in _chunks(raw, name, limited=packed):
+        for chunk in _chunks(raw, name):
             size += len(chunk)
             decoder.decode(chunk)
         decoder.decode(b"", final=True)
@@ -249,10 +254,10 @@ def _first_bad_line(raw: IO[bytes], encoding: str) -> int:
     return line
 
 
-def _mostly_utf8(raw: IO[bytes], name: str, *, packed: bool) -> bool:
+def _mostly_utf8(raw: IO[bytes], name: str) -> bool:
     """Whether this is UTF-8 with a flaw, which Windows-1252 would garble without a word."""
     good = bad = 0
-    for chunk in _chunks(raw, name, limited=packed):
+    for chunk in _chunks(raw, name):
         if not chunk.isascii():
             text = chunk.decode("utf-8", "replace")
             flaws = text.count("\ufffd")
