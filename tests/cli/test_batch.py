@@ -103,6 +103,14 @@ def test_the_original_programs_json_gives_its_csv(cli):
     assert (rows[0][4], float(rows[1][4])) == ("", ibk.benchmark.accuracy[4])
 
 
+def test_the_data_folder_can_be_the_output_folder(cli):
+    small_files(Path("data"), 1)
+    Path("b.json").write_text(experiments(numberoffolds=2, ranksize=2))
+    for reused in (0, 1):
+        counts = cli("batch", "b.json", "-o", "data", "--json").json["counts"]
+        assert (counts["reused"], sum(counts.values())) == (reused, 1)
+
+
 def experiments(**changes):
     entry = {"directory": "data", "classifier": "J48", "metaranker": True} | changes
     return json.dumps({"experiments": [entry]})

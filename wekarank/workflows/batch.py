@@ -122,6 +122,7 @@ def run_batch_file(path: PathLike, output: PathLike, **settings: Any) -> BatchRe
             "the batch with flags or TOML.",
             path,
         )
+    settings["read_options"] = settings.get("read_options") or {}
     return _How(**settings).carry_out(*read_original(file), Path(output))
 
 

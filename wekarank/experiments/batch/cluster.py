@@ -1,14 +1,18 @@
 """Jobs on a Dask cluster. The data travels with each job, so no disk is shared."""
 
+import logging
 import pickle
+import platform
 import threading
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, closing
 from typing import Any
 
+from wekarank.bridge.runtime import find_runtime
 from wekarank.experiments.batch.child import Children
 from wekarank.experiments.batch.job import Failure, Job
 from wekarank.experiments.batch.outcome import Outcome
-from wekarank.support.errors import InputError, RunError, note
+from wekarank.support.errors import InputError, JavaError, RunError, note
 from wekarank.support.progress import Progress
 from wekarank.support.threads import MAX_THREADS, check_cancelled
 
@@ -58,13 +62,18 @@ class ClusterWorkers:
             result: Outcome | Failure = self._wait_for(future)
         except KilledWorker:
             return Failure("each worker that took it died. Look in the workers' logs.", True)
+        except CancelledError as error:
+            raise self._broke("the connection to its scheduler was lost.") from error
+        except JavaError as error:
+            raise self._broke(str(error)) from error
         except Exception as error:
-            raise RunError(
-                f"the cluster at {self._address} failed ({type(error).__name__}: {error}). Check "
-                "that it is up and that each worker has wekarank, and run again: finished work "
-                "is kept."
-            ) from error
+            cause = f"{type(error).__name__}: {str(error).rstrip('.')}"
+            hint = "Its scheduler and workers all need this version of wekarank."
+            raise self._broke(f"{cause}. {hint}") from error
         return result
+
+    def _broke(self, cause: str) -> RunError:
+        return RunError(f"the cluster at {self._address} failed: {cause} Finished work is kept.")
 
     def _wait_for(self, future: Any) -> Any:
         done = threading.Event()
@@ -75,6 +84,11 @@ class ClusterWorkers:
 
 
 def cross_validate_on_worker(packed: bytes, timeout: float | None, alone: bool) -> Any:
+    try:
+        find_runtime()
+    except JavaError as error:
+        # As a mere failure of this job, it would take the queue's other jobs with it one by one.
+        raise JavaError(f"on {platform.node()}, {error}") from error
     job = pickle.loads(packed)
     if alone:
         with closing(Children()) as fresh:
@@ -104,5 +118,15 @@ def _connect(address: str, stack: ExitStack) -> Any:
             f"no Dask scheduler answered at {address} within {CONNECT_SECONDS} s. Check the "
             "address, or start one with: dask scheduler"
         ) from error
-    stack.callback(client.close)
+    stack.callback(_close_quietly, client)
     return client
+
+
+def _close_quietly(client: Any) -> None:
+    """A client that has lost its scheduler logs a traceback on closing."""
+    logger = logging.getLogger("distributed.client")
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        client.close()
+    finally:
+        logger.disabled = was_disabled

@@ -5,6 +5,7 @@ import os
 import re
 import zipfile
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,9 @@ def plan_grid(
     schemes = tuple(
         scheme_of(learner, length, folds, mode, way) for learner in _learners(given) for way in ways
     )
+    if len({scheme.name for scheme in schemes}) < len(schemes):
+        # Classes of one name in different packages.
+        schemes = tuple(replace(scheme, learner=scheme.command) for scheme in schemes)
     everywhere = tuple(range(len(sources)))
     entries = (Entry(at, method, everywhere) for at in range(len(schemes)) for method in METHODS)
     names = tuple(source.name for source in sources)

@@ -15,9 +15,17 @@ from wekarank.support.errors import InputError
 from wekarank.support.files import PathLike
 
 STORE_FILE = "batch.sqlite"
-#: What a batch writes that could be taken for data.
-RESULT_FILES = ("results.csv", "results.arff", "thesis.csv")
 
+#: What a batch writes. In its own folder, none of it is data.
+_OWN_FILES = (
+    STORE_FILE,
+    f"{STORE_FILE}-journal",
+    "results.csv",
+    "results.arff",
+    "thesis.csv",
+    "tables.tex",
+    "report.html",
+)
 #: Beside hidden files, Office's lock files and what macOS adds to archives.
 _HIDDEN = (".", "~$", "__MACOSX")
 #: About what a value takes in a file, so that tables in memory can be weighed against files.
@@ -103,7 +111,7 @@ def files_in(folder: Path) -> list[Path]:
         files = [path for path in paths if path.is_file() or not path.exists()]
     except OSError as error:
         raise InputError(f"cannot list this folder ({error.strerror}).", folder) from error
-    ours = (STORE_FILE, *RESULT_FILES) if folder / STORE_FILE in files else ()
+    ours = _OWN_FILES if folder / STORE_FILE in files else ()
     return [path for path in files if path.name not in ours]
 
 
