@@ -29,6 +29,8 @@ install_once() {
   echo "Installing wekarank${1:+[$1]} into $VENV. This takes a minute, once." >&2
   "$VENV/bin/python" -m pip install --quiet --disable-pip-version-check \
     --editable "$ROOT${1:+[$1]}" >&2 || fail "pip failed; its message is above."
+  # pip compiles what it copies, but not an editable checkout.
+  "$VENV/bin/python" -m compileall -q "$ROOT/wekarank" >/dev/null || true
   echo "$state" >"$stamp"
   # What an extra installs includes the base.
   echo "$state" >"$VENV/.wekarank-base"

@@ -60,6 +60,25 @@ def test_it_starts_quietly_and_leaves_logging_and_the_home_folder_alone(tmp_path
     assert [path.name for path in tmp_path.iterdir()] == [".cache"]
 
 
+def test_the_second_start_builds_a_class_archive_and_a_damaged_one_does_no_harm(tmp_path):
+    environment = {**os.environ, "XDG_CACHE_HOME": str(tmp_path)}
+    for suffix in (".txt", ".jsa"):
+        done = script(IRIS, env=environment)
+        (made,) = tmp_path.glob("wekarank/classes-*")
+        assert (done.out, done.err, made.suffix) == ("96.0\n", "", suffix)
+    content = made.read_bytes()
+    assert len(content) > 10**6
+    made.unlink()
+    made.write_bytes(content[:10_000] + bytes(len(content) - 10_000))
+    done = script(IRIS, env=environment)
+    assert (done.out, done.err) == ("96.0\n", "")
+
+
+def test_python_exits_after_a_thread_started_the_jvm():
+    done = script(f"import threading\nthreading.Thread(target=lambda: {IRIS}).start()")
+    assert (done.code, done.out, done.err) == (0, "96.0\n", "")
+
+
 def test_pww3_works_after_us():
     done = script(
         f"""

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from wekarank.bridge import launch
+from wekarank.bridge.class_sharing import sharing_flags
 from wekarank.bridge.runtime import HOW_TO_GET_JAVA, find_runtime
 from wekarank.bridge.settings import JavaSettings
 from wekarank.support.errors import JavaError
@@ -75,6 +76,14 @@ def keep_stdout_for_results() -> None:
     _state.java_prints_to_stderr = True
 
 
+def skip_shutdown() -> None:
+    """Leave the JVM running at exit. Only for a process that will not finalise Python beside it."""
+    if is_running():
+        import jpype.config
+
+        jpype.config.onexit = False
+
+
 def is_running() -> bool:
     return "jpype" in sys.modules and bool(sys.modules["jpype"].isJVMStarted())
 
@@ -133,7 +142,6 @@ def _load_class(name: str) -> Any:
 
 def _prepare(settings: JavaSettings) -> None:
     import jpype
-    import jpype.config
 
     settings.check()
     if jpype.isJVMStarted():
@@ -152,11 +160,16 @@ def _prepare(settings: JavaSettings) -> None:
 
 def _launch(jpype: Any, settings: JavaSettings) -> None:
     runtime = find_runtime()
+    flags, jars = launch.flags(settings, runtime), launch.class_path(settings)
+    whole_path = [*jars, str(Path(jpype.__file__).resolve().parents[1] / "org.jpype.jar")]
+    # JPype turns sharing off for a class path that is not ASCII.
+    if not settings.jars and "".join(whole_path).isascii():
+        flags += sharing_flags(runtime, whole_path, flags, launch.cache_folder())
     try:
         jpype.startJVM(
-            *launch.flags(settings, runtime),
+            *flags,
             jvmpath=str(runtime.library),
-            classpath=launch.class_path(settings),
+            classpath=jars,
             convertStrings=True,
             interrupt=False,
         )
@@ -166,8 +179,9 @@ def _launch(jpype: Any, settings: JavaSettings) -> None:
         raise JavaError(
             f"Java ({runtime.library}) did not start: {error}. {HOW_TO_GET_JAVA}"
         ) from error
-    # Destroying the JVM at exit would wait for any thread that a learner left behind.
-    jpype.config.destroy_jvm = False
+    if threading.current_thread() is not threading.main_thread():
+        # At exit Java waits for the thread that started it, unless that comes back as a daemon.
+        jpype.JClass("java.lang.Thread").detach()
 
 
 def _add_missing_jars(jpype: Any, settings: JavaSettings) -> None:
@@ -182,6 +196,7 @@ def _add_missing_jars(jpype: Any, settings: JavaSettings) -> None:
 
 def _notice_fork() -> None:
     _state.forked = is_running()
+    skip_shutdown()
 
 
 if hasattr(os, "register_at_fork"):

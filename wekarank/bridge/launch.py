@@ -1,9 +1,10 @@
 """The class path and the flags that the JVM starts with."""
 
+import atexit
+import functools
 import logging
 import os
 import sys
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -45,9 +46,9 @@ def pww3_jvm() -> Any:
 def class_path(settings: JavaSettings) -> list[str]:
     bundled: list[str] = []
     pww3_jvm().add_bundled_jars(bundled)
-    if settings.weka_jar is not None:
-        bundled = [settings.weka_jar, *(jar for jar in bundled if Path(jar).name != "weka.jar")]
-    return [*sorted(bundled, key=lambda jar: Path(jar).name != "weka.jar"), *settings.jars]
+    weka = next(jar for jar in bundled if Path(jar).name == "weka.jar")
+    bundled.remove(weka)
+    return [settings.weka_jar or weka, *sorted(bundled), *settings.jars]
 
 
 def flags(settings: JavaSettings, runtime: Runtime) -> list[str]:
@@ -75,6 +76,7 @@ def weka_home() -> Path:
     return cache_folder() / "wekafiles"
 
 
+@functools.cache
 def cache_folder() -> Path:
     """A folder of ours that can be deleted at any time."""
     with suppress(OSError, RuntimeError):
@@ -83,4 +85,10 @@ def cache_folder() -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):
             return folder
-    return Path(tempfile.mkdtemp(prefix="wekarank-"))
+
+    import shutil
+    import tempfile
+
+    scratch = tempfile.mkdtemp(prefix="wekarank-")
+    atexit.register(shutil.rmtree, scratch, ignore_errors=True)
+    return Path(scratch)

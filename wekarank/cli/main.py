@@ -1,5 +1,6 @@
 """The entry point: turns errors, warnings and Ctrl-C into messages and exit codes."""
 
+import atexit
 import os
 import sys
 import warnings
@@ -70,13 +71,25 @@ def run() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         with suppress(AttributeError):
             stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    code = main()
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError):
-            stream.flush()
-    if code == INTERRUPTED:
-        # Some Weka learners ignore interrupts, and an orderly exit would wait for them.
+    code = 1
+
+    def leave() -> NoReturn:
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError, ValueError):
+                stream.flush()
         os._exit(code)
+
+    # Registered first, so it runs after all other exit handlers. Taking the JVM and Python apart
+    # would cost a fifth of a short run, and wait for learners that ignore interrupts.
+    atexit.register(leave)
+    try:
+        code = main()
+    except SystemExit as request:
+        code = request.code if isinstance(request.code, int) else 1
+    if "wekarank.bridge.jvm" in sys.modules:
+        sys.modules["wekarank.bridge.jvm"].skip_shutdown()
+    if code == INTERRUPTED:
+        leave()
     sys.exit(code)
 
 
