@@ -1,17 +1,17 @@
 """wekarank against the plain Java cascade in java/, as whole processes on two cores.
 
 Both do the same work: cross-validating the cascade and its benchmark. Ratios are of wall time,
-after one unmeasured run of each side, so the machine should be quiet. Exits 1 if a target that
-must be reached is missed, or if the two sides' answers differ.
+after unmeasured runs of both sides on iris, so the machine should be quiet. Exits 1 if a target
+that must be reached is missed, or if the two sides' answers differ.
 
   batch     7 bundled sets × 7 learners, k = 3, metrics only      about 2.5 min
   lists     the same with full lists; shares batch's baseline     about 1 min more
   soybean   J48, k = 5, metrics only                              about 1 min
   network   the simulated 42-node set, J48, k = 3, two folds      about 10 min
-  letter    J48, k = 3, in a small heap; needs letter.arff        about 10 min
+  letter    J48, k = 3, in a small heap; needs letter.arff        about 15 min
   iris      evaluate -t iris against Weka's own J48 -t iris.arff  about 15 s
   light     --help and info iris, without Java or scikit-learn    about 5 s
-  scaling   our own time and memory at ten times the rows         about 1 min
+  scaling   our own time and memory at ten times the rows         about 2 min
 """
 
 import argparse

@@ -104,10 +104,11 @@ class Bench:
         return measure([self._launcher, *flags, *arguments], environment, self.folder)
 
     def warm_up(self):
-        """Fills the file cache, and whatever a first start keeps for the next."""
+        """Fills the file cache. wekarank builds its archive of Java classes on its second run."""
         if not self.is_warm:
             self.java("-cp", WEKA_JAR, "weka.classifiers.trees.J48", "-t", bundled("iris"))
-            self.wekarank("evaluate", "-t", "iris")
+            for _ in range(2):
+                self.wekarank("evaluate", "-t", "iris")
             self.is_warm = True
 
     def generated(self, kind, rows=None):
