@@ -18,6 +18,7 @@ from wekarank.data.splitting import stratified_split
 from wekarank.data.writing import write
 from wekarank.submodular import reduce_dataset
 from wekarank.workflows import submodular_replication
+from wekarank.workflows.submodular_corpus import labelled_texts
 from wekarank.workflows.submodular_replication import replicate_submodular
 
 
@@ -101,6 +102,14 @@ def test_the_tweets_id_column_draws_no_warning(cli):
     done = cli("replicate", "submodular", "--data", "train.csv", "--sizes", "0")
     assert "from 1 to 100" in done.err
     assert "Warning" not in done.err
+
+
+@pytest.mark.parametrize("header", ["Text,Target", "TEXT,TARGET"])
+def test_tweets_cut_down_and_recased_are_still_tweets(tmp_path, header):
+    (tmp_path / "cut.csv").write_text(header + "\n" + "fire here,1\nnice day,0\n" * 20)
+    texts = labelled_texts(read(tmp_path / "cut.csv"))
+    assert texts.attributes[0] == Attribute("text", "string", ("fire here", "nice day"))
+    assert texts.y.tolist() == [1, 0] * 20
 
 
 def test_splits_are_averaged():

@@ -20,7 +20,7 @@ WHERE_TO_GET = (
     "too, such as ReutersCorn-train.arff in Weka's data folder."
 )
 
-_TWEET_COLUMNS = {"id", "keyword", "location", "text"}
+_TWEET_COLUMNS = {"id", "keyword", "location", "text", "target"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +48,10 @@ def find_files(data: PathLike) -> tuple[Path, Path | None]:
 
 def labelled_texts(data: Dataset) -> Dataset:
     """The string attributes and the class, in the rows that have one."""
-    if set(data.names) >= _TWEET_COLUMNS:
-        data = _tweets(data)
+    columns = {name.casefold(): index for index, name in enumerate(data.names)}
+    whole = columns.keys() >= {"keyword", "location", "text"}
+    if whole or {"text", "target"} <= columns.keys() <= _TWEET_COLUMNS:
+        data = _tweets(data, columns)
     texts = [index for index in data.feature_indices if data.attributes[index].kind == "string"]
     if not texts:
         raise InputError(
@@ -66,16 +68,16 @@ def labelled_texts(data: Dataset) -> Dataset:
     return data.select([*texts, data.class_index]).take(data.y >= 0)
 
 
-def _tweets(data: Dataset) -> Dataset:
+def _tweets(data: Dataset, positions: dict[str, int]) -> Dataset:
     """The tweet and its 0 or 1, whatever types a CSV reader took them for."""
-    if "target" not in data.names:
+    if "target" not in positions:
         raise InputError(
             "these tweets have no 'target' column, as in Kaggle's test.csv. Use train.csv.",
             data.source,
         )
     columns = []
     for wanted in (Attribute("text", "string"), Attribute("target", "nominal")):
-        index = data.index_of(wanted.name)
+        index = positions[wanted.name]
         columns.append(retyped(data.column(index), data.attributes[index], wanted, data.source))
     attributes, values = zip(*columns, strict=True)
     return replace(data, values=np.column_stack(values), attributes=attributes, class_index=1)
