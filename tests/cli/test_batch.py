@@ -111,6 +111,14 @@ def test_the_data_folder_can_be_the_output_folder(cli):
         assert (counts["reused"], sum(counts.values())) == (reused, 1)
 
 
+def test_a_remark_in_the_json_is_passed_over_with_a_warning(cli):
+    small_files(Path("data"), 1)
+    Path("b.json").write_text(experiments(comment="first try", ranksize=2.0))
+    done = cli("batch", "b.json", "-o", "out", "--dry-run")
+    assert (done.code, "k = 2, static, thesis" in done.out) == (0, True)
+    assert "passed over 'comment'" in done.err
+
+
 def experiments(**changes):
     entry = {"directory": "data", "classifier": "J48", "metaranker": True} | changes
     return json.dumps({"experiments": [entry]})

@@ -17,7 +17,7 @@ from wekarank.experiments.batch.plan import ALL_CLASSES, Entry, Plan, Scheme
 from wekarank.experiments.batch.planning import scheme_of
 from wekarank.experiments.batch.sources import Source, files_in, identity, named
 from wekarank.support.checks import whole_number
-from wekarank.support.errors import InputError
+from wekarank.support.errors import InputError, did_you_mean, some_of, warn
 
 _REQUIRED = ("directory", "classifier", "metaranker")
 _KEYS = (*_REQUIRED, "validation", "classifieroptions", "numberoffolds", "ranksize", "dynamic")
@@ -69,7 +69,10 @@ def _experiment(entry: Any, path: Path) -> _Experiment:
     if not isinstance(entry, dict):
         raise InputError(f"it must be an object with the keys {', '.join(_REQUIRED)}.")
     entry = {key: value for key, value in entry.items() if value is not None}
-    check_keys(entry, _KEYS)
+    # A remark is harmless, but a misspelt setting would run the wrong experiment.
+    check_keys({key: entry[key] for key in entry if did_you_mean(key, _KEYS)}, _KEYS)
+    if unknown := [key for key in entry if key not in _KEYS]:
+        warn(f"{path}: passed over {some_of(unknown)}. The keys are {', '.join(_KEYS)}.")
     if absent := [key for key in _REQUIRED if key not in entry]:
         raise InputError(f"it lacks {absent[0]!r}. Each needs {', '.join(_REQUIRED)}.")
     if entry.get("validation", "C") not in ("C", "c"):
@@ -94,7 +97,8 @@ def _flag(entry: dict[str, Any], key: str) -> bool:
 def _number(entry: dict[str, Any], key: str, default: int, low: int) -> int:
     value = entry.get(key, default)
     is_spelt = isinstance(value, str) and value.isdecimal() and len(value) < 10
-    return whole_number(key, int(value) if is_spelt else value, low)
+    is_whole = is_spelt or (isinstance(value, float) and value.is_integer())
+    return whole_number(key, int(value) if is_whole else value, low)
 
 
 def _files(directory: object, path: Path) -> list[Path]:
