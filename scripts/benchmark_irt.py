@@ -7,10 +7,10 @@
 CPU time on one thread.
 
     banknote  accuracy, fitness, and speed against MLPClassifier          about 10 s
-    girth     agreement with girth, and speed, on simulated responses     about 10 s
+    girth     agreement with girth, and speed, on simulated responses     about 15 s
     recovery  simulated parameters and simulated inverted items           about 3 s
     labels    bundled sets with 5% of labels flipped; needs Java          about 1 min
-    bundled   the network's accuracy on bundled sets, with no target      about 1 min
+    bundled   the network's accuracy on bundled sets, with no target      about 90 s
 """
 
 import argparse
