@@ -18,7 +18,7 @@ _HOW_TO_READ = (
 _TIE_FAULT = (
     "The tie fault: where the benchmark gives the true class and a later class the same "
     "probability, the original program turns a hit back into a miss in precision and recall. That "
-    "lowers the benchmark, and so inflates the cascade's gain."
+    "mostly lowers the benchmark, and so inflates the cascade's gain."
 )
 _HOW_JUDGED = (
     "A claim holds if it is true under both protocols. A gain or loss counts as reproduced if ours "
@@ -64,7 +64,10 @@ def _summary(result: Replication) -> Iterator[Block]:
         yield Paragraph(_HOW_JUDGED)
     if result.public:
         sets = counted(len(result.public.sets), "data set")
-        yield Paragraph(f"The verdicts on Tables 4.9–4.14 rest on {sets}; the thesis had ten.")
+        yield Paragraph(
+            f"The verdicts on Tables 4.9–4.14 rest on {sets}. The thesis had ten, so a gain that "
+            "does not show here may come from the data that we lack."
+        )
 
 
 def _claims(result: Replication, verdict: str) -> Iterator[Block]:
@@ -77,7 +80,7 @@ def _claims(result: Replication, verdict: str) -> Iterator[Block]:
         return
     for claim in claims:
         tables = f"Table{'s' * (',' in claim.tables)} {claim.tables}"
-        yield Paragraph(f"{claim.text} ({tables}.) {claim.evidence}")
+        yield Paragraph(f"{tables}: {claim.text} {claim.evidence}")
 
 
 def _figures(result: Replication) -> Iterator[Block]:

@@ -108,12 +108,12 @@ class _PublicClaims:
             first = [(learner, 1) for learner in design.LEARNERS]
             others = [(name, j) for name in design.LEARNERS if name != "J48" for j in _LEVELS]
             yield self._small("4.9", "The two methods hardly differ in 1-accuracy", first, 1)
-            yield self._small("4.9", "With other learners, accuracy hardly differs", others, 2)
+            yield self._small("4.9", "Without J48, accuracy hardly differs", others, 2)
         for table in ("4.11", "4.12"):
             if table in tables:
                 cells = [(learner, level) for learner in design.LEARNERS for level in _LEVELS]
                 rest = [cell for cell in cells if (table, *cell) not in _SINGLED_OUT]
-                text = f"But for the cases that the thesis names, {MEANS_TABLES[table]} is alike"
+                text = f"Outside the cases singled out, {MEANS_TABLES[table]} hardly differs"
                 yield self._small(table, text, rest, 1)
         for table, levels in (("4.10", (2, 3)), ("4.13", (2, 3)), ("4.14", (2,))):
             if table in tables:
