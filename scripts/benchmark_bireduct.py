@@ -8,9 +8,9 @@ process's peak. A coverage is one subset's conflicts and kept rows.
 
     small     whole runs on five small sets                               about 10 s
     optimum   the greedy rows against an integer program's best           about 30 s
-    waveform  5,000 rows, also against whole float64 matrices             about 1 min
+    waveform  5,000 rows, also against whole float64 matrices             about 30 s
     letter    20,000 rows: single coverages                               about 20 s
-    large     20,000 rows: a whole run                                    about 2 min
+    large     20,000 rows: a whole run                                    about 4 min
 """
 
 import argparse

@@ -78,6 +78,8 @@ def _whole_bytes(bits: float) -> int:
 
 
 class _Finder:
+    """One subset's conflicts, gathered in ``graph``."""
+
     def __init__(self, table: Table, subset: Bools) -> None:
         self.table = table
         self.graph = ConflictGraph(table.rows)
@@ -90,6 +92,7 @@ class _Finder:
         self.first_count = 2
 
     def scan(self, rows: slice, columns: slice) -> None:
+        """Record a crowded tile's certain conflicts, and list every other close pair."""
         sums, summed = self._sum_while_crowded(rows, columns)
         close = sums < self.high
         keep_later_classes(close, self.table, rows, columns)
@@ -134,6 +137,7 @@ class _Finder:
         return agreeing, False
 
     def settle(self) -> None:
+        """Finish the listed pairs' sums. Those that end near 1 are summed again, exactly."""
         for summed, entries in self.open.items():
             first, second, sums = (np.concatenate(part) for part in zip(*entries, strict=True))
             first, second, totals = self._below(self.high, first, second, sums, summed)
