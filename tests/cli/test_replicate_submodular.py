@@ -108,7 +108,7 @@ def test_the_tweets_id_column_draws_no_warning(cli):
 def test_tweets_cut_down_and_recased_are_still_tweets(tmp_path, header):
     (tmp_path / "cut.csv").write_text(header + "\n" + "fire here,1\nnice day,0\n" * 20)
     texts = labelled_texts(read(tmp_path / "cut.csv"))
-    assert texts.attributes[0] == Attribute("text", "string", ("fire here", "nice day"))
+    assert texts.attributes[0] == Attribute(header[:4], "string", ("fire here", "nice day"))
     assert texts.y.tolist() == [1, 0] * 20
 
 
