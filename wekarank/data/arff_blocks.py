@@ -51,6 +51,9 @@ def read_blocks(texts: Iterator[tuple[int, str]], careful: RowReader) -> list[Bl
                 )
             blocks.append(block or careful.read(first_line, text))
 
+    # Once a block this large has been freed, glibc keeps pandas' buffers for the next text, where
+    # it would hand them back and fault them in again. That saves a quarter of the time.
+    np.empty(30_000_000, np.uint8)
     # pandas saves and restores the warning filters, which two threads could leave changed.
     with warnings.catch_warnings(), ThreadPoolExecutor(_THREADS) as pool:
         while True:

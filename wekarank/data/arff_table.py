@@ -97,7 +97,7 @@ def _stack(blocks: list[Block], n_rows: int) -> Matrix:
         matrix.eliminate_zeros()
         matrix.data.flags.writeable = False
         return matrix
-    # Each block is let go once copied, so that the whole table is never held twice.
+    # Each block is let go once copied, so that its memory can be used again.
     values = np.empty((n_rows, blocks[0].values.shape[1]))
     while blocks:
         part = blocks.pop().values

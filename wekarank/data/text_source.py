@@ -18,7 +18,7 @@ from wekarank.data import limits
 from wekarank.support.errors import InputError, note
 
 _CHUNK_BYTES = 2**20
-_BLOCK_CHARACTERS = 2**21
+_BLOCK_CHARACTERS = 1_300_000
 _GZIP = b"\x1f\x8b"
 
 _SAVE_AS_CSV = "Save the table as CSV, and read that."
