@@ -59,6 +59,15 @@ def test_a_sets_name_stays_text(cli):
     assert r"a$<$b$>$\_\%\&" in Path("out/report.tex").read_text()
 
 
+def test_reading_options_apply_to_the_users_files_alone(cli):
+    rows = "".join(f"{'abc'[n % 3]},{n},{n / 7}\n" for n in range(30))
+    Path("mine.csv").write_text("kind,id,size\n" + rows)
+    options = "--data", "mine.csv", "-c", "kind", "--ignore", "id", "--json"
+    data = cli("replicate", "thesis", "4.7", "-o", "out", *options).json["data"]
+    assert data["mine"] == {"rows": 30, "attributes": 2, "classes": 3, "origin": "from mine.csv"}
+    assert data["iris"]["attributes"] == 5
+
+
 def test_a_failing_set_gives_no_mean(cli):
     rows = "".join(f"text{n},{'abc'[n % 3]}\n" for n in range(30))
     header = "@relation r\n@attribute s string\n@attribute c {a,b,c}\n@data\n"
@@ -78,6 +87,7 @@ def test_a_failing_set_gives_no_mean(cli):
         (["4.9", "--sets", "irs"], "Did you mean 'iris'"),
         (["4.9", "--sets", "covtype-01percent"], "Add --download"),
         (["4.9", "--samples", 2], "--samples would do nothing"),
+        (["4.9", "-c", "first"], "only to files given with --data"),
         (["4.16", "--samples", 0], "from 1 to 100"),
         (["4.16", "--sets", "iris"], "--sets would do nothing"),
         (["4.16", "--learners", "SMO"], "covers only J48, IBk5, RandomForest"),

@@ -5,8 +5,16 @@ from typing import Any
 
 import click
 
+from wekarank.cli.data_options import Reader, reading_options
 from wekarank.cli.java_options import java_options
-from wekarank.cli.options import PATH, jobs_option, json_option, output_folder_option, print_json
+from wekarank.cli.options import (
+    PATH,
+    jobs_option,
+    json_option,
+    output_folder_option,
+    print_json,
+    was_given,
+)
 from wekarank.reports.text import render_text
 from wekarank.reports.thesis import thesis_report
 from wekarank.support.progress import progress_bar
@@ -37,8 +45,11 @@ from wekarank.workflows.thesis import replicate_thesis
 )
 @jobs_option
 @json_option
+@reading_options
 @java_options
-def command(tables: tuple[str, ...], output: str, as_json: bool, **settings: Any) -> None:
+def command(
+    tables: tuple[str, ...], output: str, as_json: bool, reader: Reader, **settings: Any
+) -> None:
     """Rebuild chapter 4 of Marques (2015) beside the published figures, and judge its claims.
 
     TABLE is a number from 4.1 to 4.16, a range, or fig3.2, fig4.3 or fig4.4; all by default.
@@ -49,6 +60,9 @@ def command(tables: tuple[str, ...], output: str, as_json: bool, **settings: Any
     wekarank replicate thesis 4.9-4.14 -o thesis
     wekarank replicate thesis 4.9 --sets iris,glass --learners J48 -o quick
     """
+    settings["read_options"] = {
+        name: value for name, value in reader.settings.items() if was_given(name)
+    }
     with progress_bar("Replicating") as progress:
         result = replicate_thesis(output, tables, progress=progress, **settings)
     if as_json:

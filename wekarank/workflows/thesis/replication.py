@@ -1,9 +1,10 @@
 """The whole job: choose, compute what is missing, judge, and report."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from wekarank.bridge import jvm
 from wekarank.models.learners import choose_learner
@@ -44,6 +45,7 @@ def replicate_thesis(
     tables: Names = None,
     *,
     data: Iterable[PathLike] | PathLike = (),
+    read_options: Mapping[str, Any] | None = None,
     download: bool = False,
     sets: Names = None,
     learners: Names = None,
@@ -62,6 +64,8 @@ def replicate_thesis(
     data
         Files that replace the set of their name, or add one. A folder gives those of its files
         that are named after the thesis's sets.
+    read_options
+        Keyword arguments of `read`, for the files in ``data``.
     download
         Whether to add a sample of Covertype, fetched by scikit-learn.
     sets, learners
@@ -84,6 +88,8 @@ def replicate_thesis(
     sets, learners = design.listed("sets", sets), design.listed("learners", learners)
     chosen = design.chosen_tables(tables)
     _refuse_idle_settings(chosen, [files, download, sets, learners, samples is not None])
+    if read_options and not files:
+        raise InputError("-c and the other reading options apply only to files given with --data.")
     thread_count(jobs)
     plan = _Plan(
         chosen,
@@ -95,7 +101,7 @@ def replicate_thesis(
         plan.check_learners()
     result = Replication(plan.feasible_tables, design.published_figures())
     if plan.wants(*_WITH_DATA):
-        found = sources.public_sources(Path(output), files, download, sets)
+        found = sources.public_sources(Path(output), files, download, sets, **(read_options or {}))
         result = replace(result, sources=found)
     folder = output_folder(output)
     for name in _OUTPUTS:

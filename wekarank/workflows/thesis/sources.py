@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +25,11 @@ _FIGURE_3_2_SIZES = (250, 250, 3000)
 
 
 def public_sources(
-    folder: Path, data: Iterable[PathLike], download: bool, sets: Iterable[str] | str | None
+    folder: Path,
+    data: Iterable[PathLike],
+    download: bool,
+    sets: Iterable[str] | str | None,
+    **read_options: Any,
 ) -> dict[str, Source]:
     """Table 4.7's sets by name. A file in ``data`` replaces the set of its name, or adds one."""
     files = _named_files(data)
@@ -40,7 +45,11 @@ def public_sources(
     if files and not set(files) & set(names):
         raise InputError(f"--sets leaves out {some_of(list(files))}, so --data would do nothing.")
     # The user's files come first, so that a fault in one shows before a long download.
-    given = {name: _given(file) for name, file in files.items() if name in names}
+    given = {
+        name: _given(read(file, **read_options), file)
+        for name, file in files.items()
+        if name in names
+    }
     return {name: given.get(name) or _own(name, folder) for name in names}
 
 
@@ -98,8 +107,7 @@ def _thesis_files(folder: PathLike) -> list[Path]:
     return wanted
 
 
-def _given(file: Path) -> Source:
-    data = read(file)
+def _given(data: Dataset, file: Path) -> Source:
     if data.relation.startswith("simulated-network"):
         raise InputError(
             "the simulated network has only Data-Zero's shape, so it stays out of the thesis's "
