@@ -7,7 +7,7 @@ there is skipped. Times are CPU seconds on one thread, at epsilon 0.2. Memory is
 process's peak. A coverage is one subset's conflicts and kept rows.
 
     small     whole runs on five small sets                               about 10 s
-    optimum   the greedy rows against an integer program's best           about 30 s
+    optimum   the greedy rows against an integer program's best           about 15 s
     waveform  5,000 rows, also against whole float64 matrices             about 30 s
     letter    20,000 rows: single coverages                               about 20 s
     large     20,000 rows: a whole run                                    about 4 min

@@ -106,6 +106,7 @@ def test_the_plot_is_drawn_with_the_relation_as_plain_text(cli, example):
         (["--max-speed", "9"], "(--max-speed) must be a whole number from 1 to 3"),
         (["--method", "sfrifs", "--particles", "5"], "particles would do nothing"),
         (["--method", "sfrifs", "--plot", "a.png"], "no search to plot"),
+        (["-o", "out.xlsx", "--epsilon", "1"], ".xlsx files cannot be written"),
         (["--plot", "a.gif"], "must end in .png"),
         (["-o", "example.arff"], "already reads or writes this file"),
         (["-o", "absent/out.arff"], "does not exist"),

@@ -173,4 +173,4 @@ def test_the_command_refuses_a_folder_without_data(cli):
     Path("empty").mkdir()
     outcome = cli(*QUICK_FLAGS, "--data", "empty")
     assert (outcome.code, outcome.out) == (2, "")
-    assert "empty: this folder has no ARFF or CSV file" in outcome.err
+    assert "empty: this folder has no .arff" in outcome.err

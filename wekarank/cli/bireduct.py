@@ -65,13 +65,14 @@ def command(
     wekarank bireduct glass --epsilon 0.1 --ranking compact --plot search.png
     """
     from wekarank.bireduct import find_bireduct
-    from wekarank.data.writing import write
+    from wekarank.data.writing import output_format, write
     from wekarank.reports.bireduct import bireduct_json, bireduct_report
     from wekarank.reports.plots import check_plot_path, save_plot
     from wekarank.reports.text import render_text
 
     if output is not None:
         check_output(output, [path])
+        output_format(output)
     if plot is not None:
         if settings["method"] == "sfrifs":
             raise click.UsageError("sfrifs has no search to plot. Leave out --plot, or use psobr.")

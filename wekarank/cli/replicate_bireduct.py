@@ -9,13 +9,12 @@ from wekarank.cli.bireduct import SIMILARITY
 from wekarank.cli.data_options import Reader, reading_options
 from wekarank.cli.java_options import java_options
 from wekarank.cli.options import PATH, folds_option, json_option, print_json, seed_option
-from wekarank.data.bundled import bundled_names, locate
-from wekarank.support.errors import InputError
+from wekarank.data.bundled import locate
+from wekarank.data.formats import data_files
 from wekarank.support.files import check_output, output_folder
 from wekarank.support.progress import progress_bar
 
 _FIGURES = "bireduct-results.csv"
-_DATA_ENDINGS = (".arff", ".csv", ".arff.gz", ".csv.gz")
 
 
 @click.command("bireduct")
@@ -106,17 +105,7 @@ def command(
 
 
 def _data_files(place: str) -> list[Path]:
-    """A folder's data files, without hidden ones and this command's own output; or one file."""
+    """One file, or a folder's data files without this command's own output."""
     if not Path(place).is_dir():
         return [locate(place)]
-    files = sorted(
-        file
-        for file in Path(place).iterdir()
-        if file.name.lower().endswith(_DATA_ENDINGS)
-        and not (file.name.startswith(".") or file.name == _FIGURES or file.is_dir())
-    )
-    if files:
-        return files
-    if place in bundled_names():
-        return [locate(place)]
-    raise InputError("this folder has no ARFF or CSV file. Name another, or a file.", place)
+    return [file for file in data_files(place) if file.name != _FIGURES]

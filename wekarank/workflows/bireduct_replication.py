@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import count
-from pathlib import Path
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from wekarank.bireduct._settings import Settings
 from wekarank.bridge.folds import check_folds, stratified_folds
 from wekarank.bridge.learner import WekaLearner
 from wekarank.data.dataset import NO_CLASS, Dataset
+from wekarank.data.formats import table_name
 from wekarank.reports.bireduct_results import (
     GREEDY,
     LEARNERS,
@@ -120,7 +120,7 @@ def _names(datasets: Sequence[Dataset]) -> list[str]:
     """Files' names without their endings, numbered where they repeat."""
     names: list[str] = []
     for data in datasets:
-        stem = Path(data.source.removesuffix(".gz")).stem if data.source else data.relation
+        stem = table_name(data.source) if data.source else data.relation
         spellings = (stem if number == 1 else f"{stem} ({number})" for number in count(1))
         names.append(next(name for name in spellings if name not in names))
     return names
