@@ -32,8 +32,9 @@ install_once() {
   # pip compiles what it copies, but not an editable checkout.
   "$VENV/bin/python" -m compileall -q "$ROOT/wekarank" >/dev/null || true
   echo "$state" >"$stamp"
-  # What an extra installs includes the base.
+  # Every extra includes the base, and dev includes test.
   echo "$state" >"$VENV/.wekarank-base"
+  [ "$1" != dev ] || echo "$state" >"$VENV/.wekarank-test"
 }
 
 has_java() {

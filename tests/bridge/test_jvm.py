@@ -74,6 +74,11 @@ def test_the_second_start_builds_a_class_archive_and_a_damaged_one_does_no_harm(
     assert (done.out, done.err) == ("96.0\n", "")
 
 
+def test_a_java_collection_just_before_exit_does_not_abort_python():
+    collect = "import jpype; jpype.JClass('java.lang.System').gc()"
+    assert [script(f"{IRIS}\n{collect}").code for _ in range(2)] == [0, 0]
+
+
 def test_python_exits_after_a_thread_started_the_jvm():
     done = script(f"import threading\nthreading.Thread(target=lambda: {IRIS}).start()")
     assert (done.code, done.out, done.err) == (0, "96.0\n", "")

@@ -4,7 +4,7 @@ import pytest
 import wekarank as wr
 from wekarank.bridge.folds import stratified_folds
 from wekarank.models.training import train_cascade
-from wekarank.ranking.planning import draw_trials, summarise_trials
+from wekarank.ranking.planning import random_halves, run_trials, summarise_trials
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fewer rows than")
 
@@ -18,7 +18,12 @@ def test_mean_coverage_meets_the_target(name, learner):
         data.take(test)
     )
     for confidence in (0.9, 0.95, 0.99):
-        draws = draw_trials(ranking, data.y[test], confidence, 200, np.random.default_rng(0))
+        draws = run_trials(
+            ranking,
+            data.y[test],
+            confidence,
+            random_halves(len(test), 200, np.random.default_rng(0)),
+        )
         for trial in summarise_trials([draws]).values():
             assert trial.coverage >= 100 * confidence - 2 * trial.coverage_error
 
@@ -32,9 +37,25 @@ def test_mean_coverage_meets_the_target(name, learner):
     ],
 )
 def test_mean_lengths_are_close_to_the_reference_figures(name, learner, coverage, lengths):
-    lists = wr.plan(learner, name).lists
+    lists = wr.plan(learner, name, halves=1, folds=2).lists
     assert lists["per_row"].coverage == pytest.approx(coverage, abs=0.5)
     assert [trial.mean_length for trial in lists.values()] == pytest.approx(lengths, rel=0.05)
+
+
+@pytest.mark.parametrize("learner", ["J48", "IBk -K 3"])
+def test_following_rows_only_as_far_as_needed_changes_nothing(learner):
+    data = wr.read("glass")
+    train, test = (data.take(rows) for rows in next(stratified_folds(data, 2, 1)))
+    whole = train_cascade(learner, train, 6).rank(test)
+    draws = random_halves(test.n_rows, 200, np.random.default_rng(1))
+    expected = summarise_trials([run_trials(whole, test.y, 0.8, draws)])
+    assert wr.plan(learner, data, confidence=0.8, halves=1, folds=2).lists == expected
+
+    ranker = wr.CascadeRanker(learner, confidence=0.8).fit(data)
+    listed, cascade = ranker.rank(data), ranker._cascade
+    models = cascade.models.cost.models
+    assert (listed == np.array([*data.classes, None])[cascade.shorten(cascade.rank(data))]).all()
+    assert models < cascade.models.cost.models
 
 
 def test_the_smallest_and_the_cheapest_k():

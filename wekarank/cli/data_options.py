@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wekarank.cli.options import PATH, stacked
+from wekarank.cli.options import PATH, Decorator, stacked
 from wekarank.data.bundled import locate
 
 if TYPE_CHECKING:
@@ -125,7 +125,11 @@ def format_options(function: Callable[..., Any]) -> Callable[..., Any]:
     return wrapper
 
 
-def main_file(*, required: bool = True) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def main_file(
+    *,
+    required: bool = True,
+    description: str = "The data: an ARFF or CSV file, or a bundled set's name. Same as FILE.",
+) -> Decorator:
     """Take the main file as ``-t FILE`` or plainly. The command gets ``path``, located."""
 
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -136,7 +140,7 @@ def main_file(*, required: bool = True) -> Callable[[Callable[..., Any]], Callab
             "named_file",
             type=PATH,
             metavar="FILE",
-            help="The data: an ARFF or CSV file, or a bundled set's name. Same as FILE.",
+            help=description,
         )
         @functools.wraps(function)
         def wrapper(file: str | None, named_file: str | None, **rest: Any) -> Any:

@@ -1,29 +1,77 @@
-"""wekarank info"""
+"""``wekarank info``."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from wekarank.cli.data_options import Reader, main_file, reading_options
+from wekarank.cli.java_options import java_options
 from wekarank.cli.options import json_option, print_json
+from wekarank.reports.document import Report
+from wekarank.reports.text import render_text
+from wekarank.support.archive import format_of
 
 
 @click.command("info")
-@main_file()
-@click.option("--all", "in_full", is_flag=True, help="List every attribute and class.")
+@main_file(description="A data file, a bundled set's name, or a saved model. Same as FILE.")
+@click.option("--all", "in_full", is_flag=True, help="Data: list every attribute and class.")
+@click.option("--show", is_flag=True, help="Cascade: print the first Weka model.")
+@click.option(
+    "--without",
+    multiple=True,
+    metavar="CLASS",
+    help="Cascade: print the Weka model that excludes this class. Repeats.",
+)
 @json_option
 @reading_options
-def command(path: Path, reader: Reader, in_full: bool, as_json: bool) -> None:
-    """Describe a data file: its attributes, missing values and classes.
+@java_options
+def command(
+    path: Path, reader: Reader, in_full: bool, show: bool, without: tuple[str, ...], as_json: bool
+) -> None:
+    """Describe a data file, a saved cascade or a saved network.
 
     \b
-    Try: wekarank info soybean
+    wekarank info soybean
+    wekarank info segment.model --without sky --without grass
     """
+    kind = format_of(path)
+    excluded = list(without) if show or without else None
+    if excluded is not None and kind in (None, "wekarank-network"):
+        raise click.UsageError("--show and --without apply only to a saved cascade.")
+    if kind is None:
+        summary, report = _data(path, reader, in_full)
+    else:
+        summary, report = _network(path) if kind == "wekarank-network" else _cascade(path, excluded)
+    if as_json:
+        print_json(summary)
+    else:
+        click.echo(render_text(report), nl=False)
+
+
+def _data(path: Path, reader: Reader, in_full: bool) -> tuple[Any, Report]:
     from wekarank.reports.data_summary import summarize, summary_report
-    from wekarank.reports.text import render_text
 
     data = reader.read(path)
-    if as_json:
-        print_json(summarize(data))
-    else:
-        click.echo(render_text(summary_report(data, in_full=in_full)), nl=False)
+    return summarize(data), summary_report(data, in_full=in_full)
+
+
+def _network(path: Path) -> tuple[Any, Report]:
+    from wekarank.irt import load_network
+    from wekarank.reports.evolution import network_json, network_report
+
+    network = load_network(path)
+    return network_json(network), network_report(network)
+
+
+def _cascade(path: Path, excluded: list[str] | None) -> tuple[Any, Report]:
+    from wekarank.models.model_file import load_cascade, read_manifest
+    from wekarank.reports.model import model_report, model_summary
+
+    if excluded is None:
+        manifest = read_manifest(path)
+        return model_summary(manifest), model_report(manifest, str(path))
+    cascade, manifest = load_cascade(path)
+    text = cascade.describe(excluded)
+    summary = {**model_summary(manifest), "model_text": text}
+    return summary, model_report(manifest, str(path), (excluded, text))

@@ -16,7 +16,7 @@ from wekarank.cli.options import (
     print_json,
     seed_option,
 )
-from wekarank.experiments.planning import plan
+from wekarank.experiments.planning import DEFAULT_HALVES, plan
 from wekarank.reports.plan import plan_plot, plan_report
 from wekarank.reports.plots import check_plot_path, save_plot
 from wekarank.reports.text import render_text
@@ -37,6 +37,14 @@ from wekarank.support.progress import progress_bar
 @k_option("The depth limit.  [default: 6, or the number of classes]")
 @click.option("--crew-cost", type=float, metavar="COST", help="The cost of checking one class.")
 @click.option("--miss-cost", type=float, metavar="COST", help="The cost of missing the true one.")
+@click.option(
+    "--halves",
+    type=int,
+    default=DEFAULT_HALVES,
+    show_default=True,
+    metavar="N",
+    help="Training halves on which to try a length for each row; 0 for none.",
+)
 @folds_option
 @seed_option
 @jobs_option

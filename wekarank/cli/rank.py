@@ -67,7 +67,7 @@ def command(
         cascade, _ = load_cascade(model, eviction, jobs, progress)
     data, id_columns = reader.read_matching_with_ids(path, cascade.data, ids)
     with progress_bar("Ranking") as progress:
-        ranked = RankedRows(cascade, data, cascade.rank(data, jobs=jobs, progress=progress))
+        ranked = RankedRows.of(cascade, data, jobs, progress)
 
     if output is not None or not as_json:
         write_csv(new_rows(ranked, id_columns), output)

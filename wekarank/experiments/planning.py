@@ -1,31 +1,38 @@
 """How many classes to check: one k for all rows, or a length for each."""
 
+import itertools
 import math
-import warnings
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
+from wekarank.bridge.folds import stratified_folds
 from wekarank.data.dataset import Dataset
 from wekarank.experiments.evaluation import as_dataset, cross_validate
 from wekarank.experiments.result import Evaluation
+from wekarank.models.fitted import FittedCascade, Recipe
+from wekarank.models.learners import choose_learner
 from wekarank.ranking import conformal
 from wekarank.ranking.planning import (
     FixedLengths,
     ListTrial,
-    draw_trials,
     fixed_lengths,
+    lowest_threshold,
+    random_halves,
+    run_trials,
     summarise_trials,
 )
 from wekarank.ranking.rules import list_length
-from wekarank.support.checks import share
+from wekarank.support.arrays import Floats
+from wekarank.support.checks import share, whole_number
 from wekarank.support.errors import InputError, warn
 from wekarank.support.files import PathLike
 from wekarank.support.progress import Progress, no_progress, part_of
 
-#: The rows are halved this many times, and each half in turn trains the cascade.
-_HALVINGS = 2
+DEFAULT_HALVES = 2
+MAX_HALVES = 1000
 DRAWS = 200
 
 
@@ -50,7 +57,7 @@ class Plan:
         The classes below the target at the cascade's smallest k, or else at the depth limit.
     lists
         The held-out ``coverage`` and ``mean_length`` of ``"per_row"`` lists, of ``"one_k"`` and
-        of the plain model's conformal sets, ``"plain_sets"``. None if there are too few rows.
+        of the plain model's conformal sets, ``"plain_sets"``. None if they were not tried.
     evaluation
         The cross-validation behind the first three.
     """
@@ -88,6 +95,7 @@ def plan(
     confidence: float = 0.95,
     crew_cost: float | None = None,
     miss_cost: float | None = None,
+    halves: int = DEFAULT_HALVES,
     folds: int = 10,
     seed: int = 1,
     jobs: int | None = None,
@@ -101,6 +109,9 @@ def plan(
         The depth limit: 6 by default, or the number of classes if that is smaller.
     crew_cost, miss_cost
         What it costs to check one class, and to miss the true one. Give both or neither.
+    halves
+        How many training halves to try lists of varying length on. 0 leaves that out, which
+        saves most of the time when there are many classes.
 
     The rest are as for `cross_validate`.
 
@@ -111,11 +122,19 @@ def plan(
     """
     confidence = share("confidence", confidence)
     costs = _checked_costs(crew_cost, miss_cost)
+    halves = whole_number("halves", halves, 0, MAX_HALVES)
     data = as_dataset(data)
     depth = list_length(k, len(data.classes), data.source, conformal.DEFAULT_DEPTH)
+    first_step = part_of(progress, 0, 1 + halves)
     result = cross_validate(
-        learner, data, depth, folds=folds, seed=seed, jobs=jobs, progress=part_of(progress, 0, 2)
+        learner, data, depth, folds=folds, seed=seed, jobs=jobs, progress=first_step
     )
+    trials = [
+        _try_lists(
+            learner, *split, depth, confidence, seed, jobs, part_of(progress, step, 1 + halves)
+        )
+        for step, split in enumerate(_halvings(data, halves, confidence, seed), start=1)
+    ]
     cascade = fixed_lengths(result.cascade, confidence, costs)
     return Plan(
         confidence,
@@ -124,7 +143,7 @@ def plan(
         cascade,
         fixed_lengths(result.benchmark, confidence, costs),
         _short_classes(result, cascade.smallest_k or depth, confidence),
-        _try_lists(learner, data, depth, confidence, seed, jobs, part_of(progress, 1, 2)),
+        summarise_trials(trials) if trials else None,
         result,
     )
 
@@ -147,41 +166,41 @@ def _short_classes(result: Evaluation, k: int, confidence: float) -> list[ShortC
     return sorted(short, key=lambda entry: entry.hit_rate)
 
 
-def _try_lists(
-    learner: Any,
-    data: Dataset,
-    depth: int,
-    confidence: float,
-    seed: int,
-    jobs: int | None,
-    progress: Progress,
-) -> dict[str, ListTrial] | None:
-    """Half the rows train, a quarter calibrate and a quarter test."""
+def _halvings(
+    data: Dataset, count: int, confidence: float, seed: int
+) -> Iterator[tuple[Dataset, Dataset]]:
+    """Training and held-out halves: Weka's two folds for this seed, then for the next seeds."""
     labelled = data.take(data.y >= 0)
-    if labelled.n_rows // 4 < (needed := conformal.rows_needed(confidence)):
+    if count and labelled.n_rows // 4 < (needed := conformal.rows_needed(confidence)):
         warn(
             f"lists of varying length were not tried: a confidence of {confidence:g} needs "
             f"{needed:,} calibration rows, so {4 * needed:,} rows in all, and there are "
             f"{labelled.n_rows:,}."
         )
-        return None
-    random = np.random.default_rng(seed % 2**63)
-    outcomes = []
-    for halving in range(_HALVINGS):
-        with warnings.catch_warnings():
-            # The cross-validation before this one has already spoken of small classes.
-            warnings.filterwarnings("ignore", ".*fewer rows than")
-            halves = cross_validate(
-                learner,
-                labelled,
-                depth,
-                folds=2,
-                seed=(seed + halving) % 2**63,
-                rankings=True,
-                jobs=jobs,
-                progress=part_of(progress, halving, _HALVINGS),
-            )
-        for held_out in (halves.fold == 1, halves.fold == 2):
-            ranking, actual = halves.ranking.take(held_out), halves.actual[held_out]
-            outcomes.append(draw_trials(ranking, actual, confidence, DRAWS, random))
-    return summarise_trials(outcomes)
+        return
+    seeds = ((seed + step) % 2**63 for step in itertools.count())
+    splits = itertools.chain.from_iterable(stratified_folds(labelled, 2, each) for each in seeds)
+    for train, test in itertools.islice(splits, count):
+        yield labelled.take(train), labelled.take(test)
+
+
+def _try_lists(
+    learner: Any,
+    train: Dataset,
+    test: Dataset,
+    depth: int,
+    confidence: float,
+    seed: int,
+    jobs: int | None,
+    progress: Progress,
+) -> Floats:
+    cascade = FittedCascade(choose_learner(learner), train.take([]), train, Recipe(depth))
+    draws = random_halves(test.n_rows, DRAWS, np.random.default_rng(seed % 2**63))
+    # Whole lists would need a model for nearly every row at the deep levels. So rows are followed
+    # to their hits first, which shows how much further any draw's threshold would take them.
+    to_hits = cascade.rank(test, None, jobs, part_of(progress, 0, 2), until_hit=True)
+    least = lowest_threshold(to_hits, test.y, confidence, draws)
+    ranking = cascade.rank(
+        test, None, jobs, part_of(progress, 1, 2), until_hit=True, least_doubt=least
+    )
+    return run_trials(ranking, test.y, confidence, draws)

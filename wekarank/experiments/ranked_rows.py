@@ -10,15 +10,26 @@ from wekarank.ranking.cascade import Ranking
 from wekarank.ranking.learner import NO_PICK
 from wekarank.ranking.metrics import Metrics, metrics_of_lists, metrics_of_probabilities
 from wekarank.support.arrays import Ints
+from wekarank.support.progress import Progress
 
 
 @dataclass(frozen=True, eq=False)
 class RankedRows:
-    """``data`` has the cascade's attributes, and ``ranking`` is its whole lists."""
+    """``data`` has the cascade's attributes, and ``ranking`` reaches as far as is needed here."""
 
     model: FittedCascade
     data: Dataset
     ranking: Ranking
+
+    @classmethod
+    def of(
+        cls, model: FittedCascade, data: Dataset, jobs: int | None, progress: Progress
+    ) -> "RankedRows":
+        least = model.threshold
+        ranking = model.rank(
+            data, None, jobs, progress, until_hit=least is not None, least_doubt=least
+        )
+        return cls(model, data, ranking)
 
     @cached_property
     def lists(self) -> Ints:

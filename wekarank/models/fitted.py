@@ -37,7 +37,6 @@ class Calibration:
 
     confidence: float
     threshold: float
-    mean_length: float
     data: Dataset
 
 
@@ -87,6 +86,10 @@ class FittedCascade:
     def classes(self) -> tuple[str, ...]:
         return self.data.classes
 
+    @property
+    def threshold(self) -> float | None:
+        return None if self.calibration is None else self.calibration.threshold
+
     def prepare(self, jobs: int | None = None, progress: Progress = no_progress) -> None:
         """Train every model if static. Otherwise get the first, so that faults show at once."""
         is_static = self.recipe.mode == "static" and not self._stored
@@ -99,10 +102,23 @@ class FittedCascade:
         k: int | None = None,
         jobs: int | None = None,
         progress: Progress = no_progress,
+        *,
+        until_hit: bool = False,
+        least_doubt: float | None = None,
     ) -> Ranking:
-        """Whole lists for rows that have the training attributes, matched by name."""
-        queries = self.learner.load(match(data, self.data), hide_class=True)
-        request = Request(self.models, queries, np.arange(data.n_rows))
+        """Rank rows that have the training attributes, matched by name.
+
+        Lists are whole, unless they need only reach each row's class (``until_hit``), the length
+        that a threshold gives (``least_doubt``), or both. That saves many models.
+        """
+        data = match(data, self.data)
+        request = Request(
+            self.models,
+            self.learner.load(data, hide_class=True),
+            np.arange(data.n_rows),
+            data.y if until_hit else None,
+            None if least_doubt is None else conformal.while_in_doubt(least_doubt),
+        )
         depth, threads = k or self.recipe.k, thread_count(jobs)
         return rank([request], len(self.classes), depth, "weka", threads, progress)[0]
 
@@ -120,7 +136,7 @@ class FittedCascade:
         jobs: int | None = None,
         progress: Progress = no_progress,
     ) -> None:
-        ranking = self.rank(held_out, jobs=jobs, progress=progress)
+        ranking = self.rank(held_out, jobs=jobs, progress=progress, until_hit=True)
         scores = conformal.scores(ranking, held_out.y)
         threshold = conformal.threshold(scores, confidence)
         if threshold == 0:
@@ -130,8 +146,7 @@ class FittedCascade:
                 f"calibration rows. Give a larger -k (up to {len(self.classes)}), a lower "
                 "confidence or a better learner."
             )
-        mean_length = float(conformal.lengths(ranking, threshold).mean())
-        self.calibration = Calibration(confidence, threshold, mean_length, held_out)
+        self.calibration = Calibration(confidence, threshold, held_out)
 
     def describe(self, without: list[str]) -> str:
         """The inner model that was trained without these classes, in its own words."""

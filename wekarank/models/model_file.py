@@ -91,10 +91,10 @@ def load_cascade(
         recipe = _recipe(manifest, len(data.classes), eviction or {})
         calibration = None
         if entry := manifest["calibration"]:
-            figures = (float(entry[name]) for name in ("confidence", "threshold", "mean_length"))
-            confidence, threshold, mean_length = figures
             held_out = _read_data(archive, "calibration", header)
-            calibration = Calibration(confidence, threshold, mean_length, held_out)
+            calibration = Calibration(
+                float(entry["confidence"]), float(entry["threshold"]), held_out
+            )
         stored = {frozenset(m["excluded"]): archive.read(m["file"]) for m in manifest["models"]}
         text, saved_weka = str(manifest["learner"]["given"]), manifest["versions"]["weka"]
 
@@ -116,7 +116,6 @@ def _calibration_entry(calibration: Calibration) -> dict[str, float]:
     return {
         "confidence": calibration.confidence,
         "threshold": calibration.threshold,
-        "mean_length": calibration.mean_length,
         "rows": calibration.data.n_rows,
     }
 

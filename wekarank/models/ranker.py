@@ -123,7 +123,8 @@ class CascadeRanker(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         A `Dataset` or a frame is matched by name, and an array by position.
         """
-        ranking = self._rank(X)
+        check_is_fitted(self)
+        ranking = self._rank(X, least_doubt=self._cascade.threshold)
         if self._cascade.calibration is None:
             return np.asarray(self.classes_[ranking.lists])
         return np.asarray(np.array([*self.classes_, None], object)[self._cascade.shorten(ranking)])
@@ -160,10 +161,10 @@ class CascadeRanker(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         }
         save_cascade(self._cascade, path, python)
 
-    def _rank(self, X: Any, k: int | None = None) -> Ranking:
+    def _rank(self, X: Any, k: int | None = None, least_doubt: float | None = None) -> Ranking:
         check_is_fitted(self)
         rows = sklearn_inputs.new_rows(self, X, self._cascade.header)
-        return self._cascade.rank(rows, k, self.n_jobs)
+        return self._cascade.rank(rows, k, self.n_jobs, least_doubt=least_doubt)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_cascade")

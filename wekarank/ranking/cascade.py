@@ -1,7 +1,7 @@
 """The cascade (Marques 2015, chapter 3): pick a class, retrain without it, pick again."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,14 +20,16 @@ from wekarank.support.threads import map_in_threads
 class Request:
     """``rows`` of ``queries``, to be ranked in that order by the models of ``source``.
 
-    Giving the rows' ``actual`` classes says that only metrics are wanted. A row is then followed
-    only until its class is listed, since later positions change no count.
+    Lists are whole, unless ``actual`` or ``goes_on`` says that less will do. A row is then followed
+    until its actual class is listed, as later positions change no count, and for as long as
+    ``goes_on`` is true of its certainties so far.
     """
 
     source: TransientModels
     queries: Any
     rows: Ints
     actual: Ints | None = None
+    goes_on: Callable[[Floats], Bools] | None = None
 
 
 @dataclass(frozen=True)
@@ -47,9 +49,6 @@ class Ranking:
     lists: Ints
     probabilities: Floats
     certainties: Floats
-
-    def take(self, rows: Ints | Bools) -> "Ranking":
-        return Ranking(self.lists[rows], self.probabilities[rows], self.certainties[rows])
 
 
 def rank(
@@ -160,9 +159,7 @@ class _Walk:
 
     def route(self, group: _Group, picks: Ints, level: int) -> None:
         self._ranking.lists[group.positions, level] = picks
-        if self.request.actual is not None:
-            actual = self.request.actual[group.positions]
-            self._wanted[group.positions[(actual == picks) | (actual < 0)]] = False
+        self._wanted[group.positions] &= self._is_wanted_after(group.positions, level)
         for pick in np.flatnonzero(np.bincount(picks)).tolist():
             positions = group.positions[picks == pick]
             if pick in group.excluded:
@@ -172,6 +169,18 @@ class _Walk:
                 self._wanted[positions] = False
             else:
                 self._waiting[group.excluded | {pick}].append(positions)
+
+    def _is_wanted_after(self, positions: Ints, level: int) -> Bools:
+        actual, goes_on = self.request.actual, self.request.goes_on
+        wanted = np.full(len(positions), actual is None and goes_on is None)
+        if actual is not None:
+            own = actual[positions, None]
+            wanted |= ((self._ranking.lists[positions, : level + 1] != own) & (own >= 0)).all(
+                axis=1
+            )
+        if goes_on is not None:
+            wanted |= goes_on(self._ranking.certainties[positions, : level + 1])
+        return wanted
 
     def finish(self) -> Ranking:
         lists = self._ranking.lists

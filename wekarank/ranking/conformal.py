@@ -1,12 +1,13 @@
 """Lists whose length suits each row, by split conformal prediction."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
 
 from wekarank.ranking.cascade import Ranking
-from wekarank.support.arrays import Floats, Ints
+from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.errors import InputError
 
 #: With a confidence, k is only a limit on a list's length.
@@ -23,7 +24,7 @@ def rows_needed(confidence: float) -> int:
 
 def doubts(ranking: Ranking) -> Floats:
     """Rows × k: how much doubt is left before each position. It starts at 1 and only falls."""
-    left = np.cumprod(1 - _TRUST * ranking.certainties[:, :-1], axis=1)
+    left = _doubts_after(ranking.certainties[:, :-1])
     return np.hstack([np.ones((len(left), 1)), left])
 
 
@@ -47,6 +48,15 @@ def threshold(calibration_scores: Floats, confidence: float) -> float:
 def lengths(ranking: Ranking, least_doubt: float) -> Ints:
     """Each row lists a position while the doubt before it is at least the threshold."""
     return np.asarray((doubts(ranking) >= least_doubt).sum(axis=1), dtype=np.intp)
+
+
+def while_in_doubt(least_doubt: float) -> Callable[[Floats], Bools]:
+    """For `Request.goes_on`: follow a row no further than this threshold would list it."""
+    return lambda certainties: _doubts_after(certainties)[:, -1] >= least_doubt
+
+
+def _doubts_after(certainties: Floats) -> Floats:
+    return np.cumprod(1 - _TRUST * certainties, axis=1)
 
 
 def _exact(confidence: float) -> Fraction:

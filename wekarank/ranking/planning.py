@@ -7,7 +7,7 @@ import numpy as np
 from wekarank.ranking import conformal
 from wekarank.ranking.cascade import Ranking
 from wekarank.ranking.metrics import Metrics
-from wekarank.support.arrays import Floats, Ints
+from wekarank.support.arrays import Bools, Floats, Ints
 
 #: The confidence of the one-sided bound on a hit rate, whatever the target.
 BOUND_LEVEL = 0.95
@@ -75,13 +75,23 @@ def fixed_lengths(
     )
 
 
-def draw_trials(
-    ranking: Ranking, actual: Ints, confidence: float, draws: int, random: np.random.Generator
-) -> Floats:
+def random_halves(n_rows: int, draws: int, random: np.random.Generator) -> Bools:
+    """Draws × rows: whether the row calibrates. The others are tested."""
+    return np.array([random.permutation(n_rows) < n_rows // 2 for _ in range(draws)])
+
+
+def lowest_threshold(ranking: Ranking, actual: Ints, confidence: float, draws: Bools) -> float:
+    """How far rows must be followed for `run_trials`. Needs lists only up to each hit."""
+    scores = conformal.scores(ranking, actual)
+    thresholds = [conformal.threshold(scores[calibrates], confidence) for calibrates in draws]
+    return min(filter(None, thresholds), default=1)
+
+
+def run_trials(ranking: Ranking, actual: Ints, confidence: float, draws: Bools) -> Floats:
     """Draws × `LIST_METHODS` × (coverage, length, out of reach), for rows that one cascade ranked.
 
-    Each draw calibrates on a random half and tests on the other. The three methods differ only in
-    how they rate a class: by the doubt before it, by its position, or by its plain probability.
+    The three methods differ only in how they rate a class: by the doubt before it, by its position,
+    or by its plain probability.
     """
     n_rows, n_classes = ranking.probabilities.shape
     is_actual = ranking.lists == actual[:, None]
@@ -90,18 +100,17 @@ def draw_trials(
     own_ratings = [(rating * is_actual).max(axis=1) for rating in ratings[:2]]
     own_ratings.append(ranking.probabilities[np.arange(n_rows), actual])
 
-    outcomes = np.empty((draws, len(LIST_METHODS), 3))
-    for draw in range(draws):
-        calibration, test = np.split(random.permutation(n_rows), [n_rows // 2])
+    outcomes = np.empty((len(draws), len(LIST_METHODS), 3))
+    for draw, (calibration, test) in enumerate(zip(draws, ~draws, strict=True)):
         for method, (rating, own) in enumerate(zip(ratings, own_ratings, strict=True)):
             least = conformal.threshold(own[calibration], confidence)
-            length = (rating[test] >= least).sum() / len(test) if least else n_classes
+            length = (rating[test] >= least).sum() / test.sum() if least else n_classes
             outcomes[draw, method] = (own[test] >= least).mean(), length, not least
     return outcomes
 
 
 def summarise_trials(halves: list[Floats]) -> dict[str, ListTrial]:
-    """From `draw_trials` of each training half."""
+    """From `run_trials` of each training half."""
     trials = {}
     for method, name in enumerate(LIST_METHODS):
         coverage, length, out_of_reach = halves[0][:, method].T

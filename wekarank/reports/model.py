@@ -44,8 +44,7 @@ def model_report(
     ]
     if calibration := summary["calibration"]:
         rows = counted(calibration["rows"], "held-out row")
-        lists = f"their lists have {calibration['mean_length']:.2f} classes on average"
-        pairs.append(("Confidence", f"{calibration['confidence']:g}, set on {rows}; {lists}"))
+        pairs.append(("Confidence", f"{calibration['confidence']:g}, calibrated on {rows}"))
     pairs.append(("Made with", f"wekarank {versions['wekarank']}, Weka {versions['weka']}"))
     blocks: list[Block] = [Facts(pairs)]
     if inner is not None:

@@ -124,7 +124,11 @@ def _list_trials(trials: dict[str, ListTrial]) -> list[Block]:
         advice += " Get these with train --confidence."
     halves = len(trials[best].mean_length_by_half)
     columns = ["Lists", "Coverage", "Mean length", "Out of reach", "Mean", "Range"]
-    groups = [("", 1), ("First training half", 3), (f"Length, {halves} halves", 2)]
+    groups = [
+        ("", 1),
+        ("First training half", 3),
+        (f"Length, {counted(halves, 'half', 'halves')}", 2),
+    ]
     return [Table(columns, rows, caption, groups), Paragraph(advice)]
 
 

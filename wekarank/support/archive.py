@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -84,7 +85,7 @@ class Archive:
 def open_archive(path: PathLike, kind: Format) -> Iterator[Archive]:
     """Open an archive of this kind. Damage found inside the block becomes an `InputError` too."""
     try:
-        stream = open(path, "rb")  # noqa: PTH123, SIM115
+        stream = Path(path).open("rb")  # noqa: SIM115
     except OSError as error:
         raise InputError(f"cannot open this {kind.noun} ({error.strerror}).", path) from error
     with stream:
@@ -108,14 +109,25 @@ def open_archive(path: PathLike, kind: Format) -> Iterator[Archive]:
 
 
 def format_of(path: PathLike) -> str | None:
-    """The format's name if ``path`` is one of our archives, else None. Checks nothing more."""
+    """The format's name if ``path`` is one of our archives, "" if a broken zip file, else None."""
+    try:
+        # Looking into a pipe would use it up.
+        if not Path(path).is_file():
+            return None
+        with Path(path).open("rb") as stream:
+            if stream.read(4) != b"PK\x03\x04":
+                return None
+    except OSError:
+        return None
     try:
         with zipfile.ZipFile(path) as members:
+            if MANIFEST not in members.namelist():
+                return None
             if members.getinfo(MANIFEST).file_size <= MAX_MANIFEST_BYTES:
                 return str(json.loads(members.read(MANIFEST))["format"])
     except _DAMAGE:
         pass
-    return None
+    return ""
 
 
 def array_bytes(array: NDArray[Any]) -> bytes:

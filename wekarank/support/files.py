@@ -48,9 +48,8 @@ def atomic_binary(path: PathLike) -> Iterator[IO[bytes]]:
     """A stream whose bytes replace ``path`` only if the block ends without an error."""
     target = check_output(path)
     try:
-        if target.exists() and not target.is_file():
-            # A pipe or a device, such as /dev/stdout, must be written to and not replaced.
-            with target.open("wb") as stream:
+        if _is_stream(target):
+            with target.open("ab") as stream:
                 yield stream
         else:
             with _replacing(target.resolve()) as stream:
@@ -93,6 +92,12 @@ def _replacing(target: Path) -> Iterator[IO[bytes]]:
         scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def _is_stream(target: Path) -> bool:
+    """A pipe, a device, or /dev/stdout wherever it leads: to be written to, and not replaced."""
+    is_descriptor = str(target.absolute()).startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
+    return is_descriptor or (target.exists() and not target.is_file())
 
 
 def _same_file(first: Path, second: Path) -> bool:
