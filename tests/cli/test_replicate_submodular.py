@@ -109,7 +109,7 @@ def test_tweets_cut_down_and_recased_are_still_tweets(tmp_path, header):
     (tmp_path / "cut.csv").write_text(header + "\n" + "fire here,1\nnice day,0\n" * 20)
     texts = labelled_texts(read(tmp_path / "cut.csv"))
     assert texts.attributes[0] == Attribute(header[:4], "string", ("fire here", "nice day"))
-    assert texts.y.tolist() == [1, 0] * 20
+    assert [texts.classes[index] for index in texts.y] == ["1", "0"] * 20
 
 
 def test_splits_are_averaged():
