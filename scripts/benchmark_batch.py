@@ -4,8 +4,8 @@
 
 Each figure is a ratio of whole processes, from start to the last report, on simulated files.
 
-    many     300 small files against 30, and running the 300 again      about 40 s
-    large    24 files of a million values against 4                     about 40 s
+    many     300 small files against 30, and running the 300 again      about 35 s
+    large    24 files of a million values against 4                     about 35 s
 """
 
 import argparse

@@ -26,6 +26,7 @@ from wekarank.cli.options import (
 )
 from wekarank.experiments.batch.comparison import Comparison
 from wekarank.experiments.batch.description import is_description
+from wekarank.experiments.batch.memory import share_one_arena
 from wekarank.experiments.batch.results import BatchResults
 from wekarank.reports.batch import batch_report, dry_run_report, failure_lines
 from wekarank.reports.document import one_line
@@ -84,6 +85,7 @@ def command(
     """
     data += train
     _check_usage(data, options)
+    share_one_arena()
     # Only what was typed may override a batch file.
     settings = {name: value for name, value in options.items() if was_given(name)}
     settings["read_options"] = {

@@ -17,6 +17,7 @@ from typing import IO, Any
 
 from wekarank.bridge import jvm
 from wekarank.experiments.batch.job import Failure, Job
+from wekarank.experiments.batch.memory import share_one_arena
 from wekarank.experiments.batch.outcome import Outcome
 from wekarank.support.errors import WekarankWarning
 from wekarank.support.threads import check_cancelled
@@ -109,6 +110,7 @@ class _Child:
 
 def serve() -> None:
     """The child's whole life."""
+    share_one_arena()
     answers = os.fdopen(os.dup(1), "wb")
     # Whatever Java or Python prints must not fall among the answers.
     os.dup2(2, 1)
