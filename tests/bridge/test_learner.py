@@ -84,7 +84,9 @@ def test_values_cross_unrounded_with_their_labels_and_weights():
         wr.Attribute("text", "string", ["é", "樫 😀"]),
         wr.Attribute.nominal("class", ["a b", "?"]),
     ]
-    data = wr.Dataset([[0.1 + 0.2, 1e12, 1, 1], [np.nan, 0, 0, 0]], attributes, 3, [0.5, 2])
+    data = wr.Dataset(
+        [[0.1 + 0.2, 1e12, 1, 1], [np.nan, 0, 0, 0]], attributes, 3, [0.5, 2], "caf\udce9"
+    )
     rows = load_table(data).subset()
     np.testing.assert_array_equal([np.array(row.toDoubleArray()) for row in rows], data.values)
     assert [(row.stringValue(2), row.stringValue(3), row.weight()) for row in rows] == [

@@ -78,7 +78,9 @@ def _sparse_rows(data: Dataset, block: slice, hidden: int | None) -> list[Any]:
 
 def _header(data: Dataset) -> Any:
     attributes = _java_list(map(_attribute, data.attributes))
-    header = java_class("weka.core.Instances")(data.relation, attributes, 0)
+    # A relation that is named after its file may hold bytes that are no text.
+    relation = data.relation.encode(errors="replace").decode()
+    header = java_class("weka.core.Instances")(relation, attributes, 0)
     header.setClassIndex(-1 if data.class_index is None else data.class_index)
     return header
 

@@ -90,10 +90,10 @@ class Runner:
     def _reduced_fold(self, split: tuple[Ints, Ints]) -> _Fold:
         """The reduction is given the training rows and nothing else."""
         assert self.settings.reduce is not None
-        start = time.perf_counter()
+        start = time.thread_time()
         training, test_rows = self.train.take(split[0]), split[1]
         rows, columns = parse_reduction(self.settings.reduce).fit(training, self.seed)
-        seconds = time.perf_counter() - start
+        seconds = time.thread_time() - start
         training = training.take(rows).select(columns)
         source = self._source(training, self.learner.load(training), np.arange(len(rows)))
         queries = self.learner.load(self.test.take(test_rows).select(columns), hide_class=True)

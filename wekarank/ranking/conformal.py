@@ -56,7 +56,7 @@ def while_in_doubt(least_doubt: float) -> Callable[[Floats], Bools]:
 
 
 def _doubts_after(certainties: Floats) -> Floats:
-    return np.cumprod(1 - _TRUST * certainties, axis=1)
+    return np.cumprod(1 - _TRUST * certainties, axis=1, dtype=np.float64)
 
 
 def _exact(confidence: float) -> Fraction:

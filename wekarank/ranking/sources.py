@@ -24,7 +24,10 @@ MAX_STATIC_MODELS = 10_000
 
 @dataclass
 class Cost:
-    """What a source has spent. Seconds are summed over threads; ``first`` is the first model's."""
+    """What a source has spent; ``first`` is the first model's part.
+
+    Seconds are the working threads' own CPU time, so that they do not grow with the other work.
+    """
 
     models: int = 0
     train_seconds: float = 0
@@ -62,9 +65,9 @@ class TransientModels:
         return self._timed_predict(self._train(excluded), excluded, queries, rows)
 
     def _train(self, excluded: Excluded) -> Model:
-        start = time.perf_counter()
+        start = time.thread_time()
         model = self.learner.train(self._table, self._rows[~np.isin(self._y, list(excluded))])
-        seconds = time.perf_counter() - start
+        seconds = time.thread_time() - start
         with self._lock:
             self.cost.models += 1
             self.cost.train_seconds += seconds
@@ -74,9 +77,9 @@ class TransientModels:
     def _timed_predict(
         self, model: Model, excluded: Excluded, queries: Any, rows: Ints
     ) -> tuple[Ints, Floats]:
-        start = time.perf_counter()
+        start = time.thread_time()
         answers = model.predict(queries, rows)
-        seconds = time.perf_counter() - start
+        seconds = time.thread_time() - start
         with self._lock:
             self.cost.predict_seconds += seconds
             self.cost.first_predict_seconds += 0 if excluded else seconds

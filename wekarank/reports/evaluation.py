@@ -108,14 +108,15 @@ def _comparison(
 ) -> Table:
     columns = [zip(getattr(benchmark, name), getattr(cascade, name), strict=True) for name in names]
     rows = [
-        [str(level), *(cell for pair in pairs for cell in _side_by_side(*pair, 4))]
+        [str(level), *(cell for pair in pairs for cell in _side_by_side(pair, 4))]
         for level, pairs in enumerate(zip(*columns, strict=True), start=1)
     ]
     groups = [("", 1), *((title, 3) for title in names.values())]
     return Table(["Top", *["Benchmark", "Cascade", "Gain"] * len(names)], rows, caption, groups)
 
 
-def _side_by_side(benchmark: float, cascade: float, decimals: int = 2) -> list[str]:
+def _side_by_side(pair: Sequence[float], decimals: int = 2) -> list[str]:
+    benchmark, cascade = pair
     gain = number(cascade - benchmark, signed=True)
     return [number(benchmark, decimals), number(cascade, decimals), gain]
 
@@ -126,7 +127,7 @@ def _by_class(result: Evaluation, level: int) -> Table:
     recalls = zip(*(metrics.recall_per_class[level - 1] for metrics in both), strict=True)
     entries = zip(result.classes, result.cascade.class_counts, precisions, recalls, strict=True)
     rows = [
-        [label, f"{count:,}", *_side_by_side(*precision), *_side_by_side(*recall)]
+        [label, f"{count:,}", *_side_by_side(precision), *_side_by_side(recall)]
         for label, count, precision, recall in entries
     ]
     columns = ["Class", "Rows", *["Benchmark", "Cascade", "Gain"] * 2]

@@ -105,30 +105,26 @@ def _short_classes(plan: Plan) -> list[Block]:
 
 
 def _list_trials(trials: dict[str, ListTrial]) -> list[Block]:
-    overall = {name: fmean(trial.mean_length_by_half) for name, trial in trials.items()}
+    columns = ["Lists", "Coverage", "Mean length", "Out of reach"]
     rows = [
-        [
-            _LIST_NAMES[name],
-            *map(number, (trial.coverage, trial.mean_length, trial.out_of_reach, overall[name])),
-            f"{min(trial.mean_length_by_half):.2f} to {max(trial.mean_length_by_half):.2f}",
-        ]
+        [_LIST_NAMES[name], *map(number, (trial.coverage, trial.mean_length, trial.out_of_reach))]
         for name, trial in trials.items()
     ]
+    groups = []
+    by_half = {name: trial.mean_length_by_half for name, trial in trials.items()}
+    if (halves := len(by_half["per_row"])) > 1:
+        columns += ["Mean", "Range"]
+        groups = [("", 1), ("First training half", 3), (f"Length, {halves} halves", 2)]
+        for row, lengths in zip(rows, by_half.values(), strict=True):
+            row += [number(fmean(lengths)), f"{min(lengths):.2f} to {max(lengths):.2f}"]
     caption = (
         f"Half the rows train. In each of {DRAWS} draws, a quarter calibrate and a quarter test. "
         "Out of reach is the percentage of draws in which only listing every class met the target."
     )
-    best = min(overall, key=overall.__getitem__)
-    advice = f"Shortest over all halves: {_LIST_NAMES[best].lower()}."
+    best = min(by_half, key=lambda name: fmean(by_half[name]))
+    advice = f"Shortest on average: {_LIST_NAMES[best].lower()}."
     if best == "per_row":
         advice += " Get these with train --confidence."
-    halves = len(trials[best].mean_length_by_half)
-    columns = ["Lists", "Coverage", "Mean length", "Out of reach", "Mean", "Range"]
-    groups = [
-        ("", 1),
-        ("First training half", 3),
-        (f"Length, {counted(halves, 'half', 'halves')}", 2),
-    ]
     return [Table(columns, rows, caption, groups), Paragraph(advice)]
 
 
