@@ -2,7 +2,7 @@
 
     python scripts/benchmark_replication.py [PART...] [--data FOLDER] [--keep FOLDER]
 
-    speed      the offline Tables 4.9–4.14, from nothing, on two threads      about 5 min
+    speed      the offline Tables 4.9–4.14, from nothing, on two threads      about 4 min
     means      nine-set means and wins against the original program's         about 10 min
     synthetic  IBk5's gain on balanced near data, under both protocols        about 1 min
     times      Table 4.8's order                                              about 3 min
