@@ -2,24 +2,26 @@ import threading
 
 import numpy as np
 import pytest
-from threadpoolctl import ThreadpoolController
 
 from wekarank.irt import estimate
 from wekarank.submodular import select_rows
-from wekarank.support.blas import _libraries, one_blas_thread
+from wekarank.support.blas import _libraries, _set_counts, one_blas_thread
 from wekarank.support.threads import map_in_threads
 
 
 def thread_counts():
-    return {library["num_threads"] for library in _libraries().select(user_api="blas").info()}
+    return {library.num_threads for library in _libraries()}
 
 
 @pytest.fixture(autouse=True)
 def two_threads():
-    with ThreadpoolController().limit(limits=2, user_api="blas"):
-        if thread_counts() != {2}:
-            pytest.skip("this BLAS has no thread count to set")
-        yield
+    earlier = [library.num_threads for library in _libraries()]
+    layers = {getattr(library, "threading_layer", None) for library in _libraries()}
+    if layers != {"pthreads"}:
+        pytest.skip("this BLAS has no thread count for the whole process")
+    _set_counts([2] * len(earlier))
+    yield
+    _set_counts(earlier)
 
 
 def selecting(progress):

@@ -13,6 +13,7 @@ from wekarank.irt._numerics import logistic
 from wekarank.irt._responses import Responses
 from wekarank.irt._suspects import missed_by_the_ablest, runs_against_the_rest
 from wekarank.support.arrays import Bools, Floats, Ints
+from wekarank.support.blas import one_blas_thread
 from wekarank.support.checks import one_of
 from wekarank.support.errors import warn
 from wekarank.support.progress import Progress, no_progress
@@ -165,10 +166,8 @@ def _fit_rasch(responses: Responses) -> Estimates:
 
 
 def _fit_logistic(responses: Responses, model: str, progress: Progress) -> Estimates:
-    from threadpoolctl import threadpool_limits
-
     # BLAS sums in another order on several threads, which would change the last digits.
-    with threadpool_limits(1, user_api="blas"):
+    with one_blas_thread():
         fit = fit_by_em(responses.correct, 3 if model == "3pl" else 2, progress)
     if not fit.converged:
         warn(f"the {model} fit was still improving after {fit.iterations} iterations.")

@@ -13,6 +13,7 @@ import numpy as np
 
 from wekarank.submodular._objective import Tick, rows_per_block
 from wekarank.support.arrays import Floats, Ints, Matrix
+from wekarank.support.blas import one_blas_thread
 
 #: Up to this many items, all similarities are kept (72 MB).
 STORED_ITEMS = 3000
@@ -73,13 +74,8 @@ def measure(items: Matrix, metric: str, tick: Tick) -> Similarity:
 
 def one_thread_if_large(items: Matrix) -> AbstractContextManager[object]:
     """Screening makes very many small products. On a busy machine, threads slow them tenfold."""
-    if not isinstance(items, np.ndarray) or len(items) <= STORED_ITEMS:
-        return nullcontext()
-
-    from threadpoolctl import threadpool_limits
-
-    limit: AbstractContextManager[object] = threadpool_limits(1, user_api="blas")
-    return limit
+    is_large = isinstance(items, np.ndarray) and len(items) > STORED_ITEMS
+    return one_blas_thread() if is_large else nullcontext()
 
 
 def stored_if_small(similarity: Similarity, tick: Tick) -> Similarity:
