@@ -11,14 +11,23 @@ from wekarank.irt import Settings, load_network, run_trials
 from wekarank.reports.evolution import network_json, network_report
 from wekarank.reports.text import render_text
 
-QUICK = ("--runs", 2, "--generations", 20)
+QUICK = ("--runs", 2, "--max-generations", 20)
 
 
 def test_json_has_the_functions_figures(cli):
-    options = ["--population", 20, "--hidden", "3,5", "--mutation", "fixed", "--split", 60]
+    options = [
+        "--population",
+        20,
+        "--hidden",
+        "3,5",
+        "--mutation",
+        "fixed",
+        "-split-percentage",
+        60,
+    ]
     result = cli("evolve", "iris", *QUICK, *options, "-s", 4, "--json").json
     settings = Settings(population=20, hidden=(3, 5), mutation="fixed", max_generations=20)
-    trials = run_trials(read("iris"), settings, split=60, runs=2, seed=4)
+    trials = run_trials(read("iris"), settings, split_percentage=60, runs=2, seed=4)
     assert (result["accuracy"], result["fitness"]) == (trials.accuracy, trials.fitness)
     assert result["parameters"] == 15 + 20 + 18
     runs = [(run["seed"], run["test_rows"], run["stop_reason"]) for run in result["runs"]]
@@ -27,7 +36,7 @@ def test_json_has_the_functions_figures(cli):
 
 def test_defaults_are_those_of_settings(cli):
     settings = cli("evolve", "wine", "--runs", 1, "--json").json["settings"]
-    assert settings.pop("split") == 70
+    assert settings.pop("split_percentage") == 70
     assert Settings(**settings) == Settings()
 
 
@@ -62,14 +71,14 @@ def test_predicting_unlabelled_rows_with_columns_in_another_order(cli):
     Path("new.csv").write_text(
         "petalwidth,id,petallength,sepalwidth,sepallength\n0.2,a,1.4,3.5,5.1\n2.5,b,6,?,6.3\n"
     )
-    outcome = cli("evolve", "-l", "net", "-T", "new.csv", "-o", "out.csv")
+    outcome = cli("evolve", "-l", "net", "-T", "new.csv", "-o", "out.csv", "-s", 3)
     assert (outcome.code, outcome.out, outcome.err) == (0, "", "")
     expected = "row,actual,predicted\n1,,Iris-setosa\n2,,Iris-virginica\n"
     assert Path("out.csv").read_text() == expected
 
 
 def test_a_saved_network_describes_itself(cli):
-    cli("evolve", "iris", "--runs", 1, "--generations", 2, "-s", 9, "-d", "net")
+    cli("evolve", "iris", "--runs", 1, "--max-generations", 2, "-s", 9, "-d", "net")
     text = render_text(network_report(load_network("net")))
     for part in ("'petalwidth'", "'Iris-setosa'", "87 parameters", "seed 9", "of 105 rows"):
         assert part in text
@@ -85,7 +94,9 @@ def test_a_saved_network_describes_itself(cli):
         ("iris -d a.png --plot a.png", "already reads or writes"),
         ("iris -d nowhere/net", "does not exist"),
         ("iris --plot plot.gif", ".png, .svg or .pdf"),
-        ("iris -T iris --split 50", "--split does nothing"),
+        ("iris -T iris --split-percentage 50", "different tests"),
+        ("iris -split-percentage 100", "below 100"),
+        ("-l net iris -o out.arff", "End its name in .csv"),
         ("iris -o out.csv", "needs -l"),
         ("iris --hidden 4x8", "such as 4,8"),
         ("iris --hidden 0", "width must be"),
@@ -113,7 +124,7 @@ def test_evolve_and_irt_import_neither_scikit_learn_nor_java(tmp_path):
     script = """
 import sys
 from wekarank.cli.main import main
-assert main("evolve iris --runs 1 --generations 2 -d net".split()) == 0
+assert main("evolve iris --runs 1 --max-generations 2 -d net".split()) == 0
 assert main("evolve -l net iris".split()) == 0
 assert main("irt matrix.csv".split()) == 0
 assert not {"sklearn", "jpype", "matplotlib"} & set(sys.modules)

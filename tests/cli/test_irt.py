@@ -33,6 +33,12 @@ def test_worked_example(cli):
     assert ["4", "s", "25.00", "1.31"] in lines
 
 
+def test_a_matrix_takes_a_seed_and_threads_like_every_command(cli):
+    Path("matrix.csv").write_text(WORKED_EXAMPLE)
+    plain = cli("irt", "matrix.csv", "--json").json
+    assert cli("irt", "matrix.csv", "-s", 3, "-j", 2, "--json").json == plain
+
+
 @pytest.mark.parametrize("model", ["rasch", "2pl", "3pl"])
 def test_an_inverted_item_in_text_table_and_plot(cli, model):
     correct = simulate(200, 12, "rasch", seed=1).correct
@@ -47,7 +53,7 @@ def test_an_inverted_item_in_text_table_and_plot(cli, model):
         ("5", "'=")
     ]
     assert ("guessing" in items[0]) == (model == "3pl")
-    assert "likely mislabelled (1)" in Path("plot.svg").read_text()
+    assert "Likely mislabelled (1)" in Path("plot.svg").read_text()
 
 
 def test_a_mislabelled_row_is_named_by_its_number_in_the_file(cli):
@@ -91,6 +97,8 @@ def test_a_data_set_of_0_and_1_needs_panel(cli):
         ("iris --panel --transpose", "--transpose is for a matrix"),
         ("matrix.csv -o matrix.csv", "already reads or writes"),
         ("iris -o new.csv --save-matrix new.csv", "already reads or writes"),
+        ("iris --save-matrix new.arff", "End its name in .csv"),
+        ("matrix.csv -o new.csv.gz", "End its name in .csv"),
         ("matrix.csv --plot plot", ".png, .svg or .pdf"),
     ],
 )

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.helpers import shared_file
+from wekarank.workflows.irt_replication import find_banknote
 
 
 def test_banknote(cli):
@@ -32,6 +33,12 @@ def test_other_data_is_marked_and_every_output_is_written(cli):
     autokeras = next(line for line in text.splitlines() if line.startswith("AutoKeras"))
     assert autokeras.split() == ["AutoKeras", "99.30", "-", "1,258", "-", "quoted,", "not", "rerun"]
     assert {path.name for path in Path("out").glob("*.png")} == {"accuracy.png", "generations.png"}
+
+
+def test_hidden_and_lock_files_are_no_second_banknote(tmp_path):
+    for name in ("banknote.csv", "._banknote.csv", "~$banknote.csv"):
+        (tmp_path / name).touch()
+    assert find_banknote(tmp_path) == tmp_path / "banknote.csv"
 
 
 @pytest.mark.parametrize(

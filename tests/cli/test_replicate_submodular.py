@@ -104,6 +104,14 @@ def test_the_tweets_id_column_draws_no_warning(cli):
     assert "Warning" not in done.err
 
 
+def test_tweets_are_tested_on_a_second_file_of_tweets(cli):
+    write_tweets("train.csv", *simulated(40, seed=0))
+    write_tweets("more.csv", *simulated(30, seed=1))
+    done = cli("replicate", "submodular", "--data", ".", "-T", "more.csv", "--sizes", 10, "--json")
+    assert (done.json["train_rows"], done.json["test_rows"], done.err) == (40, 30, "")
+    assert done.json["full"]["auc"] > 0.5
+
+
 @pytest.mark.parametrize("header", ["Text,Target", "TEXT,TARGET"])
 def test_tweets_cut_down_and_recased_are_still_tweets(tmp_path, header):
     (tmp_path / "cut.csv").write_text(header + "\n" + "fire here,1\nnice day,0\n" * 20)

@@ -27,6 +27,17 @@ def select(cli):
     return lambda line: cli("select", *line.split())
 
 
+def test_a_seed_is_taken_whether_or_not_the_optimizer_draws(select):
+    assert select("example.arff --rows 3 --no-scale -s 7 --json").json["selected"] == [1, 4, 3]
+
+
+def test_names_are_taken_in_any_letter_case(select):
+    names = "--function graph-cut --optimizer greedi --similarity cosine"
+    recased = "--function Graph-Cut --optimizer GreeDi --similarity Cosine"
+    results = [select(f"example.arff --rows 2 --json {line}").json for line in (names, recased)]
+    assert results[0] == results[1]
+
+
 def test_worked_example_is_one_based_and_in_the_order_picked(select):
     result = select("example.arff --rows 5 --no-scale --json").json
     assert result["selected"] == [1, 4, 3, 2, 5]
@@ -116,7 +127,8 @@ def test_plot(select, options):
         ("--rows 1 --function graph-cut=much", "a weight is a number"),
         ("--rows 1 --function graph-cut --function graph-cut=2", "twice"),
         ("--rows 1 --concave log", "--concave does nothing with facility-location"),
-        ("--rows 1 -s 3", "--seed does nothing"),
+        ("--columns 1 -o a.arff -T example.arff --test-output b.xlsx", "cannot be written"),
+        ("--rows 6 -o out.xlsx", "cannot be written"),
         ("--rows 1 --initial 0", "rows from 1 to 5"),
         ("--rows 1 --initial 2-9", "rows from 1 to 5"),
         ("--rows 1 -T iris --test-output t.arff", "keeps all of its rows"),

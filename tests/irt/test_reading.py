@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 
@@ -28,6 +30,8 @@ def saved(tmp_path, text, name="matrix.csv"):
         ("4,7,9\n1,1,0\n1,0,0\n0,1,1\n", NUMBERED, "4"),
         ("who,p,q,r\nJ48,1,1,0\nIBk,1,0,0\nSMO,0,1,1\n", NAMED, "p"),
         ("who,1,2,3\nJ48,1,1,0\nIBk,1,0,0\nSMO,0,1,1\n", NAMED, "1"),
+        (",1,2,3\nJ48,1,1,0\nIBk,1,0,0\nSMO,0,1,1\n", NAMED, "1"),
+        (",1,2,3\n0,1,1,0\n1,1,0,0\n2,0,1,1\n", tuple("012"), "1"),
         ("J48,1,1,0\nIBk,1,0,0\nSMO,0,1,1\n", NAMED, "column2"),
         ("p,q,r,who\n1,1,0,J48\n1,0,0,IBk\n0,1,1,SMO\n", NAMED, "p"),
         (",p,q,r\nJ48,1.0,1.0,0.0\nIBk,1.0,0.0,0.0\nSMO,0.0,1.0,1.0\n", NAMED, "p"),
@@ -44,6 +48,29 @@ def test_the_ways_in_which_people_save_a_matrix(tmp_path, text, respondents, fir
     for responses in (read_responses(path), read_unless_data_set(path)):
         assert responses.correct.astype(int).tolist() == MATRIX
         assert (responses.respondents, responses.items[0]) == (respondents, first_item)
+
+
+def test_names_without_a_heading_are_kept_whatever_the_file_is_called(tmp_path):
+    text = ",p,q,r\nJ48,1,1,0\nIBk,1,0,0\nSMO,0,1,1\n"
+    assert read_responses(saved(tmp_path, text, "matrix.txt")).respondents == NAMED
+    source, sink = os.pipe()
+    os.write(sink, text.encode())
+    os.close(sink)
+    try:
+        assert read_responses(f"/dev/fd/{source}").respondents == NAMED
+    finally:
+        os.close(source)
+
+
+def test_two_items_that_pandas_numbered_are_no_row_of_answers(tmp_path):
+    responses = read_responses(saved(tmp_path, ",0,1\nJ48,1,0\nIBk,0,0\nSMO,1,1\n"))
+    assert (responses.respondents, responses.items) == (NAMED, ("0", "1"))
+
+
+@pytest.mark.filterwarnings("error")
+def test_arff_under_another_name_draws_no_warning_about_csv(tmp_path):
+    path = saved(tmp_path, ARFF + "@data\nJ48,1,1\nIBk,1,0\nSMO,0,1\n", "matrix.txt")
+    assert read_responses(path).respondents == NAMED
 
 
 def test_a_row_for_each_item(tmp_path):

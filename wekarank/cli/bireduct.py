@@ -6,9 +6,8 @@ from typing import Any
 import click
 
 from wekarank.cli.data_options import Reader, main_file, reading_options
-from wekarank.cli.options import json_option, output_option, plot_option, print_json, seed_option
-from wekarank.support.errors import counted
-from wekarank.support.files import check_output
+from wekarank.cli.options import json_option, output_option, plot_option, seed_option
+from wekarank.cli.results import check_outputs, show, tell_written
 from wekarank.support.progress import progress_bar
 
 SIMILARITY = click.Choice(["sim1", "sim2", "sim3"], case_sensitive=False)
@@ -16,7 +15,6 @@ SIMILARITY = click.Choice(["sim1", "sim2", "sim3"], case_sensitive=False)
 
 @click.command("bireduct")
 @main_file()
-@output_option("Write the reduced data here, as ARFF or CSV.")
 @click.option(
     "--method",
     type=click.Choice(["psobr", "hsfsbr", "sfrifs"], case_sensitive=False),
@@ -52,8 +50,9 @@ SIMILARITY = click.Choice(["sim1", "sim2", "sim3"], case_sensitive=False)
     help="The most attributes that a particle changes in a move.  [default: a third]",
 )
 @seed_option
-@plot_option("Plot how the search converged.")
 @json_option
+@output_option("Write the reduced data here, as ARFF or CSV.")
+@plot_option("Draw how the search converged.")
 @reading_options
 def command(
     path: Path, output: str | None, plot: str | None, as_json: bool, reader: Reader, **settings: Any
@@ -65,30 +64,17 @@ def command(
     wekarank bireduct glass --epsilon 0.1 --ranking compact --plot search.png
     """
     from wekarank.bireduct import find_bireduct
-    from wekarank.data.writing import output_format, write
+    from wekarank.data.writing import write
     from wekarank.reports.bireduct import bireduct_json, bireduct_report
-    from wekarank.reports.plots import check_plot_path, save_plot
-    from wekarank.reports.text import render_text
 
-    if output is not None:
-        check_output(output, [path])
-        output_format(output)
-    if plot is not None:
-        if settings["method"] == "sfrifs":
-            raise click.UsageError("sfrifs has no search to plot. Leave out --plot, or use psobr.")
-        check_plot_path(plot, [path, output])
+    if plot is not None and settings["method"] == "sfrifs":
+        raise click.UsageError("sfrifs has no search to plot. Leave out --plot, or use psobr.")
+    check_outputs([path], tables=[output], plot=plot)
     data = reader.read(path)
     with progress_bar("Reducing") as progress:
         result = find_bireduct(data, progress=progress, **settings)
-    report = bireduct_report(result)
     if output is not None:
         write(result.reduced, output)
-    if plot is not None:
-        save_plot(report.plots[0], plot)
-    if as_json:
-        print_json(bireduct_json(result))
-    else:
-        click.echo(render_text(report), nl=False)
+    show(bireduct_report(result), lambda: bireduct_json(result), as_json=as_json, plot=plot)
     if output is not None:
-        size = f"{counted(len(result.rows), 'row')}, {counted(len(result.names), 'attribute')}"
-        click.echo(f"Wrote {output}: {size} and the class.", err=True)
+        tell_written(result.reduced, output)

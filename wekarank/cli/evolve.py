@@ -17,9 +17,9 @@ from wekarank.cli.options import (
     stacked,
     was_given,
 )
+from wekarank.cli.results import check_outputs, show
 from wekarank.data.bundled import locate
 from wekarank.support.errors import counted
-from wekarank.support.files import check_output
 from wekarank.support.progress import progress_bar
 
 
@@ -54,28 +54,29 @@ _search_options = stacked(
     ),
     _choice_option("--fitness", ["rasch", "accuracy"], "What selection goes by."),
     _choice_option("--mutation", ["adaptive", "decay", "fixed"], "How mutation changes."),
-    _count_option("--generations", "max_generations", default=1000, help="Stop after this many."),
+    _count_option("--max-generations", default=1000, help="Stop after this many generations."),
     _count_option("--patience", default=100, help="Stop after this many generations with no gain."),
 )
 
 
 @click.command("evolve")
 @main_file(required=False)
-@click.option("-T", "--test", type=PATH, metavar="FILE", help="Test on this file, not on a split.")
+@click.option("-T", "--test", type=PATH, metavar="FILE", help="Test on this file, matched by name.")
 @click.option(
-    "--split",
-    type=click.FloatRange(0, 100, min_open=True, max_open=True),
-    metavar="PERCENT",
-    help="The share of rows to train on.  [default: 70]",
+    "-split-percentage",
+    "--split-percentage",
+    type=float,
+    metavar="P",
+    help="Train on P% of each class and test on the rest.  [default: 70]",
 )
 @_count_option("--runs", default=5, help="Networks to evolve, each with its own seed and split.")
 @seed_option
 @_search_options
-@click.option("-d", "--save", type=PATH, metavar="FILE", help="Save the best network.")
-@click.option("-l", "--load", type=PATH, metavar="FILE", help="Predict with a saved network.")
-@output_option("With -l, write the predictions to this CSV file.")
-@plot_option("Plot fitness, difficulty and mutation by generation.")
+@click.option("-d", "--save", type=PATH, metavar="MODEL", help="Save the best network.")
+@click.option("-l", "--load", type=PATH, metavar="MODEL", help="Predict with a saved network.")
 @json_option
+@output_option("With -l, write the predictions to this CSV file.")
+@plot_option("Draw fitness, difficulty and mutation by generation.")
 @reading_options
 def command(
     path: Path | None,
@@ -84,6 +85,7 @@ def command(
     output: str | None,
     reader: Reader,
     as_json: bool,
+    seed: int,
     **training: Any,
 ) -> None:
     """Evolve a small neural network with Rasch fitness, and test it. Needs no Java.
@@ -102,10 +104,10 @@ def command(
         raise click.UsageError("Name a data file or a bundled set, as in: wekarank evolve iris")
     elif output is not None:
         raise click.UsageError("-o writes predictions, and needs -l. To save a network, use -d.")
-    elif test is not None and training["split"] is not None:
-        raise click.UsageError("--split does nothing with -T. Give only one of them.")
+    elif test is not None and training["split_percentage"] is not None:
+        raise click.UsageError("-T and -split-percentage are different tests. Give only one.")
     else:
-        _evolve(path, test_path, reader, as_json, **training)
+        _evolve(path, test_path, reader, as_json, seed=seed, **training)
 
 
 def _refuse_unused(names: list[str]) -> None:
@@ -120,7 +122,7 @@ def _evolve(
     reader: Reader,
     as_json: bool,
     *,
-    split: float | None,
+    split_percentage: float | None,
     runs: int,
     seed: int,
     save: str | None,
@@ -129,29 +131,24 @@ def _evolve(
 ) -> None:
     from wekarank.irt import Settings, run_trials
     from wekarank.reports.evolution import trials_json, trials_report
-    from wekarank.reports.plots import check_plot_path, save_plot
-    from wekarank.reports.text import render_text
 
     settings = Settings(**search)
-    if save is not None:
-        check_output(save, [path, test_path])
-    if plot is not None:
-        check_plot_path(plot, [path, test_path, save])
+    check_outputs([path, test_path], model=save, plot=plot)
     data = reader.read(path)
     test = None if test_path is None else reader.read_matching(test_path, data)
     with progress_bar("Evolving") as progress:
         trials = run_trials(
-            data, settings, test=test, split=split, runs=runs, seed=seed, progress=progress
+            data,
+            settings,
+            test=test,
+            split_percentage=split_percentage,
+            runs=runs,
+            seed=seed,
+            progress=progress,
         )
-    report = trials_report(trials)
     if save is not None:
         trials.best.network.save(save)
-    if plot is not None:
-        save_plot(report.plots[0], plot)
-    if as_json:
-        print_json(trials_json(trials))
-    else:
-        click.echo(render_text(report), nl=False)
+    show(trials_report(trials), lambda: trials_json(trials), as_json=as_json, plot=plot)
     if save is not None:
         chosen = f"run {trials.runs.index(trials.best) + 1}, the most accurate in training,"
         click.echo(f"Saved {chosen if runs > 1 else 'the network'} to {save}.", err=True)
@@ -162,8 +159,7 @@ def _predict(load: str, path: Path, reader: Reader, output: str | None, as_json:
     from wekarank.irt import load_network
     from wekarank.reports.evolution import prediction_rows, predictions_json
 
-    if output is not None:
-        check_output(output, [load, path])
+    check_outputs([load, path], csv_files=[output])
     network = load_network(load)
     data = reader.read_matching(path, network.header)
     result = predictions_json(network, data)

@@ -15,11 +15,10 @@ from wekarank.cli.options import (
     json_option,
     output_option,
     plot_option,
-    print_json,
     seed_option,
     was_given,
 )
-from wekarank.support.files import check_output
+from wekarank.cli.results import check_outputs, show
 from wekarank.support.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -28,10 +27,7 @@ if TYPE_CHECKING:
 #: These say that the file is a data set.
 _DATA_SET_OPTIONS = ("panel", "learners", "class_attribute")
 #: These only change how a data set is turned into a matrix.
-_PANEL_OPTIONS = (
-    *("folds", "seed", "jobs", "no_references", "save_matrix"),
-    *("heap", "weka_jar", "jars", "packages"),
-)
+_PANEL_OPTIONS = ("folds", "no_references", "save_matrix", "heap", "weka_jar", "jars", "packages")
 
 
 @click.command("irt", cls=LearnerCommand)
@@ -58,10 +54,10 @@ _PANEL_OPTIONS = (
     metavar="N",
     help="How many hard rows to list. Other tables stop at N or 50, whichever is more.",
 )
+@json_option
 @output_option("Write every row's or item's estimates to this CSV file.")
 @click.option("--save-matrix", type=PATH, metavar="FILE", help="Write the panel's matrix as CSV.")
-@plot_option("Plot item curves and the distribution of difficulty.")
-@json_option
+@plot_option("Draw item curves and the distribution of difficulty.")
 @reading_options
 @java_options
 def command(
@@ -89,33 +85,16 @@ def command(
     from wekarank.data.csv_output import write_csv
     from wekarank.irt import estimate
     from wekarank.reports.irt import irt_json, irt_report, item_rows, response_rows
-    from wekarank.reports.plots import check_plot_path, save_plot
-    from wekarank.reports.text import render_text
 
-    _check_tables(path, output, save_matrix)
-    if plot is not None:
-        check_plot_path(plot, [path, output, save_matrix])
+    check_outputs([path], csv_files=[output, save_matrix], plot=plot)
     responses = _read_matrix(path, reader, transpose) or _ask_panel(path, reader, **panel)
     if save_matrix is not None:
         write_csv(response_rows(responses), save_matrix)
     with progress_bar("Estimating") as progress:
         fit = estimate(responses, model, progress=progress)
-    report = irt_report(fit, top)
     if output is not None:
         write_csv(item_rows(fit), output)
-    if plot is not None:
-        save_plot(report.plots[0], plot)
-    if as_json:
-        print_json(irt_json(fit, top))
-    else:
-        click.echo(render_text(report), nl=False)
-
-
-def _check_tables(path: Path, output: str | None, save_matrix: str | None) -> None:
-    if output is not None:
-        check_output(output, [path])
-    if save_matrix is not None:
-        check_output(save_matrix, [path, output])
+    show(irt_report(fit, top), lambda: irt_json(fit, top), as_json=as_json, plot=plot)
 
 
 def _first_given(names: tuple[str, ...]) -> str | None:

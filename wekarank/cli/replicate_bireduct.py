@@ -8,25 +8,26 @@ import click
 from wekarank.cli.bireduct import SIMILARITY
 from wekarank.cli.data_options import Reader, reading_options
 from wekarank.cli.java_options import java_options
-from wekarank.cli.options import PATH, folds_option, json_option, print_json, seed_option
+from wekarank.cli.options import folds_option, json_option, seed_option
+from wekarank.cli.replication_options import (
+    check_report_folder,
+    data_option,
+    report_folder_option,
+    show_replication,
+)
 from wekarank.data.bundled import locate
 from wekarank.data.formats import data_files
-from wekarank.support.files import check_output, output_folder
 from wekarank.support.progress import progress_bar
 
 _FIGURES = "bireduct-results.csv"
 
 
 @click.command("bireduct")
-@click.option(
-    "--data",
-    "places",
-    type=PATH,
+@data_option(
+    "A data file, a folder of them, or a bundled set's name. Repeats.",
     multiple=True,
     default=("wine", "glass"),
     show_default=True,
-    metavar="FILE",
-    help="A data file, a folder of them, or a bundled set's name. Repeats.",
 )
 @click.option(
     "--similarity",
@@ -48,14 +49,12 @@ _FIGURES = "bireduct-results.csv"
 )
 @folds_option
 @seed_option
-@click.option(
-    "-o", "--output", type=PATH, metavar="DIR", help="Also write a page, LaTeX, CSV and plots here."
-)
 @json_option
+@report_folder_option
 @reading_options
 @java_options
 def command(
-    places: Sequence[str],
+    data: Sequence[str],
     similarities: Sequence[str],
     epsilons: Sequence[float],
     folds: int,
@@ -76,15 +75,12 @@ def command(
         replication_report,
         replication_rows,
     )
-    from wekarank.reports.output import write_report
-    from wekarank.reports.text import render_text
     from wekarank.workflows.bireduct_replication import replicate_bireduct
 
-    paths = list(dict.fromkeys(path for place in places for path in _data_files(place)))
+    paths = list(dict.fromkeys(path for place in data for path in _data_files(place)))
     datasets = [reader.read(path) for path in paths]
-    if output is not None:
-        for name in (_FIGURES, "report.txt", "report.tex", "report.html"):
-            check_output(output_folder(output) / name, paths)
+    plots = ["size", "accuracy", *(f"convergence-{n}" for n in range(1, len(paths) + 1))]
+    check_report_folder(output, paths, [_FIGURES, *(f"{plot}.png" for plot in plots)])
     with progress_bar("Replicating") as progress:
         result = replicate_bireduct(
             datasets,
@@ -94,14 +90,11 @@ def command(
             seed=seed,
             progress=progress,
         )
-    report = replication_report(result)
-    if as_json:
-        print_json(replication_json(result))
-    else:
-        click.echo(render_text(report), nl=False)
     if output is not None:
         write_csv(replication_rows(result), Path(output) / _FIGURES)
-        click.echo(f"Wrote {write_report(report, output)}.", err=True)
+    show_replication(
+        replication_report(result), lambda: replication_json(result), as_json=as_json, folder=output
+    )
 
 
 def _data_files(place: str) -> list[Path]:

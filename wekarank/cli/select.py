@@ -11,30 +11,27 @@ from wekarank.cli.options import (
     json_option,
     output_option,
     plot_option,
-    print_json,
     seed_option,
     stacked,
-    was_given,
 )
+from wekarank.cli.results import check_outputs, show, tell_written
 from wekarank.data.bundled import locate
 from wekarank.data.columns import ColumnFinder
 from wekarank.data.dataset import Dataset
-from wekarank.reports.plots import check_plot_path, save_plot
 from wekarank.reports.submodular import selection_json, selection_report
-from wekarank.reports.text import render_text
 from wekarank.submodular import Function, reduce_dataset
 from wekarank.submodular._coverage import INCREMENTS
 from wekarank.submodular._function import DEFAULT_FUNCTIONS, FUNCTIONS, METRICS, FunctionLike
-from wekarank.submodular._optimizers import OPTIMIZERS, RANDOMIZED
+from wekarank.submodular._optimizers import OPTIMIZERS
 from wekarank.support.checks import one_of
-from wekarank.support.errors import InputError, counted
-from wekarank.support.files import check_output
+from wekarank.support.errors import InputError
 from wekarank.support.progress import progress_bar
 
 _method_options = stacked(
     click.option(
         "--function",
         "functions",
+        type=str.lower,
         multiple=True,
         metavar="NAME[=WEIGHT]",
         help=f"What to maximise: {', '.join(FUNCTIONS)}. Repeat it for a mixture.  "
@@ -42,19 +39,22 @@ _method_options = stacked(
     ),
     click.option(
         "--optimizer",
+        type=str.lower,
         metavar="NAME",
         help=f"How to search: {', '.join(OPTIMIZERS)}.  "
         "[default: lazy; naive for mutual-information]",
     ),
     click.option(
-        "--concave", type=click.Choice(list(INCREMENTS)), help="For feature-based.  [default: sqrt]"
+        "--concave",
+        type=click.Choice(list(INCREMENTS), case_sensitive=False),
+        help="For feature-based.  [default: sqrt]",
     ),
     click.option(
         "--binarize", is_flag=True, default=None, help="For max-coverage: count non-zero values."
     ),
     click.option(
         "--similarity",
-        type=click.Choice(METRICS),
+        type=click.Choice(METRICS, case_sensitive=False),
         help="For the functions that compare items.  [default: euclidean]",
     ),
     click.option(
@@ -91,11 +91,11 @@ _method_options = stacked(
 @_method_options
 @click.option("--no-scale", is_flag=True, help="Search on the numbers as they are, not on 0..1.")
 @seed_option
+@json_option
 @output_option("Write the reduced data here, as ARFF or CSV.")
 @click.option("-T", "--test", type=PATH, metavar="FILE", help="Cut this file to the same columns.")
 @click.option("--test-output", type=PATH, metavar="FILE", help="Where -T's result goes.")
-@plot_option("Plot each pick's gain.")
-@json_option
+@plot_option("Draw each pick's gain.")
 @reading_options
 def command(
     path: Path,
@@ -127,9 +127,10 @@ def command(
     default = DEFAULT_FUNCTIONS["column" if rows is None else "row"]
     function = _function(functions or (default,), settings)
     test_path = None if test is None else locate(test)
-    _check_outputs([path, test_path], [output, test_output], plot)
+    check_outputs([path, test_path], tables=[output, test_output], plot=plot)
     data = reader.read(path)
     test_data = None if test_path is None else reader.read_matching(test_path, data)
+    start = _initial_columns(initial, data) if rows is None else _initial_rows(initial, data)
     with progress_bar("Selecting") as progress:
         reduction = reduce_dataset(
             data,
@@ -138,9 +139,7 @@ def command(
             function=function,
             optimizer=optimizer,
             per_class=per_class,
-            initial=_initial_columns(initial, data)
-            if rows is None
-            else _initial_rows(initial, data),
+            initial=start,
             scale=not no_scale,
             seed=seed,
             progress=progress,
@@ -148,17 +147,13 @@ def command(
     # Without an output file, the printed list is the only result, so it is not cut short.
     report = selection_report(data, reduction, per_class=per_class, list_all=output is None)
     reduced_test = None if test_data is None else reduction.transform(test_data)
-    for table, target in ((reduction.data, output), (reduced_test, test_output)):
-        if table is not None and target is not None:
-            write(table, target)
-            size = f"{counted(table.n_rows, 'row')} and {counted(table.n_attributes, 'attribute')}"
-            click.echo(f"Wrote {size} to {target}.", err=True)
-    if plot is not None:
-        save_plot(report.plots[0], plot)
-    if as_json:
-        print_json(selection_json(reduction))
-    else:
-        click.echo(render_text(report), nl=False)
+    pairs = ((reduction.data, output), (reduced_test, test_output))
+    written = [(table, target) for table, target in pairs if table is not None and target]
+    for table, target in written:
+        write(table, target)
+    show(report, lambda: selection_json(reduction), as_json=as_json, plot=plot)
+    for table, target in written:
+        tell_written(table, target)
 
 
 def _check_usage(
@@ -172,23 +167,10 @@ def _check_usage(
         raise click.UsageError("Give either --rows or --columns, as in: --rows 10%")
     if optimizer is not None:
         one_of("--optimizer", optimizer, OPTIMIZERS)
-    if was_given("seed") and optimizer not in RANDOMIZED:
-        raise click.UsageError(
-            f"--seed does nothing here, since only these optimizers draw at random: "
-            f"{', '.join(RANDOMIZED)}. Leave it out, or choose one with --optimizer."
-        )
     if test is not None and rows is not None:
         raise click.UsageError("-T does nothing with --rows: a test file keeps all of its rows.")
     if (test is None) != (test_output is None):
         raise click.UsageError("-T and --test-output go together. Give both.")
-
-
-def _check_outputs(inputs: list[Any], tables: list[str | None], plot: str | None) -> None:
-    for position, target in enumerate(tables):
-        if target is not None:
-            check_output(target, inputs + tables[:position])
-    if plot is not None:
-        check_plot_path(plot, inputs + tables)
 
 
 def _function(texts: tuple[str, ...], settings: dict[str, Any]) -> FunctionLike:

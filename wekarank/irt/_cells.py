@@ -56,9 +56,14 @@ def opens_with_item_numbers(table: Dataset) -> bool:
     """Whether a CSV header such as ``1,2,3`` has been read as the first row."""
     if table.names[0] != "column1" or len(table) < 2:
         return False
-    first, second = cell_numbers(without_column(table, name_column(table)).take([0, 1]))
-    rising = len(first) > 1 and (np.diff(first) > 0).all() and not are_answers(first).all()
-    return bool(rising and are_answers(second).all())
+    # pandas and R leave the corner above the names empty, which no row of answers can do.
+    has_corner = bool(np.isnan(table.take([0]).dense()[0, 0]))
+    answers = without_column(table, 0 if has_corner else name_column(table))
+    first, second = cell_numbers(answers.take([0, 1]))
+    rising = len(first) > 1 and (np.diff(first) > 0).all()
+    return bool(
+        rising and (has_corner or not are_answers(first).all()) and are_answers(second).all()
+    )
 
 
 def looks_like_a_data_set(table: Dataset) -> bool:

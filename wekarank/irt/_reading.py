@@ -1,15 +1,18 @@
 """A response matrix from a CSV or ARFF file."""
 
 import warnings
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from wekarank.data.arff_header import looks_like_arff
 from wekarank.data.bundled import locate
 from wekarank.data.dataset import Dataset
 from wekarank.data.formats import format_by_name
 from wekarank.data.numerals import number_text
 from wekarank.data.reading import read
+from wekarank.data.text_source import open_text
 from wekarank.data.wording import shown
 from wekarank.irt import _cells
 from wekarank.irt._responses import Responses
@@ -19,6 +22,7 @@ from wekarank.support.files import PathLike
 
 #: Classifiers are usually fewer than instances, so this many times more rows raises a doubt.
 _TALL = 3
+_HEAD_CHARACTERS = 2**16
 
 
 def read_responses(path: PathLike, *, transpose: bool = False, **options: Any) -> Responses:
@@ -40,7 +44,7 @@ def _read_table(path: PathLike, options: dict[str, Any]) -> tuple[Dataset, list[
     """The reader's notes are held back, since they hold only if this reading is the one used."""
     file = locate(path)
     options = {**options, "class_attribute": None}
-    if format_by_name(file) in ("csv", "tsv"):
+    if not _is_arff(file, options.get("encoding")):
         # pandas and R write the respondents' names in a column that has no heading.
         options.setdefault("keep_index", True)
     with warnings.catch_warnings(record=True) as notes:
@@ -49,6 +53,14 @@ def _read_table(path: PathLike, options: dict[str, Any]) -> tuple[Dataset, list[
     if "header_line" not in options and file.is_file() and _cells.opens_with_item_numbers(table):
         return _read_table(file, {**options, "header_line": 1})
     return table, [held.message for held in notes]
+
+
+def _is_arff(file: Path, encoding: str | None) -> bool:
+    """By name, or else by content. A pipe cannot be looked into first, and counts as CSV."""
+    if (named := format_by_name(file)) or not file.is_file():
+        return named == "arff"
+    with open_text(file, encoding) as source:
+        return looks_like_arff(source.head(_HEAD_CHARACTERS))
 
 
 def _responses_in(table: Dataset, notes: list[Warning | str], transpose: bool) -> Responses:

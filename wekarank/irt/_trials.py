@@ -40,10 +40,10 @@ class Run:
 
 @dataclass(frozen=True, eq=False)
 class Trials:
-    """``split`` is the percentage of rows trained on, or None where test data was given."""
+    """``split_percentage`` of the rows were trained on; it is None where test data was given."""
 
     runs: tuple[Run, ...]
-    split: float | None
+    split_percentage: float | None
 
     @property
     def accuracy(self) -> float:
@@ -65,19 +65,20 @@ def run_trials(
     settings: Settings | None = None,
     *,
     test: Dataset | PathLike | None = None,
-    split: float | None = None,
+    split_percentage: float | None = None,
     runs: int = 5,
     seed: int = 1,
     progress: Progress = no_progress,
 ) -> Trials:
     """Evolve and test ``runs`` networks, with the seeds ``seed``, ``seed + 1`` and so on.
 
-    Each run trains on its own stratified ``split`` percent of ``data``, 70 by default, and is
-    tested on the rest. With ``test``, every run trains on all of ``data``.
+    Each run trains on its own stratified ``split_percentage`` of ``data``, 70 by default, and
+    is tested on the rest. With ``test``, every run trains on all of ``data``.
     """
     seed = whole_number("seed", seed, 0)
     seeds = range(seed, seed + whole_number("runs", runs, 1, MAX_RUNS))
     data = usable_rows(data)
+    split = split_percentage
     pairs: Iterator[tuple[Dataset, Dataset]]
     if test is None:
         split = PAPER_SPLIT if split is None else split
@@ -85,7 +86,7 @@ def run_trials(
     elif split is None:
         pairs = itertools.repeat((data, _test_rows(test, data)), len(seeds))
     else:
-        raise InputError("a split does nothing when there is test data. Give only one of them.")
+        raise InputError("split_percentage does nothing with test data. Give only one of them.")
     done = []
     for index, (training, held_out) in enumerate(pairs):
         stretch = part_of(progress, index, len(seeds))
@@ -98,12 +99,12 @@ def run_trials(
 def split_rows(data: Dataset, split: float, seed: int) -> tuple[Dataset, Dataset]:
     """The training and test rows of the run with this seed."""
     if not isinstance(split, Real) or not 0 < float(split) < 100:
-        raise InputError(f"split must be a percentage above 0 and below 100, not {split!r}.")
+        raise InputError(f"the split percentage must be above 0 and below 100, not {split!r}.")
     training, test = stratified_split(data.y, 1 - float(split) / 100, seed)
     if not len(test):
         raise InputError(
             f"training on {split:g}% of each class leaves none of the {len(data):,} rows to test "
-            "on. Lower --split, or give test data with -T.",
+            "on. Lower -split-percentage, or give test data with -T.",
             data.source,
         )
     return data.take(training), data.take(test)

@@ -47,7 +47,7 @@ def bireduct_report(result: Bireduct) -> Report:
     ]
     if result.history:
         blocks.append(Plot("convergence", partial(_draw_convergence, result), size=(7.5, 5.0)))
-    return Report(f"Bireduct of {result.data.relation}", blocks)
+    return Report("Bireduct", blocks)
 
 
 def _facts(result: Bireduct) -> Facts:
@@ -66,7 +66,7 @@ def _facts(result: Bireduct) -> Facts:
     ]
     if labelled < data.n_rows:
         pairs.append(("Left out", f"{counted(data.n_rows - labelled, 'row')} with no class"))
-    return Facts(pairs)
+    return Facts([("Relation", data.relation), ("Class", data.class_attribute.name), *pairs])
 
 
 def _search_text(result: Bireduct) -> str:

@@ -42,7 +42,10 @@ def replication_report(result: Replication) -> Report:
             [
                 ("Data", ", ".join(study.name for study in result.studies)),
                 ("Similarities", ", ".join(result.similarities)),
-                ("Validation", f"stratified, {result.folds} folds, seed {result.seed}"),
+                (
+                    "Test mode",
+                    f"{result.folds}-fold stratified cross-validation, seed {result.seed}",
+                ),
             ]
         ),
         Paragraph(_PROTOCOLS),

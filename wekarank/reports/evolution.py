@@ -26,8 +26,8 @@ def trials_report(trials: Trials) -> Report:
     """Each run's accuracy, fitness and stop reason, and a plot of the generations."""
     network = trials.best.network
     facts = [
-        ("Data", _data_text(network)),
-        ("Test", _test_text(trials)),
+        ("Relation", _data_text(network)),
+        ("Test mode", _test_text(trials)),
         ("Network", _shape_text(network)),
         ("Search", _search_text(network.training.settings)),
     ]
@@ -50,7 +50,10 @@ def trials_json(trials: Trials) -> dict[str, Any]:
         "fitness": trials.fitness,
         "parameters": network.n_parameters,
         "widths": network.widths,
-        "settings": {**asdict(network.training.settings), "split": trials.split},
+        "settings": {
+            **asdict(network.training.settings),
+            "split_percentage": trials.split_percentage,
+        },
         "best_run": trials.runs.index(trials.best) + 1,
         "runs": [
             {
@@ -70,7 +73,7 @@ def network_report(network: Network) -> Report:
     header = network.header
     generations = counted(training.generations, "generation")
     facts = [
-        ("Data", _data_text(network)),
+        ("Relation", _data_text(network)),
         ("Attributes", some_of([header.names[index] for index in header.feature_indices], 12)),
         ("Class", f"{header.class_attribute.name!r}: {some_of(network.classes, 12)}"),
         ("Network", _shape_text(network)),
@@ -78,7 +81,7 @@ def network_report(network: Network) -> Report:
         ("Stopped by", f"{_STOPS[training.stop_reason]}, after {generations}"),
         ("Training accuracy", f"{number(training.accuracy)}% of {counted(training.rows, 'row')}"),
     ]
-    usage = Paragraph("Predict with: wekarank evolve -l NETWORK -T FILE")
+    usage = Paragraph("Predict with: wekarank evolve -l MODEL -T FILE")
     return Report("Saved network", [Facts(facts), usage])
 
 
@@ -147,15 +150,15 @@ def _run_cells(run: "Run") -> list[str]:
 
 def _data_text(network: Network) -> str:
     attributes = counted(len(network.header.feature_indices), "attribute")
-    return f"{network.header.relation}, {attributes}, {len(network.known_classes)} classes"
+    return f"{network.header.relation} ({attributes}, {len(network.known_classes)} classes)"
 
 
 def _test_text(trials: Trials) -> str:
     run = trials.best
     rows = f"{run.network.training.rows:,} training and {counted(run.test_rows, 'test row')}"
-    if trials.split is None:
+    if (split := trials.split_percentage) is None:
         return f"separate test data, {rows}"
-    return f"a stratified {trials.split:g}/{100 - trials.split:g} split for each run, {rows}"
+    return f"a stratified {split:g}/{100 - split:g} split for each run, {rows}"
 
 
 def _search_text(settings: Settings) -> str:

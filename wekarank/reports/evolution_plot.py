@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 
 #: Each panel's axis label, and the fields of a generation that it shows.
 _PANELS = {
-    "Fitness": {"best_fitness": "fittest network", "mean_fitness": "population mean"},
-    "Training accuracy (%)": {"accuracy": "champion"},
-    "Mean difficulty (0–4)": {"difficulty": "difficulty"},
-    "Mutation": {"mutation_chance": "chance", "mutation_deviation": "deviation"},
+    "Fitness": {"best_fitness": "Fittest network", "mean_fitness": "Population mean"},
+    "Training accuracy (%)": {"accuracy": "Champion"},
+    "Mean difficulty (0–4)": {"difficulty": "Difficulty"},
+    "Mutation": {"mutation_chance": "Chance", "mutation_deviation": "Deviation"},
 }
 _MOST_BACKGROUND_RUNS = 20
 
@@ -36,7 +36,7 @@ def history_plot(trials: Trials) -> Plot:
                 _line(axes, best, field, color=colour, label=name)
             axes.set_ylabel(label)
         for place, run in enumerate(others):
-            entry = None if place else "other runs"
+            entry = None if place else "Other runs"
             _line(panels[1], run, "accuracy", color="#b8c0c8", label=entry, zorder=1)
         for axes in panels:
             if len(axes.lines) > 1:

@@ -129,8 +129,8 @@ def _facts(fit: Estimates, noun: str) -> list[tuple[str, str]]:
     size += f" and {counted(references, 'reference')}" if references else ""
     facts = [("Responses", f"{size} × {counted(len(responses.items), noun)}")]
     if isinstance(responses, PanelResponses):
-        test = f"{responses.folds}-fold cross-validation, seed {responses.seed}"
-        facts.insert(0, ("Data", f"{responses.relation}, {test}"))
+        test = f"{responses.folds}-fold stratified cross-validation, seed {responses.seed}"
+        facts[:0] = [("Relation", responses.relation), ("Test mode", test)]
     model = _MODEL_NAMES[fit.model]
     if fit.iterations:
         ending = "converged after" if fit.converged else "stopped at the limit of"

@@ -31,7 +31,10 @@ def _draw_curves(axes: Any, fit: Estimates, noun: str) -> None:
     reach = max(4.0, float(np.abs(fit.abilities).max()) + 0.3)
     abilities = np.linspace(-reach, reach, 161)
     ordinary = fit.hardest[~np.isin(fit.hardest, fit.suspects)]
-    groups = [(ordinary, _ORDINARY, f"{noun}s"), (fit.suspects, _SUSPECT, "likely mislabelled")]
+    groups = [
+        (ordinary, _ORDINARY, f"{noun.title()}s"),
+        (fit.suspects, _SUSPECT, "Likely mislabelled"),
+    ]
     for items, colour, label in groups:
         if len(items):
             shown = _spread_of(fit, items)
@@ -40,7 +43,7 @@ def _draw_curves(axes: Any, fit: Estimates, noun: str) -> None:
             lines = axes.plot(abilities, chances, color=colour, linewidth=1, alpha=alpha)
             lines[0].set_label(f"{label} ({len(items):,})")
     marks = np.full(len(fit.abilities), -0.04)
-    axes.plot(fit.abilities, marks, "|", color=GUIDE_COLOUR, label="respondents' abilities")
+    axes.plot(fit.abilities, marks, "|", color=GUIDE_COLOUR, label="Respondents' abilities")
     axes.set(title="Item curves", xlabel="Ability", ylabel="Chance of a right answer")
     axes.set_ylim(-0.08, 1.03)
 

@@ -154,7 +154,7 @@ def _accuracy_plot(result: Replication) -> Plot:
         for place, method in enumerate(result.methods):
             # Runs often tie, so they are fanned out.
             spread = np.linspace(-0.25, 0.25, len(method.accuracies) + 2)[1:-1]
-            labels = (None, None) if place else ("one run", "mean")
+            labels = (None, None) if place else ("One run", "Mean")
             axes.plot(method.accuracies, place + spread, ".", color=PALETTE[5], label=labels[0])
             axes.plot(method.accuracy, place, "D", color=PALETTE[0], label=labels[1])
         if result.is_banknote:
@@ -166,6 +166,8 @@ def _accuracy_plot(result: Replication) -> Plot:
                 )
         axes.set_yticks(range(len(result.methods)), [method.name for method in result.methods])
         axes.invert_yaxis()
+        low, high = axes.get_xlim()
+        axes.set_xlim(low, min(high, 100 + 0.05 * (100 - low)))
         axes.set_xlabel("Test accuracy (%)")
         figure.legend(loc="outside lower center", ncols=4)
 

@@ -2,7 +2,6 @@
 
 import math
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -41,7 +40,7 @@ def selection_report(
     share = f"{100 * picked / reduction.candidates:.1f}%"
     manner = ", class by class" if per_class else ""
     facts = [
-        ("Data", Path(data.source).name if data.source else data.relation),
+        ("Relation", data.relation),
         ("Class", "none" if data.class_index is None else data.class_attribute.name),
         ("Function", reduction.function),
         *([("Optimizer", reduction.optimizer)] if reduction.optimizer else []),

@@ -109,7 +109,7 @@ def replication_json(result: Replication) -> dict[str, Any]:
 
 def replication_report(result: Replication) -> Report:
     blocks = [*_setting(result), *_optimizers(result), *_best(result), *_comparison(result)]
-    return Report("Submodular column selection (Bartalis, 2021)", blocks)
+    return Report("Bartalis: submodular column selection", blocks)
 
 
 def _setting(result: Replication) -> list[Block]:
@@ -243,7 +243,13 @@ def _draw(result: Replication, rows: Rows, figure: "Figure") -> None:
         # A clock's tick can be longer than the work, and zero has no place on a log axis.
         seconds = [max(score.reduction_seconds, 1e-4) for score in row]
         times.plot(result.sizes, seconds, marker=marker, markersize=5)
-        aucs.plot(result.sizes, [s.auc for s in row], marker=marker, markersize=5, label=name)
+        aucs.plot(
+            result.sizes,
+            [s.auc for s in row],
+            marker=marker,
+            markersize=5,
+            label=name,
+        )
     aucs.axhline(result.full.auc, color=GUIDE_COLOUR, linestyle="--", label="full data")
     times.set(title="Seconds to reduce", yscale="log")
     aucs.set(title="Test AUC")

@@ -95,11 +95,14 @@ def backpropagated(solver: str, data: Dataset, runs: int, seed: int) -> Method:
 
 
 def find_banknote(place: PathLike) -> Path:
-    """The file itself, or a folder's one data file whose name has ``banknote`` in it."""
+    """The file itself, or a folder's one data file whose name has ``banknote`` in it.
+
+    Hidden files and spreadsheets' lock files do not count.
+    """
     folder = Path(place)
     if not folder.is_dir():
         return folder
-    named = (file for file in folder.iterdir() if "banknote" in file.name.lower())
+    named = (file for file in folder.glob("[!.~]*") if "banknote" in file.name.lower())
     # The UCI repository's file ends in .txt.
     found = sorted(file for file in named if format_by_name(file) or file.suffix == ".txt")
     if not found:

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from wekarank.data.attribute import Attribute
 from wekarank.data.bundled import locate
 from wekarank.data.dataset import Dataset
+from wekarank.data.formats import format_by_name
+from wekarank.data.reading import read
 from wekarank.data.retyping import retyped
 from wekarank.submodular._words import Words
 from wekarank.support.arrays import Ints, Matrix
@@ -46,12 +49,21 @@ def find_files(data: PathLike) -> tuple[Path, Path | None]:
     return train, test if test.is_file() else None
 
 
+def read_texts(path: Path, **options: Any) -> Dataset:
+    """`wekarank.read`, except that Kaggle's tweets come as just their text and class."""
+    if format_by_name(path) != "arff" and path.is_file():
+        # The tweets' class is known by its name. Without one, their unused ids raise no doubt.
+        classless: dict[str, Any] = {**options, "class_attribute": None}
+        table = read(path, **classless)
+        if _are_tweets(table):
+            return _tweets(table)
+    return read(path, **options)
+
+
 def labelled_texts(data: Dataset) -> Dataset:
     """The string attributes and the class, in the rows that have one."""
-    columns = {name.casefold(): index for index, name in enumerate(data.names)}
-    whole = columns.keys() >= {"keyword", "location", "text"}
-    if whole or {"text", "target"} <= columns.keys() <= _TWEET_COLUMNS:
-        data = _tweets(data, columns)
+    if _are_tweets(data):
+        data = _tweets(data)
     texts = [index for index in data.feature_indices if data.attributes[index].kind == "string"]
     if not texts:
         raise InputError(
@@ -68,8 +80,14 @@ def labelled_texts(data: Dataset) -> Dataset:
     return data.select([*texts, data.class_index]).take(data.y >= 0)
 
 
-def _tweets(data: Dataset, positions: dict[str, int]) -> Dataset:
+def _are_tweets(data: Dataset) -> bool:
+    names = {name.casefold() for name in data.names}
+    return names >= {"keyword", "location", "text"} or {"text", "target"} <= names <= _TWEET_COLUMNS
+
+
+def _tweets(data: Dataset) -> Dataset:
     """The tweet and its 0 or 1, whatever types a CSV reader took them for."""
+    positions = {name.casefold(): index for index, name in enumerate(data.names)}
     if "target" not in positions:
         raise InputError(
             "these tweets have no 'target' column, as in Kaggle's test.csv. Use train.csv.",
