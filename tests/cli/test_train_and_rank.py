@@ -107,9 +107,21 @@ def test_faults_are_named(cli, arguments, words):
 
 def test_plan_gives_advice_and_a_plot(cli):
     done = cli(
-        "plan", "glass", "-k", "2", "--crew-cost", "1", "--miss-cost", "3", "--plot", "p.png"
+        "plan",
+        "glass",
+        "-k",
+        "2",
+        "--halves",
+        "1",
+        "--crew-cost",
+        "1",
+        "--miss-cost",
+        "3",
+        "--plot",
+        "p.png",
     )
     assert "no k up to 2 meets 95%; try a larger -k; k = 1 is the cheapest" in done.out
     assert "vehic wind float" in done.out
+    assert "train --confidence" not in done.out
     assert Path("p.png").read_bytes().startswith(b"\x89PNG")
     assert cli("plan", "iris", "--json").json["cascade"]["smallest_k"] == 2

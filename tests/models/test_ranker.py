@@ -5,7 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn import config_context
 from sklearn.base import clone
+from sklearn.datasets import load_iris
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import top_k_accuracy_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -174,6 +176,63 @@ def test_a_scikit_learn_learner_needs_no_java_and_has_no_model_file(tmp_path):
     assert done.out == "False\n"
     assert "a model file holds Weka learners only" in done.err
     assert not list(tmp_path.iterdir())
+
+
+def test_an_inner_learners_settings_name_the_users_labels():
+    X, y = load_iris(return_X_y=True)
+    inner = make_pipeline(StandardScaler(), LogisticRegression(class_weight={1: 2, 2: 100}))
+    weights = np.arange(150) % 3 + 1.0
+    expected = clone(inner).fit(X, y + 1, logisticregression__sample_weight=weights).predict(X)
+    lists = wr.CascadeRanker(inner).fit(X, y + 1, sample_weight=weights).rank(X)
+    assert (lists[:, 0] == expected).all()
+
+
+def test_an_unseeded_learner_comes_back_the_same_after_being_dropped(glass):
+    ranker = wr.CascadeRanker(DecisionTreeClassifier(max_features=1), max_models=1).fit(glass[0])
+    assert (ranker.rank(glass[1]) == ranker.rank(glass[1])).all()
+
+
+def test_numerals_in_an_array_are_labels_unless_the_fit_was_on_a_dataset():
+    texts, y = np.array([["1"], ["2"], ["5+"]] * 20, object), list("xyz") * 20
+    assert wr.CascadeRanker().fit(texts, y).predict(texts[:2]).tolist() == ["x", "y"]
+    frame = pd.DataFrame({"size": pd.Categorical([1, 2, 3] * 20)})
+    assert wr.CascadeRanker().fit(frame, y).predict(frame.to_numpy()[:2]).tolist() == ["x", "y"]
+    data = wr.Dataset.from_arrays(frame, y)
+    assert wr.CascadeRanker().fit(data).predict([[0], [1]]).tolist() == ["x", "y"]
+
+
+@pytest.mark.parametrize("mode", ["dynamic", "static"])
+def test_a_learner_that_balks_at_the_last_few_rows_leaves_them_to_the_first_model(mode):
+    X, y = load_iris(return_X_y=True)
+    y[[0, 1, 50, 51]] = 3, 3, 4, 4
+    ranker = wr.CascadeRanker("SimpleLogistic", 4, mode=mode).fit(
+        X[::2].tolist() + X[1:52:50].tolist(), [*y[::2], 3, 4]
+    )
+    with pytest.warns(wr.WekarankWarning, match="first model's probabilities"):
+        lists = ranker.rank(X)
+    late = np.isin(lists[:, :3], [0, 1, 2]).all(axis=1)
+    assert late.any()
+    assert (lists[late, 3] == 3 + ranker.predict_proba(X)[late, 3:].argmax(axis=1)).all()
+
+
+def test_a_failed_refit_leaves_the_fitted_model_as_it_was():
+    X, y = load_iris(return_X_y=True, as_frame=True)
+    ranker = wr.CascadeRanker().fit(X, y)
+    with pytest.raises(wr.InputError):
+        ranker.set_params(k=9).fit(X.to_numpy(), y)
+    assert ranker.score(X.iloc[:, ::-1], y) == 0.98
+
+
+def test_scorers_pass_over_rows_without_a_class():
+    X, y = load_iris(return_X_y=True)
+    ranker = wr.CascadeRanker().fit(X, y)
+    assert wr.k_recall_scorer(2)(ranker, X, np.where(np.arange(150) < 3, np.nan, y)) == 1
+
+
+def test_a_clone_keeps_its_metadata_requests():
+    with config_context(enable_metadata_routing=True):
+        twin = clone(wr.CascadeRanker().set_fit_request(sample_weight=True))
+        assert twin.get_metadata_routing().fit.requests["sample_weight"] is True
 
 
 def test_a_confidence_gives_each_row_its_own_length():

@@ -117,6 +117,17 @@ def test_running_out_of_heap_drops_models_and_tries_again():
         serve(learner.source, [1, 1])
 
 
+def test_a_model_that_overflows_the_heap_in_use_is_not_retrained_for_ever():
+    def overflow(model):
+        raise HeapError("full")
+
+    source = source_of(KeptModels, range(CLASSES), eviction=Eviction())
+    serve(source, [1, 1])
+    with pytest.raises(HeapError):
+        source.use(frozenset(), overflow)
+    assert (source.kept, source.cost.models) == ([frozenset()], 3)
+
+
 @pytest.mark.parametrize("setting", [{"heap_threshold": 90}, {"drop_share": 0}, {"max_models": 0}])
 def test_eviction_settings_are_checked(setting):
     with pytest.raises(InputError, match=next(iter(setting))):

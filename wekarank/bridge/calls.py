@@ -47,5 +47,6 @@ def cause_of(error: Any) -> str:
 def _heap_error(heap_bytes: int) -> HeapError:
     return HeapError(
         f"Java ran out of memory in a heap of about {heap_bytes >> 20:,} MB. Give it more with "
-        "--heap (from Python, configure_java), use fewer threads with -j, or use --mode dynamic."
+        "--heap (from Python, configure_java), or hold fewer models at once: a smaller -j, and no "
+        "--mode static."
     )

@@ -26,6 +26,8 @@ class LearnerCommand(click.Command):
             if error.option_name.startswith("--"):
                 raise
             hint = "A learner's options go last, after --, as in: -W IBk -- -K 5"
+            if error.option_name in ("-d", "-l"):
+                hint = "wekarank train -d saves a model, and wekarank rank -l loads one."
             raise click.UsageError(f"There is no option {error.option_name}. {hint}", ctx) from None
 
     def collect_usage_pieces(self, ctx: click.Context) -> list[str]:

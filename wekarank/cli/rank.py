@@ -60,6 +60,7 @@ def command(
     if len(names) != 1:
         raise click.UsageError("Name one file of rows to rank, as in: -T new.arff")
     path = locate(names[0])
+    output = None if output == "-" else output
     if output is not None:
         check_output(output, [path, model])
 

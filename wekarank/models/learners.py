@@ -8,8 +8,11 @@ from wekarank.ranking.learner import Learner
 from wekarank.support.errors import InputError
 
 
-def choose_learner(learner: Any) -> Learner:
-    """Take a Weka line, a python-weka-wrapper3 ``Classifier`` or a scikit-learn classifier."""
+def choose_learner(learner: Any, labels: Any = None) -> Learner:
+    """Take a Weka line, a python-weka-wrapper3 ``Classifier`` or a scikit-learn classifier.
+
+    The last is fitted on ``labels``, one for each class, or else on the data's own.
+    """
     learner = as_text_if_wrapped(learner)
     if isinstance(learner, WekaLearner):
         return learner
@@ -18,7 +21,7 @@ def choose_learner(learner: Any) -> Learner:
     if not isinstance(learner, type) and hasattr(learner, "fit") and hasattr(learner, "predict"):
         from wekarank.models.sklearn_learner import SklearnLearner
 
-        return SklearnLearner(learner)
+        return SklearnLearner(learner, labels)
     raise InputError(
         "the learner must be a Weka line such as 'IBk -K 5', a python-weka-wrapper3 Classifier or "
         f"an instance of a scikit-learn classifier, not {learner!r}."

@@ -5,8 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.utils import get_tags
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state, get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from wekarank.data.dataset import Dataset
@@ -81,7 +81,7 @@ class CascadeRanker(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         heap_threshold: float = Eviction.heap_threshold,
         drop_share: float = Eviction.drop_share,
         max_models: int | None = None,
-        random_state: int = 1,
+        random_state: int | np.random.RandomState | None = 1,
         n_jobs: int | None = None,
     ) -> None:
         self.learner = learner
@@ -112,11 +112,20 @@ class CascadeRanker(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             confidence=self.confidence,
             calibration_share=self.calibration_share,
             reduce=self.reduce,
-            seed=self.random_state,
+            seed=self._seed(),
+            labels=classes,
             jobs=self.n_jobs,
         )
         self.classes_, self.k_ = classes, self._cascade.recipe.k
+        self._takes_codes = sklearn_inputs.is_table(X)
+        has_names = self._takes_codes or sklearn_inputs.has_column_names(X)
+        sklearn_inputs.remember_features(self, data, has_names)
         return self
+
+    def _seed(self) -> Any:
+        if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
+            return check_random_state(self.random_state).randint(2**31 - 1)
+        return self.random_state
 
     def rank(self, X: Any) -> NDArray[Any]:
         """Rows × k labels, most likely first. With a ``confidence``, None pads the shorter lists.
@@ -140,9 +149,8 @@ class CascadeRanker(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The share of rows whose first class is right. A `Dataset` needs no ``y``."""
-        if y is None and isinstance(X, Dataset):
-            check_is_fitted(self)
-            X = match(X, self._cascade.data)
+        if y is None and sklearn_inputs.is_table(X):
+            X = match(self._rows(X), self._cascade.data)
             known: Ints = np.flatnonzero(X.y >= 0)
             if not len(known):
                 raise InputError("no row has a class, so there is nothing to score.", X.source)
@@ -157,13 +165,19 @@ class CascadeRanker(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         python = {
             "classes": [sklearn_inputs.as_json(label) for label in self.classes_.tolist()],
             "has_feature_names": hasattr(self, "feature_names_in_"),
+            "takes_codes": self._takes_codes,
             "calibration_share": float(self.calibration_share),
         }
         save_cascade(self._cascade, path, python)
 
-    def _rank(self, X: Any, k: int | None = None, least_doubt: float | None = None) -> Ranking:
+    def _rows(self, X: Any) -> Dataset:
         check_is_fitted(self)
-        rows = sklearn_inputs.new_rows(self, X, self._cascade.header)
+        # A file need not have the columns that a reduction dropped, but an array's are counted.
+        header = self._cascade.data if sklearn_inputs.is_table(X) else self._cascade.header
+        return sklearn_inputs.new_rows(self, X, header, self._takes_codes)
+
+    def _rank(self, X: Any, k: int | None = None, least_doubt: float | None = None) -> Ranking:
+        rows = self._rows(X)
         return self._cascade.rank(rows, k, self.n_jobs, least_doubt=least_doubt)
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -179,8 +193,10 @@ class CascadeRanker(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     # A pww3 classifier wraps a Java object, which can be neither copied nor pickled.
 
     def __sklearn_clone__(self) -> Self:
-        settings = self.get_params(deep=False) | {"learner": as_text_if_wrapped(self.learner)}
-        return type(self)(**{name: clone(value, safe=False) for name, value in settings.items()})
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), learner=as_text_if_wrapped(self.learner))
+        cloned: Self = BaseEstimator.__sklearn_clone__(twin)
+        return cloned
 
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "learner": as_text_if_wrapped(self.learner)}
@@ -201,6 +217,7 @@ def load(path: PathLike) -> CascadeRanker:
         **asdict(recipe.eviction),
     )
     ranker._cascade, ranker.k_ = cascade, recipe.k
+    ranker._takes_codes = python.get("takes_codes", True)
     ranker.classes_ = sklearn_inputs.label_array(python.get("classes", cascade.classes))
     sklearn_inputs.remember_features(ranker, cascade.header, python.get("has_feature_names", True))
     return ranker

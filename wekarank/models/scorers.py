@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 from wekarank.data.dataset import Dataset
 from wekarank.models.ranker import CascadeRanker
 from wekarank.ranking.metrics import Metrics
-from wekarank.ranking.scoring import score_probabilities, score_rankings
+from wekarank.ranking.scoring import is_missing, score_probabilities, score_rankings
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError
 
@@ -58,7 +58,9 @@ class _Scorer:
         # A fold's training rows may lack a class that its test rows have.
         known = estimator.classes_.tolist()
         actual = np.asarray(y, dtype=object).ravel()
-        classes = list(dict.fromkeys([*known, *(label for label in actual if label is not None)]))
+        classes = list(
+            dict.fromkeys([*known, *(label for label in actual if not is_missing(label))])
+        )
         if not isinstance(estimator, CascadeRanker):
             padding = ((0, 0), (0, len(classes) - len(known)))
             probabilities = np.pad(estimator.predict_proba(X), padding, constant_values=-1)

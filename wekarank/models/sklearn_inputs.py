@@ -13,13 +13,13 @@ from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.data.numerals import label_text
 from wekarank.data.reading import read, read_matching
+from wekarank.ranking.scoring import is_missing
 from wekarank.support.errors import InputError
 
 
 def training_data(estimator: Any, X: Any, y: Any, weights: Any) -> tuple[Dataset, NDArray[Any]]:
-    """The data, and its classes as the user wrote them. Sets the estimator's feature attributes."""
-    has_names = _is_file(X) or isinstance(X, Dataset) or _has_column_names(X)
-    if _is_file(X) or isinstance(X, Dataset):
+    """The data, and its classes as the user wrote them."""
+    if is_table(X):
         if y is not None:
             raise InputError("a Dataset holds its own classes, so leave y out.")
         data = read(X) if _is_file(X) else X
@@ -31,18 +31,20 @@ def training_data(estimator: Any, X: Any, y: Any, weights: Any) -> tuple[Dataset
         data = _with_class(features, getattr(y, "name", None), classes, codes)
     if weights is not None:
         data = replace(data, weights=_checked_weights(weights, data.n_rows))
-    remember_features(estimator, data, has_names)
     return data, classes
 
 
-def new_rows(estimator: Any, X: Any, header: Dataset) -> Dataset:
-    """Rows under the names of ``header``, ready to be matched to it."""
+def new_rows(estimator: Any, X: Any, header: Dataset, takes_codes: bool) -> Dataset:
+    """Rows under the names of ``header``, ready to be matched to it.
+
+    With ``takes_codes``, an array of numbers is in Weka's coding, as `Dataset.to_arrays` gives it.
+    """
     if isinstance(X, Dataset):
         return X
     if _is_file(X):
         return read_matching(X, header)
     rows = _features(estimator, X)
-    if _has_column_names(X) and hasattr(estimator, "feature_names_in_"):
+    if has_column_names(X) and hasattr(estimator, "feature_names_in_"):
         return rows
     expected = [header.attributes[index] for index in header.feature_indices]
     if rows.n_attributes != len(expected):
@@ -50,8 +52,10 @@ def new_rows(estimator: Any, X: Any, header: Dataset) -> Dataset:
             f"X has {rows.n_attributes} features, but {type(estimator).__name__} is expecting "
             f"{len(expected)} features as input."
         )
-    # A plain array of numbers is in Weka's coding, as `Dataset.to_arrays` gives it.
-    is_coded = not hasattr(X, "iloc") and all(found.kind == "numeric" for found in rows.attributes)
+    is_numbers = hasattr(X, "tocsr") or (
+        not hasattr(X, "iloc") and np.asarray(X).dtype.kind in "biuf"
+    )
+    is_coded = takes_codes and is_numbers
     renamed = (
         wanted if is_coded else replace(found, name=wanted.name)
         for found, wanted in zip(rows.attributes, expected, strict=True)
@@ -76,11 +80,16 @@ def as_json(label: Any) -> Any:
     return label if isinstance(label, bool | int | float) else label_text(label)
 
 
+def is_table(X: Any) -> bool:
+    """Whether ``X`` brings its own header and classes."""
+    return isinstance(X, Dataset) or _is_file(X)
+
+
 def _is_file(X: Any) -> bool:
     return isinstance(X, str) or hasattr(X, "__fspath__")
 
 
-def _has_column_names(X: Any) -> bool:
+def has_column_names(X: Any) -> bool:
     return hasattr(X, "columns") and all(isinstance(name, str) for name in X.columns)
 
 
@@ -94,7 +103,7 @@ def _features(estimator: Any, X: Any) -> Dataset:
         if "could not convert string" not in str(error):
             raise
         return Dataset.from_arrays(X)
-    return Dataset.from_arrays(numbers, names=list(X.columns) if _has_column_names(X) else None)
+    return Dataset.from_arrays(numbers, names=list(X.columns) if has_column_names(X) else None)
 
 
 def _encoded_target(estimator: Any, y: Any) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -102,7 +111,7 @@ def _encoded_target(estimator: Any, y: Any) -> tuple[NDArray[Any], NDArray[Any]]
         name = type(estimator).__name__
         raise InputError(f"{name} requires y to be passed, but the target y is None.")
     labels = column_or_1d(y, warn=True)
-    if labels.dtype.kind in "fO" and any(label is None or label != label for label in labels):
+    if labels.dtype.kind in "fO" and any(map(is_missing, labels)):
         raise InputError("y has missing values (NaN). Drop those rows, or fit on a Dataset.")
     check_classification_targets(labels)
     classes, codes = np.unique(labels, return_inverse=True)

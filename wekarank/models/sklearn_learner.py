@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn import config_context
 from sklearn.base import clone, is_classifier
 from sklearn.utils.validation import has_fit_parameter
@@ -18,13 +19,17 @@ from wekarank.support.errors import InputError, LearnerError, WekarankError
 
 
 class SklearnLearner:
-    """Each model sees nominal attributes one-hot coded, and missing values as training means."""
+    """Each model sees nominal attributes one-hot coded, and missing values as training means.
 
-    def __init__(self, estimator: Any) -> None:
+    ``labels`` are the classes as the user wrote them, which settings such as ``class_weight`` name.
+    """
+
+    def __init__(self, estimator: Any, labels: NDArray[Any] | None = None) -> None:
         self.name = type(estimator).__name__
         if not hasattr(estimator, "__sklearn_tags__") or not is_classifier(estimator):
             raise InputError(f"the learner must be a classifier, and {self.name} is not one.")
         self._estimator = clone(estimator)
+        self._labels = labels
 
     @property
     def command(self) -> str:
@@ -46,36 +51,67 @@ class SklearnLearner:
     def train(self, table: Dataset, rows: Ints) -> "SklearnModel":
         data = table.take(rows[table.y[rows] >= 0])
         coder = Coder.fit(data)
-        weights = {}
-        if (data.weights != 1).any():
-            if not has_fit_parameter(self._estimator, "sample_weight"):
-                raise InputError(
-                    f"the rows have weights, and {self.name}.fit takes no sample_weight. "
-                    "Choose another learner, or drop the weights.",
-                    data.source,
-                )
-            weights["sample_weight"] = np.array(data.weights)
+        labels = np.array(table.classes, dtype=object) if self._labels is None else self._labels
+        y = labels[data.y]
+        estimator = self._fresh_estimator(set(labels.tolist()) - set(y.tolist()))
+        weights = (
+            {_weight_argument(estimator, data): np.array(data.weights)}
+            if (data.weights != 1).any()
+            else {}
+        )
         with _reworded(f"{self.name} failed to train"):
-            fitted = clone(self._estimator).fit(coder.transform(data), np.array(data.y), **weights)
-        return SklearnModel(fitted, coder)
+            estimator.fit(coder.transform(data), y, **weights)
+        return SklearnModel(
+            estimator, coder, {label: at for at, label in enumerate(labels.tolist())}
+        )
+
+    def _fresh_estimator(self, absent: set[Any]) -> Any:
+        estimator = clone(self._estimator)
+        for name, value in estimator.get_params().items():
+            if name.endswith("random_state") and value is None:
+                # Otherwise a model that was dropped would come back as another.
+                estimator.set_params(**{name: 1})
+            if name.endswith("class_weight") and isinstance(value, dict):
+                # scikit-learn refuses a weight for a class that has no rows.
+                kept = {key: weight for key, weight in value.items() if key not in absent}
+                estimator.set_params(**{name: kept or None})
+        return estimator
+
+
+def _weight_argument(estimator: Any, data: Dataset) -> str:
+    if hasattr(estimator, "steps"):
+        name, last = estimator.steps[-1]
+        return f"{name}__{_weight_argument(last, data)}"
+    if not has_fit_parameter(estimator, "sample_weight"):
+        raise InputError(
+            f"the rows have weights, and {type(estimator).__name__}.fit takes no sample_weight. "
+            "Choose another learner, or drop the weights.",
+            data.source,
+        )
+    return "sample_weight"
 
 
 @dataclass(frozen=True)
 class SklearnModel:
     estimator: Any
     coder: Coder
+    class_indices: dict[Any, int]
 
     def predict(self, table: Dataset, rows: Ints) -> tuple[Ints, Floats]:
         features = self.coder.transform(table.take(rows))
         probabilities = np.zeros((len(rows), len(table.classes)))
         with _reworded(f"{type(self.estimator).__name__} failed to predict"):
-            picks = np.asarray(self.estimator.predict(features), dtype=np.intp)
+            picks = self._indices(self.estimator.predict(features))
             if hasattr(self.estimator, "predict_proba"):
-                probabilities[:, self.estimator.classes_] = self.estimator.predict_proba(features)
+                columns = self._indices(self.estimator.classes_)
+                probabilities[:, columns] = self.estimator.predict_proba(features)
             else:
                 # As in Weka, a learner with no probabilities gives all of it to its pick.
                 probabilities[np.arange(len(rows)), picks] = 1
         return picks, np.nan_to_num(probabilities)
+
+    def _indices(self, labels: Any) -> Ints:
+        return np.array([self.class_indices[label] for label in labels.tolist()], dtype=np.intp)
 
     def copy(self) -> "SklearnModel":
         return copy.deepcopy(self)

@@ -30,10 +30,11 @@ def train_cascade(
     calibration_share: float = DEFAULT_CALIBRATION_SHARE,
     reduce: str | None = None,
     seed: int = 1,
+    labels: Any = None,
     jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> FittedCascade:
-    """See `wekarank.CascadeRanker` for the settings."""
+    """See `wekarank.CascadeRanker` for the settings, and `choose_learner` for ``labels``."""
     one_of("mode", mode, MODES)
     seed = whole_number("seed", seed, 0)
     data.require_two_classes()
@@ -47,7 +48,7 @@ def train_cascade(
     if confidence is not None:
         confidence = share("confidence", confidence)
         training, held_out = _hold_out(data, confidence, calibration_share, seed)
-    base = choose_learner(learner)
+    base = choose_learner(learner, labels)
     if reduction is not None:
         rows, columns = reduction.fit(training, seed)
         training, held_out = training.take(rows).select(columns), held_out.select(columns)

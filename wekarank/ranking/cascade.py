@@ -11,7 +11,7 @@ from wekarank.ranking.learner import NO_PICK
 from wekarank.ranking.rules import Protocol
 from wekarank.ranking.sources import Excluded, TransientModels
 from wekarank.support.arrays import Bools, Floats, Ints
-from wekarank.support.errors import LearnerError
+from wekarank.support.errors import LearnerError, warn
 from wekarank.support.progress import Progress, counting, no_progress, part_of
 from wekarank.support.threads import map_in_threads
 
@@ -149,13 +149,20 @@ class _Walk:
         if is_forced and group.excluded and self._protocol == "weka":
             return None
         request = self.request
+        rows = request.rows[group.positions]
         try:
-            rows = request.rows[group.positions]
             return request.source.predict(group.excluded, request.queries, rows)
-        except LearnerError:
+        except LearnerError as error:
             if is_forced:
                 return None
-            raise
+            if not group.excluded or self._protocol == "thesis":
+                raise
+            # The first model trained, so this learner only balks at the few rows that are left.
+            warn(
+                "the learner failed once some classes were excluded, so there the first model's "
+                f"probabilities choose the next class. {error}"
+            )
+            return np.full(len(rows), NO_PICK), self._ranking.probabilities[group.positions]
 
     def route(self, group: _Group, picks: Ints, level: int) -> None:
         self._ranking.lists[group.positions, level] = picks

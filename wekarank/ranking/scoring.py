@@ -36,7 +36,7 @@ def score_rankings(
     truth, lists = np.asarray(actual, dtype=object), np.asarray(rankings, dtype=object)
     _check_shapes(truth, lists, "rankings", "k")
     if classes is None:
-        found = {label for label in (*truth, *lists.ravel()) if not _is_missing(label)}
+        found = {label for label in (*truth, *lists.ravel()) if not is_missing(label)}
         classes = sorted(found, key=lambda label: (isinstance(label, str), label))
     labels = _distinct(classes)
     list_length(None, len(labels))
@@ -107,7 +107,7 @@ def _distinct(classes: Iterable[Any]) -> tuple[Any, ...]:
     return labels
 
 
-def _is_missing(label: Any) -> bool:
+def is_missing(label: Any) -> bool:
     # pandas' NA is neither equal nor unequal to itself.
     return label is None or not isinstance(same := label == label, bool | np.bool_) or not same
 
@@ -115,7 +115,7 @@ def _is_missing(label: Any) -> bool:
 def _indices(values: Iterable[Any], labels: tuple[Any, ...]) -> Ints:
     index = {label: position for position, label in enumerate(labels)}
     try:
-        found = [NO_CLASS if _is_missing(value) else index[value] for value in values]
+        found = [NO_CLASS if is_missing(value) else index[value] for value in values]
     except KeyError as error:
         raise InputError(
             f"the label {error.args[0]!r} is not among the classes. Pass them all as classes=."

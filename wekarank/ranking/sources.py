@@ -1,5 +1,6 @@
 """Where the cascade gets the model for a set of excluded classes."""
 
+import heapq
 import itertools
 import math
 import threading
@@ -20,6 +21,7 @@ from wekarank.support.threads import map_in_threads
 Excluded: TypeAlias = frozenset[int]
 
 MAX_STATIC_MODELS = 10_000
+_HEAP_RETRIES = 20
 
 
 @dataclass
@@ -149,11 +151,14 @@ class KeptModels(TransientModels):
         slot = self._slots.setdefault(excluded, _Slot())
         with slot.lock:
             slot.rows_served += rows
-            while True:
+            # Two threads that are both short of room could drop each other's models for ever.
+            for retries_left in reversed(range(_HEAP_RETRIES + 1)):
                 try:
                     return action(self._models.get(excluded) or self._obtain(excluded))
                 except HeapError:
-                    if self.eviction is None or not self._drop_least_used(0.5):
+                    if not (
+                        retries_left and self.eviction and self._drop_least_used(0.5, excluded)
+                    ):
                         raise
 
     def train_all(
@@ -171,7 +176,8 @@ class KeptModels(TransientModels):
             try:
                 self.use(excluded, lambda model: None)
             except LearnerError:
-                if len(self.classes_left(excluded)) >= 2:
+                # What to do without a later model is for the loop to say, if a row ever needs it.
+                if not excluded and len(self.classes_left(excluded)) >= 2:
                     raise
 
         wanted = [
@@ -184,25 +190,26 @@ class KeptModels(TransientModels):
     def _obtain(self, excluded: Excluded) -> Model:
         rule = self.eviction
         if rule and self._models and self.learner.memory_is_over(rule.heap_threshold):
-            self._drop_least_used(rule.drop_share)
+            self._drop_least_used(rule.drop_share, excluded)
         model = self._restore(excluded) or self._train(excluded)
         with self._lock:
             if rule and rule.max_models:
-                self._drop(len(self._models) + 1 - rule.max_models)
+                self._drop(len(self._models) + 1 - rule.max_models, excluded)
             self._models[excluded] = model
         return model
 
-    def _drop_least_used(self, part: float) -> int:
+    def _drop_least_used(self, part: float, spared: Excluded) -> int:
         with self._lock:
-            return self._drop(math.ceil(part * len(self._models)))
+            return self._drop(math.ceil(part * len(self._models)), spared)
 
-    def _drop(self, count: int) -> int:
-        if count <= 0:
-            return 0
-        for key in sorted(self._models, key=lambda key: self._slots[key].rows_served)[:count]:
+    def _drop(self, count: int, spared: Excluded) -> int:
+        """The model in use is spared: dropping it would free nothing."""
+        others = (key for key in self._models if key != spared)
+        dropped = heapq.nsmallest(count, others, key=lambda key: self._slots[key].rows_served)
+        for key in dropped:
             del self._models[key]
-        self.evictions += count
-        return count
+        self.evictions += len(dropped)
+        return len(dropped)
 
 
 def excluded_sets(n_classes: int, k: int) -> Iterator[Excluded]:

@@ -23,13 +23,14 @@ _LIST_NAMES = {
 
 def plan_report(plan: Plan, relation: str) -> Report:
     settings, rows = plan.evaluation.settings, plan.evaluation.cascade.n_rows
+    depth = counted(settings.k, "class", "classes")
     facts = [
         ("Scheme", settings.learner),
         (
             "Relation",
             f"{relation} ({counted(rows, 'row')}, {len(plan.evaluation.classes)} classes)",
         ),
-        ("Target", f"the true class in {_target(plan)} of lists, of at most {settings.k} classes"),
+        ("Target", f"the true class in {_target(plan)} of lists, of at most {depth}"),
         ("Test mode", describe_test(settings)),
     ]
     if plan.crew_cost is not None:
@@ -92,7 +93,10 @@ def _advice(plan: Plan, lengths: FixedLengths) -> str:
         advice = f"no k up to {depth} meets {_target(plan)}; try a larger -k"
     else:
         advice = f"no k up to {depth} meets {_target(plan)}: there are too few rows to show it"
-    return advice + ("" if lengths.cost is None else f"; k = {lengths.cheapest_k} is the cheapest")
+    if lengths.cheapest_k is None:
+        return advice
+    may_fall_further = lengths.cheapest_k == depth < len(plan.evaluation.classes)
+    return f"{advice}; k = {lengths.cheapest_k} is the cheapest{' tried' * may_fall_further}"
 
 
 def _short_classes(plan: Plan) -> list[Block]:
@@ -121,11 +125,19 @@ def _list_trials(trials: dict[str, ListTrial]) -> list[Block]:
         f"Half the rows train. In each of {DRAWS} draws, a quarter calibrate and a quarter test. "
         "Out of reach is the percentage of draws in which only listing every class met the target."
     )
-    best = min(by_half, key=lambda name: fmean(by_half[name]))
-    advice = f"Shortest on average: {_LIST_NAMES[best].lower()}."
-    if best == "per_row":
-        advice += " Get these with train --confidence."
-    return [Table(columns, rows, caption, groups), Paragraph(advice)]
+    return [Table(columns, rows, caption, groups), Paragraph(_list_advice(trials))]
+
+
+def _list_advice(trials: dict[str, ListTrial]) -> str:
+    lengths = {name: round(fmean(trial.mean_length_by_half), 2) for name, trial in trials.items()}
+    best = [name for name, length in lengths.items() if length == min(lengths.values())]
+    advice = f"Shortest on average: {'; '.join(_LIST_NAMES[name].lower() for name in best)}."
+    if trials["per_row"].out_of_reach >= 50:
+        advice = "" if len(best) == len(trials) else f"{advice} "
+        return (
+            advice + "For the cascade's lists this target is mostly out of reach; try a larger -k."
+        )
+    return advice + " Get the cascade's with train --confidence." * ("per_row" in best)
 
 
 def _curves(plan: Plan) -> list[tuple[str, FixedLengths, str, str]]:

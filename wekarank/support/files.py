@@ -15,7 +15,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> Path:
     """Refuse an output file that is an input or cannot be written. Call it before the work."""
-    target = Path(path)
+    target = Path("/dev/stdout" if path == "-" else path)
     try:
         if target.is_dir():
             raise InputError("this is a folder. Name a file to write.", path)

@@ -29,10 +29,12 @@ class Cancelled(BaseException):
 
 
 def thread_count(jobs: int | None) -> int:
-    """``jobs``, or for None and -1 the number of cores that this process may use."""
-    if jobs is not None and jobs != -1:
-        return whole_number("jobs (-j)", jobs, 1, MAX_THREADS)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """``jobs``; for None the cores that this process may use; as in joblib, -2 is all but one."""
+    has_affinity = hasattr(os, "sched_getaffinity")
+    cores = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
+    if jobs is None or (isinstance(jobs, int) and jobs < 0):
+        return max(1, cores + 1 + (jobs or -1))
+    return whole_number("jobs (-j)", jobs, 1, MAX_THREADS)
 
 
 def map_in_threads(
