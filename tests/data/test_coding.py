@@ -54,3 +54,18 @@ def test_sparse_data_is_coded_as_dense_data_is(monkeypatch, scaling):
 def test_strings_are_refused():
     with pytest.raises(InputError, match=r"'remark'.*--ignore"):
         Coder.fit(read(FIXTURES / "string_attribute.arff"))
+
+
+@pytest.mark.parametrize(("scaling", "expected"), [("standard", [-1, 1]), ("unit", [0, 1])])
+@pytest.mark.parametrize("size", [1e-300, 1e-170, 1e170, 5e307])
+def test_scaling_does_not_depend_on_the_unit(scaling, expected, size):
+    data = Dataset([[size], [3 * size]], [Attribute("a")])
+    np.testing.assert_allclose(Coder.fit(data, scaling).transform(data)[:, 0], expected)
+
+
+@pytest.mark.parametrize("scaling", ["standard", "unit"])
+def test_extreme_ranges_do_not_overflow(scaling):
+    data = Dataset([[0, 0, -1.7e308], [1e-310, 1e-300, 1.7e308]], list(map(Attribute, "abc")))
+    coder = Coder.fit(data, scaling)
+    assert not coder.transform(data)[:, 0].any()
+    assert np.isfinite(coder.transform(Dataset([[1e308] * 3], data.attributes))).all()

@@ -13,6 +13,7 @@ Scaling: TypeAlias = Literal["none", "standard", "unit"]
 
 #: Sparse data is coded in dense blocks of about this many cells.
 _BLOCK_CELLS = 2**21
+_DOUBLE = np.finfo(np.float64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +22,8 @@ class Coder:
 
     A nominal attribute becomes one column for each label, and a missing value becomes the
     column's training mean. Then ``standard`` scaling gives mean 0 and deviation 1, and ``unit``
-    maps the training range onto 0..1. Under both, a constant column becomes 0.
+    maps the training range onto 0..1. Under both, a constant column becomes 0, and so does one
+    whose spread is below 2.2e-308, too small to divide by.
 
     Attributes
     ----------
@@ -49,8 +51,10 @@ class Coder:
         means, deviations, lows, highs = statistics
         if scaling == "none":
             return cls(owners, labels, means, np.zeros_like(means), np.ones_like(means))
-        offsets, spreads = (means, deviations) if scaling == "standard" else (lows, highs - lows)
-        varies = (highs > lows) & (spreads > 0)
+        with np.errstate(over="ignore"):
+            ranges = np.minimum(highs - lows, _DOUBLE.max)
+        offsets, spreads = (means, deviations) if scaling == "standard" else (lows, ranges)
+        varies = (highs > lows) & (spreads >= _DOUBLE.smallest_normal)
         factors = np.divide(1, spreads, out=np.zeros_like(spreads), where=varies)
         return cls(owners, labels, means, offsets, factors)
 
@@ -68,7 +72,11 @@ class Coder:
 
     def _code(self, values: Matrix) -> Floats:
         coded = _expand(values, self.owners, self.labels)
-        return (np.where(np.isnan(coded), self.means, coded) - self.offsets) * self.factors
+        coded = np.where(np.isnan(coded), self.means, coded)
+        # A value far outside the training range stops at the largest double.
+        with np.errstate(over="ignore"):
+            np.clip(coded - self.offsets, _DOUBLE.min, _DOUBLE.max, out=coded)
+            return np.clip(coded * self.factors, _DOUBLE.min, _DOUBLE.max, out=coded)
 
     def to_json(self) -> dict[str, list[float]]:
         return {name: array.tolist() for name, array in vars(self).items()}
@@ -107,9 +115,12 @@ def _statistics(columns: Floats) -> Floats:
     """Mean, deviation, least and greatest value of each column, once imputed."""
     if not len(columns):
         return np.zeros((4, columns.shape[1]))
-    known = ~np.isnan(columns)
-    means = np.where(known, columns, 0).sum(axis=0) / np.maximum(1, known.sum(axis=0))
     # The range comes from known values, as a rounded mean could make a constant column vary.
     lows = np.nan_to_num(np.fmin.reduce(columns, axis=0))
     highs = np.nan_to_num(np.fmax.reduce(columns, axis=0))
-    return np.array([means, np.where(known, columns, means).std(axis=0), lows, highs])
+    # Scaling by a power of two changes no digit, and keeps sums and squares within range.
+    _, powers = np.frexp(np.maximum(-lows, highs))
+    scaled, known = np.ldexp(columns, -powers), ~np.isnan(columns)
+    means = np.where(known, scaled, 0).sum(axis=0) / np.maximum(1, known.sum(axis=0))
+    deviations = np.where(known, scaled, means).std(axis=0)
+    return np.array([np.ldexp(means, powers), np.ldexp(deviations, powers), lows, highs])
