@@ -10,7 +10,6 @@ the growth of the peak resident size from then on.
 import argparse
 import gzip
 import json
-import os
 import resource
 import subprocess
 import sys
@@ -18,7 +17,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -87,7 +86,7 @@ def peak_bytes() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
-def measure_here(reader: str, path: str) -> NoReturn:
+def measure_here(reader: str, path: str) -> None:
     load = READERS[reader]()
     before, start, cpu_start = peak_bytes(), time.perf_counter(), time.process_time()
     try:
@@ -96,8 +95,6 @@ def measure_here(reader: str, path: str) -> NoReturn:
         outcome = error.message
     times = {"seconds": time.perf_counter() - start, "cpu": time.process_time() - cpu_start}
     print(json.dumps({**times, "bytes": peak_bytes() - before, "outcome": outcome}), flush=True)
-    # Only the reading is measured, so the JVM need not wind down.
-    os._exit(0)
 
 
 def measure(reader: str, path: Path, expected: int | str, repeats: int = 3) -> dict[str, Any]:
@@ -107,6 +104,10 @@ def measure(reader: str, path: Path, expected: int | str, repeats: int = 3) -> d
     outcome = runs[0]["outcome"]
     if not (outcome == expected if isinstance(expected, int) else expected in str(outcome)):
         sys.exit(f"{reader} gave {outcome!r} for {path.name}, where {expected!r} was expected")
+    return fastest(runs)
+
+
+def fastest(runs: list[dict[str, Any]]) -> dict[str, Any]:
     return min(runs, key=lambda run: run["seconds"])
 
 
@@ -137,7 +138,9 @@ def seconds_and_memory(what: str, run: dict[str, Any]) -> Result:
 
 def speed(folder: Path) -> Iterator[Result]:
     path = dense_file(folder / "dense.arff", header(FEATURES))
-    runs = {reader: measure(reader, path, ROWS_IN_50_MB) for reader in READERS}
+    # The readers take turns, so that a busy spell on the machine does not fall on one alone.
+    rounds = [{name: measure(name, path, ROWS_IN_50_MB, 1) for name in READERS} for _ in range(3)]
+    runs = {name: fastest([each[name] for each in rounds]) for name in READERS}
     for reader, run in runs.items():
         yield seconds_and_memory(f"{path.stat().st_size / MEGABYTE:.0f} MB of ARFF, {reader}", run)
     ours, matrix = runs["wekarank"], 8 * ROWS_IN_50_MB * (FEATURES + 1)
@@ -200,6 +203,7 @@ def main() -> int:
     arguments = parser.parse_args()
     if arguments.measure:
         measure_here(*arguments.measure)
+        return 0
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"no part is called {unknown.pop()}; choose from {', '.join(PARTS)}")
     print(f"{'':44}{'Measured':>30}  {'Target':9}Verdict")

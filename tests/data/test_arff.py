@@ -166,3 +166,11 @@ def test_damaged_files_give_the_same_table_or_error_either_way(saved, monkeypatc
         monkeypatch.setattr(arff_table, "LARGE_FILE_BYTES", 0)
         assert outcome(path) == expected
     assert len(taken) > 10
+
+
+@pytest.mark.parametrize("last", ["7,b", "{0 7,1 b}"])
+def test_later_blocks_may_hold_more_rows_than_the_first(saved, monkeypatch, last):
+    monkeypatch.setattr(text_source, "_BLOCK_CHARACTERS", 50)
+    rows = ["%" * 99, "0,a %" + "-" * 99, *(f"{n},a" for n in range(1, 500)), last, "8,a"]
+    expected = [[n, "a"] for n in range(500)] + [[7, "b"], [8, "a"]]
+    assert rows_of(read(saved(HEADER + "\n".join(rows)))) == expected

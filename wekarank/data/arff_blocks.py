@@ -31,16 +31,15 @@ _WIDEST = 2000
 _THREADS = 2
 
 
-def read_blocks(texts: Iterator[tuple[int, str]], careful: RowReader) -> list[Block]:
+def read_blocks(texts: Iterator[tuple[int, str]], careful: RowReader) -> Iterator[Block]:
     """Read each numbered text the quick way if it can be, and else the careful way."""
     width, columns = len(careful.names), careful.columns
     numeric = {column.position for column in columns if column.attribute.kind == "numeric"}
     numeric -= {column.position for column in columns if column.is_open}
     pending: deque[tuple[int, str, Future[Any]]] = deque()
     sparse = SparseBlockReader(width, columns)
-    blocks = []
 
-    def finish(leave: int) -> None:
+    def finish(leave: int) -> Iterator[Block]:
         while len(pending) > leave:
             first_line, text, cells = pending.popleft()
             block = None
@@ -49,7 +48,7 @@ def read_blocks(texts: Iterator[tuple[int, str]], careful: RowReader) -> list[Bl
                 block = (
                     sparse.read(text) if frame is None else _convert(frame, width, numeric, columns)
                 )
-            blocks.append(block or careful.read(first_line, text))
+            yield block or careful.read(first_line, text)
 
     # Once a block this large has been freed, glibc keeps pandas' buffers for the next text, where
     # it would hand them back and fault them in again. That saves a quarter of the time.
@@ -60,17 +59,17 @@ def read_blocks(texts: Iterator[tuple[int, str]], careful: RowReader) -> list[Bl
             try:
                 numbered = next(texts, None)
             except InputError:
-                finish(0)  # A fault on an earlier line goes first.
+                yield from finish(0)  # A fault on an earlier line goes first.
                 raise
             if numbered is None:
-                finish(0)
-                return blocks
+                yield from finish(0)
+                return
             pending.append((*numbered, pool.submit(_split, numbered[1], width, numeric)))
-            finish(_THREADS)
+            yield from finish(_THREADS)
 
 
 def _split(text: str, width: int, numeric: set[int]) -> Any:
-    """A frame of the cells, with one more column for a weight. None for sparse or wide rows."""
+    """A frame of the cells, with a guide row and a weight column. None for sparse or wide rows."""
     text = _COMMENT_LINE.sub("", text) if "%" in text else text
     first = _FIRST_ROW.search(text)
     if not first or first[0].lstrip().startswith("{") or width > _WIDEST:
@@ -82,7 +81,7 @@ def _split(text: str, width: int, numeric: set[int]) -> Any:
     # A first row of our own fixes the width, and keeps pandas from reading a numeric column that
     # holds only True and False as 1 and 0.
     guide = separator.join("0.5" if at in numeric else "?" for at in range(width)) + separator
-    frame = pd.read_csv(
+    return pd.read_csv(
         io.BytesIO(f"{guide}\n{text}".encode()),
         sep=separator,
         header=None,
@@ -93,18 +92,17 @@ def _split(text: str, width: int, numeric: set[int]) -> Any:
         quoting=csv.QUOTE_NONE,
         low_memory=False,
     )
-    return frame.iloc[1:]
 
 
 def _convert(frame: Any, width: int, numeric: set[int], columns: Sequence[Column]) -> Block:
-    arrays = [series.array for _, series in frame.items()]
+    arrays = [series.values[1:] for _, series in frame.items()]
     weights, weight_codes = _by_text(arrays[width], _weight)
     # Whatever can go wrong with a cell's shape shows here, before any string gets its code.
     tokens = {at: _by_text(arrays[at], _one_token) for at in range(width) if at not in numeric}
-    values = np.empty((len(columns), len(frame)))
+    values = np.empty((len(columns), len(frame) - 1))
     for output, column in enumerate(columns):
         if column.position in numeric:
-            values[output] = arrays[column.position].to_numpy()
+            values[output] = arrays[column.position]
         else:
             distinct, codes = tokens[column.position]
             values[output] = np.array([column.value(token) for token in distinct])[codes]

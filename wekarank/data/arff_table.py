@@ -1,6 +1,6 @@
 """An ARFF file whose header has been read, ready to give the columns that are asked for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -39,9 +39,7 @@ class ArffTable:
         """The columns at ``positions``, as declared or as ``stated``, and the text of others."""
         columns = [Column(position, self._attributes[position]) for position in positions]
         columns += [self._text_column(position) for position in as_text]
-        blocks = self._blocks(columns)
-        weights = np.concatenate([block.weights for block in blocks])
-        values = _stack(blocks, len(weights))
+        values, weights = self._rows(columns)
 
         path = self._source.name
         attributes = [column.finished() for column in columns]
@@ -61,17 +59,19 @@ class ArffTable:
         kept = tuple(attributes[: len(positions)])
         return Dataset(values, kept, None, weights, self._relation, path), texts
 
-    def _blocks(self, columns: Sequence[Column]) -> list[Block]:
+    def _rows(self, columns: Sequence[Column]) -> Block:
         source, reader = self._source, RowReader(self.names, columns, self._source.name)
+        blocks: Iterable[Block]
         if source.size < LARGE_FILE_BYTES:
-            blocks = [reader.read(*numbered) for numbered in source.blocks()]
+            blocks = (reader.read(*numbered) for numbered in source.blocks())
         else:
             from wekarank.data.arff_blocks import read_blocks
 
             blocks = read_blocks(source.blocks(), reader)
-        if not any(len(block.weights) for block in blocks):
+        rows = _stack(blocks, len(columns), source.most_blocks)
+        if not len(rows.weights):
             raise source.error("there are no rows after @data. Check that the file is complete.")
-        return blocks
+        return rows
 
     def _text_column(self, position: int) -> Column:
         declared = self._attributes[position]
@@ -87,21 +87,32 @@ def _column(values: Matrix, index: int) -> Matrix:
     )
 
 
-def _stack(blocks: list[Block], n_rows: int) -> Matrix:
-    if not all(isinstance(block.values, np.ndarray) for block in blocks):
-        from scipy import sparse
-
-        parts = [sparse.csr_array(blocks.pop(0).values) for _ in range(len(blocks))]
-        matrix = sparse.vstack(parts, format="csr")
-        matrix.sort_indices()
-        matrix.eliminate_zeros()
-        matrix.data.flags.writeable = False
-        return matrix
-    # Each block is let go once copied, so that its memory can be used again.
-    values = np.empty((n_rows, blocks[0].values.shape[1]))
-    while blocks:
-        part = blocks.pop().values
-        values[n_rows - len(part) : n_rows] = part
-        n_rows -= len(part)
+def _stack(blocks: Iterable[Block], width: int, n_blocks: int) -> Block:
+    """One matrix. Dense rows are copied as they arrive, so that they are never held twice."""
+    values, n_rows = np.empty((0, width)), 0
+    weights, rest = [np.empty(0)], list[Matrix]()
+    for part, part_weights in blocks:
+        weights.append(part_weights)
+        if rest or not isinstance(part, np.ndarray):
+            rest.append(part)
+            continue
+        end = n_rows + len(part)
+        if not n_rows:
+            # Room that is never written takes no memory.
+            values = np.empty((end * n_blocks, width))
+        elif end > len(values):
+            values.resize((end + end // 8, width), refcheck=False)
+        values[n_rows:end], n_rows = part, end
+    values.resize((n_rows, width), refcheck=False)
     values.flags.writeable = False
-    return values
+    return Block(_stack_sparse([values, *rest]) if rest else values, np.concatenate(weights))
+
+
+def _stack_sparse(parts: list[Matrix]) -> Matrix:
+    from scipy import sparse
+
+    matrix = sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")
+    matrix.sort_indices()
+    matrix.eliminate_zeros()
+    matrix.data.flags.writeable = False
+    return matrix

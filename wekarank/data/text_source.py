@@ -18,7 +18,7 @@ from wekarank.data import limits
 from wekarank.support.errors import InputError, note
 
 _CHUNK_BYTES = 2**20
-_BLOCK_CHARACTERS = 1_300_000
+_BLOCK_CHARACTERS = 3_000_000
 _GZIP = b"\x1f\x8b"
 
 _SAVE_AS_CSV = "Save the table as CSV, and read that."
@@ -61,6 +61,11 @@ class TextSource:
         while text := self._finish_line(""):
             self.line += 1
             yield text
+
+    @property
+    def most_blocks(self) -> int:
+        """`blocks` gives no more runs than this."""
+        return self.size // _BLOCK_CHARACTERS + 1
 
     def blocks(self) -> Iterator[tuple[int, str]]:
         """The rest in runs of whole lines, each with the number of its first line."""
