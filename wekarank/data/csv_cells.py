@@ -8,10 +8,11 @@ from itertools import islice
 
 from wekarank.data import limits
 from wekarank.data.attribute import first_repeat
+from wekarank.data.csv_column import JOINT
 from wekarank.data.csv_header import Layout, guess_layout
 from wekarank.data.csv_numbers import is_number
 from wekarank.data.csv_output import unguarded
-from wekarank.data.csv_records import Record, guess_dialect, without_hint
+from wekarank.data.csv_records import Dialect, Record, guess_dialect, without_hint
 from wekarank.data.csv_settings import SEPARATOR_NAMES, CsvSettings
 from wekarank.data.text_source import TextSource
 from wekarank.data.wording import shown
@@ -19,10 +20,12 @@ from wekarank.support.errors import counted, note, warn
 
 _SAMPLE_RECORDS = 1000
 _BATCH_CELLS = 2**16
-#: Stands between a column's cells. `TextSource` lets no file hold it.
-_JOINT = "\0"
-_INDEX_NAME = re.compile(r"|Unnamed: 0|\.\.\.1")
-_TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
+_INDEX_NAME = re.compile(r"Unnamed: 0(?:\.\d+)?|\.\.\.1")
+_TOTAL = re.compile(
+    r"(?:(?:grand )?total[se]?|total (?:general|général|geral)|totaal|sum|summ[ae]|suma"
+    r"|somm[ae]|soma|razem|gesamt(?:summe|ergebnis)?|итого?|合计|合計|总计|総計):?",
+    re.IGNORECASE,
+)
 
 
 class CsvCells:
@@ -55,10 +58,7 @@ class CsvCells:
         self.names = self._name_columns()
 
     def text(self, position: int) -> str:
-        return _JOINT.join(self._parts[position])
-
-    def cells(self, position: int) -> list[str]:
-        return self.text(position).split(_JOINT)
+        return JOINT.join(self._parts[position])
 
     def _text_lines(self) -> Iterator[str]:
         for first, text in self._source.blocks():
@@ -75,6 +75,8 @@ class CsvCells:
         usual = "\t" if re.search(r"\.(tsv|tab)(\.gz)?$", self._source.name.lower()) else ","
         if mark != usual and not (self._settings.separator or self._hinted):
             self._note(f"read with the {SEPARATOR_NAMES[mark]} as separator (--separator).")
+        if not self.dialect.quote:
+            self._note("kept the quotes as text, since they do not enclose whole cells.")
 
     def _sample(self, records: Iterator[Record]) -> list[Record]:
         sample, cells = [], 0
@@ -114,7 +116,7 @@ class CsvCells:
                 f"skipped line {sample[header + 1].line}, which looks like units or a second row "
                 "of names (--header-line)."
             )
-        elif is_number(sample[header].cells[len(sample[header].cells) // 2 - 1].strip()):
+        elif _are_mostly_numbers(sample[header].cells):
             self._note(
                 f"took line {sample[header].line} for names. If it is data, use --header-line 0."
             )
@@ -128,7 +130,9 @@ class CsvCells:
         if self._header is None:
             return [""] * len(rows[0].cells)
         titles = [unguarded(cell.strip()) for cell in self._header.cells]
-        return ["", *titles] if _has_row_names(len(titles), rows) else titles
+        if titles[0] == "#" and all(len(row.cells) == len(titles) - 1 for row in rows):
+            return titles[1:]  # numpy writes the names as a comment.
+        return ["", *titles] if _has_row_names(len(titles), rows, self.dialect) else titles
 
     def _store(self, records: Iterator[Record]) -> None:
         width = len(self._titles)
@@ -150,7 +154,7 @@ class CsvCells:
                 del batch[:-1]
             batch.append(cells)
             self.lines.append(line)
-        if guessing and len(batch) > 1 and _is_total(batch[-1], batch[-2]):
+        if guessing and len(batch) > 1 and self._ends_with_total(batch):
             self._skipped["total"].append(self.lines.pop())
             batch.pop()
         if not batch:
@@ -163,9 +167,16 @@ class CsvCells:
             way_out = "" if what == "comment" else " With --header-line, it counts as a row."
             warn(f"{self._source.name}: skipped the {what} on line {lines[0]}{more}.{way_out}")
 
+    def _ends_with_total(self, batch: list[list[str]]) -> bool:
+        """A word that an earlier row has in the same column is a label."""
+        at = _place_of_total(batch[-1], batch[-2])
+        if at is None:
+            return False
+        return batch[-1][at] not in [*self.text(at).split(JOINT), *(row[at] for row in batch[:-1])]
+
     def _flush(self, batch: list[list[str]]) -> None:
         for parts, cells in zip(self._parts, zip(*batch, strict=True), strict=True):
-            parts.append(_JOINT.join(cells))
+            parts.append(JOINT.join(cells))
 
     def _fitted(self, cells: list[str], line: int) -> list[str]:
         """A row may have spare empty cells at its end, or lack ones that have no name."""
@@ -188,15 +199,18 @@ class CsvCells:
     def _name_columns(self) -> list[str]:
         """Drops the columns that hold nothing, and the index. The rest all get a name."""
         titles = self._titles
-        kept = [at for at, name in enumerate(titles) if name or self.text(at).strip(_JOINT + " \t")]
+        kept = [at for at, name in enumerate(titles) if name or self.text(at).strip(JOINT + " \t")]
         if not self.has_header:
             kept = list(range(max(kept) + 1))
-        elif kept[0] == 0 and len(kept) > 1 and _INDEX_NAME.fullmatch(titles[0]):
+        elif kept[0] == 0 and len(kept) > 1 and (not titles[0] or _INDEX_NAME.fullmatch(titles[0])):
             if self._settings.keep_index:
                 titles[0] = titles[0] or _unused("index", titles)
             else:
                 self._note("left out the first column, a row index without a name (--keep-index).")
                 del kept[0]
+                # pandas adds another each time that the file is read and saved again.
+                while len(kept) > 1 and _INDEX_NAME.fullmatch(titles[kept[0]]):
+                    self._note(f"left out {shown(titles[kept.pop(0)])}, an index (--keep-index).")
         if (twice := first_repeat(filter(None, titles))) is not None:
             raise self._source.error(
                 f"two columns are named {shown(twice)}. Rename one, or use --header-line 0 if "
@@ -214,13 +228,21 @@ def _unused(name: str, taken: Collection[str]) -> str:
     return name
 
 
-def _has_row_names(n_titles: int, rows: list[Record]) -> bool:
+def _are_mostly_numbers(cells: list[str]) -> bool:
+    return 2 * sum(is_number(cell.strip()) for cell in cells[:100]) >= len(cells[:100])
+
+
+def _has_row_names(n_titles: int, rows: list[Record], dialect: Dialect) -> bool:
     """R writes no name above its row names, so its header is one cell short."""
     if any(len(row.cells) != n_titles + 1 for row in rows):
         return False
     firsts = [row.cells[0] for row in rows]
     counts_up = firsts == [str(number) for number in range(1, len(rows) + 1)]
-    are_names = len(set(firsts)) == len(firsts) > 2 and not any(map(is_number, firsts))
+    # A subset keeps its rows' numbers. Between commas, they could be half of a decimal.
+    may_name = dialect.separator != "," and all(map(str.isdecimal, firsts))
+    are_names = len(set(firsts)) == len(firsts) > 2 and (
+        may_name or not any(map(is_number, firsts))
+    )
     return any(row.cells[-1].strip() for row in rows) and (counts_up or are_names)
 
 
@@ -228,14 +250,11 @@ def _is_comment(cells: list[str], width: int) -> bool:
     return len(cells) != width or (width > 2 and cells[0][1:2] == " " and not any(cells[1:]))
 
 
-def _is_total(last: list[str], before: list[str]) -> bool:
-    """A last row with the word where a number belongs, or with that word first and gaps."""
+def _place_of_total(last: list[str], before: list[str]) -> int | None:
+    """Where a last row has the word: in the place of a number, among gaps, or before sums."""
     for position, (cell, above) in enumerate(zip(last, before, strict=True)):
         if _TOTAL.fullmatch(cell.strip()) and cell != above:
             has_gaps = sum(map(bool, last)) < sum(map(bool, before))
-            return (
-                is_number(above.strip())
-                or has_gaps
-                or (position == 0 and len(last) > 2 and is_number(last[-1]))
-            )
-    return False
+            heads_sums = position == 0 and len(last) > 2 and is_number(last[-1])
+            return position if is_number(above.strip()) or has_gaps or heads_sums else None
+    return None

@@ -18,6 +18,9 @@ from wekarank.support.errors import InputError
 
 Typed: TypeAlias = tuple[Attribute, Floats]
 
+#: Stands between a column's cells. `TextSource` lets no file hold it.
+JOINT = "\0"
+
 
 @dataclass
 class FileFacts:
@@ -37,9 +40,10 @@ class FileFacts:
 
 
 class TextColumn:
-    def __init__(self, name: str, cells: list[str], facts: FileFacts) -> None:
+    def __init__(self, name: str, joined: str, facts: FileFacts) -> None:
         self.name = name
-        self.cells = cells
+        self.joined = joined
+        self.cells = joined.split(JOINT)
         self.facts = facts
         self.settings = facts.settings
 

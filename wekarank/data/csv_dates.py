@@ -16,6 +16,7 @@ _DAYS = {
     r"\d{4}/\d\d?/\d\d?": ["yyyy/MM/dd"],
     r"\d{4}\.\d\d\.\d\d": ["yyyy.MM.dd"],
     r"\d\d?\.\d\d?\.\d{4}": ["dd.MM.yyyy"],
+    r"\d\d\.\d\d\.\d\d": ["dd.MM.yy"],
     r"\d\d?/\d\d?/\d{4}": ["dd/MM/yyyy", "MM/dd/yyyy"],
     r"\d\d?/\d\d?/\d\d": ["dd/MM/yy", "MM/dd/yy"],
     r"\d\d?-\d\d?-\d{4}": ["dd-MM-yyyy", "MM-dd-yyyy"],

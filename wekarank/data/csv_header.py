@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from wekarank.data.csv_dates import date_readings
 from wekarank.data.csv_numbers import COMMA, POINT, is_number
 from wekarank.data.csv_records import Record
 from wekarank.data.csv_settings import CsvSettings
@@ -39,6 +40,8 @@ def guess_layout(
     elif top and _could_be_short_header(rows[top - 1], len(rows[top])):
         header = top - 1
     else:
+        while top and len(rows[top - 1]) == len(rows[top]) and body.could_hold(rows[top - 1]):
+            top -= 1
         return Layout(None, top)
     has_units = _Body(rows[header + 1 :], settings).opens_with_text()
     return Layout(header, header + 1 + has_units)
@@ -101,10 +104,31 @@ class _Body:
         cells = self._column(index, start)[:20]
         return bool(cells) and sum(map(is_number, cells)) >= 0.8 * len(cells)
 
+    def _holds_dates(self, index: int) -> bool:
+        return bool(date_readings(self._column(index)[:1]))
+
+    def _are_positions(self, cells: list[str]) -> bool:
+        """pandas numbers the columns that have no name. A mere 0,1 may be a row of integers."""
+        names = cells if cells[0] else cells[1:]
+        if len(names) < 2 or names != list(map(str, range(len(names)))):
+            return False
+        return len(cells) > 2 or not all(any(map(str.isdecimal, self._column(at))) for at in (0, 1))
+
+    def could_hold(self, cells: list[str]) -> bool:
+        """Whether a row with gaps is data: it has only numbers over numbers, and a sign of it."""
+        known = [at for at, cell in enumerate(cells) if not self._settings.is_missing_number(cell)]
+        numeric = [is_number(cells[at]) for at in known if self._holds_numbers(at)]
+        return all(numeric) and (bool(numeric) or self._has_known_label(cells))
+
+    def _has_known_label(self, cells: list[str], start: int = 0) -> bool:
+        return any(cell in self._column(at, start) for at, cell in enumerate(cells))
+
     def is_headed_by(self, cells: list[str]) -> bool:
         known = [at for at, cell in enumerate(cells) if not self._settings.is_missing_number(cell)]
         if not self._rows:
             return not any(map(is_number, cells))
+        if self._are_positions(cells):
+            return True
         over_numbers, recurring = [], []
         for index in known:
             below = self._column(index)
@@ -114,9 +138,11 @@ class _Body:
                 over_numbers.append(cells[index])
             elif below and len(set(below)) <= len(below) / 2:
                 recurring.append(cells[index] in below)
-        # pandas numbers the columns that have no name.
+        # Numbered columns may stand beside named ones.
         if len(over_numbers) > 2 and over_numbers == list(map(str, range(len(over_numbers)))):
             return True
+        if any(date_readings([cells[at]]) and self._holds_dates(at) for at in known):
+            return False
         if recurring and sum(recurring) > len(recurring) / 2:
             return False
         # Names can be numbers, such as years or wavelengths, and then they are in order.
@@ -134,6 +160,8 @@ class _Body:
                 if is_number(cell) or cell in self._column(index, start=1):
                     return False
                 texts += 1
+        if texts and self._has_known_label(self._rows[0], start=1):
+            return False
         # Above a single column, text could be a slip in a row of data. Such a row has labels too.
         return texts > 1 or (texts == 1 and len(self._rows[0]) > 1 and self._opens_without_labels())
 
@@ -147,8 +175,9 @@ class _Body:
 
 
 def _form_a_scale(texts: list[str]) -> bool:
-    """Evenly spaced, or too many in order for that to be chance."""
+    """Evenly spaced, or too many in order for that to be chance. Any two are evenly spaced."""
     numbers = [COMMA.parse(text) if "," in text else POINT.parse(text) for text in texts]
     steps = [high - low for low, high in pairwise(n for n in numbers if n is not None)]
     in_order = bool(steps) and (min(steps) > 0 or max(steps) < 0)
-    return in_order and (len(steps) > 8 or len(set(steps)) == 1)
+    is_even = steps == [1] or (len(steps) > 1 and len(set(steps)) == 1)
+    return in_order and (len(steps) > 8 or is_even)

@@ -3,17 +3,19 @@
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from wekarank.data.attribute import Attribute
-from wekarank.data.csv_column import TextColumn, Typed
+from wekarank.data.csv_column import JOINT, TextColumn, Typed
 from wekarank.data.numerals import PLAIN_NUMBER
 from wekarank.data.wording import shown
+from wekarank.support.arrays import Floats
 
 _SPACES = " \u00a0\u202f\u2009'’"
-_SYMBOLS = "$€£¥₹%"
+_SYMBOLS = "$€£¥₹₽₩₺₪%"
 _INFINITY = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
 #: The typographic minus, and the full-width signs and digits of East Asian keyboards.
 _AS_ASCII = {0x2212: ord("-")} | {code: code - 0xFEE0 for code in range(0xFF0B, 0xFF1A)}
@@ -32,6 +34,8 @@ class NumberStyle:
         grouped = "|".join(
             rf"[1-9]\d{{0,2}}(?:{re.escape(gap)}\d{{3}})+" for gap in thousands + _SPACES
         )
+        # India groups by hundreds above the first thousand.
+        grouped += r"|[1-9]\d?(?:,\d\d)+,\d{3}" if thousands == "," else ""
         digits = rf"(?:{grouped}|\d+)(?:[{mark}]\d*)?|[{mark}]\d+"
         return cls(name, mark, re.compile(rf"[+-]?(?:{digits})(?:[eE][+-]?\d+)?"))
 
@@ -68,6 +72,10 @@ def is_number(text: str) -> bool:
 def _undressed(text: str) -> str:
     """Without a currency or percent sign, and with an accountant's minus put in front."""
     text = text if text.isascii() else text.translate(_AS_ASCII)
+    bare = text.strip(_SYMBOLS).strip()
+    if bare == "-" != text:
+        return "0"  # Excel's accounting format shows zero as $ -.
+    text = bare
     if text.startswith("(") and text.endswith(")"):
         text = "-" + text[1:-1]
     elif text.endswith("-"):
@@ -79,17 +87,17 @@ def _undressed(text: str) -> str:
 def plain_numbers(column: TextColumn) -> Typed | None:
     """The quick way, for a column of bare numbers and missing values that leaves no doubt."""
     settings, cells = column.settings, column.cells
-    joined = "\0".join(cells)
+    joined = column.joined
     has_commas = "," in joined
     if has_commas:
         if "." in joined or settings.decimal == "point" or settings.missing is not None:
             return None
-        cells = joined.replace(",", ".").split("\0")
+        cells = joined.replace(",", ".").split(JOINT)
     elif settings.decimal == "comma" and "." in joined:
         return None
     gaps = settings.missing_texts
     try:
-        values = np.array([math.nan if cell in gaps else float(cell) for cell in cells])
+        values = _floats(cells, gaps, may_be_numbers=settings.missing is not None)
     except ValueError:
         return None
     spellings = dict.fromkeys(cells[row] for row in np.flatnonzero(~np.isfinite(values)).tolist())
@@ -104,6 +112,14 @@ def plain_numbers(column: TextColumn) -> Typed | None:
     if has_commas and settings.decimal is None:
         column.tell("read {} with a decimal comma (--decimal).")
     return Attribute(column.name), values
+
+
+def _floats(cells: list[str], gaps: frozenset[str], *, may_be_numbers: bool) -> Floats:
+    """Looking a cell up among the gaps costs as much as parsing it, so first try without."""
+    if not may_be_numbers:
+        with suppress(ValueError):
+            return np.fromiter(map(float, cells), np.float64, len(cells))
+    return np.array([math.nan if cell in gaps else float(cell) for cell in cells])
 
 
 def read_numbers(column: TextColumn) -> Typed:

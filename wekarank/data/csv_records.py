@@ -13,7 +13,10 @@ from wekarank.support.errors import InputError
 # In a tie the earlier wins: a comma in every row may be a decimal mark, and a tab hardly is text.
 _SEPARATORS = "\t;|,"
 _EXCEL_HINT = re.compile(r'"?sep=([^"\n])"?\n', re.IGNORECASE)
-_RULE = re.compile(r"[-=_ ]{3,}")
+_RULE = re.compile(r" *:?[-=_ ]{3,}:? *")
+_SINGLE_QUOTED = re.compile(r"'(?:[^'\\]|\\.)*+'")
+_DOUBLE_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
+_CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 class Record(NamedTuple):
@@ -23,8 +26,11 @@ class Record(NamedTuple):
 
 @dataclass(frozen=True)
 class Dialect:
+    """``quote`` is empty where quotes are text. ``backslash`` says that one escapes a quote."""
+
     separator: str
     quote: str = '"'
+    backslash: bool = False
 
     def records(self, lines: Iterable[str], path: str, *, check: bool = True) -> Iterator[Record]:
         """The records that hold something, from lines without their ends."""
@@ -34,9 +40,7 @@ class Dialect:
 
         def feed() -> Iterator[str]:
             for line in lines:
-                held.append(
-                    (line.replace("\t", " ").strip() if self.separator == " " else line) + "\n"
-                )
+                held.append(self._prepared(line) + "\n")
                 yield held[-1]
             # This reaches the reader in mid-record only if a quote is open.
             held.append("")
@@ -60,20 +64,42 @@ class Dialect:
                 number,
             ) from None
 
+    def _prepared(self, line: str) -> str:
+        """The line as the csv module needs it."""
+        if self.separator == " ":
+            line = line.replace("\t", " ").strip()
+        if self.backslash:
+            return line.replace('\\"', '""')
+        if self.quote == "'" and line.startswith('"'):
+            return _DOUBLE_QUOTED.sub(_in_single_quotes, line)
+        if self.quote == "'" and "\\" in line:
+            return _SINGLE_QUOTED.sub(_with_controls, line)
+        return line
+
     def _reader(self, lines: Iterable[str], *, strict: bool) -> Any:
         return csv.reader(
             lines,
             delimiter=self.separator,
-            quotechar=self.quote,
+            quotechar=self.quote or None,
+            quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
             escapechar="\\" if self.quote == "'" else None,
             skipinitialspace=True,
             strict=strict,
         )
 
 
+def _in_single_quotes(cell: re.Match[str]) -> str:
+    return "'" + re.sub(r"['\\]", r"\\\g<0>", cell[1].replace('""', '"')) + "'"
+
+
+def _with_controls(cell: re.Match[str]) -> str:
+    """Weka spells a line break or a tab as Java does."""
+    return re.sub(r"\\(.)", lambda escape: "\\" + _CONTROLS.get(escape[1], escape[1]), cell[0])
+
+
 def _is_blank(cells: list[str]) -> bool:
     """Empty, a rule of dashes, or the fence around text copied from Markdown."""
-    if cells and cells[0].strip().strip("-=_ ") and not cells[0].startswith("`"):
+    if cells and cells[0].strip().strip("-=_: ") and not cells[0].startswith("`"):
         return False
     filled = [cell for cell in cells if cell.strip()]
     if len(cells) == 1 and cells[0].startswith("```"):
@@ -96,21 +122,43 @@ def guess_dialect(head: str, separator: str | None, path: str) -> Dialect:
     agreement = {dialect: _agreement(dialect, lines, path) for dialect in dialects}
     best = max(agreement, key=agreement.__getitem__, default=Dialect(","))
     spaces = _with_quote(head, " ")
-    if agreement.get(best, 0) < 0.5 and _agreement(spaces, lines, path) > 0.8:
+    # R's header is a cell short, and numpy's has one too many.
+    rows = lines[1:] if lines[0].startswith(('"', "# ")) and len(lines) > 3 else lines
+    if agreement.get(best, 0) < 0.5 and _agreement(spaces, rows, path) > 0.8:
         return spaces
     return best if agreement.get(best) else Dialect(",")
 
 
 def _with_quote(head: str, separator: str) -> Dialect:
-    """Weka saves CSV with single quotes and backslashes."""
-    if "'" not in head:
-        return Dialect(separator)
     mark = re.escape(separator)
+    if _has_single_quotes(head, mark):
+        return Dialect(separator, "'")
+    # R's write.table, MySQL and Spark write \" inside a cell. No other CSV can go on after that.
+    if re.search(rf'\\"(?! *{mark}|"| *$)', head, re.MULTILINE) and re.search(
+        rf'(?:^|{mark})"[^"\n]*\\"', head, re.MULTILINE
+    ):
+        return Dialect(separator, backslash=True)
+    return Dialect(separator, "" if separator == "\t" and _quotes_are_text(head) else '"')
+
+
+def _quotes_are_text(head: str) -> bool:
+    """Collections of text are often saved with tabs and no quoting, whatever a cell begins with."""
+    rows = [line.split("\t") for line in head.split("\n") if line.strip()]
+    opened = [cell.strip() for row in rows for cell in row if cell.startswith('"')]
+    stray = sum(not _DOUBLE_QUOTED.fullmatch(cell) for cell in opened)
+    return len(set(map(len, rows))) == 1 and stray > len(opened) / 10
+
+
+def _has_single_quotes(head: str, mark: str) -> bool:
+    """Weka saves CSV with them and backslashes. OpenML does too, below names in double quotes."""
+    if "'" not in head:
+        return False
     start, end = rf"(?:^|{mark}) ?", rf"(?:$|{mark})"
-    double = re.search(rf'{start}"', head, re.MULTILINE)
+    rows = head.partition("\n")[2] if head.startswith('"') else head
+    double = re.search(rf'{start}"', rows, re.MULTILINE)
     opened = len(re.findall(rf"{start}'", head, re.MULTILINE))
     closed = re.findall(rf"{start}'(?:[^'\\\n]|\\.)*+'(?={end})", head, re.MULTILINE)
-    return Dialect(separator, "'" if not double and closed and len(closed) >= 0.9 * opened else '"')
+    return not double and bool(closed) and len(closed) >= 0.9 * opened
 
 
 def _agreement(dialect: Dialect, lines: list[str], path: str) -> float:

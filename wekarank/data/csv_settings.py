@@ -1,5 +1,6 @@
 """What the user may say about a CSV file, in place of the reader's guesses."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -15,8 +16,10 @@ _USUAL_MISSING = frozenset(
 #: Missing among numbers or dates, in any letter case. Among text, these can be labels.
 _MISSING_AMONG_NUMBERS = frozenset(
     {"none", "missing", "na", "n/a", "n.a.", "nan", "-nan", "null", "-", "--", "–", "—", "."}
-    | {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
+    | {"#nv", "#n/d", "#n/b", "#n/v", "#saknas", "#i/t", "#yok", "#н/д"}
 )
+#: A spreadsheet's other errors have one shape in all languages: #DIV/0!, #WERT!, #¿NOMBRE?
+_SPREADSHEET_ERROR = re.compile(r"#[¡¿]?[^\W\d][\w/.]{1,15}[!?]")
 
 
 @dataclass(frozen=True)
@@ -58,8 +61,11 @@ class CsvSettings:
         return text in self.missing_texts
 
     def is_missing_number(self, text: str) -> bool:
-        loosely = self.missing is None and text.lower() in _MISSING_AMONG_NUMBERS
-        return loosely or self.is_missing(text)
+        if self.missing is None and (
+            text.lower() in _MISSING_AMONG_NUMBERS or _SPREADSHEET_ERROR.fullmatch(text)
+        ):
+            return True
+        return self.is_missing(text)
 
 
 def _separator(given: str | None) -> str | None:

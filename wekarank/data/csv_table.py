@@ -67,13 +67,13 @@ class CsvTable:
             attributes.append(attribute)
         values.flags.writeable = False
         self._report_guesses()
-        texts = [[unguarded(cell.strip()) for cell in self._cells.cells(at)] for at in as_text]
+        texts = [[unguarded(cell.strip()) for cell in self._column(at).cells] for at in as_text]
         return Dataset(
             values, tuple(attributes), relation=self._relation, source=self._facts.path
         ), texts
 
     def _column(self, position: int) -> TextColumn:
-        return TextColumn(self.names[position], self._cells.cells(position), self._facts)
+        return TextColumn(self.names[position], self._cells.text(position), self._facts)
 
     def _proven_decimal(self) -> str | None:
         marked = (at for at in range(len(self.names)) if re.search("[.,]", self._cells.text(at)))

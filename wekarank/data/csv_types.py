@@ -14,7 +14,10 @@ from wekarank.data.wording import shown
 from wekarank.support.errors import some_of, warn
 
 _WHOLE = re.compile(r"([+-]?[0-9]+)(?:\.0*|,00?)?")
-_WITH_UNIT = re.compile(r"[+-]?[0-9][0-9.,]* ?[^\W\d][^\s\d]{0,7}")
+#: As in 12 kg, 1 200,50 zł and R$ 12,50.
+_WITH_UNIT = re.compile(
+    r"[+-]?[0-9][0-9.,\s]*+[^\W\d][^\s\d]{0,7}|-?[A-Za-z]{1,3}[$.\s]\s?-?[0-9.,'’\s]+[.,][0-9]{2}"
+)
 #: A column with more different numbers than this is a measurement, not a set of codes.
 _FEW_CODES = 8
 
