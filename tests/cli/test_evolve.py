@@ -40,6 +40,11 @@ def test_defaults_are_those_of_settings(cli):
     assert Settings(**settings) == Settings()
 
 
+def test_a_share_given_for_a_percentage_draws_a_warning(cli):
+    outcome = cli("evolve", "iris", *QUICK, "-split-percentage", 0.7)
+    assert outcome.err == "Warning: the split trains on 0.7% of the rows. For 70%, give 70.\n"
+
+
 def test_report_and_plot(cli):
     accuracy = cli("evolve", "iris", *QUICK, "--json").json["accuracy"]
     outcome = cli("evolve", "-t", "iris", *QUICK, "--plot", "plot.svg")
@@ -99,6 +104,8 @@ def test_a_saved_network_describes_itself(cli):
         ("-l net iris -o out.arff", "End its name in .csv"),
         ("iris -o out.csv", "needs -l"),
         ("iris --hidden 4x8", "such as 4,8"),
+        ("iris --runs 0", "runs must be"),
+        ("iris --population 1", "population must be"),
         ("iris --hidden 0", "width must be"),
         ("iris -T wine", "sepallength"),
         ("-l net", "name one file"),

@@ -45,6 +45,7 @@ def test_hidden_and_lock_files_are_no_second_banknote(tmp_path):
     ("files", "arguments", "message"),
     [
         ([], [], "OpenML"),
+        ([], ["--data", "iris", "--runs", 0], "runs must be"),
         (["iris.csv"], ["--data", "."], "no data file here has banknote"),
         (["banknote.csv", "data_banknote.txt"], ["--data", "."], "several files"),
         (["banknote.csv", "out"], ["--data", ".", "-o", "out"], "output folder"),

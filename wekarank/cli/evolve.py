@@ -32,11 +32,8 @@ def _parse_widths(_: click.Context, __: click.Parameter, text: str | None) -> li
         raise click.BadParameter(f"give widths such as 4,8, or none, not {text!r}.") from None
 
 
-def _count_option(*names: str, default: int, help: str, low: int = 1) -> Decorator:
-    kind = click.IntRange(min=low)
-    return click.option(
-        *names, type=kind, default=default, show_default=True, metavar="N", help=help
-    )
+def _count_option(name: str, *, default: int, help: str) -> Decorator:
+    return click.option(name, type=int, default=default, show_default=True, metavar="N", help=help)
 
 
 def _choice_option(name: str, choices: list[str], help: str) -> Decorator:
@@ -45,7 +42,7 @@ def _choice_option(name: str, choices: list[str], help: str) -> Decorator:
 
 
 _search_options = stacked(
-    _count_option("--population", default=30, low=2, help="Networks in each generation."),
+    _count_option("--population", default=30, help="Networks in each generation."),
     click.option(
         "--hidden",
         callback=_parse_widths,

@@ -16,14 +16,7 @@ from wekarank.support.progress import progress_bar
 
 @click.command("irt")
 @data_option("The banknote data, or a folder that holds it.")
-@click.option(
-    "--runs",
-    type=click.IntRange(min=1),
-    default=5,
-    show_default=True,
-    metavar="N",
-    help="Runs of each method.",
-)
+@click.option("--runs", default=5, show_default=True, metavar="N", help="Runs of each method.")
 @seed_option
 @json_option
 @report_folder_option

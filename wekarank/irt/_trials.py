@@ -15,7 +15,7 @@ from wekarank.irt._evolution import evolve, labelled_rows, usable_rows
 from wekarank.irt._network import Network
 from wekarank.irt._search import Generation, Settings
 from wekarank.support.checks import whole_number
-from wekarank.support.errors import InputError
+from wekarank.support.errors import InputError, warn
 from wekarank.support.files import PathLike
 from wekarank.support.progress import Progress, no_progress, part_of
 
@@ -100,6 +100,8 @@ def split_rows(data: Dataset, split: float, seed: int) -> tuple[Dataset, Dataset
     """The training and test rows of the run with this seed."""
     if not isinstance(split, Real) or not 0 < float(split) < 100:
         raise InputError(f"the split percentage must be above 0 and below 100, not {split!r}.")
+    if split < 1:
+        warn(f"the split trains on {split:g}% of the rows. For {split:.0%}, give {100 * split:g}.")
     training, test = stratified_split(data.y, 1 - float(split) / 100, seed)
     if not len(test):
         raise InputError(
