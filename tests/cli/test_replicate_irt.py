@@ -2,8 +2,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from tests.helpers import shared_file
+from wekarank.reports.irt_replication import Method, Replication, _accuracy_plot
 from wekarank.workflows.irt_replication import find_banknote
 
 
@@ -33,6 +35,12 @@ def test_other_data_is_marked_and_every_output_is_written(cli):
     autokeras = next(line for line in text.splitlines() if line.startswith("AutoKeras"))
     assert autokeras.split() == ["AutoKeras", "99.30", "-", "1,258", "-", "quoted,", "not", "rerun"]
     assert {path.name for path in Path("out").glob("*.png")} == {"accuracy.png", "generations.png"}
+
+
+def test_the_accuracy_axis_ends_at_100_when_every_run_is_perfect():
+    figure = Figure()
+    _accuracy_plot(Replication("r", True, 1, (Method("m", (100.0,), 69, 0.1),))).draw(figure)
+    assert 100 < figure.axes[0].get_xlim()[1] < 101
 
 
 def test_hidden_and_lock_files_are_no_second_banknote(tmp_path):
