@@ -1,5 +1,6 @@
 """What the tests of batches share."""
 
+import signal
 import subprocess
 import sys
 import time
@@ -31,7 +32,12 @@ def figures(results):
 
 def start(*arguments):
     command = [sys.executable, "-m", "wekarank", *map(str, arguments)]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    # A shell's background job ignores Ctrl-C, and the child would inherit that.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def stored(folder):

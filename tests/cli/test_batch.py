@@ -109,6 +109,8 @@ def test_the_data_folder_can_be_the_output_folder(cli):
     for reused in (0, 1):
         counts = cli("batch", "b.json", "-o", "data", "--json").json["counts"]
         assert (counts["reused"], sum(counts.values())) == (reused, 1)
+    Path("data/batch.sqlite").unlink()
+    assert cli("batch", "b.json", "-o", "data", "--json").json["counts"]["computed"] == 1
 
 
 def test_a_remark_in_the_json_is_passed_over_with_a_warning(cli):
@@ -117,6 +119,30 @@ def test_a_remark_in_the_json_is_passed_over_with_a_warning(cli):
     done = cli("batch", "b.json", "-o", "out", "--dry-run")
     assert (done.code, "k = 2, static, thesis" in done.out) == (0, True)
     assert "passed over 'comment'" in done.err
+
+
+def test_a_relative_directory_that_exists_twice_gets_a_note(cli):
+    small_files(Path("study/data"), 2)
+    Path("study/b.json").write_text(experiments())
+    arguments = "batch", "study/b.json", "-o", "out", "--dry-run", "--json"
+    beside = cli(*arguments)
+    assert (beside.json["counts"]["missing"], beside.err) == (2, "")
+    small_files(Path("data"), 1)
+    here = cli(*arguments)
+    assert here.json["counts"]["missing"] == 1
+    assert "took 'data' from the current folder" in here.err
+
+
+def test_a_pair_with_no_t_test_is_not_counted_as_a_tie(cli):
+    small_files(Path("data"), 1)
+    entries = [
+        {"directory": "data", "classifier": name, "metaranker": False, "numberoffolds": folds}
+        for name, folds in (("J48", 2), ("OneR", 3))
+    ]
+    Path("b.json").write_text(json.dumps({"experiments": entries}))
+    assert "Some pairs have no t-test" in cli("batch", "b.json", "-o", "out").out
+    [contest] = cli("report", "out", "--json").json["statistics"]["against_baseline"]
+    assert contest["significant"] == {"wins": 0, "ties": 0, "losses": 0}
 
 
 def experiments(**changes):

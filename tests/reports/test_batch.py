@@ -164,3 +164,20 @@ def test_the_latex_compiles_alone(folder, tmp_path):
 def test_refusals(folder, settings, message):
     with pytest.raises(InputError, match=message):
         report_batch(folder, **settings)
+
+
+def test_one_learner_is_told_to_be_too_few_for_friedman(tmp_path):
+    run_batch("iris", "J48", tmp_path, folds=2, reports=False)
+    assert "this batch has 2 methods on 1 data set" in " ".join(rendered(tmp_path, "text").split())
+
+
+def test_the_baseline_may_be_named_as_it_was_given(tmp_path):
+    line = "weka.classifiers.trees.J48 -C 0.25 -M 2"
+    run_batch("iris", ["OneR", line], tmp_path, folds=2, reports=False)
+    comparison = report_batch(tmp_path, baseline=line, write=False)
+    assert comparison.name(comparison.baseline) == "J48 cascade"
+
+
+def test_times_are_labelled_as_cpu_time(folder):
+    assert "CPU ms a fold" in rendered(folder, "text")
+    assert "UserCPU_Time_training" in read(folder / "results.arff").names

@@ -233,11 +233,26 @@ def test_a_second_batch_in_the_folder_waits_and_repeats_nothing(run, monkeypatch
     assert (first[0].counts["computed"], second.counts["computed"]) == (2, 1)
 
 
-def test_results_never_replace_an_input(run, tmp_path):
-    write(read("iris"), tmp_path / "results.arff")
-    with pytest.raises(InputError, match="already reads"):
-        run(tmp_path, folder=".", reports=True)
-    assert [path.name for path in tmp_path.iterdir()] == ["results.arff"]
+@pytest.mark.parametrize("reports", [True, False])
+@pytest.mark.parametrize("name", ["results.arff", "thesis.csv"])
+def test_results_never_replace_an_input(run, tmp_path, name, reports):
+    write(read("iris"), tmp_path / name)
+    with pytest.raises(InputError, match="cannot be data"):
+        run(tmp_path, folder=".", reports=reports)
+    assert [path.name for path in tmp_path.iterdir()] == [name]
+
+
+def test_stored_work_shows_in_reports_while_new_work_runs(run, tmp_path, monkeypatch):
+    run()
+    seen, compute = [], Job.run
+
+    def watched(job, *arguments):
+        seen.append(load_batch(tmp_path / "out").counts["reused"])
+        return compute(job, *arguments)
+
+    monkeypatch.setattr(Job, "run", watched)
+    run(runs=2, jobs=1)
+    assert seen == [1]
 
 
 @pytest.mark.parametrize(
@@ -257,6 +272,10 @@ def test_results_never_replace_an_input(run, tmp_path):
         ({"jobs": 2, "scheduler": "nowhere://"}, "does nothing"),
         ({"read_options": {"ignor": "1"}}, "mean 'ignore'"),
         ({"read_options": {"decimal": "dot dot"}}, "decimal"),
+        ({"read_options": {"encoding": "utf9"}}, "no encoding 'utf9'"),
+        ({"read_options": {"types": {"zip": "nomnal"}}}, "mean 'nominal'"),
+        ({"read_options": {"types": "nominal"}}, "must be a dict"),
+        ({"read_options": {"class_attribute": "none"}}, "needs a class"),
     ],
 )
 def test_bad_settings_are_refused_before_any_work(run, tmp_path, settings, message):

@@ -67,6 +67,8 @@ def test_children_end_with_the_batch(tmp_path, how, code):
             wait_for(lambda: child.num_threads() > 8)
             run.send_signal(how)
             assert run.wait(30) == code
+            if how == signal.SIGINT:
+                assert "Run the same command to go on" in run.stderr.read()
         finally:
             run.kill()
     wait_for(lambda: has_ended(child), 30)

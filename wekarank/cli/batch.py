@@ -1,5 +1,8 @@
 """``wekarank batch``."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import click
@@ -28,6 +31,7 @@ from wekarank.experiments.batch.comparison import Comparison
 from wekarank.experiments.batch.description import is_description
 from wekarank.experiments.batch.memory import share_one_arena
 from wekarank.experiments.batch.results import BatchResults
+from wekarank.experiments.batch.sources import STORE_FILE
 from wekarank.reports.batch import batch_report, dry_run_report, failure_lines
 from wekarank.reports.document import one_line
 from wekarank.reports.text import render_text
@@ -95,7 +99,7 @@ def command(
     }
     settings |= {"learners": learners} if learners else {}
     settings |= {"reduce": reductions} if reductions else {}
-    with progress_bar("Evaluating") as progress:
+    with _telling_how_to_resume(output), progress_bar("Evaluating") as progress:
         if is_description(data[0]):
             results = run_batch_file(data[0], output, progress=progress, **settings)
         else:
@@ -120,6 +124,21 @@ def _check_usage(data: tuple[str, ...], options: dict[str, Any]) -> None:
         raise click.UsageError(f"{files[0]} describes a whole batch, so name no other data.")
     if options["scheduler"] is not None and was_given("heap"):
         raise click.UsageError("--heap does not reach a cluster. Set WEKARANK_HEAP on each worker.")
+
+
+@contextmanager
+def _telling_how_to_resume(output: str) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        if Path(output, STORE_FILE).is_file():
+            click.echo(
+                f"\nFinished work is kept in {output}. Run the same command to go on, or see the "
+                "results so far with wekarank report.",
+                err=True,
+                nl=False,
+            )
+        raise
 
 
 def _closing_line(results: BatchResults) -> str:

@@ -22,7 +22,9 @@ def batch_report(comparison: Comparison, *, plots: bool = False, brief: bool = F
     if comparison.columns:
         blocks += _against_benchmark(comparison, plots=plots, brief=brief)
         blocks += _against_full_data(comparison, brief=brief)
-        blocks += _between_learners(comparison, plots=plots)
+        blocks += _between_learners(comparison)
+    if comparison.against_baseline or (comparison.columns and not brief):
+        blocks += _ranks(comparison, plots=plots)
     if comparison.columns and not brief:
         blocks += [Heading("Sizes and times"), *tables.costs(comparison)]
     if not brief:
@@ -130,12 +132,17 @@ def _against_full_data(comparison: Comparison, *, brief: bool) -> list[Block]:
     ]
 
 
-def _between_learners(comparison: Comparison, *, plots: bool) -> list[Block]:
+def _between_learners(comparison: Comparison) -> list[Block]:
     if not (contests := comparison.against_baseline):
         return []
-    blocks: list[Block] = [
+    return [
         Heading(f"Learners against {comparison.name(contests[0].base)}, top {comparison.level}"),
         *tables.against_baseline(comparison),
+    ]
+
+
+def _ranks(comparison: Comparison, *, plots: bool) -> list[Block]:
+    blocks: list[Block] = [
         Heading(f"Ranks across data sets, top {comparison.level}"),
         *tables.ranks(comparison),
     ]

@@ -19,9 +19,9 @@ _KEYS = ("Dataset", "Run", "Fold", "Scheme", "Scheme_options", "Scheme_version_I
 _SPENT = {
     "training_rows": "Training_instances_used",
     "training_attributes": "Training_attributes_used",
-    "train_seconds": "Elapsed_Time_training",
-    "predict_seconds": "Elapsed_Time_testing",
-    "reduce_seconds": "Elapsed_Time_reducing",
+    "train_seconds": "UserCPU_Time_training",
+    "predict_seconds": "UserCPU_Time_testing",
+    "reduce_seconds": "UserCPU_Time_reducing",
 }
 
 _THESIS_LEVELS = 5

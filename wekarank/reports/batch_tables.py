@@ -41,7 +41,7 @@ def summary(
         "level. Top is the number of classes listed.",
         [("", 6), ("Wins/ties/losses", 2), ("", 1)],
     )
-    return [table, *_too_few_for_wilcoxon(comparison, contests)]
+    return [table, *_untested(contests), *_too_few_for_wilcoxon(comparison, contests)]
 
 
 def by_data_set(comparison: Comparison, level: int) -> Iterator[Table]:
@@ -70,6 +70,7 @@ def against_baseline(comparison: Comparison) -> Iterator[Block]:
         names = [cell for column in others for cell in (_leader(comparison, column), "")]
         yield Table(["Data set", _leader(comparison, base), *names], rows, caption)
         caption = ""
+    yield from _untested(comparison.against_baseline)
     yield from _too_few_for_wilcoxon(comparison, comparison.against_baseline)
 
 
@@ -78,8 +79,8 @@ def ranks(comparison: Comparison) -> Iterator[Block]:
     if (test := comparison.ranks.test) is None:
         yield Paragraph(
             f"There are too few results for Friedman's test and its diagram. They need 3 methods "
-            f"with results on the same {FEWEST_FOR_FRIEDMAN} data sets; here {len(columns)} "
-            f"share {counted(n_sets, 'data set')}."
+            f"with results on the same {FEWEST_FOR_FRIEDMAN} data sets; this batch has "
+            f"{counted(len(columns), 'method')} on {counted(n_sets, 'data set')}."
         )
         return
     verdict = "The methods differ" if test.p <= comparison.alpha else "It finds no difference"
@@ -111,7 +112,7 @@ def reductions(comparison: Comparison) -> Table:
         ["Data set", "Learner", f"Top {level}", "", "Rows", "Attributes", *_TIMES.values()],
         rows,
         f"The cascade. {_marks_caption(comparison, 'on the full data')}",
-        [("", 4), ("Trained on", 2), ("Milliseconds a fold", 3)],
+        [("", 4), ("Trained on", 2), ("CPU ms a fold", 3)],
     )
 
 
@@ -127,8 +128,8 @@ def costs(comparison: Comparison) -> Iterator[Block]:
         ["Method", "Rows", "Attributes", *_TIMES.values()],
         rows,
         f"Means over the {counted(len(datasets), 'data set')} with results for every learner. "
-        "Times are summed over threads, which share the cores unless the batch ran with -j 1.",
-        [("", 1), ("Trained on", 2), ("Milliseconds a fold", 3)],
+        "Times are the CPU time of the threads that did the work.",
+        [("", 1), ("Trained on", 2), ("CPU ms a fold", 3)],
     )
 
 
@@ -184,6 +185,17 @@ def _marks_caption(comparison: Comparison, base: str) -> str:
         f"v marks a result significantly better than {base}, and * one significantly worse "
         f"(corrected resampled t-test at {comparison.alpha:g})."
     )
+
+
+def _untested(contests: Sequence[Contest]) -> list[Block]:
+    if all(each.p is not None for contest in contests for each in contest.pairings.values()):
+        return []
+    return [
+        Paragraph(
+            "Some pairs have no t-test, and are left out of its tallies: it needs the same number "
+            "of folds on both sides, and a run that both have finished."
+        )
+    ]
 
 
 def _too_few_for_wilcoxon(comparison: Comparison, contests: Sequence[Contest]) -> list[Block]:

@@ -22,7 +22,7 @@ from wekarank.experiments.batch.original import read_original
 from wekarank.experiments.batch.plan import Plan
 from wekarank.experiments.batch.planning import plan_grid
 from wekarank.experiments.batch.results import BatchResults
-from wekarank.experiments.batch.sources import DataSets, Source, find_sources
+from wekarank.experiments.batch.sources import DataSets, Source, check_apart, find_sources
 from wekarank.experiments.batch.store import open_copy, open_for_writing
 from wekarank.experiments.batch.workers import LocalWorkers, Workers
 from wekarank.ranking.rules import Mode, Protocol
@@ -158,6 +158,7 @@ class _How:
 
     def carry_out(self, plan: Plan, sources: Sequence[Source], folder: Path) -> BatchResults:
         versions = {"wekarank": __version__, **jvm.versions()}
+        check_apart(sources, folder)
         if self.reports:
             check_report_files(plan, folder, [source.path for source in sources])
         with ExitStack() as stack:

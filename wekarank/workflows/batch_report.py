@@ -53,7 +53,8 @@ def report_batch(
         The list length at which learners are compared with each other. By default, the longest
         that leaves a class unlisted on most data sets.
     baseline
-        The learner that the others are tested against, as the tables name it; the first by default.
+        The learner that the others are tested against, as given to the batch or as the tables name
+        it; the first by default.
     alpha
         The tests' significance level.
     write

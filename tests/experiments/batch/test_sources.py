@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from wekarank import InputError, read
-from wekarank.experiments.batch.sources import find_sources
+from wekarank.experiments.batch.sources import files_in, find_sources
 
 
 @pytest.fixture
@@ -56,3 +56,9 @@ def test_refusals(names, data, message):
 def test_a_frame_is_not_taken_for_a_list_of_names():
     with pytest.raises(InputError, match="from_frame"):
         find_sources(read("iris").to_frame())
+
+
+def test_what_windows_adds_to_a_folder_is_not_data(tmp_path):
+    for name in ("Thumbs.db", "desktop.ini", "glass"):
+        (tmp_path / name).touch()
+    assert files_in(tmp_path) == [tmp_path / "glass"]

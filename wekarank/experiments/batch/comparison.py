@@ -49,8 +49,8 @@ class Contest:
 
     @property
     def significant(self) -> tuple[int, int, int]:
-        """Wins, ties and losses by the t-test."""
-        marks = [pairing.mark for pairing in self.pairings.values()]
+        """Wins, ties and losses by the t-test, on the data sets where it can be made."""
+        marks = [pairing.mark for pairing in self.pairings.values() if pairing.p is not None]
         return marks.count("v"), marks.count(""), marks.count("*")
 
     @property
@@ -214,10 +214,15 @@ class Comparison:
         return whole_number("level", level, 1, len(self.levels))
 
     def _find_baseline(self, name: str | None) -> Column | None:
-        by_name = {self.results.plan.schemes[each.scheme].name: each for each in self.leaders}
+        """By its name in the tables, or by its line as it was given to the batch."""
+        schemes = self.results.plan.schemes
+        by_name = {schemes[each.scheme].name: each for each in self.leaders}
         if name is None:
             return next(iter(self.leaders), None)
         if name not in by_name:
+            for each in self.leaders:
+                if schemes[each.scheme].text.split() == str(name).split():
+                    return each
             known = f"Those with results are {some_of(list(by_name), 12)}." if by_name else ""
             hint = did_you_mean(str(name), by_name)
             raise InputError(f"there are no results for a learner {name!r}.{hint} {known}".strip())

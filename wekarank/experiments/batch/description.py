@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from wekarank.data.bundled import bundled_folder, bundled_names
+from wekarank.data.columns import ColumnFinder
 from wekarank.data.csv_settings import CsvSettings
 from wekarank.data.reading import read
+from wekarank.data.retyping import declared_types
 from wekarank.data.text_source import open_text
 from wekarank.support.errors import InputError, did_you_mean
 from wekarank.support.files import PathLike
@@ -71,6 +73,29 @@ def check_read_options(options: object) -> None:
     # A slip in these would otherwise be recorded as a failure of every file.
     csv_keys = inspect.signature(CsvSettings.checked).parameters
     CsvSettings.checked(**{key: value for key, value in options.items() if key in csv_keys})
+    if (encoding := options.get("encoding")) is not None:
+        _check_encoding(encoding)
+    if (types := options.get("types")) is not None:
+        _check_types(types)
+    if str(options.get("class_attribute", "last")).lower() == "none":
+        raise InputError("a batch needs a class. Choose one with -c, or leave -c out for the last.")
+
+
+def _check_encoding(encoding: Any) -> None:
+    try:
+        "a".encode(encoding)
+    except (LookupError, TypeError, ValueError) as error:
+        raise InputError(
+            f"there is no encoding {encoding!r}. Try utf-8, utf-16, cp1252 or another of Python's."
+        ) from error
+
+
+def _check_types(types: Any) -> None:
+    """Only the types' names, since each file has columns of its own."""
+    is_table = isinstance(types, Mapping)
+    each: list[Any] = [{1: kind} for kind in types.values()] if is_table else [types]
+    for one in each:
+        declared_types(one, ColumnFinder(["column"], ""))
 
 
 def check_keys(given: Mapping[str, Any], known: Collection[str], noun: str = "key") -> None:

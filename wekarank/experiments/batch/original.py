@@ -17,7 +17,7 @@ from wekarank.experiments.batch.plan import ALL_CLASSES, Entry, Plan, Scheme
 from wekarank.experiments.batch.planning import scheme_of
 from wekarank.experiments.batch.sources import Source, files_in, identity, named
 from wekarank.support.checks import whole_number
-from wekarank.support.errors import InputError, did_you_mean, some_of, warn
+from wekarank.support.errors import InputError, did_you_mean, note, some_of, warn
 
 _REQUIRED = ("directory", "classifier", "metaranker")
 _KEYS = (*_REQUIRED, "validation", "classifieroptions", "numberoffolds", "ranksize", "dynamic")
@@ -105,12 +105,17 @@ def _files(directory: object, path: Path) -> list[Path]:
     """A relative path starts from the current folder, or failing that from the file's."""
     if not isinstance(directory, str) or not directory:
         raise InputError(f"directory must be a folder's name, not {directory!r}.")
-    for folder in (Path(directory), path.parent / directory):
-        if os.path.isdir(folder):  # noqa: PTH112
-            if files := [file for file in files_in(folder) if identity(file) != identity(path)]:
-                return files
-            raise InputError(f"the folder {directory!r} has no files. Put the data sets in it.")
-    raise InputError(f"there is no folder {directory!r}, here or beside this file.")
+    folders = list(filter(os.path.isdir, (Path(directory), path.parent / directory)))
+    if not folders:
+        raise InputError(f"there is no folder {directory!r}, here or beside this file.")
+    if identity(folders[0]) != identity(folders[-1]):
+        note(
+            f"{path}: took {directory!r} from the current folder. For {folders[-1]}, run from "
+            f"{path.parent} or write the whole path."
+        )
+    if files := [file for file in files_in(folders[0]) if identity(file) != identity(path)]:
+        return files
+    raise InputError(f"the folder {directory!r} has no files. Put the data sets in it.")
 
 
 def _work(scheme: Scheme) -> tuple[object, ...]:

@@ -70,7 +70,7 @@ class BatchResults:
         """A pandas frame with a row for each data set, learner, reduction, run, method and level.
 
         Figures are percentages pooled over the folds, as `cross_validate` gives them. Sizes and
-        seconds are means per fold. With ``folds``, each fold has rows of its own.
+        CPU seconds are means per fold. With ``folds``, each fold has rows of its own.
         """
         import pandas as pd
 

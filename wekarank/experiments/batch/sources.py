@@ -15,6 +15,7 @@ from wekarank.support.errors import InputError
 from wekarank.support.files import PathLike
 
 STORE_FILE = "batch.sqlite"
+LOCK_FILE = ".batch.lock"
 
 #: What a batch writes. In its own folder, none of it is data.
 _OWN_FILES = (
@@ -26,8 +27,8 @@ _OWN_FILES = (
     "tables.tex",
     "report.html",
 )
-#: Beside hidden files, Office's lock files and what macOS adds to archives.
-_HIDDEN = (".", "~$", "__MACOSX")
+#: Beside hidden files, Office's lock files and what macOS and Windows add to folders.
+_HIDDEN = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini", "Desktop.ini")
 #: About what a value takes in a file, so that tables in memory can be weighed against files.
 _BYTES_PER_VALUE = 4
 
@@ -109,10 +110,24 @@ def files_in(folder: Path) -> list[Path]:
         paths = sorted(path for path in folder.iterdir() if not path.name.startswith(_HIDDEN))
         # A broken link stays in, so that it is reported and not passed over.
         files = [path for path in paths if path.is_file() or not path.exists()]
+        # The lock file stays when the user deletes the store to start again.
+        is_output = folder / STORE_FILE in files or (folder / LOCK_FILE).exists()
     except OSError as error:
         raise InputError(f"cannot list this folder ({error.strerror}).", folder) from error
-    ours = _OWN_FILES if folder / STORE_FILE in files else ()
+    ours = _OWN_FILES if is_output else ()
     return [path for path in files if path.name not in ours]
+
+
+def check_apart(sources: Sequence[Source], folder: Path) -> None:
+    """Refuse data that a report would replace, now or later, and that later batches would skip."""
+    ours = {identity(folder / name) for name in _OWN_FILES}
+    for source in sources:
+        if identity(source.content) in ours:
+            raise InputError(
+                f"batches write a file of this name in {folder}, so it cannot be data. Rename it, "
+                "or choose another output folder.",
+                source.path,
+            )
 
 
 def _located(entry: Any) -> Path | Dataset:

@@ -17,14 +17,13 @@ from typing import Any
 from wekarank.experiments.batch.outcome import DataFacts, Outcome
 from wekarank.experiments.batch.plan import Plan
 from wekarank.experiments.batch.results import BatchResults, Record
-from wekarank.experiments.batch.sources import STORE_FILE
+from wekarank.experiments.batch.sources import LOCK_FILE, STORE_FILE
 from wekarank.support.errors import InputError, RunError, note
 
 VERSION = 1
 #: "WkRk", which tells this file from other SQLite databases.
 APPLICATION_ID = 0x576B526B
 
-_LOCK_FILE = ".batch.lock"
 _BUSY_SECONDS = 60
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -69,11 +68,16 @@ class Store:
             self._connection.execute("INSERT OR REPLACE INTO datasets VALUES (?, ?)", row)
 
     def reuse(self, unit: int, key: str) -> bool:
-        """Point the unit at a stored outcome, if there is one. The next commit saves that."""
+        """Point the unit at a stored outcome, if there is one.
+
+        A commit for each would be slow. They are saved when a unit has none, before its long work.
+        """
         with self._lock:
             found = self._connection.execute("SELECT 1 FROM results WHERE key = ?", [key])
             if is_stored := found.fetchone() is not None:
                 self._end_unit(unit, key=key, reused=True)
+            else:
+                self._connection.commit()
             return is_stored
 
     def add_outcome(self, unit: int, key: str, outcome: Outcome) -> None:
@@ -182,7 +186,7 @@ def _is_new(connection: sqlite3.Connection, folder: Path) -> bool:
 @contextmanager
 def _sole_use(folder: Path) -> Iterator[None]:
     """SQLite's lock on an empty file: it works on every system, and ends with its process."""
-    with closing(_connect(folder / _LOCK_FILE, wait=0)) as lock:
+    with closing(_connect(folder / LOCK_FILE, wait=0)) as lock:
         if not _acquired(lock):
             note(f"{folder}: another batch is running in this folder, so this one waits for it.")
             while not _acquired(lock):
