@@ -1,8 +1,9 @@
 """Check every fold, list and metric against the thesis's program, on all ten data sets.
 
-    .venv/bin/python scripts/check_parity.py [NAME...]
+    .venv/bin/python scripts/check_parity.py [--quick] [NAME...]
 
 Each pair of data set and learner runs with and without whole lists, on one thread and on all.
+--quick runs only whole lists on all threads, which still compares every fold, list and metric.
 poker-hand and covtype-01percent are not bundled; they are skipped unless ../shared has them.
 """
 
@@ -22,7 +23,7 @@ BUNDLED = "iris wine glass balance-scale soybean segment-challenge car nursery".
 OUTSIDE = ["poker-hand", "covtype-01percent"]
 
 
-def check(name: str) -> int:
+def check(name: str, ways: list[tuple[bool, int | None]]) -> int:
     if name in BUNDLED:
         data, record = wr.read(name), parity.recorded(name)
     elif (SHARED / "parity" / f"{name}.json").exists():
@@ -36,8 +37,7 @@ def check(name: str) -> int:
     for learner in record["learners"]:
         faults = [
             f"{fault} (rankings={rankings}, jobs={jobs})"
-            for rankings in (True, False)
-            for jobs in (1, None)
+            for rankings, jobs in ways
             for fault in parity.thesis_faults(data, record, learner, rankings=rankings, jobs=jobs)
         ]
         if learner in second:
@@ -49,4 +49,7 @@ def check(name: str) -> int:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", wr.WekarankWarning)
-    sys.exit(1 if sum(map(check, sys.argv[1:] or BUNDLED + OUTSIDE)) else 0)
+    names = [word for word in sys.argv[1:] if word != "--quick"] or BUNDLED + OUTSIDE
+    every_way = [(True, None), (True, 1), (False, None), (False, 1)]
+    chosen = every_way[:1] if "--quick" in sys.argv else every_way
+    sys.exit(1 if sum(check(name, chosen) for name in names) else 0)

@@ -49,6 +49,11 @@ if TYPE_CHECKING:
     from wekarank.workflows.batch import run_batch_file as run_batch_file
     from wekarank.workflows.batch_report import load_batch as load_batch
     from wekarank.workflows.batch_report import report_batch as report_batch
+    from wekarank.workflows.bireduct_replication import replicate_bireduct as replicate_bireduct
+    from wekarank.workflows.irt_replication import replicate_irt as replicate_irt
+    from wekarank.workflows.submodular_replication import (
+        replicate_submodular as replicate_submodular,
+    )
     from wekarank.workflows.thesis import replicate_thesis as replicate_thesis
 
 _MODULES = {
@@ -70,6 +75,9 @@ _MODULES = {
     "workflows.batch": ["run_batch", "run_batch_file"],
     "workflows.batch_report": ["load_batch", "report_batch"],
     "workflows.thesis": ["replicate_thesis"],
+    "workflows.bireduct_replication": ["replicate_bireduct"],
+    "workflows.irt_replication": ["replicate_irt"],
+    "workflows.submodular_replication": ["replicate_submodular"],
     "support.errors": [
         "HeapError",
         "InputError",

@@ -204,15 +204,12 @@ def test_numerals_in_an_array_are_labels_unless_the_fit_was_on_a_dataset():
 @pytest.mark.parametrize("mode", ["dynamic", "static"])
 def test_a_learner_that_balks_at_the_last_few_rows_leaves_them_to_the_first_model(mode):
     X, y = load_iris(return_X_y=True)
-    y[[0, 1, 50, 51]] = 3, 3, 4, 4
-    ranker = wr.CascadeRanker("SimpleLogistic", 4, mode=mode).fit(
-        X[::2].tolist() + X[1:52:50].tolist(), [*y[::2], 3, 4]
-    )
+    y[[0, 1, 2, 50]] = 4, 4, 4, 3
+    # Its inner cross-validation needs five rows, and the last two classes have four.
+    learner = "CVParameterSelection -X 5 -P 'batch-size 1 2 2' -W ZeroR"
+    ranker = wr.CascadeRanker(learner, 4, mode=mode).fit(X, y)
     with pytest.warns(wr.WekarankWarning, match="first model's probabilities"):
-        lists = ranker.rank(X)
-    late = np.isin(lists[:, :3], [0, 1, 2]).all(axis=1)
-    assert late.any()
-    assert (lists[late, 3] == 3 + ranker.predict_proba(X)[late, 3:].argmax(axis=1)).all()
+        assert ranker.rank(X[:1]).tolist() == [[2, 1, 0, 4]]
 
 
 def test_a_failed_refit_leaves_the_fitted_model_as_it_was():

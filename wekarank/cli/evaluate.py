@@ -21,18 +21,15 @@ from wekarank.cli.options import (
     jobs_option,
     json_option,
     plot_option,
-    print_json,
     seed_option,
     was_given,
 )
+from wekarank.cli.results import check_outputs, show
 from wekarank.data.bundled import locate
 from wekarank.data.csv_output import write_csv
 from wekarank.experiments.evaluation import cross_validate, evaluate
-from wekarank.reports.evaluation import accuracy_plot, evaluation_report
-from wekarank.reports.plots import check_plot_path, save_plot
+from wekarank.reports.evaluation import evaluation_report
 from wekarank.reports.rankings import evaluation_rows
-from wekarank.reports.text import render_text
-from wekarank.support.files import check_output
 from wekarank.support.progress import progress_bar
 
 
@@ -85,10 +82,7 @@ def command(
     """
     _check_kind_of_test(test, split_percentage, preserve_order)
     test_path = None if test is None else locate(test)
-    if rankings is not None:
-        check_output(rankings, [path, test_path])
-    if plot is not None:
-        check_plot_path(plot, [path, test_path, rankings])
+    check_outputs([path, test_path], csv_files=[rankings], plot=plot)
 
     data = reader.read(path)
     tested = None if test_path is None else reader.read_matching(test_path, data)
@@ -102,12 +96,9 @@ def command(
 
     if rankings is not None:
         write_csv(evaluation_rows(result), rankings)
-    if plot is not None:
-        save_plot(accuracy_plot(result), plot)
-    if as_json:
-        print_json(result.to_dict())
-    else:
-        click.echo(render_text(evaluation_report(result, data, details=details)), nl=False)
+    show(
+        evaluation_report(result, data, details=details), result.to_dict, as_json=as_json, plot=plot
+    )
 
 
 def _check_kind_of_test(test: str | None, percentage: float | None, preserve_order: bool) -> None:

@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
+from wekarank.cli import results
 from wekarank.cli.data_options import Reader, main_file, reading_options
 from wekarank.cli.java_options import java_options
-from wekarank.cli.options import json_option, print_json
+from wekarank.cli.options import json_option
 from wekarank.reports.document import Report
-from wekarank.reports.text import render_text
 from wekarank.support.archive import format_of
 
 
@@ -43,10 +43,7 @@ def command(
         summary, report = _data(path, reader, in_full)
     else:
         summary, report = _network(path) if kind == "wekarank-network" else _cascade(path, excluded)
-    if as_json:
-        print_json(summary)
-    else:
-        click.echo(render_text(report), nl=False)
+    results.show(report, lambda: summary, as_json=as_json)
 
 
 def _data(path: Path, reader: Reader, in_full: bool) -> tuple[Any, Report]:

@@ -13,13 +13,11 @@ from wekarank.cli.options import (
     jobs_option,
     json_option,
     plot_option,
-    print_json,
     seed_option,
 )
+from wekarank.cli.results import check_outputs, show
 from wekarank.experiments.planning import DEFAULT_HALVES, plan
-from wekarank.reports.plan import plan_plot, plan_report
-from wekarank.reports.plots import check_plot_path, save_plot
-from wekarank.reports.text import render_text
+from wekarank.reports.plan import plan_report
 from wekarank.support.progress import progress_bar
 
 
@@ -60,14 +58,8 @@ def command(
     \b
     wekarank plan -t soybean --confidence 0.95 --crew-cost 1 --miss-cost 40
     """
-    if plot is not None:
-        check_plot_path(plot, [path])
+    check_outputs([path], plot=plot)
     data = reader.read(path)
     with progress_bar("Planning") as progress:
         found = plan(learner, data, progress=progress, **settings)
-    if plot is not None:
-        save_plot(plan_plot(found), plot)
-    if as_json:
-        print_json(found.to_dict())
-    else:
-        click.echo(render_text(plan_report(found, data.relation)), nl=False)
+    show(plan_report(found, data.relation), found.to_dict, as_json=as_json, plot=plot)

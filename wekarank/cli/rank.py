@@ -8,13 +8,13 @@ from wekarank.cli.data_options import Reader, format_options
 from wekarank.cli.java_options import java_options
 from wekarank.cli.memory_options import memory_options
 from wekarank.cli.options import PATH, jobs_option, json_option, output_option, print_json
+from wekarank.cli.results import check_outputs
 from wekarank.data.bundled import locate
 from wekarank.data.csv_output import write_csv
 from wekarank.experiments.ranked_rows import RankedRows
 from wekarank.models.model_file import load_cascade
 from wekarank.reports.rankings import new_rows, ranking_report
 from wekarank.reports.text import render_text
-from wekarank.support.files import check_output
 from wekarank.support.progress import progress_bar
 
 
@@ -61,8 +61,7 @@ def command(
         raise click.UsageError("Name one file of rows to rank, as in: -T new.arff")
     path = locate(names[0])
     output = None if output == "-" else output
-    if output is not None:
-        check_output(output, [path, model])
+    check_outputs([path, model], csv_files=[output])
 
     with progress_bar("Loading") as progress:
         cascade, _ = load_cascade(model, eviction, jobs, progress)

@@ -15,13 +15,12 @@ from wekarank.cli.learner_options import (
     reduction_option,
 )
 from wekarank.cli.memory_options import memory_options
-from wekarank.cli.options import PATH, jobs_option, json_option, print_json, seed_option, was_given
+from wekarank.cli.options import PATH, jobs_option, json_option, seed_option, was_given
+from wekarank.cli.results import check_outputs, show
 from wekarank.models.model_file import save_cascade
 from wekarank.models.training import DEFAULT_CALIBRATION_SHARE, train_cascade
 from wekarank.ranking.sources import Eviction
 from wekarank.reports.model import model_report, model_summary
-from wekarank.reports.text import render_text
-from wekarank.support.files import check_output
 from wekarank.support.progress import progress_bar
 
 
@@ -70,14 +69,11 @@ def command(
     """
     if was_given("calibration_share") and settings["confidence"] is None:
         raise click.UsageError("--calibration-share applies only with --confidence.")
-    check_output(model, [path])
+    check_outputs([path], model=model)
     data = reader.read(path)
     with progress_bar("Training") as progress:
         cascade = train_cascade(
             learner, data, eviction=Eviction(**eviction), progress=progress, **settings
         )
         manifest = save_cascade(cascade, model)
-    if as_json:
-        print_json(model_summary(manifest))
-    else:
-        click.echo(render_text(model_report(manifest, model)), nl=False)
+    show(model_report(manifest, model), lambda: model_summary(manifest), as_json=as_json)

@@ -26,7 +26,7 @@ _OTHER = {
 
 
 def evaluation_report(result: Evaluation, data: Dataset, *, details: bool = False) -> Report:
-    blocks: list[Block] = [_run_facts(result, data)]
+    blocks: list[Block] = [_run_facts(result, data), _accuracy_plot(result)]
     if not result.cascade.n_rows:
         blocks.append(Paragraph("No test row has a known class, so nothing was scored."))
         return Report("Run information", blocks)
@@ -50,7 +50,7 @@ def summary_table(cascade: Metrics, benchmark: Metrics) -> Table:
     return _comparison(cascade, benchmark, _MAIN, caption)
 
 
-def accuracy_plot(result: Evaluation) -> Plot:
+def _accuracy_plot(result: Evaluation) -> Plot:
     def draw(figure: "Figure") -> None:
         axes = figure.subplots()
         levels = range(1, result.settings.k + 1)

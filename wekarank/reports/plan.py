@@ -39,6 +39,7 @@ def plan_report(plan: Plan, relation: str) -> Report:
         Facts(facts),
         Heading("One k for all rows"),
         _fixed_table(plan),
+        _plot(plan),
         Facts([(name, _advice(plan, lengths)) for name, lengths in _methods(plan)]),
         *_short_classes(plan),
     ]
@@ -47,7 +48,7 @@ def plan_report(plan: Plan, relation: str) -> Report:
     return Report("Plan", blocks)
 
 
-def plan_plot(plan: Plan) -> Plot:
+def _plot(plan: Plan) -> Plot:
     has_costs = plan.cascade.cost is not None
 
     def draw(figure: "Figure") -> None:
