@@ -62,7 +62,7 @@ def _build(
     scratch = archive.with_suffix(f".{os.getpid()}.tmp")
     launcher = runtime.library.parents[2] / "bin" / "java"
     # Java lays an archive out for the heap that it has, and most runs have the default one.
-    options = [flag for flag in flags if not flag.startswith("-Xmx")]
+    options = [flag for flag in flags if not flag.startswith(("-Xmx", "-XX:MaxNewSize"))]
     options += [f"-XX:SharedClassListFile={listing}", f"-XX:SharedArchiveFile={scratch}"]
     command = [str(launcher), "-Xshare:dump", *options, "-cp", os.pathsep.join(jars)]
     try:

@@ -1,6 +1,7 @@
 """The one JVM of this process. It starts on first use and never stops, as it could not restart."""
 
 import functools
+import gc
 import os
 import sys
 import threading
@@ -23,8 +24,7 @@ _STOPPED = "the JVM was stopped and cannot start again. Leave out jvm.stop(), or
 class _State:
     ready: bool = False
     forked: bool = False
-    #: Set by the command line, whose stdout is for results alone.
-    java_prints_to_stderr: bool = False
+    process_is_ours: bool = False
 
 
 _state = _State()
@@ -71,9 +71,9 @@ def configure_java(
     settings.export()
 
 
-def keep_stdout_for_results() -> None:
-    """Send whatever learners print to stderr, once the JVM starts."""
-    _state.java_prints_to_stderr = True
+def claim_process() -> None:
+    """For the command line, which may change what a library must leave to its caller."""
+    _state.process_is_ours = True
 
 
 def skip_shutdown() -> None:
@@ -150,9 +150,12 @@ def _prepare(settings: JavaSettings) -> None:
         _launch(jpype, settings)
     # With this set, pww3's wrappers work in the same JVM, and its own start() does nothing.
     launch.pww3_jvm().started = True
-    if _state.java_prints_to_stderr:
+    if _state.process_is_ours:
+        # Whatever learners print must stay out of the results.
         system = jpype.JClass("java.lang.System")
         system.setOut(system.err)
+        # JPype runs Python's collector after each of Java's. It need not visit the modules.
+        gc.freeze()
     if settings.packages:
         launch.pww3_jvm().with_package_support = True
         jpype.JClass("weka.core.WekaPackageManager").loadPackages(False, False, False)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from wekarank.bridge.jvm import configure_java, keep_stdout_for_results
+from wekarank.bridge.jvm import claim_process, configure_java
 from wekarank.cli.options import PATH, stacked
 
 
@@ -25,7 +25,7 @@ def java_options(function: Callable[..., Any]) -> Callable[..., Any]:
     def wrapper(
         heap: str | None, weka_jar: str | None, jars: tuple[str, ...], packages: bool, **rest: Any
     ) -> Any:
-        keep_stdout_for_results()
+        claim_process()
         configure_java(heap=heap, weka_jar=weka_jar, jars=jars or None, packages=packages or None)
         return function(**rest)
 

@@ -169,6 +169,8 @@ def _unpack(archive: Archive) -> Network:
 
 
 def _check_parts_fit(network: Network) -> None:
+    if not set(network.coder.owners.tolist()) <= set(network.header.feature_indices):
+        raise ValueError("its coding names attributes that it does not have")
     n_inputs = network.coder.transform(network.header).shape[1]
     expected = Layers.sized_for(n_inputs, len(network.known_classes), network.widths[1:-1])
     if (

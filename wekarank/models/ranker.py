@@ -193,7 +193,7 @@ class CascadeRanker(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     # A pww3 classifier wraps a Java object, which can be neither copied nor pickled.
 
     def __sklearn_clone__(self) -> Self:
-        twin = object.__new__(type(self))
+        twin: Any = object.__new__(type(self))
         vars(twin).update(vars(self), learner=as_text_if_wrapped(self.learner))
         cloned: Self = BaseEstimator.__sklearn_clone__(twin)
         return cloned

@@ -152,7 +152,8 @@ class KeptModels(TransientModels):
         with slot.lock:
             slot.rows_served += rows
             # Two threads that are both short of room could drop each other's models for ever.
-            for retries_left in reversed(range(_HEAP_RETRIES + 1)):
+            retries_left = _HEAP_RETRIES
+            while True:
                 try:
                     return action(self._models.get(excluded) or self._obtain(excluded))
                 except HeapError:
@@ -160,6 +161,7 @@ class KeptModels(TransientModels):
                         retries_left and self.eviction and self._drop_least_used(0.5, excluded)
                     ):
                         raise
+                    retries_left -= 1
 
     def train_all(
         self,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass, field, fields
 from numbers import Real
 from pathlib import Path
@@ -31,7 +31,11 @@ from wekarank.support.files import PathLike, output_folder
 from wekarank.support.progress import Progress, no_progress
 from wekarank.support.threads import thread_count
 from wekarank.support.version import __version__
-from wekarank.workflows.batch_report import check_report_files, write_report_files
+from wekarank.workflows.batch_report import (
+    check_report_files,
+    importing_meanwhile,
+    write_report_files,
+)
 
 
 def run_batch(
@@ -173,7 +177,8 @@ class _How:
             if workers is None:
                 execution.survey()
                 return store.results()
-            execution.run(workers, self.progress)
+            with importing_meanwhile() if self.reports else nullcontext():
+                execution.run(workers, self.progress)
             results = store.results()
             if self.reports:
                 write_report_files(Comparison(results))

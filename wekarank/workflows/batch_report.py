@@ -1,6 +1,9 @@
 """Reading a finished batch, and writing its reports. Needs neither Java nor the data files."""
 
-from collections.abc import Callable, Iterable, Sequence
+import importlib
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from wekarank.experiments.batch.comparison import Comparison
@@ -94,3 +97,19 @@ def write_report_files(comparison: Comparison) -> None:
     for name, render in report_files(comparison.results.plan).items():
         with atomic_text(comparison.results.folder / name) as stream:
             stream.writelines(render(comparison))
+
+
+@contextmanager
+def importing_meanwhile() -> Iterator[None]:
+    """Load the reports' libraries during the work, and not after it, on one core of several."""
+
+    def load() -> None:
+        for module in ("scipy.special", "jinja2", "matplotlib.figure"):
+            # Whatever is wrong will show again when the reports are written.
+            with suppress(Exception):
+                importlib.import_module(module)
+
+    loader = threading.Thread(target=load, daemon=True)
+    loader.start()
+    yield
+    loader.join()
