@@ -22,9 +22,12 @@ _ALWAYS = (
     "-XX:+DisplayVMOutputToStderr",
     "-Xlog:disable",
     "-XX:-UsePerfData",
-    # Runs are short and mix learners, so Java's compiler took a fifth of the CPU time, much of it
-    # on redoing code whose guesses had failed. These halve that, and the code is no slower.
+    # Runs are short and mix learners, so Java's compiler takes a fifth of the CPU time. Less
+    # inlining cuts that, and the code is no slower.
     "-XX:+IgnoreUnrecognizedVMOptions",
+    "-XX:MaxInlineLevel=9",
+    "-XX:MaxRecursiveInlineLevel=0",
+    "-XX:InlineSmallCode=1000",
     "--add-opens=java.base/java.lang=ALL-UNNAMED",
     "-Djava.awt.headless=true",
     "-Dweka.packageManager.offline=true",
