@@ -177,8 +177,9 @@ class _How:
             if workers is None:
                 execution.survey()
                 return store.results()
-            with importing_meanwhile() if self.reports else nullcontext():
-                execution.run(workers, self.progress)
+            watching = importing_meanwhile if self.reports else nullcontext
+            with watching(self.progress) as progress:
+                execution.run(workers, progress)
             results = store.results()
             if self.reports:
                 write_report_files(Comparison(results))

@@ -19,6 +19,7 @@ from wekarank.reports.markdown import render_markdown
 from wekarank.reports.text import render_text
 from wekarank.support.errors import InputError
 from wekarank.support.files import PathLike, atomic_text, check_output
+from wekarank.support.progress import Progress
 
 #: Each gives its text in pieces. Only the page has plots, so that every file stands alone.
 FORMATS: dict[str, Callable[[Comparison], Iterable[str]]] = {
@@ -100,8 +101,12 @@ def write_report_files(comparison: Comparison) -> None:
 
 
 @contextmanager
-def importing_meanwhile() -> Iterator[None]:
-    """Load the reports' libraries during the work, and not after it, on one core of several."""
+def importing_meanwhile(progress: Progress) -> Iterator[Progress]:
+    """Load the reports' libraries during the work, and not after it, on one core of several.
+
+    The work reports, one call at a time, to the callback that this gives. Loading begins halfway
+    through, since at the start it would vie for Python's lock with reading the data.
+    """
 
     def load() -> None:
         for module in ("scipy.special", "jinja2", "matplotlib.figure"):
@@ -109,7 +114,12 @@ def importing_meanwhile() -> Iterator[None]:
             with suppress(Exception):
                 importlib.import_module(module)
 
+    def watch(done: float, total: float) -> None:
+        if 2 * done >= total and loader.ident is None:
+            loader.start()
+        progress(done, total)
+
     loader = threading.Thread(target=load, daemon=True)
-    loader.start()
-    yield
-    loader.join()
+    yield watch
+    if loader.is_alive():
+        loader.join()
