@@ -205,6 +205,33 @@ def test_an_exhausted_heap_names_the_option(learner):
     assert "--heap" in done.err
 
 
+@pytest.mark.parametrize(
+    ("arguments", "inherited", "is_brief"),
+    [
+        (["iris"], "", True),
+        (["iris", "-W", "weka.classifiers.bayes.NaiveBayes -K"], "", True),
+        (["iris"], "-XX:+TieredCompilation", False),
+        (["iris", "-W", "SMO"], "", False),
+        (["iris", "--mode", "static"], "", False),
+        (["segment-challenge", "-W", "NaiveBayes", "-x", "11"], "", False),
+    ],
+)
+def test_only_brief_runs_go_without_the_optimising_compiler(arguments, inherited, is_brief):
+    done = script(
+        f"""
+        import os
+        from wekarank.bridge.jvm import java_class
+        from wekarank.cli.main import main
+        os.environ["JAVA_TOOL_OPTIONS"] = {inherited!r}
+        assert main(["evaluate", *{arguments!r}]) == 0
+        runtime = java_class("java.lang.management.ManagementFactory").getRuntimeMXBean()
+        print(runtime.getInputArguments())
+        """
+    )
+    assert done.code == 0, done.err
+    assert ("TieredStopAtLevel=1" in done.out) == is_brief
+
+
 def test_garbage_does_not_count_as_a_full_heap():
     done = script(
         """

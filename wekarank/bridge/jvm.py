@@ -25,6 +25,7 @@ class _State:
     ready: bool = False
     forked: bool = False
     process_is_ours: bool = False
+    run_is_brief: bool = False
 
 
 _state = _State()
@@ -74,6 +75,11 @@ def configure_java(
 def claim_process() -> None:
     """For the command line, which may change what a library must leave to its caller."""
     _state.process_is_ours = True
+
+
+def expect_brief_run() -> None:
+    """Have a JVM that is yet to start favour the next second or two, for the process's life."""
+    _state.run_is_brief = True
 
 
 def skip_shutdown() -> None:
@@ -168,6 +174,8 @@ def _launch(jpype: Any, settings: JavaSettings) -> None:
     # JPype turns sharing off for a class path that is not ASCII.
     if not settings.jars and "".join(whole_path).isascii():
         flags += sharing_flags(runtime, whole_path, flags, launch.cache_folder())
+    if _state.run_is_brief:
+        flags += launch.brief_run_flags()
     try:
         jpype.startJVM(
             *flags,

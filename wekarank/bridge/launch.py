@@ -62,7 +62,7 @@ def class_path(settings: JavaSettings) -> list[str]:
 
 def flags(settings: JavaSettings, runtime: Runtime) -> list[str]:
     chosen = list(_ALWAYS)
-    inherited = os.environ.get("JAVA_TOOL_OPTIONS", "") + os.environ.get("_JAVA_OPTIONS", "")
+    inherited = _inherited_flags()
     if not re.search(r"\+Use\w+GC\b", inherited):
         # Java refuses to start with two collectors, so the user's choice stands.
         chosen += ["-XX:+UseParallelGC", *_young_generation(settings, inherited)]
@@ -73,6 +73,15 @@ def flags(settings: JavaSettings, runtime: Runtime) -> list[str]:
     if (runtime.major_version or 0) >= 22:
         chosen.append("--enable-native-access=ALL-UNNAMED")
     return [*chosen, f"-DWEKA_HOME={weka_home()}"]
+
+
+def brief_run_flags() -> list[str]:
+    """Java's optimising compiler costs more than it gives back in a second or two of work."""
+    return [] if "Tiered" in _inherited_flags() else ["-XX:TieredStopAtLevel=1"]
+
+
+def _inherited_flags() -> str:
+    return os.environ.get("JAVA_TOOL_OPTIONS", "") + os.environ.get("_JAVA_OPTIONS", "")
 
 
 def _young_generation(settings: JavaSettings, inherited: str) -> list[str]:

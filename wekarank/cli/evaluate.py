@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from wekarank.cli.data_options import Reader, main_file, reading_options
-from wekarank.cli.java_options import java_options
+from wekarank.cli.java_options import java_options, suit_java_to
 from wekarank.cli.learner_options import (
     LearnerCommand,
     k_option,
@@ -86,6 +86,9 @@ def command(
 
     data = reader.read(path)
     tested = None if test_path is None else reader.read_matching(test_path, data)
+    if rankings is None and settings["mode"] == "dynamic":
+        n_rows = data.n_rows + (0 if tested is None else tested.n_rows)
+        suit_java_to(learner, n_rows * data.n_attributes, folds)
     with progress_bar("Evaluating") as progress:
         settings |= {"rankings": rankings is not None, "progress": progress}
         if tested is None and split_percentage is None:
