@@ -132,6 +132,18 @@ def test_ibk_remembers_the_same_rows_on_both_sides(java):
     assert_same_accuracies(wr.cross_validate(learner, file), line)
 
 
+@pytest.mark.parametrize("mode", [(), ("-static",)])
+def test_both_fall_back_on_the_first_model_where_the_learner_balks(java, files, mode):
+    # Its inner cross-validation needs 30 rows, which fewer and fewer of the sets have.
+    learner = 'weka.classifiers.meta.CVParameterSelection -X 30 -P "M 1 2 2" -W ' + J48
+    (line,) = run_driver(java, {"": files["nominal"]}, [learner], *mode).values()
+    with pytest.warns(wr.WekarankWarning, match="first model's probabilities"):
+        result = wr.cross_validate(
+            learner, files["nominal"], K, folds=FOLDS, seed=SEED, rankings=True
+        )
+    assert_same_lists(result, line)
+
+
 def test_whole_rankings_with_the_class_in_another_column(java, files):
     (line,) = java.driver("-c", 1, "-x", FOLDS, "-W", J48, files["everything"])
     data = wr.read(files["everything"], class_attribute="first")

@@ -32,6 +32,7 @@ final class CascadeModels implements Serializable {
   private static final class Kept implements Serializable {
     private static final long serialVersionUID = 1L;
 
+    /** Null if the learner failed on these rows. */
     final Classifier model;
     long rowsServed;
 
@@ -49,6 +50,7 @@ final class CascadeModels implements Serializable {
   /** Null once every model is trained, so that a saved static cascade is without it. */
   private Instances training;
   private int numTrained;
+  private boolean hasWarned;
 
   /** Copies both arguments: models are trained later, when the caller may have changed them. */
   CascadeModels(Classifier learner, Instances data) throws Exception {
@@ -74,7 +76,7 @@ final class CascadeModels implements Serializable {
     return candidates(excluded).cardinality() >= 2;
   }
 
-  /** The model that is to predict one row, trained now if it is not kept. */
+  /** The model that is to predict one row, trained now if it is not kept. Null if that fails. */
   Classifier serve(BitSet excluded) throws Exception {
     Kept entry = kept.get(excluded);
     if (entry == null) {
@@ -143,11 +145,28 @@ final class CascadeModels implements Serializable {
 
   private Kept train(BitSet excluded) throws Exception {
     Classifier model = AbstractClassifier.makeCopy(template);
-    model.buildClassifier(rowsWithout(excluded));
-    numTrained++;
+    try {
+      model.buildClassifier(rowsWithout(excluded));
+      numTrained++;
+    } catch (Exception failure) {
+      if (excluded.isEmpty() || failure instanceof InterruptedException) {
+        throw failure;
+      }
+      // The first model trained, so this learner only balks at the few rows that are left.
+      warnOnce(failure);
+      model = null;
+    }
     Kept entry = new Kept(model);
     kept.put((BitSet) excluded.clone(), entry);
     return entry;
+  }
+
+  private void warnOnce(Exception failure) {
+    if (!hasWarned) {
+      System.err.println("CascadeRanker: the learner failed once some classes were excluded, so "
+          + "there the first model's probabilities choose the next class. " + failure);
+    }
+    hasWarned = true;
   }
 
   /** As RemoveWithValues: the header, the order, the weights and rows with no class all stay. */

@@ -118,6 +118,9 @@ public class CascadeRanker extends SingleClassifierEnhancer
       return candidates.isEmpty() ? listed.nextClearBit(0) : candidates.nextSetBit(0);
     }
     Classifier model = models.serve(listed);
+    if (model == null) {
+      return likeliestUnlisted(models.serve(new BitSet()).distributionForInstance(row), listed);
+    }
     // Not the distribution's first maximum: J48, for one, compares with a tolerance.
     double pick = model.classifyInstance(row);
     if (!Utils.isMissingValue(pick) && !listed.get((int) pick)) {
