@@ -31,6 +31,12 @@ def test_a_table_shows_published_ours_the_difference_and_the_corrected(cli):
     assert "<img" in Path("out/report.html").read_text()
 
 
+def test_each_protocol_has_its_own_columns(cli):
+    # With three classes every list of three is a hit, unless the tie fault takes it back.
+    row = row_starting(cli(*QUICK, "4.12", "--sets", "balance-scale").out, "J48", "benchmark")
+    assert (round(float(row[7]), 1), row[13]) == (87.8, "100.00")
+
+
 def test_json(cli):
     result = cli(*QUICK, "4.5", "4.10", "--sets", "iris", "--json").json
     assert result["tables"] == ["4.5", "4.10"]

@@ -132,8 +132,9 @@ def times(result: Replication) -> Iterator[Block]:
         ["Learner", "Configuration", *["Train", "Test", "Total"] * 2, "Models", "in total"],
         rows,
         "Table 4.8. Milliseconds a fold on segment-challenge: one thread, whole lists, after a "
-        "warm-up. The thesis ran on another machine, so compare the order and not the times. "
-        "Its dynamic test time includes training.",
+        "warm-up. Ours are that thread's CPU time in training and predicting. The thesis ran on "
+        "another machine, so compare the order and not the times. Its dynamic test time includes "
+        "training.",
         [("", 2), ("Published", 3), ("Thesis protocol", 4), ("Difference", 1)],
     )
 

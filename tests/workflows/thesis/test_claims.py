@@ -12,13 +12,14 @@ from wekarank.workflows.thesis.examples import worked_examples
 PUBLISHED = design.published_figures()
 
 
-def scores(sets, learners, learner, metrics, thesis, weka):
-    """All ties, but for one learner's gains at level 2."""
+def scores(sets, learners, learner, metrics, thesis, weka, method=0, level=2):
+    """All ties, but for one learner's gains: by a worse benchmark, or else a better cascade."""
     arrays = {}
     for protocol, gain in (("thesis", thesis), ("weka", weka)):
         arrays[protocol] = np.full((len(sets), len(learners), 2, 3, 3), 80.0)
         for metric in metrics:
-            arrays[protocol][:, learners.index(learner), 1, METRICS.index(metric), 1] += gain
+            at = np.s_[:, learners.index(learner), method, METRICS.index(metric), level - 1]
+            arrays[protocol][at] += gain if method else -gain
     return Scores(tuple(sets), tuple(learners), arrays)
 
 
@@ -28,8 +29,8 @@ def claim_about(words, tables=design.TABLES, **parts):
     return found
 
 
-def public(*gains, sets=design.OFFLINE_SETS):
-    return scores(sets, list(design.LEARNERS), *gains)
+def public(*gains, sets=design.OFFLINE_SETS, **where):
+    return scores(sets, list(design.LEARNERS), *gains, **where)
 
 
 @pytest.mark.parametrize(
@@ -58,6 +59,24 @@ def test_evidence_gives_all_three_figures():
     assert claim.evidence == "Published: +4.52. Thesis protocol: +4.00. Corrected: +3.50."
 
 
+def test_the_tie_fault_is_not_blamed_for_a_change_in_the_cascade():
+    claim = claim_about("2.5 points of 2-recall", public=public("J48", ["recall"], 3, 0, method=1))
+    assert claim.verdict == verdicts.THESIS_ONLY
+    assert "tie fault" not in claim.evidence
+
+
+def test_a_gain_that_is_mostly_the_fault_says_so_even_if_it_falls_short():
+    claim = claim_about("points of 3-recall", public=public("J48", ["recall"], 3, 0.5, level=3))
+    assert claim.verdict == verdicts.FAILS
+    assert "Thesis protocol: +3.00, mostly from the tie fault. Corrected: +0.50." in claim.evidence
+
+
+def test_one_learner_without_ties_in_3_recall_fails_that_claim():
+    claim = claim_about("always tie", public=public("J48", ["recall"], 1, 1, level=3))
+    assert claim.verdict == verdicts.FAILS
+    assert "48 ties in 56" in claim.evidence
+
+
 def test_a_few_sets_give_no_verdict_on_the_means():
     few = public("J48", ["accuracy"], 5, 5, sets=design.BUNDLED_SETS)
     claim = claim_about("4.5 points of 2-accuracy", public=few)
@@ -76,7 +95,9 @@ def test_the_exact_means_can_never_be_checked():
         ("On balanced-near", [8, 8.2, 8.4], [3.3, 3.4, 3.5], verdicts.TIE_FAULT),
         ("On balanced-near", [8, 8.2, 8.4], [7, 8, 9], verdicts.HOLDS),
         ("On balanced-near", [8, 8.2, 8.4], [2, 6, 10], verdicts.UNCLEAR),
-        ("On balanced-near", [1], [1], verdicts.FAILS),
+        ("On balanced-near", [1, 1.1], [1, 1.1], verdicts.FAILS),
+        ("On balanced-near", [8], [8], NOT_RUN),
+        ("adjacent and distant", [0], [0], NOT_RUN),
         ("adjacent and distant", [0.5, 0.6], [0.1, 0.2], verdicts.HOLDS),
         ("adjacent and distant", [3, 3.1], [2, 2.1], verdicts.FAILS),
     ],

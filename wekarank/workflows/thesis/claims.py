@@ -52,9 +52,11 @@ def judge(result: Replication) -> tuple[Claim, ...]:
     """The claims of the tables that were run, grouped by verdict."""
     claims = [*_example_claims(result), *_time_claims(result.times)]
     if result.public is not None:
-        claims += _PublicClaims(result.public, result.published).claims(result.tables)
+        public = verdicts.with_fault_isolated(result.public)
+        claims += _PublicClaims(public, result.published).claims(result.tables)
     if result.synthetic:
-        claims += _synthetic_claims(result.synthetic, result.published["synthetic"])
+        synthetic = {kind: verdicts.with_fault_isolated(s) for kind, s in result.synthetic.items()}
+        claims += _synthetic_claims(synthetic, result.published["synthetic"])
     return tuple(sorted(claims, key=lambda claim: verdicts.ORDER.index(claim.verdict)))
 
 
@@ -144,14 +146,16 @@ class _PublicClaims:
 
         def read(protocol: str) -> Reading:
             gain = self._our_gain(protocol, table, learner, level)
-            return Reading(gain / claimed >= SHARE, _signed(gain))
+            return Reading(gain / claimed >= SHARE, _signed(gain) + fault_remark(protocol, gain))
 
-        return self._not_run(table, text, [learner]) or judged(
-            table, text, _signed(claimed), [metric], read
-        )
+        def fault_remark(protocol: str, gain: float) -> str:
+            real = self._our_gain(verdicts.WITHOUT_FAULT, table, learner, level)
+            is_mostly_fault = protocol == "thesis" and gain > max(0, 2 * real)
+            return ", mostly from the tie fault" if is_mostly_fault else ""
+
+        return self._not_run(table, text, [learner]) or judged(table, text, _signed(claimed), read)
 
     def _small(self, table: str, start: str, cells: list[tuple[str, int]], limit: int) -> Claim:
-        metric = MEANS_TABLES[table]
         text = f"{start}: by under {limit} point{'s' * (limit > 1)}."
 
         def largest(gains: list[float]) -> Reading:
@@ -162,7 +166,6 @@ class _PublicClaims:
             table,
             text,
             largest([self._published_gain(table, *cell) for cell in cells]).shown,
-            [metric],
             lambda protocol: largest([self._our_gain(protocol, table, *cell) for cell in cells]),
         )
 
@@ -180,7 +183,6 @@ class _PublicClaims:
             table,
             text,
             tally(**self.published["wins"][metric]).shown,
-            [metric],
             lambda protocol: tally(*self.scores.wins(protocol, metric)),
         )
 
@@ -194,7 +196,6 @@ class _PublicClaims:
             "4.14",
             text,
             ties([counts[2] for counts in self.published["wins"]["recall"].values()]).shown,
-            ["recall"],
             lambda protocol: ties(self.scores.wins(protocol, "recall")[:, 2].tolist()),
         )
 
@@ -226,18 +227,14 @@ def _synthetic_gain(scores: Scores, learner: str, kind: str, claimed: Sequence[f
         outcomes = [_reaches(ours, SHARE * size) for ours, size in zip(gains, claimed, strict=True)]
         return Reading(all_hold(outcomes), " and ".join(_signed(ours.mean()) for ours in gains))
 
-    if learner not in scores.learners:
-        return Claim("4.16", text, NOT_RUN, f"It needs {learner}.")
-    return judged("4.16", text, " and ".join(map(_signed, claimed)), _MACRO, read)
+    published = " and ".join(map(_signed, claimed))
+    return _too_little(scores, text, [learner]) or judged("4.16", text, published, read)
 
 
 def _little_when_apart(scores: Mapping[str, Scores]) -> Claim:
     text = "On adjacent and distant data, the cascade gains at most 1 point."
     kinds = [kind for kind in gaussians.KINDS if not kind.endswith("-near")]
     learners = design.TABLE_LEARNERS["4.16"]
-    missing = [name for name in learners if name not in scores[kinds[0]].learners]
-    if missing:
-        return Claim("4.16", text, NOT_RUN, f"It needs {', '.join(missing)}.")
 
     def read(protocol: str) -> Reading:
         gains = {
@@ -250,7 +247,14 @@ def _little_when_apart(scores: Mapping[str, Scores]) -> Claim:
         holds = all_hold([_reaches(-samples, -1) for samples in gains.values()])
         return Reading(holds, f"up to {_signed(gains[place].mean())} ({place})")
 
-    return judged("4.16", text, "no figures", METRICS, read)
+    return _too_little(scores[kinds[0]], text, learners) or judged("4.16", text, "no figures", read)
+
+
+def _too_little(scores: Scores, text: str, learners: Sequence[str]) -> Claim | None:
+    missing = [name for name in learners if name not in scores.learners]
+    # One sample has no spread, and would make every verdict look firm.
+    missing += ["a second sample"] * (len(scores.sets) < 2)
+    return Claim("4.16", text, NOT_RUN, f"It needs {', '.join(missing)}.") if missing else None
 
 
 def _reaches(samples: Floats, threshold: float) -> bool | None:

@@ -76,10 +76,10 @@ def _run(line: str, data: Dataset, configuration: str, folds: int) -> Evaluation
 def _fastest(rounds: list[Evaluation]) -> Timing:
     """Each fold counts with its fastest round, since other work on the machine only adds time."""
     seconds = [
-        [(record.cost.train_seconds, record.cost.predict_seconds) for record in run.fold_records]
-        for run in rounds
+        min(((record.cost.train_seconds, record.cost.predict_seconds) for record in fold), key=sum)
+        for fold in zip(*(run.fold_records for run in rounds), strict=True)
     ]
-    train_ms, test_ms = (1000 * np.min(seconds, axis=0).mean(axis=0)).tolist()
+    train_ms, test_ms = (1000 * np.mean(seconds, axis=0)).tolist()
     lists = hashlib.sha256(rounds[0].ranking.lists.astype("<i8").tobytes()).hexdigest()
     return Timing(train_ms, test_ms, rounds[0].models_trained / design.FOLDS, lists)
 
