@@ -96,6 +96,24 @@ def test_values_cross_unrounded_with_their_labels_and_weights():
     assert all(row.classIsMissing() for row in load_table(data, hide_class=True).subset())
 
 
+@pytest.mark.parametrize("line", ["J48", "J48 -A", "J48 -U -M 1"])
+def test_j48s_picks_are_wekas_own(line):
+    data = wr.read("soybean")
+    table, rows = load_table(data), np.arange(data.n_rows)
+    model = WekaLearner(line).train(table, rows[::5])
+    expected = [model.classifier.classifyInstance(row) for row in table.rows]
+    assert model.predict(table, rows)[0].tolist() == expected
+
+
+def test_j48_keeps_the_first_class_against_a_lead_within_its_tolerance(tmp_path):
+    file = tmp_path / "close.arff"
+    header = "@relation r\n@attribute x numeric\n@attribute c {a,b}\n@data\n"
+    file.write_text(header + "0,a,{1}\n0,b,{1.0000001}\n")
+    table, rows = load_table(wr.read(file)), np.arange(2)
+    picks, probabilities = WekaLearner("J48").train(table, rows).predict(table, rows)
+    assert (picks.tolist(), probabilities.argmax(axis=1).tolist()) == ([0, 0], [1, 1])
+
+
 def test_a_filtered_classifier_learns_from_strings():
     texts = [f"{word} number {at}" for at in range(10) for word in ("red", "green", "blue")]
     attributes = [wr.Attribute("text", "string", texts), wr.Attribute.nominal("class", "rgb")]

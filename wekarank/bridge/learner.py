@@ -16,6 +16,8 @@ from wekarank.support.arrays import Floats, Ints
 from wekarank.support.errors import InputError, LearnerError, WekarankError, some_of
 
 _ROWS_PER_CALL = 2048
+#: Well above Weka's tolerance in comparing, which is 1e-6.
+_CLEAR_LEAD = 1e-4
 _REFUSALS = (
     "UnsupportedAttributeTypeException",
     "UnsupportedClassTypeException",
@@ -127,6 +129,15 @@ class WekaModel:
             # The inherited pick is the first maximum, so one pass gives both answers.
             probabilities = np.nan_to_num(self._distributions(instances))
             picks = np.where(probabilities.max(axis=1) > 0, probabilities.argmax(axis=1), -1)
+            return picks, probabilities
+
+        if quirks.picks_a_clear_maximum(classifier):
+            # A call for each row costs several times what the prediction does.
+            probabilities = np.nan_to_num(self._distributions(instances))
+            picks = probabilities.argmax(axis=1)
+            leaders = probabilities >= probabilities.max(axis=1, keepdims=True) - _CLEAR_LEAD
+            for row in np.flatnonzero(leaders.sum(axis=1) > 1).tolist():
+                picks[row] = classifier.classifyInstance(instances.get(row))
             return picks, probabilities
 
         rows = list(instances.toArray())

@@ -52,6 +52,11 @@ def keeps_state(classifier: Any, data: Dataset) -> bool:
     )
 
 
+def picks_a_clear_maximum(classifier: Any) -> bool:
+    """J48 picks by its unsmoothed probabilities, though with a tolerance among the highest."""
+    return class_name(classifier) == "weka.classifiers.trees.J48" and not classifier.getUseLaplace()
+
+
 def check_options(classifier: Any) -> None:
     """Refuse settings with which Weka trains a model that means nothing."""
     for part in _parts(classifier):
