@@ -101,7 +101,7 @@ def test_j48s_picks_are_wekas_own(line):
     data = wr.read("soybean")
     table, rows = load_table(data), np.arange(data.n_rows)
     model = WekaLearner(line).train(table, rows[::5])
-    expected = [model.classifier.classifyInstance(row) for row in table.rows]
+    expected = [model.classifier.classifyInstance(row) for row in table.subset()]
     assert model.predict(table, rows)[0].tolist() == expected
 
 
