@@ -175,7 +175,7 @@ def _launch(jpype: Any, settings: JavaSettings) -> None:
     if not settings.jars and "".join(whole_path).isascii():
         flags += sharing_flags(runtime, whole_path, flags, launch.cache_folder())
     if _state.run_is_brief:
-        flags += launch.brief_run_flags()
+        flags = launch.for_brief_run(flags)
     try:
         jpype.startJVM(
             *flags,

@@ -75,9 +75,10 @@ def flags(settings: JavaSettings, runtime: Runtime) -> list[str]:
     return [*chosen, f"-DWEKA_HOME={weka_home()}"]
 
 
-def brief_run_flags() -> list[str]:
-    """Java's optimising compiler costs more than it gives back in a second or two of work."""
-    return [] if "Tiered" in _inherited_flags() else ["-XX:TieredStopAtLevel=1"]
+def for_brief_run(chosen: list[str]) -> list[str]:
+    """In a second or two, neither the optimising compiler nor fresh memory repays its cost."""
+    smaller = ["-XX:MaxNewSize=32m" if "-XX:MaxNewSize" in flag else flag for flag in chosen]
+    return smaller if "Tiered" in _inherited_flags() else [*smaller, "-XX:TieredStopAtLevel=1"]
 
 
 def _inherited_flags() -> str:
