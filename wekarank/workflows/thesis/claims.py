@@ -128,7 +128,7 @@ class _PublicClaims:
         """A mean over a few sets says nothing of a claim about ten."""
         missing = [name for name in design.OFFLINE_SETS if name not in self.scores.sets]
         missing += [name for name in dict.fromkeys(learners) if name not in self.scores.learners]
-        return Claim(table, text, NOT_RUN, f"It needs {', '.join(missing)}.") if missing else None
+        return _for_want_of(missing, table, text)
 
     def _our_gain(self, protocol: str, table: str, learner: str, level: int) -> float:
         return float(self.scores.gains(protocol, learner, MEANS_TABLES[table])[:, level - 1].mean())
@@ -254,7 +254,11 @@ def _too_little(scores: Scores, text: str, learners: Sequence[str]) -> Claim | N
     missing = [name for name in learners if name not in scores.learners]
     # One sample has no spread, and would make every verdict look firm.
     missing += ["a second sample"] * (len(scores.sets) < 2)
-    return Claim("4.16", text, NOT_RUN, f"It needs {', '.join(missing)}.") if missing else None
+    return _for_want_of(missing, "4.16", text)
+
+
+def _for_want_of(missing: Sequence[str], table: str, text: str) -> Claim | None:
+    return Claim(table, text, NOT_RUN, f"It needs {', '.join(missing)}.") if missing else None
 
 
 def _reaches(samples: Floats, threshold: float) -> bool | None:
