@@ -2,14 +2,17 @@
 
     python scripts/benchmark_batch.py [PART...]
 
-Each figure is a ratio of whole processes, from start to the last report, on simulated files.
+Each figure is a ratio of whole processes, from start to the last report, on simulated files
+except in the last part.
 
     many     300 small files against 30, and running the 300 again      about 35 s
     large    24 files of a million values against 4                     about 35 s
+    prior    a batch on bundled sets with prior added, against without  about 40 s
 """
 
 import argparse
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -28,6 +31,7 @@ HEAP = "128m"
 class Usage(NamedTuple):
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
 
 def simulate(folder, count, rows, columns):
@@ -39,16 +43,16 @@ def simulate(folder, count, rows, columns):
     return folder
 
 
-def measure(label, data, *options):
-    command = [sys.executable, "-m", "wekarank", "batch", data, "-o", f"{data}-results"]
+def measure(label, data, *options, output=None):
+    command = [sys.executable, "-m", "wekarank", "batch", data, "-o", output or f"{data}-results"]
     start = time.perf_counter()
     process = subprocess.Popen([*command, "--heap", HEAP, *options], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{label}: the batch failed.")
     peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    found = Usage(time.perf_counter() - start, peak)
     cpu = usage.ru_utime + usage.ru_stime
+    found = Usage(time.perf_counter() - start, peak, cpu)
     print(f"{label:28}{found.seconds:7.1f} s{cpu:7.1f} s of CPU{peak:7.0f} MB", flush=True)
     return found
 
@@ -69,8 +73,19 @@ def large(folder):
     yield "peak memory, 24 large files over 4", lots.megabytes / few.megabytes, 1.25
 
 
+def prior(folder):
+    batch = "glass", "soybean", "segment-challenge", "-W", "J48", "-W", "NaiveBayes", "--runs", "2"
+    methods = "--method", "benchmark", "--method", "cascade", "--method", "prior"
+    ratios = []
+    for turn in range(3):
+        default = measure("the default methods", *batch, output=folder / f"default-{turn}")
+        added = measure("with prior", *batch, *methods, output=folder / f"prior-{turn}")
+        ratios.append(added.cpu_seconds / default.cpu_seconds)
+    yield "CPU time, with prior over without", statistics.median(ratios), 1.1
+
+
 def main():
-    parts = {"many": many, "large": large}
+    parts = {"many": many, "large": large, "prior": prior}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

@@ -29,9 +29,9 @@ import numpy as np
 
 from wekarank.bireduct import find_bireduct
 from wekarank.bireduct._coverage import Coverage
-from wekarank.bireduct._table import Table
+from wekarank.bireduct._labelled_rows import LabelledRows
 from wekarank.data.bundled import bundled_names
-from wekarank.data.reading import read
+from wekarank.data.io.reading import read
 
 SIMILARITIES = ("sim1", "sim2", "sim3")
 FEWEST_FEATURES = {"wine": 3, "sonar": 4, "heart-c": 3, "glass": 5, "ionosphere": 3}
@@ -65,7 +65,7 @@ def timed(function, *arguments, **options):
 
 
 def coverage_of(data, similarity):
-    return Coverage(Table(data, np.arange(data.n_rows), similarity))
+    return Coverage(LabelledRows(data, np.arange(data.n_rows), similarity))
 
 
 def subsets_of_sizes(data, sizes):

@@ -1,16 +1,17 @@
 """Item response theory and the evolved network against their targets. Exits 1 on a miss.
 
-    pip install girth==0.8.0      # for this script only; wekarank never imports it
-    python scripts/benchmark_irt.py [PART...] [--data FILE_OR_FOLDER]
+    pip install girth==0.8.0 cleanlab    # for this script only; wekarank imports neither
+    python scripts/benchmark_irt.py [PART...] [--data FOLDER]
 
---data names the banknote data. A part that lacks it, or girth, is skipped. Speeds are ratios of
-CPU time on one thread.
+--data names a folder with the UCI sets that are not bundled. A part that lacks them, or girth, is
+skipped. Speeds are ratios of CPU time on one thread.
 
     banknote  accuracy, fitness, and speed against MLPClassifier          about 10 s
     girth     agreement with girth, and speed, on simulated responses     about 15 s
     recovery  simulated parameters and simulated inverted items           about 3 s
-    labels    bundled sets with 5% of labels flipped; needs Java          about 1 min
-    bundled   the network's accuracy on bundled sets, with no target      about 90 s
+    labels    F1 on 5% flipped labels, on held-out sets; needs Java       about 1 min
+    chosen    the same on the sets that the rule was chosen on            about 30 s
+    network   against Weka's MultilayerPerceptron; needs Java             about 5 min
 """
 
 import argparse
@@ -18,21 +19,41 @@ import os
 import sys
 import time
 import timeit
+import warnings
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import numpy as np
 
-from wekarank.data.reading import read
-from wekarank.experiments.responses import cross_validated_responses
-from wekarank.irt import Settings, estimate, run_trials
-from wekarank.irt._simulation import simulate
+from tests.irt.simulation import simulate
+from wekarank.data.bundled import bundled_names
+from wekarank.data.io.reading import read
+from wekarank.experiments import responses
+from wekarank.experiments.mislabels import mislabel_scores
+from wekarank.irt import Responses, Settings, estimate, run_trials
+from wekarank.irt._trials import split_rows
+from wekarank.models.learners import choose_learner
 from wekarank.support.errors import InputError
-from wekarank.workflows.irt_replication import backpropagated, evolved, find_banknote
+from wekarank.workflows.replications.irt import backpropagated, evolved, find_banknote
 
 SEEDS = range(1, 11)
+BUNDLED = ("iris", "wine", "glass", "segment-challenge", "car", "soybean")
+HELD_OUT = (
+    "balance-scale",
+    "nursery",
+    "audiology",
+    "banknote",
+    "ionosphere",
+    "sonar",
+    "waveform",
+    "letter",
+)
 
 
 class Unavailable(Exception):
@@ -141,26 +162,77 @@ def with_flipped_labels(data, seed):
     return replace(data, values=values), rows
 
 
-def labels(_):
-    for name in ("iris", "wine", "glass", "segment-challenge", "car", "soybean"):
-        data, flipped = with_flipped_labels(read(name), seed=1)
-        fit = estimate(cross_validated_responses(data))
-        found = np.isin(flipped, fit.suspects)
-        by_slope = fit.discriminations[flipped] < 0
-        yield figure(f"{name}, {len(flipped)} flipped: recall, %", 100 * found.mean(), low=51)
-        yield figure(f"{name}: precision, %", 100 * found.sum() / max(1, len(fit.suspects)))
-        yield figure(f"{name}: recall of a < 0 alone, %", 100 * by_slope.mean())
+def reference_set(folder, name, most_rows=None):
+    if not (file := Path(folder, f"{name}.arff")).exists() and name not in bundled_names():
+        raise Unavailable(f"{file} is absent; name its folder with --data")
+    data = read(name if name in bundled_names() else file)
+    return data.take(np.sort(np.random.default_rng(0).permutation(len(data))[:most_rows]))
 
 
-def bundled(_):
-    for name in ("iris", "wine", "glass", "segment-challenge", "car", "soybean"):
-        trials = run_trials(read(name))
-        size = f"{trials.best.network.n_parameters:,} parameters"
-        yield figure(f"{name}, {size}: test accuracy, %", trials.accuracy)
+def flagged_by_each_rule(data):
+    with mock.patch.object(responses, "mislabel_scores", wraps=mislabel_scores) as spy:
+        panel = responses.cross_validated_responses(data)
+    bare = estimate(Responses(panel.correct, panel.respondents))
+    flagged = {
+        "score": estimate(panel).suspects,
+        "bare matrix": bare.suspects,
+        "under 1 in 5 right": np.flatnonzero(bare.shares_right < 0.2),
+    }
+    with suppress(ImportError), warnings.catch_warnings():
+        from cleanlab.filter import find_label_issues
+
+        warnings.simplefilter("ignore")
+        present, labels = np.unique(data.y, return_inverse=True)
+        means = spy.call_args.args[0].clip(0, 1).mean(axis=0)[:, present]
+        found = find_label_issues(labels, means / means.sum(axis=1, keepdims=True), n_jobs=1)
+        flagged["cleanlab"] = np.flatnonzero(found)
+    return flagged
+
+
+def f1_on_flipped_labels(folder, names, seeds, target):
+    scores = defaultdict(list)
+    for name in names:
+        clean, own = reference_set(folder, name, 1500), defaultdict(list)
+        for seed in seeds:
+            data, flipped = with_flipped_labels(clean, seed)
+            for rule, rows in flagged_by_each_rule(data).items():
+                own[rule].append(2 * np.isin(rows, flipped).sum() / (len(rows) + len(flipped)))
+        for rule, values in own.items():
+            scores[rule].append(np.mean(values))
+            yield figure(f"{name}: F1, {rule}", np.mean(values))
+    for rule, values in scores.items():
+        yield figure(f"mean F1, {rule}", np.mean(values), low=target if rule == "score" else None)
+
+
+def labels(folder):
+    """The rule was frozen before any of these sets was scored."""
+    yield from f1_on_flipped_labels(folder, HELD_OUT, (11, 12), 0.85)
+
+
+def chosen(folder):
+    yield from f1_on_flipped_labels(folder, (*BUNDLED, "heart-c", "cleveland"), (1,), None)
+
+
+def network(_):
+    for name in BUNDLED:
+        data = read(name)
+        splits = [split_rows(data, 70, seed) for seed in range(1, 4)]
+        theirs = np.mean([perceptron_accuracy(*split) for split in splits])
+        paper, refined = (run_trials(data, Settings(refine=n), runs=3).accuracy for n in (0, 200))
+        yield figure(f"{name}: MultilayerPerceptron, %", theirs)
+        yield figure(f"{name}: the paper's network, %", paper)
+        yield figure(f"{name}: with refine=200, %", refined, low=round(theirs - 5, 2))
+
+
+def perceptron_accuracy(training, test):
+    learner = choose_learner("MultilayerPerceptron")
+    model = learner.train(learner.load(training), np.arange(len(training)))
+    picks = model.predict(learner.load(test, hide_class=True), np.arange(len(test)))[0]
+    return 100 * np.mean(picks == test.y)
 
 
 def main():
-    parts = {part.__name__: part for part in (banknote, girth, recovery, labels, bundled)}
+    parts = {part.__name__: part for part in (banknote, girth, recovery, labels, chosen, network)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )

@@ -1,28 +1,31 @@
 """How fast, and in how much memory, wekarank reads simulated ARFF and CSV files.
 
-    python scripts/benchmark_reading.py [speed] [scale] [sparse] [limits]
+    python scripts/benchmark_reading.py [csv] [speed] [scale] [sparse] [limits]
 
-speed takes about 30 s, scale 30 s and 600 MB of disk, sparse 10 s and limits 15 s. Each read runs
-in a fresh process. Its clock starts once the imports are done and the JVM is up, and its memory is
-the growth of the peak resident size from then on.
+csv takes about a minute, speed 30 s, scale 40 s and 600 MB of disk, sparse 10 s and limits 15 s.
+Each read runs in a fresh process. Its clock starts once the imports are done and the JVM is up, and
+its memory is the growth of the peak resident size from then on.
 """
 
 import argparse
 import gzip
+import io
 import json
 import resource
 import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekarank.data import limits
-from wekarank.data.reading import read
+from wekarank.data.io import limits
+from wekarank.data.io.reading import read, read_matching_in_pieces
 from wekarank.support.errors import InputError
 
 FEATURES = 50
@@ -53,6 +56,23 @@ def our_reader() -> Callable[[str], int]:
     return lambda path: read(path).n_rows
 
 
+def pandas_reader() -> Callable[[str], int]:
+    import pandas as pd
+
+    return lambda path: len(pd.read_csv(path))
+
+
+def piecewise_reader() -> Callable[[str], int]:
+    import pandas  # noqa: F401
+
+    def load(path: str) -> int:
+        with Path(path).open() as stream:
+            top = read(io.StringIO("".join(islice(stream, 1000))))
+        return sum(data.n_rows for data, _ in read_matching_in_pieces(path, top))
+
+    return load
+
+
 def liac_reader() -> Callable[[str], int]:
     import arff
 
@@ -76,6 +96,7 @@ def weka_reader() -> Callable[[str], int]:
 
 
 READERS = {"wekarank": our_reader, "liac-arff": liac_reader, "weka": weka_reader}
+OTHER_READERS = {"pandas": pandas_reader, "pieces": piecewise_reader}
 
 
 def peak_bytes() -> int:
@@ -87,7 +108,8 @@ def peak_bytes() -> int:
 
 
 def measure_here(reader: str, path: str) -> None:
-    load = READERS[reader]()
+    load = (READERS | OTHER_READERS)[reader]()
+    warnings.simplefilter("ignore")
     before, start, cpu_start = peak_bytes(), time.perf_counter(), time.process_time()
     try:
         outcome: int | str = load(path)
@@ -147,9 +169,40 @@ def speed(folder: Path) -> Iterator[Result]:
     yield at_least("speed against liac-arff", runs["liac-arff"]["seconds"] / ours["seconds"], 4)
     yield at_least("speed against Weka", runs["weka"]["seconds"] / ours["seconds"], 2)
     yield at_most("memory against the matrix", ours["bytes"] / matrix, 4)
-    names = ",".join([*(f"x{index}" for index in range(FEATURES)), "class"]) + "\n"
-    as_csv = measure("wekarank", dense_file(folder / "dense.csv", names), ROWS_IN_50_MB, 1)
-    yield seconds_and_memory("the same rows as CSV, wekarank", as_csv)
+
+
+def csv_tables() -> Iterator[tuple[str, Any]]:
+    """Each takes about 50 MB as CSV."""
+    import pandas as pd
+
+    random = np.random.default_rng(1)
+    yield "decimals", pd.DataFrame(random.normal(size=(ROWS_IN_50_MB, FEATURES)).round(6))
+    yield "whole numbers", pd.DataFrame(random.integers(0, 1000, (250_000, FEATURES)))
+    yield "labels", pd.DataFrame({at: random.choice(LABELS, 340_000) for at in range(20)})
+    n_rows = 580_000
+    log = pd.DataFrame(random.normal(size=(n_rows, 6)).round(4))
+    log = log.mask(random.random(log.shape) < 0.05).assign(
+        count=random.integers(0, 10**6, n_rows),
+        site=random.choice(["north, upper", "south"], n_rows),
+        time=pd.date_range("2024-01-01", periods=n_rows, freq="61s"),
+    )
+    yield "a log with times and gaps", log
+    yield "the log with a text id", log.assign(id=[f"T{row}" for row in range(n_rows)])
+
+
+def csv_files(folder: Path) -> Iterator[Result]:
+    """In CPU time, since pandas may spread a file over all cores."""
+    path = folder / "table.csv"
+    for name, table in csv_tables():
+        n_rows = len(table)
+        table = table.add_prefix("x").assign(kind=np.resize(LABELS, n_rows))
+        table.to_csv(path, index=False)
+        rounds = [[measure(each, path, n_rows, 1) for each in ("wekarank", "pandas")] for _ in "12"]
+        ours, theirs = (min(runs, key=lambda run: run["cpu"]) for runs in zip(*rounds, strict=True))
+        yield seconds_and_memory(f"{path.stat().st_size / MEGABYTE:.0f} MB of CSV: {name}", ours)
+        yield seconds_and_memory("  pandas.read_csv", theirs)
+        yield at_most("  CPU time against pandas", ours["cpu"] / theirs["cpu"], 3)
+        yield at_most("  memory against the matrix", ours["bytes"] / (8 * table.size), 3)
 
 
 def scale(folder: Path) -> Iterator[Result]:
@@ -159,6 +212,10 @@ def scale(folder: Path) -> Iterator[Result]:
     yield seconds_and_memory(f"{path.stat().st_size / MEGABYTE:.0f} MB of ARFF, wekarank", large)
     yield at_most("time at ten times the size", large["seconds"] / small["seconds"], 12)
     yield at_most("memory at ten times the size", large["bytes"] / small["bytes"], 12)
+    few = measure("pieces", folder / "small.arff", ROWS_IN_50_MB, 1)
+    many = measure("pieces", path, 10 * ROWS_IN_50_MB, 1)
+    yield seconds_and_memory("the same in pieces", many)
+    yield at_most("memory in pieces at ten times the size", many["bytes"] / few["bytes"], 1.5)
 
 
 def sparse(folder: Path) -> Iterator[Result]:
@@ -191,7 +248,7 @@ def past_limits(folder: Path) -> Iterator[Result]:
         yield at_most("  against liac-arff on 50 MB", run["seconds"] / yardstick, 1)
 
 
-PARTS = {"speed": speed, "scale": scale, "sparse": sparse, "limits": past_limits}
+PARTS = {"csv": csv_files, "speed": speed, "scale": scale, "sparse": sparse, "limits": past_limits}
 
 
 def main() -> int:

@@ -2,10 +2,10 @@
 
     python scripts/benchmark_replication.py [PART...] [--data FOLDER] [--keep FOLDER]
 
-    speed      the offline Tables 4.9–4.14, from nothing, on two threads      about 4 min
-    means      nine-set means and wins against the original program's         about 10 min
-    synthetic  IBk5's gain on balanced near data, under both protocols        about 1 min
-    times      Table 4.8's order                                              about 3 min
+    speed      the offline Tables 4.9–4.14, from nothing, on two threads
+    means      nine-set means and wins against the original program's
+    synthetic  IBk5's gain on balanced near data, under both protocols
+    times      Table 4.8's order
 
 --data names a folder with UCI's poker-hand.arff and covtype-01percent.arff; without them, means
 is skipped. --keep names a folder in which the last three parts resume.
@@ -19,10 +19,10 @@ from pathlib import Path
 
 import numpy as np
 
-from wekarank.reports.document import Report, Table
-from wekarank.reports.text import render_text
-from wekarank.reports.thesis_results import METHODS, METRICS
-from wekarank.workflows.thesis import replicate_thesis
+from wekarank.reports.render.document import Report, Table
+from wekarank.reports.render.text import render_text
+from wekarank.reports.replications.thesis_scores import METHODS, METRICS
+from wekarank.workflows.replications.thesis import replicate_thesis
 
 # What the thesis's own program gives on the nine public sets: accuracy, macro precision and macro
 # recall, each at levels 1 to 3.

@@ -1,13 +1,14 @@
-"""Submodular selection against its targets, beside apricot.
+"""Submodular selection against its targets, beside apricot and submodlib.
 
-    pip install apricot-select==0.6.1      # for this script only; wekarank never imports it
+    pip install apricot-select==0.6.1 submodlib-py==0.0.3      # for this script only
     python scripts/benchmark_submodular.py [PART...] [--data FOLDER]
 
 FOLDER holds ReutersCorn-train.arff, ReutersCorn-test.arff and letter.arff. A part that lacks its
-data, or apricot, is skipped. Speeds are ratios of CPU time on one thread. Exits 1 on a miss.
+data, or its rival, is skipped. Speeds are ratios of CPU time on one thread. Exits 1 on a miss.
 
     picks    the same picks as apricot's naive greedy                      about 30 s
     speed    against apricot's repeated lazy fit, and extra memory         about 1 min
+    compiled against submodlib's C++, on dense feature-based and set cover  about 15 s
     large    facility location on 50,000 simulated rows                    about 1 min
     quality  the faster optimisers' share of greedy's objective            about 5 s
     auc      ReutersCorn's test AUC at 1% of the columns                   about 15 s
@@ -32,7 +33,7 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 import numpy as np  # noqa: E402
 
-from wekarank.data.reading import read, read_matching  # noqa: E402
+from wekarank.data.io.reading import read, read_matching  # noqa: E402
 from wekarank.submodular import Function, select_rows  # noqa: E402
 
 DEFAULT_DATA = Path(__file__).parents[2] / "shared" / "data" / "reference-only"
@@ -167,6 +168,55 @@ def speed(folder):
     yield at_most("feature-based, Reuters, 50%: extra memory", peak / 1e6, 20, "{:.1f} MB")
 
 
+def compiled_race(name, items, k, function, make_rival):
+    """Each side starts from the input that it asks for. submodlib's bare loop is shown too."""
+    options = {"stopIfZeroGain": False, "stopIfNegativeGain": False, "show_progress": False}
+    building = loop = np.inf
+    for _ in range(3):
+        start = time.process_time()
+        rival = make_rival()
+        built = time.process_time()
+        found = rival.maximize(k, "LazyGreedy", **options)
+        building, loop = min(building, built - start), min(loop, time.process_time() - built)
+    objective = select_rows(items, k, function=function).objective
+    if not np.isclose(objective, sum(gain for _, gain in found), rtol=0.01):
+        raise AssertionError(f"{name}: the two objectives differ")
+    ours = least_cpu_time(lambda: select_rows(items, k, function=function), 5)
+    name = (
+        f"{name}, {items.shape[0]:,} × {items.shape[1]:,}, k = {k} (loop alone {loop / ours:.1f}×)"
+    )
+    return at_least(name, (building + loop) / ours, 1, "{:.1f}×")
+
+
+def compiled(folder):
+    if importlib.util.find_spec("submodlib") is None:
+        raise Skip("submodlib is not installed; run: pip install submodlib-py==0.0.3")
+    from scipy import sparse
+    from submodlib import FeatureBasedFunction, SetCoverFunction
+    from submodlib_cpp import FeatureBased
+
+    random = np.random.default_rng(1)
+    for source, values, k in (
+        ("letter", letter_rows(folder, 5000), 500),
+        ("letter", letter_rows(folder, 20_000), 200),
+        ("simulated", random.random((5000, 100)), 100),
+        ("simulated", random.lognormal(size=(2000, 500)), 200),
+    ):
+        # submodlib always scales the features to 0..1.
+        items = (values - values.min(axis=0)) / np.ptp(values, axis=0)
+        arguments = len(items), items.tolist(), items.shape[1], False
+        rival = partial(FeatureBasedFunction, *arguments, mode=FeatureBased.squareRoot)
+        yield compiled_race(f"feature-based, {source}", items, k, "feature-based", rival)
+    for source, items, k in (
+        ("Reuters", reuters_columns(folder).sign(), 655),
+        ("simulated", sparse.csr_array(random.random((5000, 1000)) < 0.02, dtype=float), 500),
+        ("simulated", sparse.csr_array(random.random((5000, 200)) < 0.3, dtype=float), 100),
+    ):
+        sets = [set(row.tolist()) for row in np.split(items.indices, items.indptr[1:-1])]
+        rival = partial(SetCoverFunction, len(sets), sets, items.shape[1])
+        yield compiled_race(f"set cover, {source}", items, k, "max-coverage", rival)
+
+
 def peak_megabytes():
     status = Path("/proc/self/status")
     if status.exists():
@@ -226,7 +276,7 @@ def quality(folder):
 
 
 def auc(folder):
-    from wekarank.workflows.submodular_replication import replicate_submodular
+    from wekarank.workflows.replications.submodular import replicate_submodular
 
     train = read(data_file(folder, "ReutersCorn-train.arff"))
     test = read_matching(data_file(folder, "ReutersCorn-test.arff"), train)
@@ -239,7 +289,7 @@ def auc(folder):
         yield f"{name}: AUC", f"{value:.3f}", f"{reference} ± 0.02", abs(value - reference) <= 0.02
 
 
-PARTS = {part.__name__: part for part in (picks, speed, large, quality, auc)}
+PARTS = {part.__name__: part for part in (picks, speed, compiled, large, quality, auc)}
 
 
 def main():

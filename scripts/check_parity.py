@@ -1,9 +1,10 @@
 """Check every fold, list and metric against the thesis's program, on all ten data sets.
 
-    .venv/bin/python scripts/check_parity.py [--quick] [NAME...]
+    .venv/bin/python scripts/check_parity.py [--quick] [--stock-weka] [NAME...]
 
 Each pair of data set and learner runs with and without whole lists, on one thread and on all.
 --quick runs only whole lists on all threads, which still compares every fold, list and metric.
+--stock-weka does without the fast parts; a full check is one run with it and one without.
 poker-hand and covtype-01percent are not bundled; they are skipped unless ../shared has them.
 """
 
@@ -17,9 +18,11 @@ sys.path.insert(0, str(ROOT))
 
 import wekarank as wr  # noqa: E402
 from tests import parity  # noqa: E402
+from wekarank.bridge.fast_parts import why_off  # noqa: E402
 
 SHARED = ROOT.parent / "shared"
 BUNDLED = "iris wine glass balance-scale soybean segment-challenge car nursery".split()  # noqa: SIM905
+FLAGS = ("--quick", "--stock-weka")
 OUTSIDE = ["poker-hand", "covtype-01percent"]
 
 
@@ -49,7 +52,9 @@ def check(name: str, ways: list[tuple[bool, int | None]]) -> int:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", wr.WekarankWarning)
-    names = [word for word in sys.argv[1:] if word != "--quick"] or BUNDLED + OUTSIDE
+    names = [word for word in sys.argv[1:] if word not in FLAGS] or BUNDLED + OUTSIDE
+    wr.configure_java(stock_weka="--stock-weka" in sys.argv)
+    print("The fast parts are", f"off: {why_off()}." if why_off() else "on.")
     every_way = [(True, None), (True, 1), (False, None), (False, 1)]
     chosen = every_way[:1] if "--quick" in sys.argv else every_way
     sys.exit(1 if sum(check(name, chosen) for name in names) else 0)

@@ -7,7 +7,8 @@ import time
 
 import numpy as np
 
-from wekarank import Dataset, InputError, write
+from wekarank import Attribute, Dataset, InputError, write
+from wekarank.experiments.batch import job
 from wekarank.workflows.batch_report import load_batch
 
 #: Ignores interrupts, and would train for hours.
@@ -57,3 +58,24 @@ def wait_for(condition, seconds=120):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.02)
     return found
+
+
+def watch_evaluations(monkeypatch):
+    """Gathers the settings of each evaluation that batches really run in this process."""
+    seen, run = [], job.run_evaluation
+
+    def watched(learner, data, settings, **rest):
+        seen.append(settings)
+        return run(learner, data, settings, **rest)
+
+    monkeypatch.setattr(job, "run_evaluation", watched)
+    return seen
+
+
+def logged():
+    """Simulated cases that were each logged three times, at three sites."""
+    y = np.arange(30) % 3
+    X = np.random.default_rng(1).normal(y[:, None], 1.0, (30, 2)).round(2)
+    values = np.column_stack([np.arange(30), np.arange(30) // 10, X, y]).repeat(3, axis=0)
+    attributes = (*map(Attribute, ("case", "site", "a", "b")), Attribute.nominal("class", "xyz"))
+    return Dataset(values, attributes, 4, relation="log")

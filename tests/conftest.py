@@ -5,7 +5,6 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.helpers import Outcome
-from wekarank.bridge import jvm
 from wekarank.cli.main import main
 
 settings.register_profile(
@@ -27,8 +26,6 @@ os.environ["WEKA_HOME"] = _weka_home.name
 def cli(capsys, tmp_path, monkeypatch):
     """Run the command line in this process, inside an empty folder."""
     monkeypatch.chdir(tmp_path)
-    # Or else one small command could suit the JVM of all later tests to itself.
-    jvm.start()
 
     def run(*arguments):
         capsys.readouterr()

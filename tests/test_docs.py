@@ -45,6 +45,28 @@ def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch)
 
 
 @each_page
+def test_every_output_that_a_page_shows_is_checked(page):
+    blocks = BLOCK.findall(page.read_text())
+    assert [code for remark, kind, code in blocks if kind == "text" and remark != "output"] == []
+
+
+def test_the_notebook_runs_and_shows_tables_and_plots(tmp_path):
+    import nbclient
+    import nbformat
+
+    notebook = nbformat.read(ROOT / "docs" / "notebook.ipynb", as_version=4)
+    nbclient.execute(notebook, cwd=tmp_path, timeout=300)
+    shown = {
+        cell.source.splitlines()[-1]: output.get("data", {})
+        for cell in notebook.cells
+        for output in cell.get("outputs", [])
+    }
+    assert "Pairwise" in shown["result"]["text/html"]
+    assert "Hit rate" in shown["plan"]["text/html"]
+    assert "image/png" in shown["result.plot();"].keys() & shown["plan.plot();"].keys()
+
+
+@each_page
 def test_links_lead_somewhere(page):
     prose = BLOCK.sub("", page.read_text())
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):

@@ -1,9 +1,12 @@
 """Pins every public name, argument, flag and JSON key. Each is a promise once it is released.
 
 To accept an addition, run ``python -m tests.test_public_interface`` and review the difference.
+released_interface.json is that pin as it stood at the last release, and changes only with the next.
 """
 
+import ast
 import contextlib
+import functools
 import importlib
 import inspect
 import io
@@ -19,6 +22,7 @@ from wekarank.cli.main import cli, main
 from wekarank.support.progress import no_progress
 
 PINNED = Path(__file__).with_name("public_interface.json")
+RELEASED = Path(__file__).with_name("released_interface.json")
 PACKAGES = ["wekarank", "wekarank.bireduct", "wekarank.irt", "wekarank.submodular"]
 #: The other classes are results, which only the package builds.
 CONSTRUCTED = {
@@ -105,6 +109,7 @@ def key_paths(value, prefix=""):
     return {*(f"{prefix}{key}" for key in value), *inner}
 
 
+@functools.cache
 def json_keys():
     found = {}
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
@@ -121,6 +126,50 @@ PARTS = {"python": python_names, "flags": flags, "json": json_keys}
 @pytest.mark.parametrize("part", PARTS)
 def test_the_interface_is_as_pinned(part):
     assert PARTS[part]() == json.loads(PINNED.read_text())[part]
+
+
+def accepts_every_call_of(now, before):
+    """Old arguments keep their places and defaults, and new ones can be left out."""
+
+    def parsed(signature):
+        given = ast.parse(f"def f{signature}: ...".replace("<factory>", "factory")).body[0].args
+        defaults = [None] * (len(given.args) - len(given.defaults)) + given.defaults
+        pairs = zip(given.args + given.kwonlyargs, defaults + given.kw_defaults, strict=True)
+        names = {each.arg: default and ast.dump(default) for each, default in pairs}
+        return [each.arg for each in given.args], names, bool(given.kwarg)
+
+    (places, names, takes_any), (old_places, old_names, took_any) = parsed(now), parsed(before)
+    return (
+        places[: len(old_places)] == old_places
+        and all(name in names and value in (None, names[name]) for name, value in old_names.items())
+        and all(value is not None for name, value in names.items() if name not in old_names)
+        and takes_any >= took_any
+    )
+
+
+@pytest.mark.parametrize(
+    ("now", "holds"),
+    [
+        ("(a, b=1, c=2, *, d=3, e=4)", True),
+        ("(a, c=2, b=1, *, d=3)", False),
+        ("(a, b=2, *, d=3)", False),
+        ("(a, b=1)", False),
+        ("(a, b=1, *, d=3, e)", False),
+    ],
+)
+def test_a_changed_signature_is_noticed(now, holds):
+    assert accepts_every_call_of(now, "(a, b=1, *, d=3)") == holds
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_all_that_was_released_is_still_there(part):
+    def is_kept(name, before):
+        if name not in found or part != "python":
+            return name in found and set(before.split()) <= set(found[name].split())
+        return accepts_every_call_of(found[name], before) if before else not found[name]
+
+    found, released = PARTS[part](), json.loads(RELEASED.read_text())[part]
+    assert [name for name, before in released.items() if not is_kept(name, before)] == []
 
 
 @pytest.mark.parametrize(

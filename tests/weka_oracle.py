@@ -45,11 +45,17 @@ def classifier(line):
     return J("weka.classifiers.AbstractClassifier").forName(f".{name}", options)
 
 
+def weka_evaluation(line, path, folds, seed=1, cost_file=None):
+    data, evaluations = instances(path), J("weka.classifiers.evaluation.Evaluation")
+    costs = cost_file and J("weka.classifiers.CostMatrix")(J("java.io.FileReader")(str(cost_file)))
+    evaluation = evaluations(data, costs)
+    evaluation.crossValidateModel(classifier(line), data, folds, J("java.util.Random")(seed))
+    return evaluation
+
+
 def weka_picks(line, path, folds, seed):
     """``Evaluation.crossValidateModel``'s picks in its own order, with their true classes."""
-    data = instances(path)
-    evaluation = J("weka.classifiers.evaluation.Evaluation")(data)
-    evaluation.crossValidateModel(classifier(line), data, folds, J("java.util.Random")(seed))
+    evaluation = weka_evaluation(line, path, folds, seed)
     pairs = [(each.actual(), each.predicted()) for each in evaluation.predictions()]
     return np.nan_to_num(np.array(pairs), nan=-1).astype(int)
 

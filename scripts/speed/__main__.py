@@ -1,17 +1,19 @@
-"""wekarank against the plain Java cascade in java/, as whole processes on two cores.
+"""wekarank against stock Weka, as whole processes on two cores.
 
-Both do the same work: cross-validating the cascade and its benchmark. Ratios are of wall time,
-after unmeasured runs of both sides on iris, so the machine should be quiet. Exits 1 if a target
-that must be reached is missed, or if the two sides' answers differ.
+The first four parts race the plain Java cascade in java/: both sides cross-validate the cascade and
+its benchmark. Ratios are of wall time, after unmeasured runs of both sides on iris, so the machine
+should be quiet. Exits 1 if a target that must be reached is missed, or if the answers differ.
 
-  batch     7 bundled sets × 7 learners, k = 3, metrics only      about 2.5 min
-  lists     the same with full lists; shares batch's baseline     about 1 min more
-  soybean   J48, k = 5, metrics only                              about 1 min
-  network   the simulated 42-node set, J48, k = 3, two folds      about 10 min
-  letter    J48, k = 3, in a small heap; needs letter.arff        about 15 min
-  iris      evaluate -t iris against Weka's own J48 -t iris.arff  about 15 s
-  light     --help and info iris, without Java or scikit-learn    about 5 s
-  scaling   our own time and memory at ten times the rows         about 2 min
+                                                                  a turn of Weka, and of wekarank
+  batch     7 bundled sets × 7 learners, k = 3, metrics only      150 s, 10 s
+  lists     the same with full lists; shares batch's baseline     15 s
+  network   the simulated 42-node set, J48, k = 3, two folds      280 s, 12 s
+  soybean   J48, k = 5, metrics only                              6 s, 2 s
+  forest    letter, RandomForest, against Weka's own command      60 s, 10 s
+  iris      evaluate -t iris against Weka's own J48 -t iris.arff  12 s in all
+  letter    J48, k = 3, in a small heap                           2 min in all
+  light     --help and info iris, without Java or scikit-learn    5 s in all
+  scaling   our own time and memory at ten times the rows         2 min in all
 """
 
 import argparse
@@ -23,12 +25,10 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from scripts.speed.parts import PARTS
+from scripts.speed.parts import PARTS, RACES
 from scripts.speed.processes import Failed
-from scripts.speed.sides import JVM_VARIABLES, ROOT, Bench, Skip
-from scripts.speed.tables import Check, print_checks, print_runs
-
-CORES = 2
+from scripts.speed.sides import CORES, JVM_VARIABLES, ROOT, Bench, Skip
+from scripts.speed.tables import Check, print_checks, print_page_rows, print_runs
 
 
 def parse_arguments():
@@ -38,6 +38,15 @@ def parse_arguments():
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("parts", nargs="*", metavar="PART", help="[default: all]")
+    parser.add_argument(
+        "--turns", type=int, default=3, metavar="N", help="the median of so many [default: 3]"
+    )
+    parser.add_argument(
+        "--baseline-turns",
+        type=int,
+        metavar="N",
+        help="fewer for Weka's side, the slow one",
+    )
     parser.add_argument("--quick", action="store_true", help="less work, to try it; no result")
     parser.add_argument(
         "--reuse-baseline",
@@ -54,6 +63,10 @@ def parse_arguments():
     arguments = parser.parse_intermixed_args()
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"there is no part {min(unknown)!r}; choose from {', '.join(PARTS)}")
+    if arguments.baseline_turns is None:
+        arguments.baseline_turns = arguments.turns
+    if not 1 <= arguments.baseline_turns <= arguments.turns:
+        parser.error("--baseline-turns must be from 1 to --turns")
     return arguments
 
 
@@ -80,7 +93,7 @@ def caveats(arguments, cores):
         yield "--reuse-baseline compares with times from another run"
     if cores != CORES:
         yield f"the targets are for {CORES} cores, and this run has {cores}"
-    for name in JVM_VARIABLES:
+    for name in (*JVM_VARIABLES, "WEKARANK_STOCK_WEKA"):
         if os.environ.get(name):
             yield f"{name} is set, and reaches wekarank alone"
 
@@ -97,7 +110,7 @@ def run_part(name, bench):
         print(failure)
     print_runs(runs)
     print_checks(checks)
-    return checks
+    return runs, checks
 
 
 def main():
@@ -113,12 +126,19 @@ def main():
     names = list(dict.fromkeys(arguments.parts or PARTS))
     with tempfile.TemporaryDirectory(prefix="wekarank-benchmark-") as folder:
         bench = Bench(
-            Path(folder), arguments.data.resolve(), arguments.quick, arguments.reuse_baseline
+            Path(folder),
+            arguments.data.resolve(),
+            arguments.quick,
+            arguments.reuse_baseline,
+            turns=1 if arguments.quick else arguments.turns,
+            baseline_turns=1 if arguments.quick else arguments.baseline_turns,
         )
-        checks = [check for name in names for check in run_part(name, bench)]
+        results = {name: run_part(name, bench) for name in names}
+    checks = [check for _, found in results.values() for check in found]
     if len(names) > 1:
         print("\n=== Summary ===")
         print_checks(checks)
+    print_page_rows({RACES[name]: runs for name, (runs, _) in results.items() if name in RACES})
     for label in labels:
         print(label)
     return int(any(check.verdict == "MISS" for check in checks))

@@ -2,31 +2,44 @@
 
 import json
 import re
+import tempfile
 from collections import defaultdict
+from dataclasses import replace
 
 from scripts.speed.processes import Failed, median_run
-from scripts.speed.sides import WEKA_JAR, Answer, Skip, Work, bundled, driver_answers, our_answer
-from scripts.speed.tables import Check, Run, all_agree, at_least, at_most, verdict
+from scripts.speed.sides import CORES, WEKA_JAR, Answer, Work, bundled, driver_answers, our_answer
+from scripts.speed.tables import Check, Run, all_agree, at_least, at_most, fits_in, verdict
 
 J48 = "weka.classifiers.trees.J48"
+FOREST = "weka.classifiers.trees.RandomForest"
 THESIS_SETS = ("iris", "wine", "glass", "balance-scale", "segment-challenge", "car", "nursery")
 THESIS_LEARNERS = (
     J48,
     "weka.classifiers.bayes.NaiveBayes",
     "weka.classifiers.functions.SMO",
-    "weka.classifiers.trees.RandomForest",
+    FOREST,
     *(f"weka.classifiers.lazy.IBk -K {neighbours}" for neighbours in (5, 7, 9)),
 )
+#: The parts that have a row in the table of docs/performance.md.
+RACES = {
+    "batch": "Seven bundled sets × seven learners, k = 3, metrics only, as one batch",
+    "lists": "The same with full lists",
+    "network": "The simulated 42-node network, J48, k = 3, metrics only, two folds",
+    "soybean": "soybean, J48, k = 5, metrics only",
+    "forest": "letter, RandomForest, k = 1, against Weka's own command on two threads",
+    "iris": "iris, J48, against Weka's own command",
+}
 
 
 def batch(bench):
     def ours(work):
-        folder = bench.folder / "batch"
+        # In a folder that is already filled, a batch would have nothing to do.
+        folder = tempfile.mkdtemp(dir=bench.folder)
         usage = bench.wekarank("batch", *work.arguments, "-o", folder, "--json")
         models = json.loads(bench.python("-m", "scripts.speed.batch_models", folder).out)
         return usage, list(_batch_answers(json.loads(usage.out)["results"], models, work))
 
-    return _race("batch", bench, _thesis_work(bench), ours, must=4, aim=10)
+    return _race("batch", bench, _thesis_work(bench), ours, must=10, aim=15, megabytes=498)
 
 
 def lists(bench):
@@ -34,24 +47,38 @@ def lists(bench):
         usage = bench.python("-m", "scripts.speed.full_lists", *work.arguments)
         return usage, [our_answer(json.loads(line)) for line in usage.out.splitlines()]
 
-    return _race("lists", bench, _thesis_work(bench), ours, must=1.7, aim=2.2)
-
-
-def soybean(bench):
-    work = Work((bundled("soybean"),), (J48,), k=5, folds=2 if bench.quick else 10)
-    repeats = 1 if bench.quick else 3
-    return _race("soybean", bench, work, _evaluator(bench), must=4, aim=6, repeats=repeats)
+    return _race("lists", bench, _thesis_work(bench), ours, must=6, aim=9, megabytes=480)
 
 
 def network(bench):
     work = Work((bench.generated("network", 300 if bench.quick else None),), (J48,), folds=2)
-    return _race("network", bench, work, _evaluator(bench), must=4, aim=15)
+    return _race("network", bench, work, _evaluator(bench), must=15, aim=25, megabytes=424)
+
+
+def soybean(bench):
+    work = Work((bundled("soybean"),), (J48,), k=5, folds=2 if bench.quick else 10)
+    return _race("soybean", bench, work, _evaluator(bench), must=4, aim=6)
+
+
+def forest(bench):
+    file, folds = bench.outside("letter.arff"), 2 if bench.quick else 10
+    trees = ["-I", "4"] if bench.quick else []
+    # With -o and -v, Weka trains no further model on all the rows.
+    theirs = ["-cp", WEKA_JAR, FOREST, *trees, "-num-slots", CORES, "-o", "-v"]
+    mine = ["evaluate", "-W", " ".join([FOREST, *trees]), "-k", 1, "--json"]
+    weka, ours = bench.take_turns(
+        lambda: bench.java(*theirs, "-t", file, "-x", folds),
+        lambda: bench.wekarank(*mine, "-t", file, "-x", folds),
+    )
+    answer = our_answer(json.loads(ours.out))
+    return [Run("Weka's RandomForest", weka, folds), Run("wekarank", ours, answer.models)], [
+        at_least("forest: times as fast", weka.wall / ours.wall, must=2.5, aim=4),
+        _has_wekas_accuracy("forest", weka, answer),
+    ]
 
 
 def letter(bench):
-    file = bench.data / "letter.arff"
-    if not file.exists():
-        raise Skip(f"letter.arff is not in {bench.data}; name its folder with --data")
+    file = bench.outside("letter.arff")
     # The quick form trains models as large, but for 20 test rows.
     test = ["--split-percentage", 99.9] if bench.quick else ["-x", 10]
     name, must, aim = "letter: finishes in a heap of", 256, 128
@@ -71,20 +98,16 @@ def letter(bench):
 
 def iris(bench):
     bench.warm_up()
-    turns = [
-        (
-            bench.java("-cp", WEKA_JAR, J48, "-t", bundled("iris")),
-            bench.wekarank("evaluate", "-t", "iris"),
-        )
-        for _ in range(1 if bench.quick else 7)
-    ]
-    weka, ours = map(median_run, zip(*turns, strict=True))
+    turns = 1 if bench.quick else 7
+    weka, ours = replace(bench, turns=turns, baseline_turns=turns).take_turns(
+        lambda: bench.java("-cp", WEKA_JAR, J48, "-t", bundled("iris")),
+        lambda: bench.wekarank("evaluate", "-t", "iris"),
+    )
     answer = our_answer(json.loads(bench.wekarank("evaluate", "-t", "iris", "--json").out))
     # Weka reports on the training rows first, and trains one model for that.
-    correct = float(re.findall(r"Correctly Classified Instances +\d+ +([\d.]+)", weka.out)[-1])
     return [Run("Weka's J48", weka, 1 + 10), Run("wekarank", ours, answer.models)], [
-        at_most("iris: wekarank's time over Weka's", ours.wall / weka.wall, must=3, aim=1.5),
-        all_agree("iris: equal accuracies", int(round(answer.cascade[0], 4) == correct), 1),
+        at_most("iris: wekarank's time over Weka's", ours.wall / weka.wall, must=2, aim=1.5),
+        _has_wekas_accuracy("iris", weka, answer),
     ]
 
 
@@ -126,8 +149,14 @@ def scaling(bench):
 
 
 PARTS = {
-    part.__name__: part for part in (batch, lists, soybean, network, letter, iris, light, scaling)
+    part.__name__: part
+    for part in (batch, lists, network, soybean, forest, iris, letter, light, scaling)
 }
+
+
+def _has_wekas_accuracy(name, weka, answer):
+    correct = float(re.findall(r"Correctly Classified Instances +\d+ +([\d.]+)", weka.out)[-1])
+    return all_agree(f"{name}: equal accuracies", int(round(answer.cascade[0], 4) == correct), 1)
 
 
 def _thesis_work(bench):
@@ -154,17 +183,17 @@ def _batch_answers(rows, models, work):
         yield Answer(cascade, benchmark, models[data][name])
 
 
-def _race(name, bench, work, run_ours, must, aim, repeats=1):
-    """The sides take turns, so that a change in the machine's load reaches both."""
-    bench.warm_up()
+def _race(name, bench, work, run_ours, must, aim, megabytes=None):
     shared = bench.measured.get(work)
     saved = None if shared else bench.saved_baseline(work)
-    baselines, our_runs = [], []
-    for _ in range(repeats):
-        baselines.append(shared or saved or bench.baseline(work))
-        usage, answers = run_ours(work)
-        our_runs.append(usage)
-    baseline, ours = median_run(baselines), median_run(our_runs)
+    answers_of = {}
+
+    def our_turn():
+        usage, answers_of[usage] = run_ours(work)
+        return usage
+
+    baseline, ours = bench.take_turns(lambda: shared or saved or bench.baseline(work), our_turn)
+    answers = answers_of[ours]
     if not saved:
         bench.measured[work] = baseline
     expected = driver_answers(baseline)
@@ -173,7 +202,8 @@ def _race(name, bench, work, run_ours, must, aim, repeats=1):
         Run("wekarank", ours, _models(answers)),
     ]
     speed = at_least(f"{name}: times as fast", baseline.wall / ours.wall, must, aim)
-    return runs, [speed, *agreement(name, work, expected, answers)]
+    memory = [fits_in(f"{name}: peak memory", ours.peak, megabytes)] if megabytes else []
+    return runs, [speed, *memory, *agreement(name, work, expected, answers)]
 
 
 def _models(answers):

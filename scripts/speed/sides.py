@@ -9,9 +9,10 @@ from functools import cached_property
 from importlib.metadata import distribution
 from pathlib import Path
 
-from scripts.speed.processes import Failed, Usage, measure
+from scripts.speed.processes import Failed, Usage, measure, median_run
 from wekarank.bridge.runtime import find_runtime
 
+CORES = 2
 ROOT = Path(__file__).resolve().parents[2]
 SAVED_BASELINES = ROOT / "build" / "benchmark"
 JVM_VARIABLES = ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS")
@@ -84,6 +85,8 @@ class Bench:
     data: Path
     quick: bool
     reuse_baseline: bool
+    turns: int = 1
+    baseline_turns: int = 1
     #: The baselines that this run has measured, for parts that share one.
     measured: dict[Work, Usage] = field(default_factory=dict)
     is_warm: bool = False
@@ -115,6 +118,23 @@ class Bench:
         path = self.folder / f"{kind}-{rows or 'whole'}.arff"
         self.wekarank("generate", kind, "-o", path, *(["--rows", rows] if rows else []))
         return path
+
+    def outside(self, name):
+        if not (file := self.data / name).exists():
+            raise Skip(f"{name} is not in {self.data}; name its folder with --data")
+        return file
+
+    def take_turns(self, run_baseline, run_ours):
+        """Each side's median. They alternate, so that a change in the load reaches both."""
+        self.warm_up()
+        baselines, ours = [], []
+        for turn in range(self.turns):
+            if turn < self.baseline_turns:
+                baselines.append(run_baseline())
+            ours.append(run_ours())
+        for side, usages in (("Weka", baselines), ("wekarank", ours)):
+            print(f"{side}'s turns:", ", ".join(f"{usage.wall:.2f} s" for usage in usages))
+        return median_run(baselines), median_run(ours)
 
     def saved_baseline(self, work):
         """The last measurement of this work, if it may stand in for a new one."""
@@ -163,7 +183,8 @@ def bundled(name):
 def _saved_path(work):
     """Named by all that decides the baseline's answers."""
     digest = hashlib.sha256(repr((work.learners, work.k, work.folds)).encode())
-    for path in (*work.files, *sorted((ROOT / "java").rglob("*.java")), WEKA_JAR):
+    sources = [*(ROOT / "java").glob("src/**/*.java"), *(ROOT / "java").glob("driver/*.java")]
+    for path in (*work.files, *sorted(sources), WEKA_JAR):
         with path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return SAVED_BASELINES / f"baseline-{digest.hexdigest()[:16]}.json"

@@ -37,6 +37,11 @@ def at_most(name, ratio, must, aim=None):
     return Check(name, f"{ratio:.2f}×", f"≤ {must}×", f"≤ {aim}×" if aim else "", result)
 
 
+def fits_in(name, peak, megabytes):
+    used = peak / 2**20
+    return Check(name, f"{used:,.0f} MB", f"≤ {megabytes} MB", "", verdict(used <= megabytes))
+
+
 def all_agree(name, agreeing, total):
     return Check(name, f"{agreeing} of {total}", "all", "", verdict(0 < agreeing == total))
 
@@ -58,6 +63,29 @@ def print_runs(runs):
 def print_checks(checks):
     rows = [astuple(check) for check in checks]
     _print_table(("", "measured", "must", "aim", "verdict"), rows, "<>>><")
+
+
+def print_page_rows(races):
+    """``races`` maps a title to its two sides' runs, or to none."""
+    rows = [_page_row(title, *runs) for title, runs in races.items() if runs]
+    if rows:
+        print("Rows for the table in docs/performance.md:", *rows, sep="\n")
+
+
+def _page_row(title, weka, ours):
+    sides = weka.usage, ours.usage
+    cells = (
+        [_seconds(side.wall) for side in sides],
+        [_seconds(side.cpu) for side in sides],
+        [f"{side.peak / 2**20:,.0f}" for side in sides],
+        [f"{weka.models:,}", f"{ours.models:,}"],
+        [f"{weka.usage.wall / ours.usage.wall:.1f}"],
+    )
+    return f"| {' | '.join([title, *map(' / '.join, cells)])} |"
+
+
+def _seconds(seconds):
+    return f"{seconds:.{0 if seconds >= 100 else 1 if seconds >= 2 else 2}f}"
 
 
 def _print_table(header, rows, alignments):

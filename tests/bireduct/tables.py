@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from wekarank.bireduct._coverage import Coverage
-from wekarank.bireduct._table import Table
+from wekarank.bireduct._labelled_rows import LabelledRows
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
 
@@ -75,7 +75,7 @@ class Engine:
     """The fast path, with the same questions and answers as `BruteForce`."""
 
     def __init__(self, data, similarity):
-        self.table = Table(data, np.arange(data.n_rows), similarity)
+        self.table = LabelledRows(data, np.arange(data.n_rows), similarity)
         self.coverage = Coverage(self.table)
 
     def mask(self, features):

@@ -18,7 +18,8 @@ from tests.bireduct.tables import (
     simulated,
     tables,
 )
-from wekarank.bireduct import _conflicts, _table
+from wekarank.bireduct import _conflicts
+from wekarank.bireduct import _labelled_rows as _table
 
 
 def subsets(count):

@@ -17,12 +17,11 @@ from tests.bireduct.tables import (
     tables,
 )
 from tests.helpers import run_python, shared_file
-from wekarank.bireduct import _conflicts, _distance, _find, _sfrifs, find_bireduct
+from wekarank.bireduct import _conflicts, _distance, _sfrifs, find_bireduct, find_bireducts
 from wekarank.bireduct._finishing import finish, needed_features
-from wekarank.bireduct._settings import Settings
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
-from wekarank.data.reading import read
+from wekarank.data.io.reading import read
 from wekarank.support.errors import InputError, WekarankWarning
 
 pytestmark = pytest.mark.filterwarnings("ignore:no (row|attribute) was kept", "ignore:the kept")
@@ -137,12 +136,12 @@ def test_another_seed_searches_elsewhere():
     assert len({quick(data, seed=seed).history for seed in range(4)}) == 4
 
 
-def test_runs_that_share_a_reducer_equal_separate_runs():
+def test_runs_that_share_their_work_equal_separate_runs():
     data = read("wine")
-    reducer = _find.Reducer(data)
-    for similarity, epsilon in [("sim1", 0.1), ("sim3", 0.1), ("sim1", 0.3)]:
-        shared = reducer.find(Settings("psobr", similarity, epsilon, particles=4, iterations=3))
-        assert kept(shared) == kept(quick(data, similarity=similarity, epsilon=epsilon))
+    pairs = [("sim1", 0.1), ("sim3", 0.1), ("sim1", 0.3)]
+    every = [{"similarity": s, "epsilon": e, "particles": 4, "iterations": 3} for s, e in pairs]
+    for settings, shared in zip(every, find_bireducts(data, every), strict=True):
+        assert kept(shared) == kept(find_bireduct(data, **settings))
 
 
 def test_the_compact_ranking_finds_wines_smallest_subset_where_the_papers_does_not():

@@ -30,7 +30,8 @@ import os, signal, sys, threading, time
 from wekarank.cli.main import run
 
 def press():
-    while all(frame.f_code.co_name != "train" for frame in sys._current_frames().values()):
+    # A fast part's call into Java is made in train, and stock Weka's in build.
+    while not {"train", "build"} & {at.f_code.co_name for at in sys._current_frames().values()}:
         time.sleep(0.05)
     os.kill(os.getpid(), signal.SIGINT)
 
@@ -82,6 +83,32 @@ def test_a_java_collection_just_before_exit_does_not_abort_python():
 def test_python_exits_after_a_thread_started_the_jvm():
     done = script(f"import threading\nthreading.Thread(target=lambda: {IRIS}).start()")
     assert (done.code, done.out, done.err) == (0, "96.0\n", "")
+
+
+def test_a_thread_does_not_meet_a_class_that_another_is_still_wrapping():
+    """JPype crashed when it tried this overload of ``Attribute`` during the pause."""
+    done = script(
+        """
+        import sys, threading, time
+        import jpype._jcustomizer as hooks
+        from wekarank.bridge import jvm
+        from wekarank.bridge.instances import load_table
+
+        iris, usual, is_half_made = wr.read("iris"), hooks.getClassHints, threading.Event()
+        jvm.start()
+
+        def slowly(name):
+            if "ProtectedProperties" in name and sys._getframe(1).f_code.co_name == "_jclassPost":
+                is_half_made.set()
+                time.sleep(0.3)
+            return usual(name)
+
+        hooks.getClassHints = slowly
+        threading.Thread(target=load_table, args=[iris]).start()
+        print(is_half_made.wait(30), len(load_table(iris).rows))
+        """
+    )
+    assert (done.code, done.out) == (0, "True 150\n")
 
 
 def test_pww3_works_after_us():
@@ -169,10 +196,13 @@ def test_no_java_says_how_to_get_one(command):
 def test_doctor_shows_another_weka_jar_and_heap_and_gets_past_a_stale_java_home(tmp_path):
     jar = shutil.copy(launch.class_path(JavaSettings())[0], tmp_path / "other weka.jar")
     stale = {**os.environ, "JAVA_HOME": str(tmp_path)}
-    done = run_process("doctor", "--json", "--weka-jar", jar, "--heap", "200m", env=stale)
+    options = ("--weka-jar", jar, "--heap", "200m", "--stock-weka")
+    done = run_process("doctor", "--json", *options, env=stale)
     found = {check["name"]: check["detail"] for check in done.json["checks"]}
     assert done.json["ok"]
     assert found["Weka"].endswith(str(jar))
+    assert found["Fast parts"] == "off: stock Weka was asked for"
+    assert Path(found["Weka package"].partition(", for Weka")[0]).is_file()
     assert 150 < int(found["JVM"].split("up to ")[1].split()[0]) <= 200
     assert "Correct or unset JAVA_HOME" in done.err
 
@@ -195,7 +225,7 @@ def test_an_extra_jars_classifier_trains_saves_and_cannot_spoil_stdout(tmp_path)
 
 
 @pytest.mark.parametrize(
-    "learner", ["RandomForest -I 5000 -num-slots 2", "MultilayerPerceptron -H 9999,999"]
+    "learner", ["RandomForest -I 5000 -num-slots 2", "RandomForest -I 50000000"]
 )
 def test_an_exhausted_heap_names_the_option(learner):
     done = run_process("evaluate", "nursery", "--heap", "24m", "-W", learner)
@@ -203,33 +233,6 @@ def test_an_exhausted_heap_names_the_option(learner):
     assert done.err.startswith("Error: Java ran out of memory")
     assert done.err.count("\n") == 1
     assert "--heap" in done.err
-
-
-@pytest.mark.parametrize(
-    ("arguments", "inherited", "is_brief"),
-    [
-        (["iris"], "", True),
-        (["iris", "-W", "weka.classifiers.bayes.NaiveBayes -K"], "", True),
-        (["iris"], "-XX:+TieredCompilation", False),
-        (["iris", "-W", "SMO"], "", False),
-        (["iris", "--mode", "static"], "", False),
-        (["segment-challenge", "-W", "NaiveBayes", "-x", "11"], "", False),
-    ],
-)
-def test_only_brief_runs_go_without_the_optimising_compiler(arguments, inherited, is_brief):
-    done = script(
-        f"""
-        import os
-        from wekarank.bridge.jvm import java_class
-        from wekarank.cli.main import main
-        os.environ["JAVA_TOOL_OPTIONS"] = {inherited!r}
-        assert main(["evaluate", *{arguments!r}]) == 0
-        runtime = java_class("java.lang.management.ManagementFactory").getRuntimeMXBean()
-        print(runtime.getInputArguments())
-        """
-    )
-    assert done.code == 0, done.err
-    assert ("TieredStopAtLevel=1" in done.out) == is_brief
 
 
 def test_garbage_does_not_count_as_a_full_heap():

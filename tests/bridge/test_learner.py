@@ -3,7 +3,7 @@ import pytest
 
 import wekarank as wr
 from wekarank.bridge import serialization
-from wekarank.bridge.catalogue import known_classifiers
+from wekarank.bridge.catalogue import CLASSIFIER, known_classes
 from wekarank.bridge.instances import load_table
 from wekarank.bridge.jvm import java_class
 from wekarank.bridge.learner import WekaLearner, WekaModel
@@ -60,7 +60,7 @@ def test_bad_learners_are_refused(text, words):
 
 
 def test_the_broken_pruning_of_this_weka_is_explained():
-    with pytest.raises(wr.LearnerError, match=r"--weka-jar.*3\.9\.6"):
+    with pytest.raises(wr.LearnerError, match=r"weka_jar=.*3\.9\.6"):
         wr.cross_validate("J48 -R", "iris")
 
 
@@ -127,7 +127,7 @@ def test_a_filtered_classifier_learns_from_strings():
 def test_every_classifier_that_trains_passes_the_class_filter():
     data = wr.read("iris").take(range(0, 150, 5))
     passed = []
-    for name in known_classifiers():
+    for name in known_classes(CLASSIFIER):
         try:
             learner = WekaLearner(name)
             table = learner.load(data)

@@ -4,7 +4,7 @@ from hypothesis import given
 from tests.data.tables import FIXTURES, assert_same, datasets
 from wekarank.bridge.jvm import java_class
 from wekarank.bridge.wrappers import from_instances, to_instances
-from wekarank.data.reading import read
+from wekarank.data.io.reading import read
 from wekarank.support.errors import InputError
 
 

@@ -9,7 +9,7 @@ from tests.batches import small_files
 from wekarank import cross_validate
 from wekarank.data.bundled import locate
 
-FILES = {"batch.sqlite", "results.csv", "results.arff", "tables.tex", "report.html"}
+FILES = {"batch.sqlite", "results.csv", "results.arff", "tables.tex", "report.html", "plots"}
 
 
 def test_batch_prints_evaluates_figures_and_report_repeats_them(cli):
@@ -155,7 +155,7 @@ def experiments(**changes):
     [
         ("b.toml", 'data = "iris"\nrun = 2', "b.toml: there is no key 'run'. Did you mean 'runs'?"),
         ("b.toml", 'data = "iris"\nruns = "2"', "b.toml: runs must be a whole number"),
-        ("b.toml", 'data = "iris"\nlearners = 3', "b.toml: a batch's learners are Weka lines"),
+        ("b.toml", 'data = "iris"\nlearners = 3', "b.toml: the learner must be a Weka line"),
         ("b.toml", 'data = "iris"\nreduce = 3', "b.toml: --reduce needs a method"),
         ("b.toml", 'data = "iris"\nread_options = 3', "b.toml: read_options must be a table"),
         ("b.toml", "data = [1]", "b.toml: data must be the names"),

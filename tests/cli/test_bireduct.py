@@ -6,7 +6,7 @@ import pytest
 
 from wekarank.bireduct import find_bireduct
 from wekarank.bridge.jvm import java_class
-from wekarank.data.reading import read
+from wekarank.data.io.reading import read
 from wekarank.reports.bireduct import _row_list
 
 HEADER = """\
@@ -103,7 +103,7 @@ def test_the_plot_is_drawn_with_the_relation_as_plain_text(cli, example):
         (["--epsilon", "-0.1"], "epsilon must be at least 0"),
         (["--epsilon", "nan"], "epsilon must be at least 0"),
         (["-c", "p"], "example.arff: the class 'p' is numeric"),
-        (["--max-speed", "9"], "(--max-speed) must be a whole number from 1 to 3"),
+        (["--max-speed", "9"], "--max-speed must be a whole number from 1 to 3"),
         (["--method", "sfrifs", "--particles", "5"], "particles would do nothing"),
         (["--method", "sfrifs", "--plot", "a.png"], "no search to plot"),
         (["-o", "out.xlsx", "--epsilon", "1"], ".xlsx files cannot be written"),
@@ -135,3 +135,15 @@ def test_unusable_files_are_named_with_the_cause(cli, text, message):
     assert outcome.code == 2
     assert outcome.err.startswith("Error: bad.arff: ")
     assert message in outcome.err
+
+
+def test_runs_and_convergence_are_reported(cli):
+    command = ["bireduct", "wine", "--particles", 2, "--iterations", 1, "--runs", 4]
+    found = cli(*command, "--json").json
+    assert [run["seed"] for run in found["runs"]] == [1, 2, 3, 4]
+    text = cli(*command).out
+    for name, share in found["frequencies"].items():
+        assert share == sum(name in run["attributes"] for run in found["runs"]) / 4
+        assert [name, f"{share:.0%}"] in [line.split()[:2] for line in text.splitlines()]
+    assert ("try --local-search" in text) != found["converged"]
+    assert "no drop, addition or swap helps" in cli(*command, "--local-search").out

@@ -1,7 +1,9 @@
+from pathlib import Path
+
 import pytest
 
-from tests.data.tables import FIXTURES
-from wekarank.data.reading import read
+from tests.data.tables import FIXTURES, rows_of
+from wekarank.data.io.reading import read
 
 
 def test_there_and_back(cli):
@@ -41,3 +43,34 @@ def test_nothing_is_written_on_bad_input(cli, tmp_path, arguments, cause):
     outcome = cli("convert", *arguments)
     assert (outcome.code, cause in outcome.err) == (2, True)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["x,c\n1,a\n"]
+
+
+def test_repeated_files_are_joined_and_none_is_written_over(cli):
+    Path("a.csv").write_text("x,c\n1,p\n2,q\n")
+    Path("b.csv").write_text("c,x\nr,3\n")
+    cli("convert", "-t", "a.csv", "-t", "b.csv", "-o", "both.arff")
+    assert rows_of(read("both.arff")) == [[1, "p"], [2, "q"], [3, "r"]]
+    for command in (["convert", "-o"], ["train", "-d"]):
+        assert "already reads" in cli(*command, "b.csv", "-t", "a.csv", "-t", "b.csv").err
+    assert Path("b.csv").read_text() == "c,x\nr,3\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("train -d m -t iris wine", "put -t before each"),
+        ("train -d m -t iris -t iris", "given twice"),
+        ("train -d m -t iris -t wine", "wine.arff: the training data has the attributes"),
+        ("irt -t iris -t wine", "Name one"),
+    ],
+)
+def test_a_second_file_is_never_dropped_in_silence(cli, arguments, cause):
+    outcome = cli(*arguments.split())
+    assert (outcome.code, cause in outcome.err) == (2, True)
+
+
+def test_a_model_gives_its_rows_back_as_they_are(cli):
+    model = FIXTURES.parents[1] / "models" / "fixtures" / "version-2.model"
+    cli("convert", model, "rows.arff")
+    assert read("rows.arff").fingerprint == read("iris").fingerprint
+    assert "as they are" in cli("convert", model, "rows.csv", "--ignore", "1").err

@@ -78,6 +78,7 @@ def test_nested_options_pass_through(cli):
         ("iris -W IBk -K 5", 2, "go last, after --"),
         ("iris -W J48 -W SMO", 2, "wekarank batch"),
         ("iris -W LinearRegression", 2, "cannot handle multi-valued nominal class"),
+        ("iris -W LinearRegression -F Normalize", 2, "LinearRegression or its filter cannot"),
         ("iris -c 1", 2, "'sepallength' is numeric"),
         ("one.arff", 2, "only one class, 'x'"),
         ("iris -k 0", 2, "at least 1"),
@@ -139,3 +140,114 @@ def test_heavy_imports_wait_until_needed(arguments, unwanted):
     imported = set(run_python("-c", code).out.splitlines()[-1].split())
     assert "click" in imported
     assert not imported & unwanted
+
+
+@pytest.fixture
+def tickets(cli):
+    """iris in a mixed order, with a ticket and a time for each row."""
+    frame = wr.read("iris").to_frame().sample(frac=1, random_state=1)
+    frame.insert(0, "hour", range(150, 0, -1))
+    frame.insert(0, "ticket", [f"{number:04}" for number in range(150)])
+    frame.to_csv("tickets.csv", index=False)
+    return "tickets.csv", "--ignore", "ticket"
+
+
+def test_a_split_in_time_is_named_shown_by_fold_and_lists_only_tested_rows(cli, tickets):
+    done = cli("evaluate", *tickets, "--time", "hour", "-x", 2, "--id", "ticket", "--rankings", "o")
+    assert "2 folds in the order of 'hour'" in done.out
+    assert "100 rows; the first 50 only train" in done.out
+    lines = [" ".join(line.split()[:6]) for line in done.out.splitlines()]
+    assert {"1: 51 to 100 50 50", "2: 101 to 150 100 50"} <= set(lines)
+    assert [(row["row"], row["ticket"], row["fold"]) for row in rows_of("o")] == [
+        (str(at + 1), f"{at:04}", "2" if at < 50 else "1") for at in range(100)
+    ]
+
+
+def test_each_method_has_its_metrics_lists_and_probabilities(cli):
+    names = ["cascade", "prior", "pairwise"]
+    flags = [f"--method={name}" for name in names]
+    printed = cli("evaluate", "wine", *flags, "--json", "--rankings", "o", "--probabilities").json
+    result = wr.cross_validate("J48", "wine", methods=names, rankings=True)
+    assert list(printed["methods"]) == names
+    assert (printed["benchmark"], printed["cascade"]) == (None, printed["methods"]["cascade"])
+    for name in names:
+        rows = [row for row in rows_of("o") if row["method"] == name]
+        assert [row["rank_2"] for row in rows] == result.rankings_of(name)[:, 1].tolist()
+        highest = result.answers[name].probabilities.max(axis=1)
+        assert [float(row["probability_1"]) for row in rows] == pytest.approx(highest)
+
+
+def test_the_default_methods_both_have_lists_once_they_are_named(cli):
+    cli("evaluate", "iris", "-x", 2, "--method=cascade", "--method=benchmark", "--rankings", "o")
+    assert [row["method"] for row in rows_of("o")] == ["benchmark"] * 150 + ["cascade"] * 150
+
+
+def test_a_plan_advises_the_folds_that_it_tried(cli):
+    frame = wr.read("iris").to_frame()
+    frame.insert(0, "site", [0, 1] * 75)
+    frame.to_csv("sites.csv", index=False)
+    planned = cli("plan", "sites.csv", "--group", "site", "-x", 2, "--confidence", 0.8).out
+    advice = planned.partition("Shortest overall:")[2].splitlines()[0].split()
+    assert "cv" in advice
+    assert cli(*advice, "sites.csv", "-d", "m").code == 0
+
+
+def test_the_summary_is_wekas_well_known_block_for_iris(cli):
+    Path("c.cost").write_text("3 3\n0 1 5\n1 0 2\n9 1 0\n")
+    lines = cli("evaluate", "iris", "--summary", "-m", "c.cost").out.splitlines()
+    assert {
+        "Correctly Classified Instances 144 96 %",
+        "Kappa statistic 0.94",
+        "Total Cost 9",
+        "Matrix order: 'Iris-setosa', 'Iris-versicolor', 'Iris-virginica'",
+        "Root relative squared error 33.6353 %",
+        "Weighted Avg. 0.960 0.020 0.960 0.960 0.960 0.940 0.968 0.924",
+    } <= {" ".join(line.split()) for line in lines}
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--probabilities", "Add --rankings FILE"),
+        ("--id ticket", "Add --rankings FILE"),
+        ("--group hour -T iris", "--group and -T are different tests"),
+        ("--group hour --time hour", "--group and --time are different splits"),
+        ("--fold-column hour -x 3", "leave out -x"),
+        ("--group 2", "the column's name"),
+        ("--group hour -x 200", "Lower -x to 150"),
+        ("--group ticket", "Leave it out of --ignore"),
+        ("--group=", "no attribute ''"),
+        ("-m nowhere.cost", "nowhere.cost"),
+    ],
+)
+def test_flags_that_do_not_fit_together(cli, tickets, flags, message):
+    done = cli("evaluate", *tickets, *flags.split())
+    assert (done.code, message in done.err) == (2, True), done.err
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "evaluate iris -x 2 --rankings -",
+        "select iris --rows 150 -o -",
+        "irt iris -x 2 -W J48 -W OneR -o -",
+    ],
+)
+def test_rows_on_standard_output_have_it_to_themselves(cli, command):
+    done = cli(*command.split())
+    assert "===" in done.err
+    assert "===" not in done.out
+    assert "cannot both go" in cli(*command.split(), "--json").err
+
+
+def test_advice_on_a_reduction_says_where_the_setting_goes(cli):
+    advised = "select columns=2 function=jmi"
+    assert (
+        f'--reduce as "{advised}"'
+        in cli("evaluate", "iris", "-x", 2, "--reduce", "select columns=2").err
+    )
+    assert cli("evaluate", "iris", "-x", 2, "--reduce", advised).err == ""
+    assert (
+        'in --reduce "bireduct epsilon=3.0":'
+        in cli("evaluate", "iris", "--reduce", "bireduct epsilon=3").err
+    )

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from wekarank.data.generated import generate
-from wekarank.data.reading import read
+from wekarank.data.io.reading import read
 
 
 @pytest.mark.parametrize("kind", ["network", "poker-hand", "balanced-near"])

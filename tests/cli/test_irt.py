@@ -4,8 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.irt.simulation import simulate
 from wekarank.data.bundled import locate
-from wekarank.irt._simulation import simulate
 
 WORKED_EXAMPLE = "learner,p,q,r,s\nD,1,0,0,0\nA,1,1,1,1\nB,1,1,1,0\nC,1,1,0,0\n"
 PANEL = ("-W", "J48", "-W", "NaiveBayes", "-W", "IBk", "--", "-K", "5")
@@ -29,8 +29,8 @@ def test_worked_example(cli):
     assert (result["hardest"], result["suspects"]) == ([4, 3], [])
 
     lines = [line.split() for line in cli("irt", "matrix.csv", "--model", "rasch").out.splitlines()]
-    assert ["1", "3.04", "0.96", "100.00", "A"] in lines
-    assert ["4", "s", "25.00", "1.31"] in lines
+    assert ["1", "3.04", "0.96", "±", "0.81", "100.00", "A"] in lines
+    assert ["4", "s", "25.00", "1.31"] in [line[:4] for line in lines]
 
 
 def test_a_matrix_takes_a_seed_and_threads_like_every_command(cli):
@@ -73,9 +73,31 @@ def test_a_data_set_gets_the_default_panel_and_its_matrix_gives_the_same_estimat
     direct = cli("irt", "-t", "iris", "-x", 3, "--save-matrix", "matrix.csv", "--json").json
     again = cli("irt", "matrix.csv", "--json").json
     assert len(direct["respondents"]) == 16 + 7
-    assert direct["suspects"]
-    for key in ("respondents", "suspects", "hardest", "shares"):
+    assert again["suspects"]
+    for key in ("respondents", "log_likelihood", "hardest", "shares"):
         assert direct[key] == again[key]
+
+
+def test_no_wild_difficulty_is_printed_and_the_perfect_respondents_rank_is_explained(cli):
+    correct = simulate(40, 60, "2pl", seed=1).correct
+    correct[:, :15] ^= True
+    correct[:, 15] = np.arange(40) % 20 == 3
+    correct[0] = True
+    np.savetxt("matrix.csv", correct, "%d", ",")
+    result, text = (
+        cli("irt", "matrix.csv", "--json").json,
+        cli("irt", "matrix.csv", "--top", 60).out,
+    )
+    rows = {
+        row[0]: row
+        for row in map(str.split, text.splitlines())
+        if row[1:2] and row[1].startswith("column")
+    }
+    flat = [item for item in result["items"] if abs(item["discrimination"]) < 0.3]
+    assert flat
+    assert {rows[str(item["item"])][3] for item in flat} == {"-"}
+    assert result["respondents"][0]["rank"] > 1
+    assert "1 has every answer right, but is not first" in text
 
 
 def test_a_data_set_of_0_and_1_needs_panel(cli):
@@ -110,3 +132,11 @@ def test_refusals(cli, arguments, message):
     assert (outcome.code, outcome.out) == (2, "")
     assert message in outcome.err
     assert {path.name: path.read_text() for path in Path().iterdir()} == files
+
+
+def test_the_filter_that_a_refusal_suggests_can_be_given(cli):
+    rows = "".join(f"2024-01-{day},{'ab'[day > 19]}\n" for day in range(10, 30))
+    Path("days.csv").write_text(f"day,class\n{rows}")
+    command = "irt", "days.csv", "-x", 2, "-W", "NaiveBayes", "-W", "ZeroR"
+    assert '-F "DateToNumeric -R first-last"' in cli(*command).err
+    assert cli(*command, "-F", "DateToNumeric -R first-last").code == 0

@@ -5,8 +5,8 @@ import pytest
 from matplotlib.figure import Figure
 
 from tests.helpers import shared_file
-from wekarank.reports.irt_replication import Method, Replication, _accuracy_plot
-from wekarank.workflows.irt_replication import find_banknote
+from wekarank.reports.replications.irt import IrtReplication, Method
+from wekarank.workflows.replications.irt import find_banknote
 
 
 def test_banknote(cli):
@@ -17,6 +17,8 @@ def test_banknote(cli):
     assert result["accuracy"] >= 98.5
     assert {method["parameters"] for method in result["methods"]} == {69}
     assert min(row["fitness"] for row in result["table_2"]) >= 97
+    verdicts = {claim["source"]: claim["verdict"] for claim in result["claims"]}
+    assert verdicts == {"Table 2": "Holds", "Section 3": "Holds", "Section 2": "Does not hold"}
 
 
 def test_other_data_is_marked_and_every_output_is_written(cli):
@@ -32,6 +34,7 @@ def test_other_data_is_marked_and_every_output_is_written(cli):
     assert min(accuracies.values()) > 80
     text = Path("out/report.txt").read_text()
     assert "the published figures do not apply" in text
+    assert "Table 2, Section 3: It needs banknote." in text
     autokeras = next(line for line in text.splitlines() if line.startswith("AutoKeras"))
     assert autokeras.split() == ["AutoKeras", "99.30", "-", "1,258", "-", "quoted,", "not", "rerun"]
     assert {path.name for path in Path("out").glob("*.png")} == {"accuracy.png", "generations.png"}
@@ -39,7 +42,7 @@ def test_other_data_is_marked_and_every_output_is_written(cli):
 
 def test_the_accuracy_axis_ends_at_100_when_every_run_is_perfect():
     figure = Figure()
-    _accuracy_plot(Replication("r", True, 1, (Method("m", (100.0,), 69, 0.1),))).draw(figure)
+    IrtReplication("r", True, 1, (Method("m", (100.0,), 69, 0.1),)).plot(figure.subplots())
     assert 100 < figure.axes[0].get_xlim()[1] < 101
 
 

@@ -1,6 +1,7 @@
 """The replication, on simulated texts in the shape of the Disaster Tweets file."""
 
 import csv
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +14,16 @@ from sklearn.metrics import roc_auc_score
 from tests.helpers import shared_file
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
-from wekarank.data.reading import read, read_matching
+from wekarank.data.io.reading import read, read_matching
+from wekarank.data.io.writing import write
 from wekarank.data.splitting import stratified_split
-from wekarank.data.writing import write
+from wekarank.reports.replications.claims import FAILS, HOLDS, NOT_RUN, UNCLEAR
+from wekarank.reports.replications.submodular import Score, SubmodularReplication
 from wekarank.submodular import reduce_dataset
-from wekarank.workflows import submodular_replication
-from wekarank.workflows.submodular_corpus import labelled_texts
-from wekarank.workflows.submodular_replication import replicate_submodular
+from wekarank.support.errors import WekarankWarning
+from wekarank.workflows.replications import submodular as submodular_replication
+from wekarank.workflows.replications.submodular import replicate_submodular
+from wekarank.workflows.replications.submodular_corpus import labelled_texts
 
 
 def simulated(n, seed, classes=2):
@@ -93,7 +97,7 @@ def test_a_test_file_with_three_classes_and_pca_capped_at_the_rank(cli):
         "replicate", "submodular", "--data", "train.arff", "-T", "test.arff", "--sizes", "100"
     )
     assert "24 for training, 30 for testing" in done.out
-    assert "The report finds that" in done.out
+    assert "far higher AUC than PCA" in done.out
     assert done.out.splitlines()[-1].split() == ["PCA", "23"]
 
 
@@ -112,12 +116,50 @@ def test_tweets_are_tested_on_a_second_file_of_tweets(cli):
     assert done.json["full"]["auc"] > 0.5
 
 
+def test_test_rows_without_a_class_are_not_dropped_in_silence(monkeypatch):
+    monkeypatch.setattr(submodular_replication, "MOST_PCA_ROWS", 10)
+    train, test = as_dataset(*simulated(40, seed=0)), as_dataset(*simulated(20, seed=1))
+    values, shares = test.values.copy(), []
+    values[:3, 1] = np.nan
+    with pytest.warns(WekarankWarning) as caught:
+        result = replicate_submodular(
+            train,
+            test=replace(test, values=values),
+            sizes=[10],
+            progress=lambda done, total: shares.append(done / total),
+        )
+    assert "3 test rows without a class left out." in [str(each.message) for each in caught]
+    assert result.test_rows == 17
+    # The bar ends although PCA is left out.
+    assert ("PCA" in result.methods, shares[-1]) == (False, 1)
+
+
 @pytest.mark.parametrize("header", ["Text,Target", "TEXT,TARGET"])
 def test_tweets_cut_down_and_recased_are_still_tweets(tmp_path, header):
     (tmp_path / "cut.csv").write_text(header + "\n" + "fire here,1\nnice day,0\n" * 20)
     texts = labelled_texts(read(tmp_path / "cut.csv"))
     assert texts.attributes[0] == Attribute(header[:4], "string", ("fire here", "nice day"))
     assert [texts.classes[index] for index in texts.y] == ["1", "0"] * 20
+
+
+@pytest.mark.parametrize(
+    ("lazy", "pca", "expected"),
+    [
+        (1, 0.5, [HOLDS, UNCLEAR, HOLDS, HOLDS]),
+        (9, 20, [UNCLEAR, UNCLEAR, FAILS, FAILS]),
+        (30, None, [FAILS, UNCLEAR, FAILS, NOT_RUN]),
+    ],
+)
+def test_the_verdicts_on_time_follow_the_times(lazy, pca, expected):
+    times = {"naive": 10, "two-stage": 11, "approximate-lazy": 9, "stochastic": 2, "sample": 20}
+    rows = {name: [Score(1, 0.9, time, 0)] for name, time in (times | {"lazy": lazy}).items()}
+    methods = {"feature-based": rows["lazy"]} | ({"PCA": [Score(1, 0.8, pca, 0)]} if pca else {})
+    settings = {("sqrt", name): row for name, row in rows.items()}
+    result = SubmodularReplication("", None, 1, 1, 1, 7, 3, (1,), None, settings, methods)
+    claims = list(submodular_replication.judge(result))
+    assert [claim.verdict for claim in claims] == [*expected, HOLDS if pca else NOT_RUN]
+    # Table 1's rows add up to 1079.52 and 1148.00 seconds, and lazy's to 875.41.
+    assert claims[0].published == "naive takes 1.23, two-stage takes 1.31 times as long"
 
 
 def test_splits_are_averaged():

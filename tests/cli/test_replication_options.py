@@ -3,8 +3,9 @@ from pathlib import Path
 import click
 import pytest
 
-from wekarank.cli.replication_options import show_replication
-from wekarank.reports.document import Paragraph, Report
+from wekarank import replicate_thesis
+from wekarank.cli.replicate.options import replicate
+from wekarank.support.errors import InputError
 
 
 @pytest.mark.parametrize(
@@ -30,7 +31,57 @@ def test_a_closed_pipe_loses_no_files(tmp_path, monkeypatch):
         raise BrokenPipeError
 
     monkeypatch.setattr(click, "echo", closed)
-    report = Report("Title", [Paragraph("Findings.")])
-    with pytest.raises(BrokenPipeError):
-        show_replication(report, dict, as_json=False, folder=str(tmp_path))
-    assert "Findings." in (tmp_path / "report.txt").read_text()
+    result = replicate_thesis(tmp_path / "first", "4.1")
+    with click.Context(click.Command("replicate")), pytest.raises(BrokenPipeError):
+        replicate(type(result), lambda progress: result, [], [], str(tmp_path), as_json=False)
+    assert "5 of 5 figures" in " ".join((tmp_path / "report.txt").read_text().split())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "name"),
+    [
+        ("irt --data iris", "accuracy.png"),
+        ("bireduct", "bireduct-results.csv"),
+        ("submodular --data iris", "report.tex"),
+        ("thesis 4.1", "report.txt"),
+        ("thesis fig4.3", "figure-4-3.png"),
+        ("thesis 4.9", "public-gains.png"),
+    ],
+)
+def test_a_users_own_file_is_never_replaced(cli, arguments, name):
+    Path("out").mkdir()
+    Path("out", name).write_text("mine")
+    outcome = cli("replicate", *arguments.split(), "-o", "out")
+    assert (outcome.code, outcome.out) == (2, "")
+    assert name in outcome.err
+    assert {path.name: path.read_text() for path in Path("out").iterdir()} == {name: "mine"}
+
+
+def test_our_own_report_is_replaced_even_in_a_folder_of_the_first_release(tmp_path):
+    replicate_thesis(tmp_path, "4.1")
+    replicate_thesis(tmp_path, "4.2")
+    (tmp_path / ".wekarank-files.json").unlink()
+    (tmp_path / "figure-3-2.png").write_text("mine")
+    with pytest.raises(InputError, match="figure-3-2"):
+        replicate_thesis(tmp_path, "fig3.2")
+    replicate_thesis(tmp_path, "4.3")
+    assert "Table 4.3" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.parametrize("name", ["report.html", "report.tex"])
+def test_output_saved_as_report_txt_does_not_make_a_users_files_ours(cli, name):
+    Path("out").mkdir()
+    Path("out/report.txt").write_text(cli("replicate", "thesis", "4.1", "-o", "first").out)
+    Path("out", name).write_text("mine")
+    outcome = cli("replicate", "thesis", "4.1", "-o", "out")
+    assert (outcome.code, Path("out", name).read_text()) == (2, "mine")
+
+
+def test_a_result_shows_itself_in_a_notebook(tmp_path):
+    result = replicate_thesis(tmp_path, "4.1-4.2")
+    assert repr(result) == "<Replication of Marques (2015), chapter 4. Holds: 1>"
+    assert result.to_frame()[["source", "verdict"]].values.tolist() == [
+        ["Tables 4.1, 4.2", "Holds"]
+    ]
+    assert result.claims[0].tables == "4.1, 4.2"
+    assert "The worked examples" in result._repr_html_()

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from wekarank.data.reading import read
+from wekarank.data.io.reading import read
 from wekarank.submodular import Function, reduce_dataset
 
 EXAMPLE = """@relation example
@@ -144,3 +144,28 @@ def test_bad_usage_writes_nothing(select, options, message):
     assert message in done.err
     assert [path.name for path in Path().iterdir()] == ["example.arff"]
     assert Path("example.arff").read_text() == EXAMPLE
+
+
+def test_the_default_for_columns_warns_that_it_ignores_the_class(cli):
+    assert "use --function jmi" in cli("select", "iris", "--columns", 2).err
+    for quiet in (["--function", "feature-based"], ["-c", "none"]):
+        assert cli("select", "iris", "--columns", 2, *quiet).err == ""
+
+
+def test_a_budget_for_columns_and_for_rows(cli):
+    spend = [
+        "--function",
+        "jmi",
+        "--budget",
+        2.5,
+        "--cost",
+        "petalwidth=3",
+        "--cost",
+        "petallength=1.5",
+    ]
+    found = cli("select", "iris", "--columns", "100%", *spend, "--json").json
+    assert (found["names"][0], found["costs"], found["budget"]) == ("petallength", [1.5, 1], 2.5)
+    rows = ["select", "iris", "--rows", "100%", "--budget", 9]
+    assert "of a budget of 9" in cli(*rows, "--cost", "sepalwidth").out
+    assert "--cost and --budget go together" in cli(*rows).err
+    assert "--cost needs a numeric attribute" in cli(*rows, "--cost", "class").err

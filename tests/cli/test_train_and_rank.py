@@ -71,6 +71,45 @@ def test_a_confidence_adds_a_length_and_lists_just_that_many(cli):
     assert f"{coverage:.2f}%, for a target of 95%" in done.out
 
 
+def test_a_promise_by_class_names_the_classes_that_it_leaves_out(cli):
+    promise = [
+        "--confidence",
+        "0.95",
+        "--per-class",
+        "--calibration",
+        "cv",
+        "-x",
+        "3",
+        "--method",
+        "prior",
+    ]
+    trained = cli("train", "glass", "-d", "m", "-W", "NaiveBayes", *promise).out
+    assert "0.95 for each class, calibrated on 214 rows (3-fold" in trained
+    done = cli("rank", "-l", "m", "glass", "-o", "out.csv")
+    few = "'vehic wind float', 'vehic wind non-float', 'containers', 'tableware': not covered one"
+    assert few in " ".join(trained.split())
+    assert few in " ".join(done.out.split())
+    printed = cli("rank", "-l", "m", "glass", "--confidence", "0.8", "--json").json
+    rates = [entry["coverage"] for entry in printed["coverage_by_class"]]
+    assert rates == sorted(rates)
+    assert (printed["pooled_classes"], printed["cascade"]) == (["vehic wind non-float"], None)
+    assert list(printed["methods"]) == ["benchmark", "prior"]
+
+
+def test_a_new_class_is_a_miss_that_keeps_its_label_and_breaks_the_promise(cli):
+    frame = wr.read("iris").to_frame().astype({"class": str})
+    frame.loc[:49, "class"] = "Iris-nova"
+    frame.to_csv("new.csv", index=False)
+    cli("train", "iris", "-d", "m", "--confidence", "0.9")
+    done = cli("rank", "-l", "m", "new.csv", "-k", "2")
+    assert table(done.out)[0]["actual"] == "Iris-nova"
+    assert "under the promised 90%" in " ".join(done.err.split())
+    printed = cli("rank", "-l", "m", "new.csv", "--json").json
+    assert printed["coverage_by_class"][0] == {"label": "Iris-nova", "rows": 50, "coverage": 0}
+    assert printed["cascade"]["accuracy"][2] == pytest.approx(200 / 3)
+    assert printed["benchmark"]["accuracy"][2] == pytest.approx(200 / 3)
+
+
 def test_info_describes_a_model_and_prints_an_inner_one(cli):
     cli("train", "iris", "-d", "m")
     assert cli("info", "m", "--json").json["classes"] == list(wr.read("iris").classes)
@@ -93,6 +132,10 @@ def test_info_describes_a_model_and_prints_an_inner_one(cli):
         ("train iris -d no/m", "does not exist"),
         ("train iris -d n --confidence 1", "below 1"),
         ("train iris -d n --calibration-share 0.5", "only with --confidence"),
+        ("train iris -d n --per-class", "--per-class applies only with --confidence"),
+        ("train iris -d n --confidence 0.9 -x 3", "only with --calibration cv"),
+        ("train iris -d n --confidence 0.99", "use all rows with --calibration cv"),
+        ("rank -l m iris --confidence 0.9", "trained without --confidence"),
         ("plan iris --confidence 0", "above 0"),
         ("plan iris --crew-cost 1", "both"),
         ("plan iris --crew-cost -1 --miss-cost 1", "not negative"),
@@ -122,6 +165,6 @@ def test_plan_gives_advice_and_a_plot(cli):
     )
     assert "no k up to 2 meets 95%; try a larger -k; k = 1 is the cheapest" in done.out
     assert "vehic wind float" in done.out
-    assert "train --confidence" not in done.out
+    assert "no choice met the target" in done.out
     assert Path("p.png").read_bytes().startswith(b"\x89PNG")
     assert cli("plan", "iris", "--json").json["cascade"]["smallest_k"] == 2

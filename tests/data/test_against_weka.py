@@ -3,13 +3,14 @@
 import pytest
 from hypothesis import given, settings
 
-from tests.data.tables import FIXTURES, HEADER, assert_same, datasets, instants
+from tests.data.tables import FIXTURES, HEADER, assert_same, datasets, instants, rows_of
 from wekarank.bridge.jvm import java_class
-from wekarank.bridge.wrappers import from_instances
+from wekarank.bridge.wrappers import from_instances, to_instances
 from wekarank.data.bundled import bundled_names, locate
 from wekarank.data.dates import DatePattern
-from wekarank.data.reading import read
-from wekarank.data.writing import write
+from wekarank.data.io.reading import read
+from wekarank.data.io.writing import write
+from wekarank.support.errors import WekarankNote
 
 
 def read_by_weka(path):
@@ -91,3 +92,37 @@ def test_dates_that_java_refuses(text):
         java_pattern("yyyy-MM-dd").parse(text)
     with pytest.raises(ValueError, match=r"\d"):
         DatePattern("yyyy-MM-dd").parse(text)
+
+
+def loaded_by_weka(loader, path):
+    java = java_class(f"weka.core.converters.{loader}")()
+    java.setSource(java_class("java.io.File")(str(path)))
+    return from_instances(java.getDataSet())
+
+
+@pytest.mark.parametrize("name", ["instance_weights", "sparse", "date_attribute", "utf8_labels"])
+def test_xrff_passes_both_ways_between_us_and_weka(tmp_path, name):
+    data = read(FIXTURES / f"{name}.arff")
+    write(data, ours := tmp_path / "ours.xrff")
+    assert_same(loaded_by_weka("XRFFLoader", ours), data)
+    saver = java_class("weka.core.converters.XRFFSaver")()
+    saver.setInstances(to_instances(data).jobject)
+    saver.setFile(java_class("java.io.File")(str(theirs := tmp_path / "theirs.xrff")))
+    saver.writeBatch()
+    assert_same(read(theirs), data)
+
+
+def test_c45_is_read_as_weka_reads_it():
+    path = FIXTURES / "sailing.names"
+    assert_same(read(path), loaded_by_weka("C45Loader", path))
+
+
+def test_libsvm_is_read_as_weka_reads_it():
+    path = FIXTURES / "gears.libsvm"
+    assert_same(read(path, types={"class": "numeric"}), loaded_by_weka("LibSVMLoader", path))
+
+
+def test_stray_commas_are_passed_over_as_weka_does(saved):
+    path = saved(HEADER + "1,,a\n,2,b\n3, ,\t,a\n{0 4,,1 b}\n", "a.arff")
+    with pytest.warns(WekarankNote, match="comma too many, as Weka does, in 4 rows from line 5"):
+        assert rows_of(read(path)) == rows_of(read_by_weka(path))

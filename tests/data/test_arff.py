@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from tests.data.tables import FIXTURES, HEADER, messages, rows_of
-from wekarank.data import arff_blocks, arff_table, text_source
-from wekarank.data.arff_rows import RowReader
 from wekarank.data.bundled import bundled_names, locate
-from wekarank.data.reading import read
+from wekarank.data.io import limits, text_source
+from wekarank.data.io.arff import blocks as arff_blocks
+from wekarank.data.io.arff.rows import RowReader
+from wekarank.data.io.reading import read
 from wekarank.support.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")
@@ -120,7 +121,7 @@ def test_the_quick_way_takes_ordinary_rows_and_gives_exact_doubles(saved, monkey
     rows = [separator.join([number, *endings[at % 3]]) for at, number in enumerate(numbers)]
     path = saved(HEADER + "\n".join([*rows, "% note", "", f"?{separator}a"]))
     expected = read(path)
-    monkeypatch.setattr(arff_table, "LARGE_FILE_BYTES", 0)
+    monkeypatch.setattr(limits, "LARGE_FILE_BYTES", 0)
     monkeypatch.setattr(text_source, "_BLOCK_CHARACTERS", 9000)
     monkeypatch.delattr(RowReader, "read")
     data = read(path)
@@ -135,14 +136,14 @@ def test_the_quick_way_declines_what_pandas_reads_otherwise(saved, monkeypatch, 
     monkeypatch.setattr(text_source, "_BLOCK_CHARACTERS", 1 if "\0" in rows else 99)
     path = saved(HEADER + "%" * 70_000 + "\n" + rows)
     expected = outcome(path)
-    monkeypatch.setattr(arff_table, "LARGE_FILE_BYTES", 0)
+    monkeypatch.setattr(limits, "LARGE_FILE_BYTES", 0)
     assert outcome(path) == expected
 
 
 @pytest.mark.parametrize("ignore", [(), "age", "soil"])
 def test_the_quick_way_takes_plain_sparse_rows(monkeypatch, ignore):
     expected = read(FIXTURES / "sparse.arff", ignore=ignore)
-    monkeypatch.setattr(arff_table, "LARGE_FILE_BYTES", 0)
+    monkeypatch.setattr(limits, "LARGE_FILE_BYTES", 0)
     monkeypatch.delattr(RowReader, "read")
     assert read(FIXTURES / "sparse.arff", ignore=ignore).fingerprint == expected.fingerprint
 
@@ -161,9 +162,9 @@ def test_damaged_files_give_the_same_table_or_error_either_way(saved, monkeypatc
         text = chance.choice(samples)
         at = chance.randrange(text.index("@data") + 6, len(text))
         path = saved(text[:at] + chance.choice(scraps) + text[at + chance.randrange(3) :])
-        monkeypatch.setattr(arff_table, "LARGE_FILE_BYTES", 10**9)
+        monkeypatch.setattr(limits, "LARGE_FILE_BYTES", 10**9)
         expected = outcome(path)
-        monkeypatch.setattr(arff_table, "LARGE_FILE_BYTES", 0)
+        monkeypatch.setattr(limits, "LARGE_FILE_BYTES", 0)
         assert outcome(path) == expected
     assert len(taken) > 10
 

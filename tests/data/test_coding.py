@@ -10,7 +10,7 @@ from wekarank.data import coding
 from wekarank.data.attribute import Attribute
 from wekarank.data.coding import Coder
 from wekarank.data.dataset import Dataset
-from wekarank.data.reading import read
+from wekarank.data.io.reading import read
 from wekarank.support.errors import InputError
 
 ATTRIBUTES = [Attribute("x"), Attribute.nominal("c", "yn"), Attribute.nominal("k", "abc")]
@@ -52,7 +52,7 @@ def test_sparse_data_is_coded_as_dense_data_is(monkeypatch, scaling):
 
 
 def test_strings_are_refused():
-    with pytest.raises(InputError, match=r"'remark'.*--ignore"):
+    with pytest.raises(InputError, match=r"'remark'.*ignore argument"):
         Coder.fit(read(FIXTURES / "string_attribute.arff"))
 
 

@@ -5,9 +5,10 @@ from itertools import combinations
 import pytest
 
 from tests.data.tables import FIXTURES, messages, rows_of
-from wekarank.data import csv_cells, csv_types
-from wekarank.data.reading import read
-from wekarank.data.writing import write
+from wekarank.data.io import text_source
+from wekarank.data.io.csv.numbers import PlainNumbers
+from wekarank.data.io.reading import read
+from wekarank.data.io.writing import write
 from wekarank.support.errors import InputError
 
 PLAIN = (FIXTURES / "plain.csv").read_text()
@@ -31,9 +32,9 @@ def column_file(saved, cells):
 
 
 SAME_TABLE = {
-    "tabs": (PLAIN.replace(",", "\t"), "--separator"),
-    "pipes": (PLAIN.replace(",", " | "), "--separator"),
-    "aligned": (PLAIN.replace(",", "   "), "--separator"),
+    "tabs": (PLAIN.replace(",", "\t"), "as separator"),
+    "pipes": (PLAIN.replace(",", " | "), "as separator"),
+    "aligned": (PLAIN.replace(",", "   "), "as separator"),
     "Excel's hint": ("sep=;\n" + PLAIN.replace(",", ";"), None),
     "all quoted": (each_cell('"{}"'), None),
     "Weka's quotes": (each_cell("'{}'"), None),
@@ -58,7 +59,7 @@ SAME_TABLE = {
 @pytest.mark.parametrize(("text", "told"), SAME_TABLE.values(), ids=SAME_TABLE)
 @pytest.mark.parametrize("batch", [1, 2**16])
 def test_layouts_of_the_same_table(saved, monkeypatch, text, told, batch):
-    monkeypatch.setattr(csv_cells, "_BATCH_CELLS", batch)
+    monkeypatch.setattr(text_source, "_BLOCK_CHARACTERS", batch)
     with messages() as said:
         data = read(saved(text))
     assert data.fingerprint == read(FIXTURES / "plain.csv").fingerprint
@@ -81,7 +82,7 @@ def test_no_row_is_lost_where_there_is_no_header(saved, rows):
     with messages() as said:
         data = read(saved(lines(*rows)))
     assert (data.n_rows, data.names[:2]) == (len(rows), ("column1", "column2"))
-    assert "use --header-line 1" in said[0]
+    assert "use header_line=1" in said[0]
 
 
 @pytest.mark.parametrize("names", ["0,1,2,3", "400,410,420,kind", "2019,2020,2021,kind"])
@@ -144,7 +145,7 @@ def test_columns(saved, cells, expected):
         (["12", "1,234"], "decimals or thousands", {"decimal": "comma"}, 1.234),
         (["12", "1,234"], "decimals or thousands", {"decimal": "point"}, 1234),
         (["1.5", "abt 2", "2.5"], "'abt 2' is not one", {"missing": "abt 2"}, None),
-        (["1.5", "abt 2", "2.5"], "'x=nominal'", {"types": {"x": "nominal"}}, "abt 2"),
+        (["1.5", "abt 2", "2.5"], "'x': 'nominal'", {"types": {"x": "nominal"}}, "abt 2"),
         (["1.5", "inf"], "not finite", {"missing": ["inf"]}, None),
         (["1.5", "2,5", "3.5"], "does not fit the decimal point", {"missing": "2,5"}, None),
         (["$1", "€2"], "mixes", {"types": {1: "string"}}, "€2"),
@@ -176,7 +177,7 @@ def test_the_quick_way_with_numbers_changes_nothing(saved, monkeypatch, decimal)
             yield result, said
 
     quick = list(outcomes())
-    monkeypatch.setattr(csv_types, "plain_numbers", lambda column: None)
+    monkeypatch.setattr(PlainNumbers, "suits", lambda *_: False)
     assert list(outcomes()) == quick
 
 

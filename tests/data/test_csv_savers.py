@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from tests.data.tables import messages, rows_of
-from wekarank.data import csv_cells
-from wekarank.data.reading import read
+from wekarank.data.io import text_source
+from wekarank.data.io.reading import read
 from wekarank.support.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")
@@ -80,7 +80,7 @@ def test_a_row_with_a_known_label_is_not_skipped_as_units(saved):
 
 @pytest.mark.parametrize("batch", [1, 2**16])
 def test_a_label_called_sum_is_no_total(saved, monkeypatch, batch):
-    monkeypatch.setattr(csv_cells, "_BATCH_CELLS", batch)
+    monkeypatch.setattr(text_source, "_BLOCK_CHARACTERS", batch)
     assert read(saved("op,a,c\nsum,1,0\n" + "max,2,1\n" * 40 + "sum,4,1\n")).n_rows == 42
 
 

@@ -1,4 +1,5 @@
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -86,3 +87,15 @@ def test_the_fingerprint_follows_the_content_alone(make):
     others = [data.with_class(None), Dataset(data.values, [X, C], 1, [2]), data.take([0, 0])]
     assert len({data.fingerprint, *(other.fingerprint for other in others)}) == 4
     assert data.index_of("c") == pickle.loads(pickle.dumps(data)).index_of("last") == 1
+
+
+def test_a_notebook_shows_a_short_escaped_table():
+    attributes = [Attribute(f"x{number}") for number in range(500)]
+    attributes += [Attribute.nominal("<i>", ["<script>" + "a" * 999])]
+    data = Dataset(np.zeros((1000, 501)), attributes, 500, relation="<b>" * 999)
+    page = data._repr_html_()
+    assert not {"<b>", "<i>", "<script>"} & set(re.findall("<.*?>", page))
+    assert "<th>&lt;i&gt;</th>" in page
+    assert "995 more rows and 488 more columns" in page
+    assert len(page) < 3000
+    assert len(repr(data)) < 120

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from tests.data.tables import FIXTURES, assert_same, datasets, messages, rows_of
 from wekarank.data.dataset import Dataset
-from wekarank.data.reading import read
+from wekarank.data.io.reading import read
 from wekarank.support.errors import InputError
 
 

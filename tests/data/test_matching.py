@@ -1,11 +1,21 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from scipy import sparse
 
-from tests.data.tables import FIXTURES, messages, rows_of
+from tests.data.tables import FIXTURES, assert_same, messages, rows_of
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
-from wekarank.data.matching import match
-from wekarank.data.reading import read, read_matching, read_matching_with_ids
+from wekarank.data.io.reading import (
+    read,
+    read_joined,
+    read_joined_with_ids,
+    read_matching,
+    read_matching_with_ids,
+)
+from wekarank.data.io.writing import write
+from wekarank.data.matching import match, without_new_classes
 from wekarank.support.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")
@@ -121,3 +131,72 @@ def test_ids_from_sparse_arff():
     data, ids = read_matching_with_ids(FIXTURES / "sparse.arff", GROVE, ["girth", "tree"])
     assert (ids["girth"][:3], ids["tree"][:3]) == (["0", "4.5", "?"], ["ash", "elm", "oak"])
     assert data.fingerprint == read(FIXTURES / "sparse.arff").fingerprint
+
+
+@pytest.mark.parametrize("is_sparse", [False, True])
+def test_new_classes_follow_the_training_classes_and_can_be_hidden(saved, is_sparse):
+    data = read(saved("girth,age,soil,tree\n1,2,wet,yew\n1,2,wet,elm\n1,2,wet,\n1,2,wet,fir\n"))
+    data = replace(data, values=sparse.csr_array(data.values)) if is_sparse else data
+    with messages() as said:
+        matched = match(data, GROVE, new_classes=True)
+        hidden = without_new_classes(matched, GROVE)
+    assert (matched.classes, matched.y.tolist()) == ((*GROVE.classes, "yew", "fir"), [3, 1, -1, 4])
+    assert (hidden.attributes, hidden.y.tolist()) == (GROVE.attributes, [-1, 1, -1, -1])
+    assert ["2 rows" in text and "'yew', 'fir'" in text for text in said] == [True]
+
+
+def test_joined_files_are_the_one_file_that_has_all_their_rows(saved):
+    first = saved("zip,remark,x,c\n01,,1,7\n02,,2,8\n", "a.csv")
+    second = saved("C,x,spare,remark,zip\n9.0,3,0,bent,10\n7,4,0,,01\n", "b.csv")
+    whole = read(saved(first.read_text() + "10,bent,3,9\n01,,4,7\n"))
+    with messages() as said:
+        data, ids = read_joined_with_ids([first, second], ["zip"])
+    assert (data.fingerprint, ids) == (whole.fingerprint, {"zip": ["01", "02", "10", "01"]})
+    assert any("left out 'spare'" in text for text in said)
+    assert read_joined([read(first), second]).fingerprint == whole.fingerprint
+    with pytest.raises(InputError, match=r"d\.csv: .* attribute 'c', but this data does not"):
+        read_joined([first, saved("zip,remark,x\n01,,1\n", "d.csv")])
+
+
+@pytest.mark.parametrize(
+    "name", ["instance_weights", "sparse", "string_attribute", "date_attribute"]
+)
+def test_joined_parts_give_back_the_whole(tmp_path, name):
+    data = read(FIXTURES / f"{name}.arff")
+    backwards = data.select(reversed(range(data.n_attributes)))
+    write(backwards.take(range(5, data.n_rows)), tmp_path / "rest.arff")
+    assert_same(read_joined([data.take(range(5)), tmp_path / "rest.arff"]), data)
+
+
+def test_text_below_the_first_files_numbers_gets_advice_that_works(saved):
+    files = [saved("x,c\n2,a\n", "a.csv"), saved("x,c\n5more,b\n", "b.csv")]
+    with pytest.raises(InputError, match="'x': 'nominal'"):
+        read_joined(files)
+    assert rows_of(read_joined(files, types={"x": "nominal"})) == [["2", "a"], ["5more", "b"]]
+
+
+def test_columns_with_a_use_of_their_own_are_not_doubted_as_ids(saved):
+    path = saved("id,c\n" + "".join(f"T{number},{'ab'[number % 2]}\n" for number in range(30)))
+    with messages() as said:
+        read_joined([path], not_ids=["id"])
+    assert said == []
+
+
+def test_joining_tells_of_a_new_column_but_not_of_an_ignored_one(saved):
+    files = [saved("id,x,c\n1,1,p\n", "a.csv"), saved("id,x,new,c\n2,3,4,q\n", "b.csv")]
+    with messages() as said:
+        read_joined(files, ignore="id")
+    assert said == [f"{files[1]}: left out 'new', which the earlier data does not have."]
+
+
+def test_joining_takes_the_fraction_off_signed_classes(saved):
+    files = [saved("x,c\n1,1\n2,-1\n", "a.csv"), saved("x,c\n1,-2.0\n2,\n3,3.0\n", "b.csv")]
+    assert read_joined(files).classes == ("1", "-1", "-2", "3")
+
+
+def test_a_later_file_with_the_month_first_is_told(saved):
+    header = read(saved("on,c\n13/01/1970,p\n", "a.csv"))
+    with messages() as said:
+        data = read_matching(saved("on,c\n01/02/1970,p\n01/14/1970,p\n"), header)
+    assert data.values[0, 0] == 86_400_000
+    assert "in the pattern MM/dd/yyyy, since not all dates fit" in said[0]

@@ -8,9 +8,9 @@ import pytest
 
 from tests.data.tables import FIXTURES, HEADER, messages, rows_of
 from tests.helpers import run_python
-from wekarank.data import arff_table, limits, text_source
-from wekarank.data.formats import data_files
-from wekarank.data.reading import read
+from wekarank.data.io import limits, text_source
+from wekarank.data.io.formats import data_files
+from wekarank.data.io.reading import read
 from wekarank.support.errors import InputError
 
 CASES = json.loads((FIXTURES / "expected.json").read_text(encoding="utf-8"))["files"]
@@ -21,7 +21,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.Wekaran
 @pytest.fixture(params=["careful", "quick"])
 def either_way(request, monkeypatch):
     if request.param == "quick":
-        monkeypatch.setattr(arff_table, "LARGE_FILE_BYTES", 0)
+        monkeypatch.setattr(limits, "LARGE_FILE_BYTES", 0)
 
 
 @pytest.mark.usefixtures("either_way")
@@ -61,6 +61,14 @@ def test_encodings_and_line_ends(saved, name, end, encoding):
     assert read(saved(gzip.compress(content), "packed")).fingerprint == expected
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-le", "utf-16-be"])
+def test_an_accent_far_down_a_long_file_decides_its_encoding(saved, monkeypatch, encoding):
+    monkeypatch.setattr(text_source, "_CHUNK_BYTES", 512)
+    monkeypatch.setattr(text_source, "_EVIDENCE_BYTES", 1024)
+    text = "x,c\n" + "1,oak\n" * 999 + "2,chêne\n"
+    assert read(saved(text.encode(encoding))).classes == ("oak", "chêne")
+
+
 def test_a_named_encoding_is_used(saved):
     path = saved("x,c\n1,дуб\n".encode("koi8-r"))
     assert read(path, encoding="koi8-r").classes == ("дуб",)
@@ -70,9 +78,14 @@ def test_a_named_encoding_is_used(saved):
         read(path, encoding="hex")
 
 
-def test_one_bad_byte_does_not_garble_a_utf8_file(saved):
-    with pytest.raises(InputError, match="line 4: this line is not valid utf-8"):
-        read(saved("x,c\n1,é\n2,è\n".encode() + b"3,\xe9\n"))
+def test_a_guess_of_windows_1252_shows_the_text_that_it_gives(saved):
+    path = saved("x,c\n1,é\n2,è\n".encode() + b"3,\xe9\n")
+    with messages() as said:
+        read(path)
+    assert "read as Windows-1252, as in 'x,c\\n1,Ã©" in said[0]
+    assert "garbled. encoding='utf-8' names the line" in said[0]
+    with pytest.raises(InputError, match="line 4: this line is not valid utf-8 text after '3,'"):
+        read(path, encoding="utf-8")
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="no named pipes")
@@ -95,10 +108,9 @@ def test_a_pipe(tmp_path, name):
         (bytes(range(256)) * 4, "binary"),
         (bytes(5000), "binary"),
         (b"x,c\n1,a\n2,\0\n", "line 3: there is a NUL"),
-        (gzip.compress(b"x,c\n1,a\n" * 99)[:-12], "cut short"),
+        (gzip.compress(b"x,c\n1,a\n" * 99, mtime=0)[:-12], "cut short"),
         (b'[{"x": 1, "c": "a"}]', "JSON"),
         (b"<!DOCTYPE html>\n<html>", "HTML"),
-        (b"1 1:0.5 3:2\n", "LIBSVM"),
     ],
 )
 def test_other_kinds_of_file_are_named(saved, content, cause):
@@ -106,10 +118,10 @@ def test_other_kinds_of_file_are_named(saved, content, cause):
         read(saved(content))
 
 
-def test_a_workbook_is_named(tmp_path):
+def test_a_broken_workbook_is_named(tmp_path):
     with zipfile.ZipFile(tmp_path / "book.xlsx", "w") as book:
         book.writestr("xl/workbook.xml", "<workbook/>")
-    with pytest.raises(InputError, match="Save the sheet as CSV"):
+    with pytest.raises(InputError, match="not a whole Excel"):
         read(tmp_path / "book.xlsx")
 
 
@@ -120,7 +132,7 @@ def test_a_workbook_is_named(tmp_path):
         ("MAX_LINE_LENGTH", 70_000, "% " + "x" * 200_000 + "\n" + HEADER, 1),
         ("MAX_ATTRIBUTES", 1, HEADER + "1,a\n", 3),
         ("MAX_ATTRIBUTES", 1, "x,c\n1,a\n", 1),
-        ("MAX_UNPACKED_BYTES", 1000, gzip.compress(b"x,c\n" + b"1,a\n" * 300), None),
+        ("MAX_UNPACKED_BYTES", 1000, gzip.compress(b"x,c\n" + b"1,a\n" * 300, mtime=0), None),
     ],
     ids=["row", "header line", "attributes", "columns", "unpacked"],
 )
@@ -199,7 +211,7 @@ def test_a_numeric_last_column_after_a_nominal_first_is_doubted(saved):
     path = saved("kind,size\na,1.5\nb,2.5\na,3.5\nb,4.5\n")
     with messages() as said:
         read(path)
-    assert ["-c first" in text for text in said] == [True]
+    assert ["class_attribute='first'" in text for text in said] == [True]
     with messages() as said:
         read(path, class_attribute="size")
         read(path, class_attribute="first")

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from tests.data.tables import FIXTURES, assert_same, datasets, doubles, messages, rows_of, texts
 from wekarank.data.attribute import Attribute
-from wekarank.data.csv_output import csv_text, write_csv
 from wekarank.data.dataset import Dataset
-from wekarank.data.reading import read, read_matching
-from wekarank.data.writing import write
+from wekarank.data.io.csv.output import csv_text, write_csv
+from wekarank.data.io.reading import read, read_matching
+from wekarank.data.io.writing import write
 from wekarank.support.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")
@@ -86,7 +86,7 @@ def test_gzip_is_the_same_each_time(tmp_path):
         ("sparse.arff", {}, "every zero"),
         ("string_attribute.arff", {}, "'remark' will not read back as strings"),
         ("declared_class_without_rows.arff", {}, "no row has are lost in 'tree'"),
-        ("plain.arff", {"class_attribute": "soil"}, "-c 'soil'"),
+        ("plain.arff", {"class_attribute": "soil"}, "class_attribute='soil'"),
         ("plain.arff", {"types": {"age": "nominal"}}, "'age' may read back as numbers"),
         ("plain.arff", {"ignore": "3-4"}, "'age' will read back as labels"),
     ],

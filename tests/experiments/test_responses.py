@@ -6,11 +6,15 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 from wekarank.bridge.jvm import java_class
+from wekarank.data.attribute import Attribute
 from wekarank.data.bundled import locate
-from wekarank.data.reading import read
+from wekarank.data.io.reading import read
 from wekarank.experiments.evaluation import cross_validate
+from wekarank.experiments.mislabels import mislabel_scores
 from wekarank.experiments.responses import _votes, cross_validated_responses
 from wekarank.irt import estimate
+from wekarank.reports.irt import irt_report
+from wekarank.reports.render.text import render_text
 from wekarank.support.errors import InputError, WekarankNote
 
 
@@ -60,6 +64,29 @@ def test_most_flipped_labels_are_found_with_their_true_class():
     assert len(found) >= 7
     assert len(found) >= 0.7 * len(suspects)
     assert [responses.votes[row] for row in found] == [wine.classes[wine.y[row]] for row in found]
+
+
+def test_a_rare_class_that_no_learner_finds_is_not_called_mislabelled():
+    iris = read("iris")
+    values = iris.values.copy()
+    values[4::30, -1], values[0, -1] = 3, 2
+    target = Attribute.nominal("class", [*iris.classes, "rare"])
+    data = replace(iris, values=values, attributes=(*iris.attributes[:4], target))
+    fit = estimate(cross_validated_responses(data, ["J48", "NaiveBayes", "IBk -K 5", "SMO"]))
+    assert not fit.responses.correct[:4, 4::30].any()
+    assert fit.suspects[0] == 0
+    assert not (data.y[fit.suspects] == 3).any()
+    assert "no row of 1 class: 'rare'" in render_text(irt_report(fit))
+
+
+def test_scores_go_by_the_learners_that_know_and_not_by_the_majority():
+    random = np.random.default_rng(1)
+    truth = np.arange(300) % 3
+    y = np.where(np.arange(300) < 15, (truth + 1) % 3, truth)
+    guessers = [np.eye(3)[random.integers(3, size=300)] for _ in range(5)]
+    scores = mislabel_scores(np.array([np.eye(3)[truth], *guessers]), y)
+    assert scores[:15].min() > 0.5 > scores[15:].max()
+    assert mislabel_scores(np.array(guessers), y).max() < 0.5
 
 
 def test_rows_keep_their_numbers_when_some_have_no_class():

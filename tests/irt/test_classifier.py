@@ -6,7 +6,7 @@ from sklearn.utils.estimator_checks import (
     parametrize_with_checks,
 )
 
-from wekarank.data.reading import read
+from wekarank.data.io.reading import read
 from wekarank.experiments.evaluation import cross_validate
 from wekarank.irt import EvolvedNetworkClassifier, Settings, evolve, load_network
 

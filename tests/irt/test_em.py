@@ -3,8 +3,8 @@ import pytest
 from scipy import optimize, special, stats
 from threadpoolctl import threadpool_limits
 
+from tests.irt.simulation import simulate
 from wekarank.irt import _em, estimate
-from wekarank.irt._simulation import simulate
 from wekarank.support.errors import WekarankWarning
 
 

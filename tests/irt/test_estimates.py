@@ -1,12 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from scipy import sparse
 
+from tests.irt.simulation import simulate
+from wekarank.experiments.responses import reference_answers
 from wekarank.irt import Responses, estimate
-from wekarank.irt._responses import REFERENCES, reference_answers
-from wekarank.irt._simulation import simulate
-from wekarank.irt._suspects import missed_by_the_ablest, runs_against_the_rest
+from wekarank.irt._suspects import failing_share_of_the_ablest, runs_against_the_rest
 from wekarank.support.errors import InputError, WekarankWarning
 
 
@@ -23,12 +24,16 @@ def test_an_item_that_only_references_pass_is_a_suspect_despite_its_positive_slo
     correct = simulate(12, 60, "2pl", seed=1).correct
     correct[:, 7] = False
     correct[0] = True
-    names = [REFERENCES[0], *"abcdefghijk"]
+    names = [Responses.REFERENCES[0], *"abcdefghijk"]
     fit = estimate(Responses(correct, names))
     assert fit.discriminations[7] > 0
     assert fit.shares_right[7] == 0
     assert 7 in fit.suspects
     assert 7 not in estimate(correct).suspects
+
+
+def missed_by_the_ablest(correct):
+    return failing_share_of_the_ablest(correct, np.ones_like(correct)) == 1
 
 
 def test_the_abler_half_includes_ties_and_at_least_three():
@@ -44,7 +49,26 @@ def test_running_against_the_rest_is_a_significant_correlation():
     scores = [np.corrcoef(correct[:, j], rest[:, j])[0, 1] * 15**0.5 for j in range(200)]
     expected = np.array(scores) < -1.645
     assert expected.any()
-    assert (runs_against_the_rest(correct) == expected).all()
+    assert (runs_against_the_rest(correct, np.ones_like(correct)) == expected).all()
+
+
+def test_an_item_that_few_of_the_ablest_answered_is_no_suspect():
+    answers = simulate(12, 60, "rasch", seed=1).correct.astype(float)
+    answers[:, 7] = 0
+    answers[2:, 7] = np.nan
+    assert 7 not in estimate(answers, "rasch").suspects
+
+
+def test_estimates_in_a_notebook():
+    correct = simulate(300, 8, "2pl", seed=1).correct
+    correct[:, 2] = np.arange(300) % 5 > 0
+    fit = estimate(Responses(correct, [f"<b>{number}" for number in range(300)]))
+    assert fit.to_frame()["difficulty"].isna().tolist() == [item == 2 for item in range(8)]
+    assert fit.to_frame("respondents")["ability"].tolist() == fit.abilities.tolist()
+    assert "&lt;b&gt;" in fit._repr_html_()
+    assert "300 respondents × 8 items" in fit.responses._repr_html_()
+    assert len(fit.plot(Figure().subplots()).lines) == 8 + 1
+    assert fit.responses.plot(Figure().subplots()).images[0].get_array().sum() == correct.sum()
 
 
 def test_shares_cover_only_what_the_model_fits():
@@ -85,9 +109,8 @@ def test_frames_bring_their_names():
     [
         ([[1, 0], [2, 1]], "respondent '2' has 2 for item '1'"),
         ([[1, 0.5], [-1, 1]], "has 0.5 for item '2'.*2 such cells"),
-        ([[1, np.nan], [0, 1]], "has no answer"),
-        ([[1, None], [0, 1]], "has no answer"),
-        (pd.DataFrame([[1, None], [0, 1]], dtype="Int64"), "has no answer"),
+        ([[1, None], [0, None]], "no answer at all for 1 item: '2'"),
+        ([[1, 0], [None, None]], "no answer at all for 1 respondent: '2'"),
         ([[1, "yes"], [0, 1]], "has 'yes' for item '2'"),
         ([[1, 0, 1]], "only one respondent"),
         ([1, 0, 1], "must be a table"),

@@ -7,7 +7,7 @@ from scipy import sparse
 from tests.helpers import shared_file
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
-from wekarank.data.reading import read
+from wekarank.data.io.reading import read
 from wekarank.irt import Settings, evolve, run_trials
 from wekarank.irt._trials import split_rows
 from wekarank.support.errors import InputError, WekarankNote, WekarankWarning
@@ -112,7 +112,7 @@ def test_progress_rises_to_the_end(iris):
         (lambda iris: evolve(iris.take(range(50))), "only one class"),
         (lambda iris: evolve(iris.select([4])), "no attribute to learn from"),
         (lambda iris: evolve(iris.with_class(1)), "must be nominal"),
-        (lambda iris: evolve(iris.values), "needs a Dataset"),
+        (lambda iris: evolve(iris.values), "Use EvolvedNetworkClassifier"),
         (lambda iris: evolve(iris, Settings(hidden=(10**6, 10**6))), "limit of 50,000,000 genes"),
         (lambda iris: evolve(huge(iris)), "row 3 has -1e.300 for 'sepalwidth'"),
         (lambda iris: evolve(iris, BRIEF).network.predict(huge(iris, sparse.csr_array)), "row 3"),

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from wekarank.data.reading import read
+from wekarank.data.io.reading import read
 from wekarank.irt import Settings, _network, evolve, load_network
 from wekarank.support.errors import InputError
 
@@ -33,8 +33,10 @@ def test_a_saved_network_is_the_same_network(network, soybean, tmp_path):
     assert sorted(members) == ["manifest.json", "manifest.sha256", "weights.npy"]
 
 
-def test_format_version_1_still_opens():
-    network, iris = load_network(VERSION_1), read("iris")
+@pytest.mark.parametrize(("version", "refine"), [(1, 0), (2, 20)])
+def test_each_format_version_still_opens(version, refine):
+    network, iris = load_network(VERSION_1.with_stem(f"iris-v{version}")), read("iris")
+    assert network.training.settings.refine == refine
     assert network.widths == (4, 4, 8, 3)
     assert network.predict(iris)[[0, 50, 100]].tolist() == list(iris.classes)
     accuracy = 100 * np.mean(network.predict_indices(iris) == iris.y)

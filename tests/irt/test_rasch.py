@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import integrate, optimize, special, stats
 
+from tests.irt.simulation import simulate
 from wekarank.irt import estimate
 from wekarank.irt._numerics import rising_roots
-from wekarank.irt._simulation import simulate
 
 WORKED_EXAMPLE = [[1, 1, 1, 1], [1, 1, 1, 0], [1, 1, 0, 0], [1, 0, 0, 0]]
 

@@ -73,6 +73,16 @@ def test_arff_under_another_name_draws_no_warning_about_csv(tmp_path):
     assert read_responses(path).respondents == NAMED
 
 
+@pytest.mark.parametrize("gap", ["", "?", "NA"])
+@pytest.mark.parametrize("head", ["who,p,q,r\n", ",1,2,3\n", "who,1,2,3\n", ""])
+def test_a_gap_is_a_missing_answer(tmp_path, gap, head):
+    text = f"{head}J48,1,{gap},0\nIBk,1,0,0\nSMO,{gap},1,1\n"
+    responses = read_unless_data_set(saved(tmp_path, text))
+    assert responses.respondents == NAMED
+    assert np.argwhere(~responses.answered).tolist() == [[0, 1], [2, 0]]
+    assert responses.correct.sum() == 4
+
+
 def test_a_row_for_each_item(tmp_path):
     path = saved(tmp_path, "row,J48,IBk\n5,1,0\n6,1,1\n7,0,0\n")
     responses = read_responses(path, transpose=True)
@@ -90,7 +100,7 @@ def test_the_readers_notes_are_passed_on(tmp_path):
     [
         ("p,q\n2,1\n0,1\n1,1\n", "row 1 has '2' for 'p'.*this cell,"),
         ("p,q\n1,1\n0,0.5\n1,-1\n", "row 2 has '0.5' for 'q'.*and 1 other"),
-        ("p,q\n1,1\n0,\n1,1\n", "row 2 has no answer for 'q'"),
+        ("p,q\n1,\n0,\n1,\n", "no answer at all for 1 item: 'q'"),
         ("p,q\n1,1\n0,1\n1,l\n", "row 3 has 'l' for 'q'"),
         ("p,q\nyes,no\nno,no\nyes,yes\n", "row 1 has 'yes'"),
         ("p,q\nyes,no\nyes,no\nyes,no\n", "row 1 has 'yes'"),
@@ -99,7 +109,7 @@ def test_the_readers_notes_are_passed_on(tmp_path):
         ("id,p,q\n" + "".join(f"{n},2,{n % 3}\n" for n in range(40)), "row 1 has '2'"),
         ("total,p,q,r\n" + "".join(f"{n},1,0,{n % 2}\n" for n in range(40)), "row 3 has '2'"),
         ("family,p,q,r\n" + "tree,1,0,1\nrule,0,0,1\n" * 4, "row 1 has 'tree'"),
-        ("p,q,r\n1,0,1\n", "only one respondent.*add --transpose"),
+        ("p,q,r\n1,0,1\n", "only one respondent.*add transpose=True"),
         ("who,p,q\nJ48,0,1\n", "only one respondent"),
         ("who\nJ48\nIBk\n", "no items"),
     ],

@@ -12,14 +12,17 @@ import pytest
 import wekarank as wr
 from tests.helpers import ROOT, run_process
 from tests.java.toolkit import CASCADE, J48, WEKA_JAR, Java, build, bundled
+from wekarank.bridge.fast_parts import JAR, WEKA_PACKAGE
+
+JAVA_8 = 52
 
 
 @pytest.fixture(scope="module")
 def weka(built, tmp_path_factory):
-    """Java with weka.jar alone on its class path, and the package installed."""
+    """Java with weka.jar alone on its class path, and the package that wekarank ships installed."""
     java = Java(tmp_path_factory.mktemp("wekafiles"))
     manager = ("weka.core.WekaPackageManager", "-offline")
-    outcome = java(*manager, "-install-package", built / "cascadeRanker.zip")
+    outcome = java(*manager, "-install-package", WEKA_PACKAGE)
     # A failed install exits 0 too.
     installed = java.weka_home / "packages" / "cascadeRanker" / "cascadeRanker.jar"
     assert installed.exists(), outcome
@@ -34,8 +37,12 @@ def test_the_zip_holds_the_package_and_not_the_driver(built):
         with zipfile.ZipFile(package.open("cascadeRanker.jar")) as jar:
             classes = {name: jar.read(name) for name in jar.namelist() if name.endswith(".class")}
     assert {name.rpartition("/")[0] for name in classes} == {"weka/classifiers/meta"}
-    java_8 = 52
-    assert {code[7] for code in classes.values()} == {java_8}
+    assert {code[7] for code in classes.values()} == {JAVA_8}
+
+
+def test_the_fast_parts_run_on_any_java_that_weka_does():
+    with zipfile.ZipFile(JAR) as jar:
+        assert {jar.read(name)[7] for name in jar.namelist()} == {JAVA_8}
 
 
 def test_a_lint_warning_fails_the_build_and_keeps_the_last_zip(built, tmp_path):

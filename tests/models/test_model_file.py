@@ -37,6 +37,15 @@ def test_version_1_opens_whole():
     assert ranker._cascade.models.cost.models == 0
 
 
+@pytest.mark.parametrize("name", ["version-2.model", "version-2-no-data.model"])
+def test_version_2_opens_whole(cli, name):
+    ranker, expected = wr.load(FIXTURES / name), FIXTURES / "version-2-rankings.json"
+    assert ranker.rank("iris").tolist() == json.loads(expected.read_text())
+    assert (ranker.per_class, ranker.confidence, ranker.calibration_share) == (True, 0.9, 0.4)
+    assert ranker._cascade.models.cost.models == 0
+    assert "Trained at: 2026-12-26 11:" in cli("info", FIXTURES / name).out
+
+
 def test_another_weka_version_retrains_and_says_so(tmp_path):
     path = with_manifest(tmp_path / "m", versions={"weka": "3.8.6"})
     with pytest.warns(wr.WekarankWarning, match=r"saved under Weka 3\.8\.6.*trained again"):
@@ -54,8 +63,8 @@ def test_a_loaded_model_saves_the_same_file_again(tmp_path):
 
 
 def test_a_newer_file_asks_for_an_upgrade(tmp_path):
-    with pytest.raises(wr.InputError, match=r"format version 2.*Upgrade"):
-        wr.load(with_manifest(tmp_path / "m", format_version=2))
+    with pytest.raises(wr.InputError, match=r"format version 3.*Upgrade"):
+        wr.load(with_manifest(tmp_path / "m", format_version=3))
 
 
 @pytest.mark.parametrize("share", [0.001, 0.3, 0.9, 0.999])

@@ -252,9 +252,19 @@ def test_a_confidence_gives_each_row_its_own_length():
         ({"k": 2.5}, "whole number"),
         ({"confidence": 95}, "give 0.95"),
         ({"confidence": 0.99}, "at least 99 calibration rows"),
-        ({"confidence": 0.9, "k": 1}, "out of reach.*larger -k"),
+        ({"confidence": 0.9, "k": 1}, "out of reach.*larger k"),
     ],
 )
 def test_bad_settings_are_named(glass, settings, words):
     with pytest.raises(wr.InputError, match=words):
         wr.CascadeRanker(**settings).fit(glass[0])
+
+
+def test_dicts_are_ranked_as_a_frames_rows():
+    frame = wr.read("soybean").to_frame()[::40]
+    ranker = wr.CascadeRanker("NaiveBayes").fit("soybean")
+    expected, records = ranker.rank(frame).tolist(), frame.iloc[:, ::-1].to_dict("records")
+    assert ranker.rank(records).tolist() == expected
+    assert ranker.rank(records[3]).tolist() == expected[3:4]
+    with pytest.raises(wr.InputError, match="has the attributes 'plant-stand'"):
+        ranker.rank({"date": "may"})

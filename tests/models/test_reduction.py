@@ -7,7 +7,11 @@ import wekarank as wr
 from wekarank.bridge.folds import stratified_folds
 from wekarank.models.reduction import Reduction, parse_reduction
 
-REDUCTIONS = ["bireduct epsilon=0.1", "select rows=40%", "select columns=4"]
+REDUCTIONS = [
+    "bireduct epsilon=0.1 iterations=3",
+    "select rows=40%",
+    "select columns=4 function=jmi",
+]
 
 
 @pytest.mark.parametrize(
@@ -64,7 +68,7 @@ def test_held_out_rows_never_reach_the_reduction(monkeypatch, text):
 def test_a_reduction_equals_reducing_by_hand_and_is_saved(tmp_path):
     data = wr.read("wine")
     train, test = data.take(range(0, 178, 2)), data.take(range(1, 178, 2))
-    found = wr.bireduct.find_bireduct(train, epsilon=0.1)
+    found = wr.bireduct.find_bireduct(train, epsilon=0.1, iterations=3)
     by_hand = wr.evaluate("SMO", found.reduced, test=test, rankings=True)
     result = wr.evaluate("SMO", train, test=test, reduce=REDUCTIONS[0], rankings=True)
     assert (result.rankings == by_hand.rankings).all()
@@ -73,3 +77,39 @@ def test_a_reduction_equals_reducing_by_hand_and_is_saved(tmp_path):
     wr.CascadeRanker("SMO", reduce=REDUCTIONS[0]).fit(train).save(tmp_path / "m")
     for rows in (test, found.transform(test), test.to_arrays()[0]):
         assert (wr.load(tmp_path / "m").rank(rows) == by_hand.rankings).all()
+
+
+@pytest.mark.parametrize(
+    ("text", "canonical"),
+    [
+        (
+            "bireduct --max_speed 3 ranking=COMPACT epsilon=.10",
+            "bireduct epsilon=0.1 max-speed=3 ranking=compact",
+        ),
+        ("select optimizer=Lazy, columns=04", "select columns=4 optimizer=lazy"),
+        ("bireduct --runs 3 --local-search", "bireduct local-search=true runs=3"),
+        (
+            "select --columns 3 --budget 5 --cost Hue=2 --cost 'Ash, \"raw\"=3'",
+            'select budget=5.0 columns=3 cost="Ash, \\"raw\\"=3" cost=Hue=2',
+        ),
+    ],
+)
+def test_canonical_texts_stay_as_stored_batches_have_them(text, canonical):
+    assert parse_reduction(text).text == parse_reduction(canonical).text == canonical
+
+
+def test_the_newer_settings_reach_the_companions():
+    wine = wr.read("wine")
+    dear = wr.submodular.reduce_dataset(
+        wine, columns="100%", function="jmi", budget=3, costs={"flavanoids": 9, "hue": 2}
+    )
+    text = "select columns=100% function=jmi budget=3 cost=flavanoids=9 cost=hue=2"
+    assert parse_reduction(text).fit(wine, 1)[1] == dear.attributes.tolist()
+    assert "flavanoids" not in dear.names
+    function = wr.submodular.Function("log-determinant", similarity="cosine", alpha=5)
+    text = "select rows=9 function=log-determinant similarity=cosine alpha=5"
+    spread = wr.submodular.reduce_dataset(wine, rows=9, function=function)
+    assert parse_reduction(text).fit(wine, 1)[0].tolist() == spread.rows.tolist()
+    found = wr.bireduct.find_bireduct(wine, particles=2, iterations=1, local_search=True, runs=2)
+    text = "bireduct particles=2 iterations=1 local-search runs=2"
+    assert parse_reduction(text).fit(wine, 1)[0].tolist() == found.rows.tolist()

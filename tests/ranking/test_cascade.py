@@ -1,11 +1,14 @@
 """The loop and the model sources, with a toy learner whose answers are awkward on purpose."""
 
+import threading
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from wekarank.ranking.cascade import Request, rank
+from wekarank.ranking.continued import ContinuedModels
 from wekarank.ranking.metrics import metrics_of_lists
 from wekarank.ranking.sources import Eviction, KeptModels, TransientModels, check_static_size
 from wekarank.support.errors import HeapError, InputError
@@ -89,7 +92,7 @@ def test_static_mode_trains_the_counted_models(k, count):
 
 
 def test_a_static_cascade_past_the_limit_points_to_dynamic_mode():
-    with pytest.raises(InputError, match=r"12,384 models.*--mode dynamic"):
+    with pytest.raises(InputError, match=r'12,384 models.*mode="dynamic"'):
         check_static_size(42, 4)
 
 
@@ -132,3 +135,82 @@ def test_a_model_that_overflows_the_heap_in_use_is_not_retrained_for_ever():
 def test_eviction_settings_are_checked(setting):
     with pytest.raises(InputError, match=next(iter(setting))):
         Eviction(**setting)
+
+
+class Forgetful(Toy):
+    """As awkward, but with no memory of earlier rows."""
+
+    def train(self, table, rows):
+        return Forgetful(int(rows.sum()))
+
+    def predict(self, table, rows):
+        answers = [Toy(self.seed).predict(table, [row]) for row in rows]
+        return tuple(map(np.concatenate, zip(*answers, strict=True)))
+
+
+def ranked(source, k, rows=range(12), **request):
+    return rank([Request(source, None, np.array(rows), **request)], CLASSES, k)[0]
+
+
+def forgetful_source(y):
+    return TransientModels(Forgetful(), None, np.arange(len(y)), np.array(y), False)
+
+
+counts = st.lists(st.integers(0, CLASSES - 1), min_size=12, max_size=12)
+
+
+@given(labels, counts, st.integers(1, CLASSES))
+def test_excluding_the_head_of_a_list_gives_the_rest_of_it(y, heads, k):
+    whole = ranked(forgetful_source(y), CLASSES)
+    excluded = np.zeros((12, CLASSES), dtype=bool)
+    for row, head in enumerate(heads):
+        excluded[row, whole.lists[row, :head]] = True
+    source = forgetful_source(y)
+    rest = ranked(source, k, excluded=excluded)
+
+    assert (rest.probabilities == whole.probabilities).all()
+    for row, head in enumerate(heads):
+        assert rest.lists[row].tolist() == [*whole.lists[row, head:], *[-1] * head][:k]
+        assert rest.certainties[row].tolist() == [*whole.certainties[row, head:], *[1] * head][:k]
+
+
+def test_a_model_is_trained_once_for_rows_that_list_a_class_and_rows_that_start_without_it():
+    source = forgetful_source(range(CLASSES))
+    first = ranked(source, 1, rows=[0]).lists[0, 0]
+    source.cost.models = 0
+    ranked(source, 2, rows=[0, 0], excluded=np.arange(CLASSES) == np.array([[-1], [first]]))
+    assert source.cost.models == 3
+
+
+def test_lists_end_where_the_models_allowed_do():
+    excluded = np.arange(CLASSES) < np.array([[0], [1], [2]])
+    lists = ranked(forgetful_source(range(CLASSES)), 3, range(3), excluded=excluded, max_excluded=2)
+    assert (lists.lists >= 0).sum(axis=1).tolist() == [3, 2, 1]
+
+
+@given(labels, counts, st.integers(1, 11), st.sampled_from([None, 1, 3]))
+def test_pieces_are_ranked_as_the_whole_by_a_learner_with_state(y, heads, size, cap):
+    excluded = np.arange(CLASSES) < np.array(heads)[:, None] // 2
+    source = source_of(KeptModels, y, eviction=Eviction(max_models=cap))
+    whole = ranked(source, 3, excluded=excluded).lists
+    continued = ContinuedModels(source, lambda key, model: model.copy)
+    pieces = [range(start, min(start + size, 12)) for start in range(0, 12, size)]
+    lists = [ranked(continued, 3, rows, excluded=excluded[rows]).lists for rows in pieces]
+    assert (np.vstack(lists) == whole).all()
+
+
+def test_one_row_stays_on_the_callers_thread_unless_a_model_must_be_trained():
+    threads = []
+
+    class Watched(Forgetful):
+        def train(self, table, rows):
+            return self
+
+        def predict(self, table, rows):
+            threads.append(threading.current_thread())
+            return super().predict(table, rows)
+
+    source = KeptModels(Watched(), None, np.arange(CLASSES), np.arange(CLASSES), False)
+    for _ in range(2):
+        ranked(source, 2, rows=[0])
+    assert [thread is threading.current_thread() for thread in threads] == [False] * 2 + [True] * 2

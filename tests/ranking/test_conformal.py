@@ -2,22 +2,22 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
+from wekarank.models.methods import METHODS
+from wekarank.models.ratings import rate
 from wekarank.ranking import conformal
 from wekarank.ranking.cascade import Ranking
-from wekarank.ranking.planning import lower_bounds
+from wekarank.ranking.list_lengths import lower_bounds
 from wekarank.support.errors import InputError
 
 
 def test_scores_and_lengths_by_hand():
     certainties = np.array([[0.5, 1.0, 0.7]] * 3)
     ranking = Ranking(np.array([[2, 0, 1]] * 3), np.zeros((3, 4)), certainties)
-    assert conformal.scores(ranking, np.array([2, 1, 3])) == pytest.approx([1, 0.00505, 0])
-    assert [conformal.lengths(ranking, least)[0] for least in (1, 0.505, 0.5, 0.001)] == [
-        1,
-        2,
-        2,
-        3,
-    ]
+    rated = rate(METHODS["cascade"], ranking, np.ones(4), 3)
+    assert rated.scores(np.array([2, 1, 3])) == pytest.approx([1, 0.00505, 0])
+    lists = [rated.cut(np.full(4, least))[0].tolist() for least in (1, 0.505, 0.5, 0.001)]
+    assert lists == [[2, -1, -1], [2, 0, -1], [2, 0, -1], [2, 0, 1]]
+    assert rated.cut(np.array([1, 0.001, 1, 1]))[0].tolist() == [2, 1, -1]
 
 
 @pytest.mark.parametrize(("confidence", "needed"), [(0.9, 9), (0.95, 19), (0.99, 99)])

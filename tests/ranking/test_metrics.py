@@ -107,7 +107,7 @@ def test_lists_agree_with_scikit_learn_and_never_lose_recall(rows):
     ("call", "words"),
     [
         (lambda: wr.score_rankings([1, 2], [[1, 2]]), "shapes"),
-        (lambda: wr.score_rankings([1], [[1, None]]), "missing entry"),
+        (lambda: wr.score_rankings([1], [[None, 1]]), "no first label"),
         (lambda: wr.score_rankings([None], [[1]]), "nothing to score"),
         (lambda: wr.score_probabilities(["a"], [[0.5, 0.5]]), "classes="),
         (lambda: wr.score_probabilities([0], [[np.nan, 1]]), "NaN"),

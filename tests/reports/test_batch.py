@@ -7,12 +7,15 @@ from html.parser import HTMLParser
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from scipy import stats
 
 from tests.batches import small_files
 from wekarank import InputError, read
 from wekarank.bridge.jvm import java_class
-from wekarank.data.csv_output import unguarded
+from wekarank.data.bundled import locate
+from wekarank.data.io.csv.output import unguarded
+from wekarank.ranking.metric_table import METRICS
 from wekarank.workflows.batch import run_batch
 from wekarank.workflows.batch_report import FORMATS, report_batch
 
@@ -181,3 +184,91 @@ def test_the_baseline_may_be_named_as_it_was_given(tmp_path):
 def test_times_are_labelled_as_cpu_time(folder):
     assert "CPU ms a fold" in rendered(folder, "text")
     assert "UserCPU_Time_training" in read(folder / "results.arff").names
+
+
+def test_the_leaderboard_ranks_every_pair_and_tests_it_against_the_best_as_weka_would(folder):
+    comparison = report_batch(folder, level=2, write=False)
+    board, frame = comparison.to_frame(), comparison.results.to_frame().query("level == 2")
+    pairs = frame.groupby(["learner", "method"])
+    assert board.accuracy.tolist() == pytest.approx(sorted(pairs.accuracy.mean(), reverse=True))
+    best, worst = (f"{row.learner} {row.method}" for row in board.iloc[[0, -1]].itertuples())
+    spent = pairs[["train_seconds", "predict_seconds"]].mean().sum(axis=1)
+    assert board.cpu_seconds[0] == pytest.approx(spent[board.learner[0], board.method[0]])
+    tester, table = wekas_tester(folder / "results.arff")
+    tests = [wekas_test(tester, table, name, (worst, best), "Accuracy_at_2") for name in NAMES]
+    assert board.losses.iloc[-1] == sum(test.differencesSignificance < 0 for test in tests) > 0
+    assert "The best of 6 was chosen on these same folds" in rendered(folder, "text")
+
+
+def test_the_baseline_may_be_any_pair(folder):
+    found = report_batch(folder, baseline="IBk -K 3 benchmark", write=False).to_dict()["statistics"]
+    [contest] = [each for each in found["against_baseline"] if each["scheme"] == "J48 cascade"]
+    tester, table = wekas_tester(folder / "results.arff")
+    pair, column = ("J48 cascade", "IBk -K 3 benchmark"), f"Accuracy_at_{contest['level']}"
+    theirs = wekas_test(tester, table, NAMES[4], pair, column)
+    assert contest["datasets"][NAMES[4]]["p"] == pytest.approx(theirs.differencesProbability)
+
+
+def test_an_error_is_better_when_it_is_lower(folder):
+    comparison = report_batch(folder, metric="mean_absolute_error", write=False)
+    board, found = comparison.to_frame(), comparison.to_dict()["statistics"]
+    assert board.mean_absolute_error.is_monotonic_increasing
+    assert (len(board), board.learner[2]) == (3, "DecisionStump")
+    assert max(found["friedman"]["mean_ranks"].items(), key=lambda pair: pair[1])[0] == (
+        "DecisionStump benchmark"
+    )
+    stump = found["against_baseline"][1]
+    assert stump["datasets"]["?"]["value"] > stump["datasets"]["?"]["base"]
+    assert (stump["datasets"]["?"]["mark"], stump["any_margin"]["wins"]) == ("*", 0)
+    with pytest.raises(InputError, match="leave out level"):
+        report_batch(folder, metric="kappa", level=2)
+
+
+def test_an_undefined_figure_is_left_out_and_told(folder):
+    text = " ".join(rendered(folder, "text", metric="weighted_f_measure").split())
+    assert re.search(r"F-measure is undefined in \d+ results", text)
+    assert "nan" not in text
+
+
+def test_the_arff_has_the_experimenters_own_names_and_figures(tmp_path):
+    run_batch("glass", "NaiveBayes", tmp_path, folds=2, methods="benchmark", reports=False)
+    (tmp_path / "ours.arff").write_text(rendered(tmp_path, "arff"))
+    ours = read(tmp_path / "ours.arff", class_attribute=None).to_frame().iloc[0]
+    reader = java_class("java.io.StringReader")(locate("glass").read_text())
+    data, random = java_class("weka.core.Instances")(reader), java_class("java.util.Random")(1)
+    data.setClassIndex(data.numAttributes() - 1)
+    data.randomize(random)
+    data.stratify(2)
+    evaluator = java_class("weka.experiment.ClassifierSplitEvaluator")()
+    evaluator.setClassifier(java_class("weka.classifiers.bayes.NaiveBayes")())
+    result = evaluator.getResult(data.trainCV(2, 0, random), data.testCV(2, 0))
+    theirs = dict(zip(map(str, evaluator.getResultNames()), result, strict=True))
+    for name in filter(None, (metric.experimenter for metric in METRICS.values())):
+        assert ours[name] == pytest.approx(float(theirs[name]), abs=1e-9, nan_ok=True), name
+
+
+def test_the_latex_has_captions_and_standard_deviations(folder):
+    frame = report_batch(folder, write=False).results.to_frame(folds=True)
+    chosen = frame.query("dataset == '?' and learner == 'J48' and level == 1")
+    figures = chosen[chosen.method == "cascade"].accuracy
+    text = (folder / "tables.tex").read_text()
+    assert f"{figures.mean():.2f} $\\pm$ {figures.std():.2f}" in text
+    assert text.count("\\caption{") == text.count("\\begin{tabular}")
+
+
+def test_every_plot_is_a_file_and_on_request_a_pdf(folder, tmp_path, cli):
+    assert {path.name for path in (folder / "plots").iterdir()} == {"levels.svg", "ranks.svg"}
+    shutil.copy(folder / "batch.sqlite", tmp_path)
+    assert cli("report", tmp_path, "--plots", "pdf").code == 0
+    for name in ("levels", "ranks"):
+        assert (tmp_path / "plots" / f"{name}.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_results_show_themselves_in_a_notebook(folder):
+    comparison = report_batch(folder, write=False)
+    for shown in (comparison, comparison.results):
+        assert "<td>DecisionStump</td>" in shown._repr_html_()
+    means = comparison.to_frame().accuracy.tolist()
+    assert [line.get_xdata()[0] for line in comparison.plot(Figure().subplots()).lines] == means
+    curves = comparison.results.plot(Figure().subplots()).lines
+    assert [line.get_ydata()[comparison.level - 1] for line in curves] == pytest.approx(means)

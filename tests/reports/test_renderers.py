@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from wekarank.reports.document import (
+from wekarank.reports.render.document import (
     Facts,
     Heading,
     Paragraph,
@@ -14,11 +14,11 @@ from wekarank.reports.document import (
     Verbatim,
     number,
 )
-from wekarank.reports.html import render_html
-from wekarank.reports.markdown import render_markdown
-from wekarank.reports.output import write_report
-from wekarank.reports.plots import plot_bytes, save_plot
-from wekarank.reports.text import render_text
+from wekarank.reports.render.folder import write_report
+from wekarank.reports.render.html import render_html
+from wekarank.reports.render.markdown import render_markdown
+from wekarank.reports.render.plots import plot_bytes, save_plot
+from wekarank.reports.render.text import render_text
 from wekarank.support.errors import InputError
 
 AWKWARD = r"[1] <script>a&b_c 5% =1 $x^2$ #{} ~|\input{x} " + '"frêne" wiąz 樫'

@@ -20,6 +20,9 @@ MONOTONE = [
     Function("facility-location", similarity="correlation"),
     Function("facility-location", neighbors=3),
     Function("saturated-coverage"),
+    Function("facility-location", similarity="gaussian"),
+    Function("log-determinant"),
+    Function("log-determinant", similarity="cosine", alpha=3),
     {"feature-based": 2, "facility-location": 0.5},
 ]
 EVERY = [
@@ -39,6 +42,9 @@ def similarities(X, metric=None, neighbors=None):
             return distances.max() - distances
         kept = np.argsort(np.argsort(distances, axis=0, kind="stable"), axis=0) < neighbors
         return np.where(kept, distances[kept].max() - distances, 0)
+    if metric == "gaussian":
+        distances = ((X[:, None] - X[None]) ** 2).sum(axis=2)
+        return np.exp(-distances / (distances.mean() or 1))
     if metric == "correlation":
         X = np.where(np.ptp(X, axis=1, keepdims=True) > 0, X - X.mean(axis=1, keepdims=True), 0)
     lengths = np.linalg.norm(X, axis=1)
@@ -54,7 +60,8 @@ def set_function(function, X):
         parts = [(weight, set_function(part, X)) for part, weight in function.items()]
         return lambda S: sum(weight * part(S) for weight, part in parts)
     f = Function(function) if isinstance(function, str) else function
-    s = similarities(X, f.similarity, f.neighbors)
+    usual = "gaussian" if f.name in ("herding", "log-determinant") else None
+    s = similarities(X, f.similarity or usual, f.neighbors)
     weights = 1 if f.weights is None else np.array(f.weights)
     formula = {
         "feature-based": lambda S: (weights * CONCAVE[f.concave or "sqrt"](X[S].sum(0))).sum(),
@@ -63,6 +70,10 @@ def set_function(function, X):
         "saturated-coverage": lambda S: np.minimum(s[S].sum(axis=0), 0.1 * s.sum(axis=0)).sum(),
         "graph-cut": lambda S: (f.alpha or 1) * s[S].sum() - s[np.ix_(S, S)].sum(),
         "sum-redundancy": lambda S: -s[np.ix_(S, S)].sum(),
+        "herding": lambda S: 2 * s[S].mean() - s[np.ix_(S, S)].mean(),
+        "log-determinant": lambda S: np.log(
+            np.linalg.det(np.eye(len(S)) + (f.alpha or 1) * s[np.ix_(S, S)])
+        ),
     }[f.name]
     return lambda S: float(formula(list(S))) if len(S) else 0.0
 

@@ -19,6 +19,7 @@ from tests.submodular.definitions import (
     successive_gains,
 )
 from wekarank.submodular import Function, select_columns, select_rows
+from wekarank.support.errors import InputError
 
 STORAGE = [np.array, sparse.csr_array]
 EXACT = ["naive", "lazy", "two-stage"]
@@ -158,3 +159,56 @@ def test_sparse_input_is_neither_filled_in_nor_changed():
     found = select_rows(X, 3, function="feature-based")
     assert (found.indices.tolist(), found.gains.tolist()) == ([70_000, 5, 0], [4, 2, 0])
     assert X.nnz == 4
+
+
+@pytest.mark.parametrize("store", STORAGE)
+def test_herding_is_greedy_on_its_definition(store):
+    X = random_table(3)
+    F = set_function("herding", X)
+    found = select_rows(store(X), 8, function="herding", initial=[4])
+    assert found.indices.tolist() == greedy(F, range(len(X)), 8, [4])
+    assert found.gains == pytest.approx(successive_gains(F, found.indices, [4]), abs=1e-12)
+    with pytest.raises(InputError, match="fails for herding"):
+        select_rows(X, 2, function="herding", optimizer="lazy")
+
+
+def test_log_determinant_refuses_what_has_no_determinant_to_take():
+    with pytest.raises(InputError, match="euclidean is not"):
+        Function("log-determinant", similarity="euclidean")
+    indefinite = Function("log-determinant", similarity=[[1, 9], [9, 1]])
+    with pytest.raises(InputError, match="negative eigenvalue"):
+        select_rows(np.eye(2), 2, function=indefinite)
+
+
+@pytest.mark.parametrize("concave", ["sqrt", "log", "sigmoid"])
+@pytest.mark.parametrize("kind", ["ties", "skewed"])
+def test_screening_dense_rows_changes_no_bit(concave, kind):
+    random = np.random.default_rng(0)
+    X = random.integers(4, size=(1500, 6)) if kind == "ties" else random.lognormal(0, 4, (1500, 6))
+    X = np.column_stack([X, np.zeros(1500), np.ones(1500), np.arange(1500) == 7])
+    function = Function("feature-based", concave=concave, weights=random.random(9))
+    screened = select_rows(X, 150, function=function)
+    plain = select_rows(sparse.csr_array(X), 150, function=function, optimizer="naive")
+    assert screened.indices.tolist() == plain.indices.tolist()
+    assert screened.gains.tolist() == plain.gains.tolist()
+
+
+def test_set_cover_equals_counting_sets():
+    X = np.random.default_rng(0).random((1300, 60)) < 0.04
+    sets, covered, expected = [set(np.flatnonzero(row)) for row in X], set(), {}
+    for _ in range(25):
+        best = max(
+            (i for i in range(1300) if i not in expected), key=lambda i: len(sets[i] - covered)
+        )
+        expected[best] = len(sets[best] - covered)
+        covered |= sets[best]
+    found = select_rows(X, 25, function="max-coverage")
+    assert list(zip(found.indices, found.gains, strict=True)) == list(expected.items())
+
+
+def test_a_long_log_determinant_keeps_to_its_definition():
+    X = random_table(1, rows=90)
+    found = select_rows(X, 70, function="log-determinant")
+    assert found.gains == pytest.approx(
+        successive_gains(set_function("log-determinant", X), found.indices)
+    )

@@ -8,8 +8,8 @@ from scipy import sparse
 from tests.submodular.definitions import greedy, joint_information, set_function, successive_gains
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
-from wekarank.data.reading import read
-from wekarank.submodular import Function, _coding, reduce_dataset, select_rows
+from wekarank.data.io.reading import read
+from wekarank.submodular import Function, _dataset_items, reduce_dataset, select_rows
 from wekarank.support.errors import InputError, WekarankNote, WekarankWarning
 
 nan = np.nan
@@ -43,6 +43,8 @@ MIXED_CODED = np.array(
     ]
 )
 
+pytestmark = pytest.mark.filterwarnings("ignore:the default function")
+
 
 def texts(*documents, sizes=(1, 2, 4, 3)):
     labels = tuple(dict.fromkeys(document for document in documents if document is not None))
@@ -68,7 +70,7 @@ def test_rows_are_coded_imputed_and_scaled_without_the_class(function):
     assert reduction.rows.tolist() == sorted(expected.indices)
     assert reduction.attributes.tolist() == [0, 1, 2, 3]
     np.testing.assert_array_equal(reduction.data.values, MIXED.values[reduction.rows])
-    assert reduction.transform(MIXED) is MIXED
+    assert reduction.transform(MIXED).fingerprint == MIXED.fingerprint
 
 
 @pytest.mark.parametrize("optimizer", ["naive", "lazy"])
@@ -153,7 +155,7 @@ def test_kept_attributes_are_those_of_the_input_and_new_rows_get_the_same_words(
     fresh = reduction.transform(texts("price of rye", "rye"))
     assert fresh.dense().tolist() == [[1, 1, 0], [2, 0, 1]]
     assert reduction.transform(NEWS.take([])).n_rows == 0
-    with pytest.raises(InputError, match="attributes differ"):
+    with pytest.raises(InputError, match="has the attribute 'body', but this data does not"):
         reduction.transform(MIXED)
 
 
@@ -187,7 +189,7 @@ def test_a_nominal_with_very_many_labels_gives_the_same_result_held_sparse(monke
     attributes = (Attribute.nominal("id", map(str, range(90))), Attribute("x"))
     data = Dataset(np.c_[random.integers(0, 90, 120), random.normal(size=120)], attributes)
     dense = reduce_dataset(data, rows=5).selection
-    monkeypatch.setattr(_coding, "_DENSE_CELLS", 0)
+    monkeypatch.setattr(_dataset_items, "_DENSE_CELLS", 0)
     assert reduce_dataset(data, rows=5).selection.gains == pytest.approx(dense.gains)
 
 

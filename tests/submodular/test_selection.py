@@ -10,7 +10,7 @@ from scipy import sparse
 from tests.submodular.definitions import WORKED_EXAMPLE as X
 from tests.submodular.definitions import random_table, similarities
 from wekarank.submodular import Function, select_columns, select_rows
-from wekarank.submodular._quotas import class_quotas
+from wekarank.submodular._inputs import class_quotas
 from wekarank.support.errors import InputError
 
 
@@ -111,7 +111,7 @@ def test_bad_input_for_rows(table, k, options, message):
     ("options", "message"),
     [
         ({}, r"X\[0, 1\] is -2"),
-        ({"y": [0, 1]}, "y is only for"),
+        ({"y": [0, 1]}, "ignores the class. Leave y out"),
         ({"function": "two-phase"}, "Pass y"),
         ({"function": "two-phase", "y": [0, 1], "optimizer": "naive"}, "Leave the optimizer out"),
         ({"function": "mutual-information", "y": [1, 1]}, "only one class"),

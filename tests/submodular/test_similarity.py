@@ -10,8 +10,7 @@ from scipy.spatial.distance import cdist
 from tests.submodular.definitions import random_table, similarities
 from wekarank.submodular import Function, _similarity, select_rows
 from wekarank.submodular._function import METRICS
-from wekarank.submodular._neighbors import neighbor_graph
-from wekarank.submodular._pairwise import FacilityLocation
+from wekarank.submodular._pairwise import FacilityLocation, neighbor_graph
 
 
 def measure(X, metric):

@@ -4,26 +4,10 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import check_estimator
 
 from tests.helpers import run_python
 from tests.submodular.definitions import WORKED_EXAMPLE
-from wekarank.submodular import Function, SubmodularSelector
-
-
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize(
-    "selector",
-    [
-        SubmodularSelector(),
-        SubmodularSelector("50%", function=Function("facility-location", similarity="cosine")),
-        SubmodularSelector(1, function="mutual-information"),
-        SubmodularSelector(1, function="two-phase"),
-    ],
-    ids=repr,
-)
-def test_scikit_learns_contract(selector):
-    check_estimator(selector)
+from wekarank.submodular import SubmodularSelector
 
 
 def test_keeps_the_picked_and_initial_columns_in_their_own_order():
@@ -33,6 +17,7 @@ def test_keeps_the_picked_and_initial_columns_in_their_own_order():
     assert (selector.indices_.tolist(), selector.gains_.tolist()) == ([1, 2], [4, 3])
 
 
+@pytest.mark.filterwarnings("ignore:the default function")
 def test_a_grid_search_finds_the_function_that_uses_the_class():
     X = np.random.default_rng(0).random((90, 4)) * [9, 9, 1, 9]
     pipeline = make_pipeline(SubmodularSelector(1), LogisticRegression())

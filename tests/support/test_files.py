@@ -1,7 +1,12 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 from wekarank.support.errors import InputError
-from wekarank.support.files import atomic_text, check_output, write_text
+from wekarank.support.files import atomic_text, check_output, filling_folder, write_text
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):
@@ -35,3 +40,74 @@ def test_an_input_is_refused_under_any_name(tmp_path):
 def test_impossible_outputs_are_refused(tmp_path, name, words):
     with pytest.raises(InputError, match=words):
         check_output(tmp_path / name)
+
+
+def test_the_next_save_clears_up_after_a_killed_one_but_not_after_a_running_one(tmp_path):
+    program = (
+        "import sys; from wekarank.support.files import atomic_text\n"
+        "with atomic_text(sys.argv[1]): print(flush=True); input()"
+    )
+    command = [sys.executable, "-c", program, tmp_path / "out[1]"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as saving:
+        saving.stdout.readline()
+        write_text(tmp_path / "out[1]", "first")
+        assert len(list(tmp_path.iterdir())) == 2
+        saving.kill()
+    write_text(tmp_path / "out[1]", "second")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["second"]
+
+
+def test_a_dash_is_the_standard_output_on_a_system_with_no_name_for_that(monkeypatch, capfd):
+    monkeypatch.setattr(Path, "exists", lambda path: False)
+    monkeypatch.setattr(Path, "is_dir", lambda path: False)
+    write_text("-", "Москва")
+    assert capfd.readouterr().out == "Москва"
+
+
+@pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a terminal")
+def test_escape_codes_are_spelt_out_on_a_terminal_and_kept_in_a_file(tmp_path):
+    screen, terminal = os.openpty()
+    for path in (os.ttyname(terminal), tmp_path / "out"):
+        write_text(path, "a,\x1b[2Jb")
+    assert os.read(screen, 99) == rb"a,\x1b[2Jb"
+    assert (tmp_path / "out").read_text() == "a,\x1b[2Jb"
+    os.close(screen)
+    os.close(terminal)
+
+
+def fill(folder, *names, planned=(), **options):
+    with filling_folder(folder, [*names, *planned], **options):
+        for name in names:
+            write_text(folder / name, "ours")
+
+
+def test_a_users_file_is_not_replaced_but_our_own_are(tmp_path):
+    (tmp_path / "notes.tex").write_text("theirs")
+    for _ in range(2):
+        fill(tmp_path, "results.csv")
+    with pytest.raises(InputError, match=r"would replace 'notes\.tex'"):
+        fill(tmp_path, "results.csv", planned=["*.tex"])
+    assert (tmp_path / "notes.tex").read_text() == "theirs"
+
+
+def test_a_file_that_was_planned_and_never_written_is_not_ours(tmp_path):
+    fill(tmp_path, "results.csv", planned=["report.html"])
+    (tmp_path / "report.html").write_text("theirs")
+    with pytest.raises(InputError, match="would replace"):
+        fill(tmp_path, "report.html", is_ours=lambda file: True)
+
+
+def test_a_folder_from_before_the_record_can_be_filled_again_in_parts(tmp_path):
+    for name in ("results.csv", "report.html"):
+        (tmp_path / name).write_text("old")
+    for name in ("results.csv", "report.html"):
+        fill(tmp_path, name, is_ours=lambda file: file.read_text() == "old")
+        assert (tmp_path / name).read_text() == "ours"
+
+
+def test_the_first_version_of_the_record_is_read(tmp_path):
+    record = '{"version": 1, "files": ["a.csv"], "has_older_files": false}'
+    (tmp_path / ".wekarank-files.json").write_text(record)
+    (tmp_path / "a.csv").touch()
+    fill(tmp_path, "a.csv")
+    assert (tmp_path / "a.csv").read_text() == "ours"

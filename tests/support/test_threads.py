@@ -39,3 +39,38 @@ def test_a_failure_interrupts_nested_work_and_starts_no_more():
         map_in_threads(work, range(9), 2)
     assert interrupted.wait(30)
     assert sorted(started) == [0, 1]
+
+
+@pytest.mark.parametrize(("lanes", "in_all"), [(1, 1), (2, 2), (2, 5), (3, 4)])
+def test_nested_calls_stay_within_the_threads_that_they_share(lanes, in_all):
+    lock, running, counts = threading.Lock(), set(), []
+
+    def step(name):
+        with lock:
+            running.add(name)
+            counts.append(len(running))
+        time.sleep(0.002)
+        with lock:
+            running.remove(name)
+        return name
+
+    def job(number):
+        return map_in_threads(step, [(number, at) for at in range(8)], in_all)
+
+    found = map_in_threads(job, range(6), lanes, in_all=in_all)
+    assert found == [[(number, at) for at in range(8)] for number in range(6)]
+    assert max(counts) <= in_all
+
+
+@pytest.mark.parametrize("long_job", [0, 1])
+def test_a_job_under_way_takes_the_threads_that_others_leave(long_job):
+    started, barrier = threading.Event(), threading.Barrier(3, timeout=30)
+
+    def meet(_):
+        started.set()
+        return barrier.wait()
+
+    def job(number):
+        return sorted(map_in_threads(meet, range(3), 3)) if number == long_job else started.wait(30)
+
+    assert map_in_threads(job, range(2), 2, in_all=3)[long_job] == [0, 1, 2]

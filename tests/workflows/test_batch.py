@@ -16,7 +16,7 @@ from wekarank.bridge import jvm
 from wekarank.experiments.batch.job import Job
 from wekarank.experiments.batch.sources import Source
 from wekarank.experiments.statistics import corrected_t_test
-from wekarank.ranking.metrics import AVERAGES
+from wekarank.ranking.metric_table import METRICS, figure_of
 from wekarank.workflows import batch
 from wekarank.workflows.batch_report import load_batch, report_batch
 
@@ -44,10 +44,12 @@ def test_figures_equal_cross_validates(run, settings):
     evaluated = functools.cache(cross_validate)
     for (dataset, learner, number, method), rows in groups:
         expected = evaluated(learner, dataset, folds=3, seed=6 + number, **settings)
-        for average in AVERAGES:
-            assert rows[average].tolist() == getattr(getattr(expected, method), average)
+        for name, metric in METRICS.items():
+            scored = expected.methods[method] if metric.by_level else expected.summary
+            np.testing.assert_array_equal(rows[name], figure_of(name, scored))
         assert rows.training_rows.iloc[0] == pytest.approx(expected.to_dict()["training_rows"])
         second = by_fold.get_group((dataset, learner, number, method, 2))
+        assert second.kappa.iloc[0] == expected.summary_of(method, 2).kappa
         assert second.recall.tolist() == expected.fold_metrics(2)[method == "benchmark"].recall
 
 
@@ -86,8 +88,9 @@ def test_running_again_does_only_what_changed(run, change, computed):
 
 
 def test_another_weka_is_another_key_and_is_refused_by_a_worker(run):
-    job = Job(read("iris"), run().plan.schemes[0], 1, "weka", True, "3.9.6")
-    assert job.key != replace(job, weka_version="3.9.7").key
+    plan = run().plan
+    job = Job(read("iris"), "J48", plan.settings_of(plan.units[0], 3), "", "3.9.6")
+    assert job.keys["cascade"] != replace(job, weka_version="3.9.7").keys["cascade"]
     assert "Install the same everywhere" in job.run(1).cause
 
 
@@ -261,7 +264,7 @@ def test_stored_work_shows_in_reports_while_new_work_runs(run, tmp_path, monkeyp
         ({"learners": "J49"}, "J48"),
         ({"learners": []}, "needs a learner"),
         ({"learners": ["J48", "trees.J48 -M 2"]}, "same learner"),
-        ({"learners": [object()]}, "Weka lines"),
+        ({"learners": [object()]}, "must be a Weka line"),
         ({"reduce": ["select rows=5", "select --rows 5"]}, "given twice"),
         ({"runs": 0}, "runs must be"),
         ({"runs": 10_000, "learners": ["J48"] * 101}, "past the limit"),

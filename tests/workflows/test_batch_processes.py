@@ -1,15 +1,18 @@
 """What takes real processes: kills, time limits, a full heap, and a Dask cluster."""
 
 import json
+import shutil
 import signal
 import socket
 from contextlib import suppress
 
 import pytest
+from sklearn.naive_bayes import GaussianNB
 
-from tests.batches import ENDLESS, figures, small_files, start, stored, wait_for
+from tests.batches import ENDLESS, figures, logged, small_files, start, stored, wait_for
+from tests.bridge.test_odd_learners import classes  # noqa: F401
 from tests.helpers import run_process
-from wekarank import InputError, RunError, read
+from wekarank import InputError, RunError, WekarankWarning, read
 from wekarank.bridge import jvm
 from wekarank.experiments.batch.job import Failure, Job
 from wekarank.workflows.batch import run_batch
@@ -85,6 +88,16 @@ def test_a_full_heap_is_blamed_on_the_learner_that_filled_it(tmp_path):
     assert "--heap" in failure["cause"]
 
 
+@pytest.mark.skipif(not shutil.which("javac"), reason="javac is not installed")
+def test_a_learner_that_calls_system_exit_fails_alone(classes, tmp_path):  # noqa: F811
+    learners = "-W", "mine.Odd -how exit", "-W", "ZeroR", "--jar", classes
+    done = run_process("batch", "iris", *learners, "-x", 2, "--json", "-o", tmp_path)
+    printed = json.loads(done.out)
+    assert (done.code, printed["counts"]["computed"]) == (1, 1)
+    assert "System.exit" in printed["failures"][0]["cause"]
+    assert (tmp_path / "report.html").exists()
+
+
 def test_a_bystander_of_a_full_heap_is_tried_again_alone(data, tmp_path, monkeypatch):
     # Who is hit is a matter of timing, so this process plays the full heap. The child is real.
     monkeypatch.setattr(Job, "run", lambda *_: Failure("out of memory", may_be_innocent=True))
@@ -127,10 +140,21 @@ def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(
     assert run_batch(data, LEARNERS, tmp_path, **SETTINGS).counts["reused"] == UNITS
 
 
+def test_a_cluster_takes_sweeps_and_reductions_and_passes_on_its_warnings(cluster, tmp_path):
+    arguments = logged(), ["IBk -K {1,3}", GaussianNB()]
+    settings = {"reduce": ["none", "select rows=50%"], "folds": 2, "reports": False}
+    with pytest.warns(WekarankWarning, match="exact copy in training"):
+        there = run_batch(*arguments, tmp_path, scheduler=cluster.scheduler.address, **settings)
+    with pytest.warns(WekarankWarning, match="exact copy in training"):
+        here = run_batch(*arguments, tmp_path / "here", **settings)
+    assert (there.counts["computed"], figures(there)) == (6, figures(here))
+
+
 def test_a_cluster_keeps_to_the_time_limit(cluster, tmp_path):
     address = cluster.scheduler.address
     settings = {"scheduler": address, "timeout": 4, "folds": 2, "reports": False}
-    results = run_batch("iris", [ENDLESS, "ZeroR"], tmp_path, **settings)
+    with pytest.warns(WekarankWarning, match="exact copy in training"):
+        results = run_batch(logged(), [ENDLESS, "ZeroR"], tmp_path, **settings)
     assert [failure["cause"][:17] for failure in results.failures] == ["stopped after 4 s"]
     assert results.counts["computed"] == 1
 

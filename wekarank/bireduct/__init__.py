@@ -3,8 +3,6 @@
 After Liu and Pan, "Fuzzy-Rough Bireducts Algorithm Based on Particle Swarm Optimization".
 """
 
-from wekarank.bireduct._find import find_bireduct
-from wekarank.bireduct._result import Bireduct
-from wekarank.bireduct._vqnn import predict_vqnn
+import lazy_loader
 
-__all__ = ["Bireduct", "find_bireduct", "predict_vqnn"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

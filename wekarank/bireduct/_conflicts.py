@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from wekarank.bireduct._graph import ConflictGraph
-from wekarank.bireduct._table import Singles, Table
+from wekarank.bireduct._labelled_rows import LabelledRows, Singles
 from wekarank.support.arrays import Bools, Floats, Ints
 
 #: Sums from here on count as 1, so that rounding cannot decide a conflict.
@@ -26,7 +26,7 @@ _LIST_LENGTH = 16_384
 _STEP_VALUES = 4_096
 
 
-def find_conflicts(table: Table, subset: Bools, pulse: Callable[[], None]) -> ConflictGraph:
+def find_conflicts(table: LabelledRows, subset: Bools, pulse: Callable[[], None]) -> ConflictGraph:
     """All conflicts under the features in ``subset``. ``pulse`` is called every few tiles."""
     finder = _Finder(table, subset)
     if not subset.all():
@@ -38,7 +38,7 @@ def find_conflicts(table: Table, subset: Bools, pulse: Callable[[], None]) -> Co
     return finder.graph
 
 
-def tiles(table: Table) -> Iterator[tuple[slice, slice]]:
+def tiles(table: LabelledRows) -> Iterator[tuple[slice, slice]]:
     """Byte-aligned rectangles that hold every pair whose column is of a later class."""
     classes = table.classes
     class_ends = np.searchsorted(classes, classes, side="right")
@@ -54,7 +54,7 @@ def tiles(table: Table) -> Iterator[tuple[slice, slice]]:
         top = bottom
 
 
-def keep_later_classes(tile: Bools, table: Table, rows: slice, columns: slice) -> None:
+def keep_later_classes(tile: Bools, table: LabelledRows, rows: slice, columns: slice) -> None:
     """Clear the pairs that a tile holds only because it straddles a class's edge."""
     classes = table.classes
     if classes[rows.stop - 1] >= classes[columns.start]:
@@ -80,7 +80,7 @@ def _whole_bytes(bits: float) -> int:
 class _Finder:
     """One subset's conflicts, gathered in ``graph``."""
 
-    def __init__(self, table: Table, subset: Bools) -> None:
+    def __init__(self, table: LabelledRows, subset: Bools) -> None:
         self.table = table
         self.graph = ConflictGraph(table.rows)
         self.inside = np.flatnonzero(subset)

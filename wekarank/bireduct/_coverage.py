@@ -4,7 +4,7 @@ import numpy as np
 
 from wekarank.bireduct._conflicts import find_conflicts
 from wekarank.bireduct._graph import ConflictGraph
-from wekarank.bireduct._table import Table
+from wekarank.bireduct._labelled_rows import LabelledRows
 from wekarank.support.arrays import Bools
 from wekarank.support.progress import Progress, no_progress
 
@@ -16,10 +16,12 @@ class Meter:
         self._progress = progress
         self._done = 0
         self._total = 1
+        #: The estimated steps of the runs after this one.
+        self.later = 0
 
     def expect(self, steps: int) -> None:
-        """Estimate the steps still to come."""
-        self._total = self._done + steps
+        """Estimate the steps still to come in this run."""
+        self._total = self._done + steps + self.later
 
     def step(self) -> None:
         self._done += 1
@@ -38,7 +40,7 @@ class Coverage:
     The paper's Y is the largest conflict-free set (equation 18), which is NP-hard to find.
     """
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: LabelledRows) -> None:
         self.table = table
         self.meter = Meter()
         classes = table.classes[: table.n_rows]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from wekarank.bireduct._coverage import Coverage
+from wekarank.bireduct._searches import flipped
 from wekarank.support.arrays import Bools, Ints
 
 
@@ -24,7 +25,7 @@ def needed_features(coverage: Coverage, subset: Bools, kept: Bools) -> Bools:
     """From the last feature down, drop each that ``kept`` does not need to stay conflict-free."""
     coverage.meter.expect(int(np.count_nonzero(subset)))
     for feature in np.flatnonzero(subset)[::-1]:
-        smaller = _flipped(subset, feature)
+        smaller = flipped(subset, feature)
         if coverage.conflicts(smaller).is_free(kept):
             subset = smaller
         coverage.meter.step()
@@ -36,16 +37,10 @@ def _best_flip(coverage: Coverage, subset: Bools, features: Ints) -> tuple[Bools
     coverage.meter.expect(len(features) + 2 * int(np.count_nonzero(subset)))
     best, most = subset, -1
     for feature in features:
-        changed = _flipped(subset, feature)
+        changed = flipped(subset, feature)
         k = coverage.size(changed)
         if k > most:
             best, most = changed, k
         if most == coverage.table.n_rows:
             break
     return best, most
-
-
-def _flipped(subset: Bools, feature: int) -> Bools:
-    changed = subset.copy()
-    changed[feature] = not changed[feature]
-    return changed

@@ -11,6 +11,7 @@ _BLOCK_BYTES = 2**18
 _BITS_OF_BYTE = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
 _BYTE_OF_BIT = (1 << np.arange(8)).astype(np.uint8)
 _SHIFTS = np.arange(8, dtype=np.uint64)[:, None]
+_PAIRS, _FOURS, _EIGHTS, _ONES = (np.uint64(byte * (2**64 // 255)) for byte in (85, 51, 15, 1))
 
 
 class ConflictGraph:
@@ -49,7 +50,7 @@ class ConflictGraph:
         mask = None if among is None else self._packed(among)
         for block in self._blocks(len(degrees)):
             words = self._words[block] if mask is None else self._words[block] & mask
-            degrees[block] = np.bitwise_count(words).sum(axis=1, dtype=np.uint32)
+            degrees[block] = _count_bits(words)
         return degrees
 
     def is_free(self, kept: Bools) -> bool:
@@ -112,3 +113,14 @@ class ConflictGraph:
 
 def _in_bytes(bits: slice) -> slice:
     return slice(bits.start // 8, bits.stop // 8)
+
+
+def _count_bits(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """Each row's set bits, summed in ever wider fields. numpy 1 has no function for it."""
+    counts = words - (words >> 1 & _PAIRS)
+    counts = (counts & _FOURS) + (counts >> 2 & _FOURS)
+    counts += counts >> 4
+    counts &= _EIGHTS
+    counts *= _ONES
+    counts >>= 56
+    return np.asarray(counts.sum(axis=1))

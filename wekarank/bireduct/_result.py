@@ -1,5 +1,6 @@
-"""A fitted reduction."""
+"""A bireduct, and how the search for it went."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wekarank.data.cutting import cut_to
 from wekarank.data.dataset import NO_CLASS, Dataset
-from wekarank.data.matching import match
 from wekarank.support.arrays import Ints
 from wekarank.support.errors import counted
+from wekarank.support.notebook import Displayed
 
 
 class Step(NamedTuple):
@@ -21,23 +23,33 @@ class Step(NamedTuple):
     n_rows: int
 
 
+class Run(NamedTuple):
+    """What the search with one seed kept: 0-based columns, and a number of rows."""
+
+    seed: int
+    attributes: tuple[int, ...]
+    n_rows: int
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class Bireduct:
+class Bireduct(Displayed):
     """The attributes and rows that `find_bireduct` kept.
 
     Attributes
     ----------
     data
-        The input.
+        Another name for `original`.
     attributes
-        The kept columns of ``data``, 0-based and rising. The class is not among them.
+        The kept columns of the input, 0-based and rising. The class is not among them.
     rows
-        The kept rows of ``data``, 0-based and rising.
+        The kept rows of the input, 0-based and rising.
     settings
         The keyword arguments that give this result again, with the defaults filled in.
     history
         ``(fitness, n_attributes, n_rows)`` of the search's best subset at the start and after
-        each iteration, before the finishing steps. Empty for SFRIFS.
+        each iteration and local move, before the finishing steps. Empty for SFRIFS.
+    runs
+        ``(seed, attributes, n_rows)`` of each seed's result, this one among them. Empty for SFRIFS.
     """
 
     data: Dataset
@@ -45,6 +57,10 @@ class Bireduct:
     rows: Ints
     settings: Mapping[str, Any]
     history: tuple[Step, ...] = ()
+    runs: tuple[Run, ...] = ()
+
+    _report = "wekarank.reports.bireduct:bireduct_summary"
+    _draw = "wekarank.reports.bireduct:draw_bireduct"
 
     def __post_init__(self) -> None:
         self.attributes.flags.writeable = False
@@ -54,6 +70,33 @@ class Bireduct:
         attributes = counted(len(self.data.feature_indices), "attribute")
         rows = counted(self.data.n_rows, "row")
         return f"<Bireduct: {len(self.attributes):,} of {attributes}, {len(self.rows):,} of {rows}>"
+
+    @property
+    def original(self) -> Dataset:
+        """The input."""
+        return self.data
+
+    @property
+    def frequencies(self) -> dict[str, float]:
+        """For each attribute that any of `runs` kept, the share that did, most often first."""
+        counts = Counter(sorted(index for run in self.runs for index in run.attributes))
+        return {self.data.names[at]: count / len(self.runs) for at, count in counts.most_common()}
+
+    @property
+    def last_improvement(self) -> int | None:
+        """The last place in `history` with a better subset than the one before. None for SFRIFS."""
+        return self.history.index(self.history[-1]) if self.history else None
+
+    @property
+    def converged(self) -> bool | None:
+        """Whether a local search ended it, or its last third found nothing. None for SFRIFS.
+
+        Another seed may still find a better result.
+        """
+        if self.last_improvement is None:
+            return None
+        settled = 3 * self.last_improvement <= 2 * self.settings["iterations"]
+        return bool(settled or self.settings.get("local_search"))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -71,10 +114,46 @@ class Bireduct:
         assert self.data.class_index is not None
         return self.data.select(sorted([*self.attributes, self.data.class_index])).take(self.rows)
 
-    def transform(self, new: Dataset) -> Dataset:
-        """All rows of ``new``, with exactly the attributes of `reduced`.
+    def to_frame(self) -> Any:
+        """The choice as a table. For the kept data, use ``reduced.to_frame()``.
 
-        Attributes and labels are matched by name. ``new`` needs only the kept attributes; if it
-        lacks the class, the class is missing in every row.
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each attribute but the class: its 0-based ``column``, its ``name``, whether
+            it was ``kept``, and its ``frequency`` over the runs.
         """
-        return match(new, self.reduced)
+        import pandas as pd
+
+        columns = self.data.feature_indices
+        names = [self.data.names[column] for column in columns]
+        shares = self.frequencies or dict.fromkeys(self.names, 1.0)
+        return pd.DataFrame(
+            {
+                "column": columns,
+                "name": names,
+                "kept": np.isin(columns, self.attributes),
+                "frequency": [shares.get(name, 0.0) for name in names],
+            }
+        )
+
+    def transform(self, new: Any) -> Any:
+        """Cut other rows, such as a test set, to the kept attributes. No row is dropped.
+
+        Parameters
+        ----------
+        new
+            A `Dataset`, a frame or a file. Attributes and labels are matched by name. It needs
+            only the kept attributes, and may lack the class.
+
+        Returns
+        -------
+        Dataset or pandas.DataFrame
+            A frame's own columns, or else a `Dataset` with exactly the attributes of `reduced`.
+
+        Raises
+        ------
+        InputError
+            If a kept attribute is absent or of another type.
+        """
+        return cut_to(new, self.reduced)

@@ -1,7 +1,7 @@
-"""The two searches over feature subsets: a particle swarm, and harmony search.
+"""The searches over feature subsets: a particle swarm, harmony search, and a local search.
 
-Each yields its best candidate at the start and after every iteration. With equal settings they
-start from the same subsets and judge equally many.
+The first two yield their best candidate at the start and after every iteration. With equal
+settings they start from the same subsets and judge equally many.
 """
 
 from collections.abc import Callable, Iterator
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from wekarank.bireduct._ranking import Candidate, best_of
-from wekarank.support.arrays import Bools
+from wekarank.support.arrays import Bools, Ints
 
 Judge: TypeAlias = Callable[[Bools], Candidate]
 
@@ -60,9 +60,13 @@ def fly(subset: Bools, target: Bools, speed: int, random: Generator) -> Bools:
     """Flip ``speed`` random bits: first those that differ from ``target``, and then others."""
     shuffled = random.permutation(len(subset))
     flips = shuffled[np.argsort((subset == target)[shuffled], kind="stable")[:speed]]
-    moved = subset.copy()
-    moved[flips] = ~moved[flips]
-    return moved
+    return flipped(subset, flips)
+
+
+def flipped(subset: Bools, features: int | Ints) -> Bools:
+    changed = subset.copy()
+    changed[features] = ~changed[features]
+    return changed
 
 
 def harmony_search(
@@ -83,3 +87,23 @@ def harmony_search(
                 memory[worst], bits[worst] = new, new.subset
                 best = best_of(best, new)
         yield best
+
+
+def climb(judge: Judge, best: Candidate) -> Iterator[Candidate]:
+    """The local search: each better candidate, until no drop, addition or swap gives one."""
+    while True:
+        rivals = (best_of(best, *map(judge, group)) for group in _neighbours(best.subset))
+        better = next((rival for rival in rivals if rival.rank > best.rank), None)
+        if better is None:
+            return
+        best = better
+        yield best
+
+
+def _neighbours(subset: Bools) -> Iterator[list[Bools]]:
+    """In groups, the cheapest first: the drops, the additions, and each feature's swaps."""
+    outside = np.flatnonzero(~subset).tolist()
+    drops = [flipped(subset, feature) for feature in np.flatnonzero(subset).tolist()]
+    yield drops
+    for base in (subset, *drops):
+        yield [flipped(base, feature) for feature in outside]

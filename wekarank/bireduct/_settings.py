@@ -6,34 +6,37 @@ from numbers import Real
 from wekarank.bireduct._distance import SIMILARITIES
 from wekarank.bireduct._ranking import RANKINGS
 from wekarank.support.checks import one_of, whole_number
-from wekarank.support.errors import InputError, warn
+from wekarank.support.errors import InputError, option, warn
 
 METHODS = ("psobr", "hsfsbr", "sfrifs")
 
 MAX_PARTICLES = 10_000
 MAX_ITERATIONS = 100_000
+MAX_RUNS = 1_000
 
 
 @dataclass(frozen=True)
 class Settings:
     """The arguments of `find_bireduct`. None is "not given", and after `checked`, "not used"."""
 
-    method: str
-    similarity: str
+    method: str = "psobr"
+    similarity: str = "sim3"
     epsilon: float | None = None
     ranking: str | None = None
     particles: int | None = None
     iterations: int | None = None
     max_speed: int | None = None
     seed: int | None = 1
+    local_search: bool | None = None
+    runs: int | None = None
 
     def checked(self, n_features: int) -> "Settings":
-        method = one_of("method", self.method, METHODS)
-        similarity = one_of("similarity", self.similarity, SIMILARITIES)
+        method = one_of(_spelled("method"), self.method, METHODS)
+        similarity = one_of(_spelled("similarity"), self.similarity, SIMILARITIES)
         epsilon = _checked_epsilon(0.2 if self.epsilon is None else self.epsilon)
-        seed = whole_number("seed", self.seed, 0)
+        seed = whole_number(_spelled("seed"), self.seed, 0)
         if method == "sfrifs":
-            self._refuse("ranking", "particles", "iterations", "max_speed")
+            self._refuse("ranking", "particles", "iterations", "max_speed", "local_search", "runs")
             if self.epsilon is not None:
                 warn("sfrifs ignores epsilon. To choose how many rows may go, use psobr or hsfsbr.")
             return Settings(method, similarity, seed=None)
@@ -42,16 +45,24 @@ class Settings:
             max_speed = self._count("max_speed", max(1, n_features // 3), n_features)
         else:
             self._refuse("max_speed")
+        ranking = "fitness" if self.ranking is None else self.ranking
         return Settings(
             method,
             similarity,
             epsilon,
-            one_of("ranking", "fitness" if self.ranking is None else self.ranking, RANKINGS),
+            one_of(_spelled("ranking"), ranking, RANKINGS),
             self._count("particles", 20, MAX_PARTICLES),
             self._count("iterations", 20, MAX_ITERATIONS),
             max_speed,
             seed,
+            True if self.local_search else None,
+            None if self.runs is None else self._count("runs", 1, MAX_RUNS),
         )
+
+    def expected_steps(self, n_features: int) -> int:
+        """The subsets that a run judges. A feature adds about one, or ten in a local search."""
+        searched = (self.particles or 0) * ((self.iterations or 0) + 1)
+        return searched + n_features * (10 if self.local_search else 1)
 
     def _count(self, name: str, default: int, high: int) -> int:
         value = getattr(self, name)
@@ -59,7 +70,7 @@ class Settings:
 
     def _refuse(self, *names: str) -> None:
         for name in names:
-            if getattr(self, name) is not None:
+            if getattr(self, name) is not None and getattr(self, name) is not False:
                 raise InputError(
                     f"{_spelled(name)} would do nothing with the method {self.method}. "
                     "Leave it out, or use psobr."
@@ -67,14 +78,13 @@ class Settings:
 
 
 def _spelled(name: str) -> str:
-    """A setting's name, and its flag where the command line spells it differently."""
-    return f"{name} (--{name.replace('_', '-')})" if "_" in name else name
+    return option(name, f"--{name.replace('_', '-')}")
 
 
 def _checked_epsilon(value: object) -> float:
     if isinstance(value, Real) and not isinstance(value, bool) and 0 <= float(value) < 1:
         return float(value)
     raise InputError(
-        f"epsilon must be at least 0 and below 1, not {value!r}. "
+        f"{_spelled('epsilon')} must be at least 0 and below 1, not {value!r}. "
         "It is the share of rows that may be dropped, as in 0.2 for a fifth."
     )

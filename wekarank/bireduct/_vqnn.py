@@ -22,7 +22,24 @@ def predict_vqnn(train: Dataset, test: Dataset, *, progress: Progress = no_progr
     quantifiers "most" and "some", and the largest sum wins. Ties go to the first row and the
     first class. With no features, the largest class is predicted. Weights are not used.
 
-    ``test`` must have the same attributes as ``train``; its classes are not read.
+    Parameters
+    ----------
+    train
+        The rows to learn from.
+    test
+        Rows with the same attributes. Their classes are not read.
+    progress
+        Called with the rows done and their total.
+
+    Returns
+    -------
+    numpy.ndarray
+        One index for each test row.
+
+    Raises
+    ------
+    InputError
+        If no training row has a class, an attribute is a string, or the attributes differ.
     """
     train = train.take(train.y != NO_CLASS)
     if not train.n_rows:

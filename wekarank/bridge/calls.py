@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from wekarank.bridge.jvm import java_class, max_heap_bytes
-from wekarank.support.errors import HeapError, WekarankError
+from wekarank.support.errors import HeapError, WekarankError, option
 from wekarank.support.threads import check_cancelled, interruptible
 
 
@@ -40,13 +40,19 @@ def cause_of(error: Any) -> str:
     kind = str(error.getClass().getSimpleName())
     if not lines:
         return kind
-    is_plain = kind in ("Exception", "IllegalArgumentException") or "weka" in type(error).__name__
-    return (lines[0] if is_plain else f"{kind}: {lines[0]}").rstrip(".!: ")
+    return (lines[0] if is_deliberate(error) else f"{kind}: {lines[0]}").rstrip(".!: ")
+
+
+def is_deliberate(error: Any) -> bool:
+    """Whether this is the kind of exception with which Weka's code refuses something."""
+    name = str(error.getClass().getName())
+    plain = ("java.lang.Exception", "java.lang.IllegalArgumentException")
+    return name in plain or name.startswith("weka.")
 
 
 def _heap_error(heap_bytes: int) -> HeapError:
     return HeapError(
         f"Java ran out of memory in a heap of about {heap_bytes >> 20:,} MB. Give it more with "
-        "--heap (from Python, configure_java), or hold fewer models at once: a smaller -j, and no "
-        "--mode static."
+        f"{option('configure_java(heap=...)', '--heap')}, or hold fewer models at once: a smaller "
+        f"{option('number of jobs', '-j')}, and no {option('static mode', '--mode static')}."
     )

@@ -13,15 +13,22 @@ from contextlib import suppress
 from pathlib import Path
 
 from wekarank.bridge.runtime import Runtime
+from wekarank.support.errors import WekarankError
+from wekarank.support.files import atomic_binary
 
 _FILES_KEPT = 8
 _BUILD_SECONDS = 60
+#: Older ones print a line for each class that they cannot list, and no flag stops that.
+_OLDEST_QUIET_JAVA = 17
 
 
 def sharing_flags(
     runtime: Runtime, jars: Sequence[str], flags: Sequence[str], folder: Path
 ) -> list[str]:
     """``jars`` is the whole class path, and ``flags`` the others that Java will start with."""
+    # JPype hands flags over as UTF-8, which Java on Windows reads in another encoding.
+    if (runtime.major_version or 0) < _OLDEST_QUIET_JAVA or not str(folder).isascii():
+        return []
     with suppress(OSError):
         key = _key([runtime.library, *map(Path, jars)])
         archive, listing = folder / f"classes-{key}.jsa", folder / f"classes-{key}.txt"
@@ -43,10 +50,12 @@ def _record(listing: Path) -> list[str]:
     scratch = listing.with_suffix(f".{os.getpid()}.tmp")
 
     def publish() -> None:
-        with suppress(OSError):
+        with suppress(OSError, WekarankError):
             # A run that failed early would make a poor archive.
-            if b"weka/core/Capabilities$Capability" in scratch.read_bytes():
-                scratch.replace(listing)
+            if b"weka/core/DenseInstance" in (classes := scratch.read_bytes()):
+                # Java still has the file open, so Windows would refuse to rename it.
+                with atomic_binary(listing) as stream:
+                    stream.write(classes)
             scratch.unlink()
 
     atexit.register(publish)
@@ -60,11 +69,10 @@ def _build(
     import subprocess
 
     scratch = archive.with_suffix(f".{os.getpid()}.tmp")
-    launcher = runtime.library.parents[2] / "bin" / "java"
     # Java lays an archive out for the heap that it has, and most runs have the default one.
     options = [flag for flag in flags if not flag.startswith(("-Xmx", "-XX:MaxNewSize"))]
     options += [f"-XX:SharedClassListFile={listing}", f"-XX:SharedArchiveFile={scratch}"]
-    command = [str(launcher), "-Xshare:dump", *options, "-cp", os.pathsep.join(jars)]
+    command = [runtime.launcher or "java", "-Xshare:dump", *options, "-cp", os.pathsep.join(jars)]
     try:
         subprocess.run(
             command,
@@ -74,6 +82,8 @@ def _build(
             timeout=_BUILD_SECONDS,
             cwd=archive.parent,
         )
+        # Java makes it read-only, and Windows deletes no such file.
+        scratch.chmod(0o644)
         scratch.replace(archive)
     except (OSError, subprocess.SubprocessError):
         archive.touch()

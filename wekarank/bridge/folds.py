@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,14 +14,17 @@ from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Ints
 from wekarank.support.checks import whole_number
-from wekarank.support.errors import InputError
+from wekarank.support.errors import InputError, option
+
+#: Every learner and run of a batch splits the same data.
+_numbered: WeakKeyDictionary[Dataset, Any] = WeakKeyDictionary()
 
 
 def check_folds(data: Dataset, folds: int) -> None:
-    if whole_number("folds (-x)", folds, 2) > data.n_rows:
+    if whole_number(option("folds", "-x"), folds, 2) > data.n_rows:
         raise InputError(
             f"{folds:,} folds need as many rows, and there are {data.n_rows:,}. "
-            "Use fewer folds with -x.",
+            f"Use fewer folds{option('', ' with -x')}.",
             data.source,
         )
 
@@ -71,11 +75,12 @@ def percentage_split(
 
 def _numbered_rows(data: Dataset) -> Any:
     """Row numbers and classes alone: Weka's folds copy rows, and look at nothing but the class."""
-    values = np.column_stack([np.arange(data.n_rows), np.where(data.y < 0, np.nan, data.y)])
-    attributes = (Attribute("row"), Attribute.nominal("class", data.classes))
-    table = load_table(Dataset(values, attributes, class_index=1))
     with java_call():
-        return table.subset()
+        if (rows := _numbered.get(data)) is None:
+            values = np.column_stack([np.arange(data.n_rows), np.where(data.y < 0, np.nan, data.y)])
+            attributes = (Attribute("row"), Attribute.nominal("class", data.classes))
+            rows = _numbered[data] = load_table(Dataset(values, attributes, class_index=1)).subset()
+        return java_class("weka.core.Instances")(rows)
 
 
 def _random(seed: int) -> Any:

@@ -1,6 +1,7 @@
 """From a Dataset to Weka's rows. Numbers cross as doubles, never as text, so nothing is rounded."""
 
-from dataclasses import dataclass
+import functools
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,27 +18,53 @@ _ROWS_PER_BLOCK = 4096
 
 
 @dataclass(frozen=True)
-class Table:
+class JavaRows:
     """A Dataset's rows in the JVM, from which any number of subsets can be drawn."""
 
     data: Dataset
     header: Any
     rows: NDArray[np.object_]
+    hides_class: bool = False
 
     def subset(self, rows: Ints | None = None) -> Any:
         """New ``weka.core.Instances`` with these rows in this order, or with all."""
         chosen = (self.rows if rows is None else self.rows[rows]).tolist()
-        instances = java_class("weka.core.Instances")(self.header, len(chosen))
+        instances = java_class("weka.core.Instances")(self._own_header(), len(chosen))
         # One call adds them all, and the copies that Weka makes share their values.
         array = java_class("weka.core.Instance")[:](chosen)
         instances.addAll(java_class("java.util.Arrays").asList(array))
         return instances
 
+    def rebuilt(self, rows: Ints) -> Any:
+        """As `subset`, but made anew from the Dataset, so that it shares nothing with another."""
+        data = self.data.take(rows)
+        header = _header(data.attributes, data.class_index, data.relation)
+        return replace(load_table(data, hide_class=self.hides_class), header=header).subset()
 
-def load_table(data: Dataset, *, hide_class: bool = False) -> Table:
+    @functools.cached_property
+    def _dates(self) -> list[int]:
+        return [at for at, attribute in enumerate(self.data.attributes) if attribute.kind == "date"]
+
+    def _own_header(self) -> Any:
+        """A date's format changes as it is used, and learners seed themselves from a row's text.
+
+        No other part of a header or a row is changed by any of Weka's classifiers or filters.
+        """
+        if not self._dates:
+            return self.header
+        header = java_class("weka.core.Instances")(self.header, 0)
+        for index in self._dates:
+            header.replaceAttributeAt(_attribute(self.data.attributes[index]), index)
+        return header
+
+
+def load_table(data: Dataset, *, hide_class: bool = False) -> JavaRows:
     """With ``hide_class``, every row's class is missing, as Weka's own evaluation has it."""
     with java_call():
-        header = _header(data)
+        # Ranking one row takes less time than declaring its attributes. Strings differ each time.
+        is_reusable = hide_class and all(each.kind != "string" for each in data.attributes)
+        declare = _kept_header if is_reusable else _header
+        header = declare(data.attributes, data.class_index, data.relation)
         rows = np.empty(data.n_rows, dtype=object)
         build = _sparse_rows if data.is_sparse else _dense_rows
         for start in range(0, data.n_rows, _ROWS_PER_BLOCK):
@@ -45,7 +72,7 @@ def load_table(data: Dataset, *, hide_class: bool = False) -> Table:
             block = slice(start, start + _ROWS_PER_BLOCK)
             made = build(data, block, data.class_index if hide_class else None)
             rows[block] = np.fromiter(made, dtype=object, count=len(made))
-        return Table(data, header, rows)
+        return JavaRows(data, header, rows, hide_class)
 
 
 def _dense_rows(data: Dataset, block: slice, hidden: int | None) -> list[Any]:
@@ -76,13 +103,15 @@ def _sparse_rows(data: Dataset, block: slice, hidden: int | None) -> list[Any]:
     return rows
 
 
-def _header(data: Dataset) -> Any:
-    attributes = _java_list(map(_attribute, data.attributes))
+def _header(attributes: tuple[Attribute, ...], class_index: int | None, relation: str) -> Any:
     # A relation that is named after its file may hold bytes that are no text.
-    relation = data.relation.encode(errors="replace").decode()
-    header = java_class("weka.core.Instances")(relation, attributes, 0)
-    header.setClassIndex(-1 if data.class_index is None else data.class_index)
+    name = relation.encode(errors="replace").decode()
+    header = java_class("weka.core.Instances")(name, _java_list(map(_attribute, attributes)), 0)
+    header.setClassIndex(-1 if class_index is None else class_index)
     return header
+
+
+_kept_header = functools.lru_cache(maxsize=4)(_header)
 
 
 def _attribute(attribute: Attribute) -> Any:

@@ -1,7 +1,6 @@
 """The one JVM of this process. It starts on first use and never stops, as it could not restart."""
 
 import functools
-import gc
 import os
 import sys
 import threading
@@ -14,8 +13,10 @@ from wekarank.bridge import launch
 from wekarank.bridge.class_sharing import sharing_flags
 from wekarank.bridge.runtime import HOW_TO_GET_JAVA, find_runtime
 from wekarank.bridge.settings import JavaSettings
+from wekarank.support import process
 from wekarank.support.errors import JavaError
 from wekarank.support.files import PathLike
+from wekarank.support.process import spare_the_collector
 
 _STOPPED = "the JVM was stopped and cannot start again. Leave out jvm.stop(), or call it last."
 
@@ -25,11 +26,11 @@ class _State:
     ready: bool = False
     forked: bool = False
     process_is_ours: bool = False
-    run_is_brief: bool = False
 
 
 _state = _State()
 _lock = threading.Lock()
+_wrapping = threading.Lock()
 
 
 def configure_java(
@@ -38,6 +39,7 @@ def configure_java(
     weka_jar: PathLike | None = None,
     jars: Iterable[PathLike] | None = None,
     packages: bool | None = None,
+    stock_weka: bool | None = None,
 ) -> None:
     """Say how the JVM is to start. Call it before anything that uses Weka.
 
@@ -51,6 +53,21 @@ def configure_java(
         More jars for the class path.
     packages
         Whether to load the packages installed by Weka's package manager.
+    stock_weka
+        Whether to do without the fast parts for RandomForest, SMO, IBk and J48. The results are
+        the same. Unlike the rest, this may change while the JVM runs.
+
+    Returns
+    -------
+    None
+        A setting that is left out stays as it was.
+
+    Raises
+    ------
+    InputError
+        If ``heap`` is no size, or a jar cannot be read.
+    JavaError
+        If the JVM is already running with other settings.
     """
     jars = [jars] if isinstance(jars, str | os.PathLike) else jars
     given: dict[str, Any] = {
@@ -58,13 +75,14 @@ def configure_java(
         "weka_jar": None if weka_jar is None else str(Path(weka_jar).absolute()),
         "jars": None if jars is None else tuple(str(Path(jar).absolute()) for jar in jars),
         "packages": packages,
+        "stock_weka": stock_weka,
     }
     before = JavaSettings.from_environment()
     settings = replace(before, **{key: value for key, value in given.items() if value is not None})
     if settings == before:
         return
     settings.check()
-    if is_running():
+    if is_running() and replace(settings, stock_weka=before.stock_weka) != before:
         raise JavaError(
             "the JVM is already running, and its settings cannot change. "
             "Call configure_java before anything that uses Weka."
@@ -75,11 +93,6 @@ def configure_java(
 def claim_process() -> None:
     """For the command line, which may change what a library must leave to its caller."""
     _state.process_is_ours = True
-
-
-def expect_brief_run() -> None:
-    """Have a JVM that is yet to start favour the next second or two, for the process's life."""
-    _state.run_is_brief = True
 
 
 def skip_shutdown() -> None:
@@ -123,6 +136,7 @@ def versions() -> dict[str, str]:
     }
 
 
+@functools.cache
 def max_heap_bytes() -> int:
     return int(java_class("java.lang.Runtime").getRuntime().maxMemory())
 
@@ -143,7 +157,18 @@ def heap_is_over(share: float) -> bool:
 
 @functools.cache
 def _load_class(name: str) -> Any:
-    return sys.modules["jpype"].JClass(name)
+    """With the classes that its constructors take, which JPype would otherwise wrap on first use.
+
+    JPype crashes if one thread matches an overload against a class that another is still wrapping.
+    """
+    wrap = sys.modules["jpype"].JClass
+    with _wrapping:
+        found = wrap(name)
+        if name.startswith("weka.core."):
+            for constructor in found.class_.getConstructors():
+                for parameter in constructor.getParameterTypes():
+                    wrap(parameter)
+    return found
 
 
 def _prepare(settings: JavaSettings) -> None:
@@ -154,14 +179,14 @@ def _prepare(settings: JavaSettings) -> None:
         _add_missing_jars(jpype, settings)
     else:
         _launch(jpype, settings)
+    _check_working_folder(jpype)
     # With this set, pww3's wrappers work in the same JVM, and its own start() does nothing.
     launch.pww3_jvm().started = True
     if _state.process_is_ours:
         # Whatever learners print must stay out of the results.
         system = jpype.JClass("java.lang.System")
         system.setOut(system.err)
-        # JPype runs Python's collector after each of Java's. It need not visit the modules.
-        gc.freeze()
+        spare_the_collector()
     if settings.packages:
         launch.pww3_jvm().with_package_support = True
         jpype.JClass("weka.core.WekaPackageManager").loadPackages(False, False, False)
@@ -174,25 +199,39 @@ def _launch(jpype: Any, settings: JavaSettings) -> None:
     # JPype turns sharing off for a class path that is not ASCII.
     if not settings.jars and "".join(whole_path).isascii():
         flags += sharing_flags(runtime, whole_path, flags, launch.cache_folder())
-    if _state.run_is_brief:
-        flags = launch.for_brief_run(flags)
     try:
-        jpype.startJVM(
-            *flags,
-            jvmpath=str(runtime.library),
-            classpath=jars,
-            convertStrings=True,
-            interrupt=False,
-        )
+        with process.environment(**launch.locale_variables()):
+            jpype.startJVM(
+                *flags,
+                jvmpath=str(runtime.library),
+                classpath=jars,
+                convertStrings=True,
+                interrupt=False,
+            )
     except (OSError, RuntimeError) as error:
         if "restart" in str(error):
             raise JavaError(_STOPPED) from error
         raise JavaError(
             f"Java ({runtime.library}) did not start: {error}. {HOW_TO_GET_JAVA}"
         ) from error
+    # As a flag, a name that is not ASCII would be garbled on Windows.
+    jpype.JClass("java.lang.System").setProperty("WEKA_HOME", str(launch.weka_home()))
     if threading.current_thread() is not threading.main_thread():
         # At exit Java waits for the thread that started it, unless that comes back as a daemon.
         jpype.JClass("java.lang.Thread").detach()
+
+
+def _check_working_folder(jpype: Any) -> None:
+    """Weka cannot even load its settings in a folder that Java has no name for."""
+    folder = str(jpype.JClass("java.lang.System").getProperty("user.dir"))
+    try:
+        if not folder.isascii():
+            jpype.JClass("java.io.File")(folder).toPath()
+    except jpype.JException as error:
+        raise JavaError(
+            "Java cannot read the working folder's name in this locale. Set LC_ALL to a UTF-8 "
+            "locale that is installed (locale -a lists them), or work in another folder."
+        ) from error
 
 
 def _add_missing_jars(jpype: Any, settings: JavaSettings) -> None:

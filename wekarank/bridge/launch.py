@@ -1,7 +1,9 @@
 """The class path and the flags that the JVM starts with."""
 
 import atexit
+import codecs
 import functools
+import locale
 import logging
 import os
 import re
@@ -10,11 +12,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import platformdirs
+
 from wekarank.bridge.runtime import Runtime
 from wekarank.bridge.settings import JavaSettings
 from wekarank.support.threads import thread_count
 
-_YOUNG_BYTES_PER_CORE = 160 * 2**20
+_YOUNG_BYTES_PER_CORE = 96 * 2**20
+_NETLIB = "com.github.fommil.netlib"
 _ALWAYS = (
     # Leave Ctrl-C and the other signals to Python.
     "-Xrs",
@@ -22,17 +27,22 @@ _ALWAYS = (
     "-XX:+DisplayVMOutputToStderr",
     "-Xlog:disable",
     "-XX:-UsePerfData",
-    # Runs are short and mix learners, so Java's compiler takes a fifth of the CPU time. Less
-    # inlining cuts that, and the code is no slower.
+    # Runs are short and mix learners, so Java's compiler takes much of the CPU time. Less
+    # inlining cuts that, as does optimising only what runs twenty times as often as Java would ask.
     "-XX:+IgnoreUnrecognizedVMOptions",
     "-XX:MaxInlineLevel=9",
     "-XX:MaxRecursiveInlineLevel=0",
     "-XX:InlineSmallCode=1000",
+    "-XX:FreqInlineSize=80",
+    "-XX:Tier4InvocationThreshold=100000",
+    "-XX:Tier4MinInvocationThreshold=12000",
+    "-XX:Tier4CompileThreshold=300000",
+    "-XX:Tier4BackEdgeThreshold=800000",
     "--add-opens=java.base/java.lang=ALL-UNNAMED",
     "-Djava.awt.headless=true",
     "-Dweka.packageManager.offline=true",
     # The search for native libraries prints warnings, and ends with these classes anyway.
-    "-Dcom.github.fommil.netlib.ARPACK=com.github.fommil.netlib.F2jARPACK",
+    *(f"-D{_NETLIB}.{name}={_NETLIB}.F2j{name}" for name in ("ARPACK", "BLAS", "LAPACK")),
     # Some learners seed themselves from a row's text, in which dates are formatted.
     "-Duser.timezone=UTC",
     "-Duser.language=en",
@@ -72,13 +82,12 @@ def flags(settings: JavaSettings, runtime: Runtime) -> list[str]:
         chosen.append("-Dweka.packageManager.loadPackages=false")
     if (runtime.major_version or 0) >= 22:
         chosen.append("--enable-native-access=ALL-UNNAMED")
-    return [*chosen, f"-DWEKA_HOME={weka_home()}"]
+    return chosen
 
 
-def for_brief_run(chosen: list[str]) -> list[str]:
-    """In a second or two, neither the optimising compiler nor fresh memory repays its cost."""
-    smaller = ["-XX:MaxNewSize=32m" if "-XX:MaxNewSize" in flag else flag for flag in chosen]
-    return smaller if "Tiered" in _inherited_flags() else [*smaller, "-XX:TieredStopAtLevel=1"]
+def locale_variables() -> dict[str, str]:
+    """Java reads file names in the locale's encoding, so in ASCII it cannot name ``café``."""
+    return {"LC_ALL": "C.UTF-8"} if codecs.lookup(locale.getencoding()).name == "ascii" else {}
 
 
 def _inherited_flags() -> str:
@@ -106,9 +115,7 @@ def weka_home() -> Path:
 def cache_folder() -> Path:
     """A folder of ours that can be deleted at any time."""
     with suppress(OSError, RuntimeError):
-        base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
-        folder = (Path(base) if base else Path.home() / ".cache") / "wekarank"
-        folder.mkdir(parents=True, exist_ok=True)
+        folder = platformdirs.user_cache_path("wekarank", appauthor=False, ensure_exists=True)
         if os.access(folder, os.W_OK):
             return folder
 

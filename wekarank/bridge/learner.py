@@ -1,19 +1,32 @@
 """Any Weka classifier as the cascade's base learner."""
 
+import functools
 import re
-from typing import Any
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from wekarank.bridge import quirks, serialization
-from wekarank.bridge.calls import cause_of, java_call
-from wekarank.bridge.catalogue import find_classifier
-from wekarank.bridge.instances import Table, load_table
+from wekarank.bridge import quirks, saved_models, serialization
+from wekarank.bridge.calls import cause_of, is_deliberate, java_call
+from wekarank.bridge.catalogue import CLASSIFIER, find_class
+from wekarank.bridge.exits import exit_as_failure
+from wekarank.bridge.instances import JavaRows, load_table
 from wekarank.bridge.jvm import heap_is_over, java_class, versions
-from wekarank.bridge.options import configured, options_of, split_line
+from wekarank.bridge.options import configured, join_options, options_of, renamed, split_line
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Floats, Ints
-from wekarank.support.errors import InputError, LearnerError, WekarankError, some_of
+from wekarank.support.errors import (
+    InputError,
+    LearnerBalked,
+    LearnerError,
+    WekarankError,
+    counted,
+    option,
+    some_of,
+)
+from wekarank.support.learner_checks import usable_probabilities, warn_of_small_weights
 
 _ROWS_PER_CALL = 2048
 #: Well above Weka's tolerance in comparing, which is 1e-6.
@@ -23,6 +36,14 @@ _REFUSALS = (
     "UnsupportedClassTypeException",
     "NoSupportForMissingValuesException",
 )
+_CONVERTERS = {
+    "string": "StringToWordVector",
+    "date": "DateToNumeric -R first-last",
+    "numeric": "supervised.attribute.Discretize",
+    "nominal": "unsupervised.attribute.NominalToBinary",
+}
+
+Result = TypeVar("Result")
 
 
 class WekaLearner:
@@ -31,7 +52,7 @@ class WekaLearner:
     Attributes
     ----------
     text
-        The line as given.
+        The line as given, or else the one in the model file of Weka's that was given.
     name
         The class's simple name.
     class_name, options
@@ -39,9 +60,9 @@ class WekaLearner:
     """
 
     def __init__(self, text: str) -> None:
-        self.text = text.strip()
+        self.text = saved_models.line_of(text.strip())
         name, *options = split_line(self.text)
-        classifier = configured(find_classifier(name), options)
+        classifier = configured(find_class(name, CLASSIFIER), options)
         quirks.check_options(classifier)
         self.class_name = quirks.class_name(classifier)
         self.name = self.class_name.rpartition(".")[2]
@@ -50,9 +71,39 @@ class WekaLearner:
         self._classifier = classifier
         self._blueprint = java_class("weka.core.SerializedObject")(classifier)
 
+    def __getstate__(self) -> dict[str, str]:
+        return {name: getattr(self, name) for name in ("text", "class_name", "name", "options")}
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            """An unpickled learner meets Java on first use: a Pool hangs if unpickling fails."""
+            if name not in ("_classifier", "_blueprint"):
+                raise AttributeError(name)
+            vars(self).update(vars(WekaLearner(self.text)))
+            return vars(self)[name]
+
     @property
     def command(self) -> str:
         return f"{self.class_name} {self.options}".strip()
+
+    @property
+    def short_text(self) -> str:
+        """The line for a table: as short as it can be, and still mean this learner when typed."""
+        is_plain = self._is_meant_by(self.class_name)
+        line = join_options([self.class_name, *([] if is_plain else split_line(self.text)[1:])])
+        for full in dict.fromkeys([self.class_name, *re.findall(r"\bweka(?:\.\w+)+", line)]):
+            parts = full.split(".")
+            endings = (".".join(parts[-count:]) for count in range(1, len(parts)))
+            shorter = (renamed(line, full, ending) for ending in endings)
+            line = next(filter(self._is_meant_by, shorter), line)
+        return line
+
+    def _is_meant_by(self, line: str) -> bool:
+        try:
+            return WekaLearner(line).command == self.command
+        except InputError:
+            return False
 
     def keeps_state(self, data: Dataset) -> bool:
         return quirks.keeps_state(self._classifier, data)
@@ -60,43 +111,51 @@ class WekaLearner:
     def memory_is_over(self, share: float) -> bool:
         return heap_is_over(share)
 
-    def load(self, data: Dataset, *, hide_class: bool = False) -> Table:
+    def load(self, data: Dataset, *, hide_class: bool = False) -> JavaRows:
+        if not hide_class:
+            warn_of_small_weights(data.weights, data.source)
         return load_table(data, hide_class=hide_class)
 
-    def train(self, table: Table, rows: Ints) -> "WekaModel":
-        with java_call(lambda error: self._training_error(error, table)):
+    def train(self, table: JavaRows, rows: Ints) -> "WekaModel":
+        def build(instances: Any) -> WekaModel:
             classifier = self._blueprint.getObject()
-            classifier.buildClassifier(table.subset(rows))
-        return WekaModel(classifier)
+            classifier.buildClassifier(instances)
+            return WekaModel(classifier)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return WekaLearner, (self.text,)
+        return _attempt(build, table, rows, lambda error: self._training_error(error, table))
 
-    def _training_error(self, error: Any, table: Table) -> WekarankError:
+    def _training_error(self, error: Any, table: JavaRows) -> WekarankError:
         cause = cause_of(error)
         if error.getClass().getSimpleName() in _REFUSALS:
             return InputError(self._refusal(cause, table.data), table.data.source)
         if "Model selection method not implemented" in cause:
             return LearnerError(
-                f"J48's reduced-error pruning (-R) is broken in Weka {versions()['weka']}. "
-                "Leave it out, or point --weka-jar at the weka.jar of 3.9.6."
+                f"J48's reduced-error pruning (-R) is broken in Weka {versions()['weka']}. Leave "
+                f"it out, or point {option('configure_java(weka_jar=...)', '--weka-jar')} at the "
+                "weka.jar of 3.9.6."
             )
         place = f" on {table.data.source}" if table.data.source else ""
-        return LearnerError(
-            f"{self.name} failed to train{place}: {cause}. Check its options, or try another."
-        )
+        return _failure(f"{self.name} failed to train{place}", error)
 
     def _refusal(self, cause: str, data: Dataset) -> str:
         kinds = re.search(r"(string|date|numeric|nominal|binary|unary) attributes", cause)
+        name = self.name
+        if name == "FilteredClassifier":
+            # With -F, the user has never typed that name.
+            name = f"{self._classifier.getClassifier().getClass().getSimpleName()} or its filter"
         if kinds is None:
             reason = cause.rpartition(": ")[2].lower()
-            return f"{self.name} {reason}. Choose another learner with -W."
+            return f"{name} {reason}. Choose another learner{option('', ' with -W')}."
         kind = "nominal" if kinds[1] in ("binary", "unary") else kinds[1]
         features = (data.attributes[index] for index in data.feature_indices)
         names = [attribute.name for attribute in features if attribute.kind == kind]
+        # Behind a filter, the attributes at fault may be ones that it made.
+        which = f": {some_of(names)}" if names else ""
+        converter = _CONVERTERS[kind]
         return (
-            f"{self.name} cannot use {kind} attributes: {some_of(names)}. Leave them out with "
-            "--ignore, or convert them with a filter inside Weka's FilteredClassifier."
+            f"{name} cannot use {kind} attributes{which}. Leave them out with "
+            f"{option('ignore=', '--ignore')}, or convert them with a filter, as in: "
+            + option(f"filters={converter!r}", join_options(["-F", converter]))
         )
 
 
@@ -113,27 +172,28 @@ class WekaModel:
     def to_bytes(self) -> bytes:
         return serialization.to_bytes(self.classifier)
 
-    def predict(self, table: Table, rows: Ints) -> tuple[Ints, Floats]:
+    def predict(self, table: JavaRows, rows: Ints) -> tuple[Ints, Floats]:
         """Weka's ``classifyInstance``, with -1 for no pick, and ``distributionForInstance``."""
         picks = np.empty(len(rows), dtype=np.intp)
         probabilities = np.empty((len(rows), len(table.data.classes)))
         for start in range(0, len(rows), _ROWS_PER_CALL):
             block = slice(start, start + _ROWS_PER_CALL)
-            with java_call(self._prediction_error):
-                picks[block], probabilities[block] = self._predict(table.subset(rows[block]))
+            picks[block], probabilities[block] = _attempt(
+                self._predict, table, rows[block], self._prediction_error
+            )
         return picks, probabilities
 
     def _predict(self, instances: Any) -> tuple[Ints, Floats]:
         classifier = self.classifier
-        if _inherits(classifier, "classifyInstance", "Instance"):
+        if _inherits(classifier.__class__, "classifyInstance", "Instance"):
             # The inherited pick is the first maximum, so one pass gives both answers.
-            probabilities = np.nan_to_num(self._distributions(instances))
+            probabilities = self._distributions(instances)
             picks = np.where(probabilities.max(axis=1) > 0, probabilities.argmax(axis=1), -1)
             return picks, probabilities
 
         if quirks.picks_a_clear_maximum(classifier):
             # A call for each row costs several times what the prediction does.
-            probabilities = np.nan_to_num(self._distributions(instances))
+            probabilities = self._distributions(instances)
             picks = probabilities.argmax(axis=1)
             leaders = probabilities >= probabilities.max(axis=1, keepdims=True) - _CLEAR_LEAD
             for row in np.flatnonzero(leaders.sum(axis=1) > 1).tolist():
@@ -146,22 +206,43 @@ class WekaModel:
             probabilities = self._distributions(instances)
         else:
             classify, distribute = classifier.classifyInstance, classifier.distributionForInstance
-            pairs = [(classify(row), np.array(distribute(row))) for row in rows]
-            chosen, probabilities = [pick for pick, _ in pairs], np.array([p for _, p in pairs])
-        picks = np.nan_to_num(np.array(chosen, dtype=np.float64), nan=-1).astype(np.intp)
-        return picks, np.nan_to_num(probabilities)
+            pairs = [(classify(row), _copied(distribute(row))) for row in rows]
+            chosen = [pick for pick, _ in pairs]
+            probabilities = self._checked([answer for _, answer in pairs], instances)
+        numbers = np.array(chosen, dtype=np.float64)
+        if ((numbers < 0) | (numbers >= probabilities.shape[1])).any():
+            raise self._nonsense("picked a class that does not exist")
+        return np.nan_to_num(numbers, nan=-1).astype(np.intp), probabilities
 
     def _distributions(self, instances: Any) -> Floats:
-        if _inherits(self.classifier, "distributionsForInstances", "Instances"):
-            return np.array(self.classifier.distributionsForInstances(instances))
+        if _inherits(self.classifier.__class__, "distributionsForInstances", "Instances"):
+            answers = self.classifier.distributionsForInstances(instances)
+            # Only a table without gaps can be copied at once.
+            with suppress(BufferError):
+                return self._checked(np.array(memoryview(answers)), instances)
+            return self._checked(list(map(_copied, answers)), instances)
         distribute = self.classifier.distributionForInstance
-        return np.array([np.array(distribute(row)) for row in instances.toArray()])
+        return self._checked([_copied(distribute(row)) for row in instances.toArray()], instances)
+
+    def _checked(self, answers: Floats | list[Floats], instances: Any) -> Floats:
+        wanted = instances.numClasses()
+        for answer in answers if isinstance(answers, list) else answers[:1]:
+            if len(answer) != wanted:
+                given = counted(len(answer), "probability", "probabilities")
+                raise self._nonsense(
+                    f"gave {given if len(answer) else 'null'} for {wanted} classes"
+                )
+        return usable_probabilities(np.asarray(answers), self._name)
+
+    @functools.cached_property
+    def _name(self) -> str:
+        return str(self.classifier.getClass().getSimpleName())
+
+    def _nonsense(self, what: str) -> LearnerBalked:
+        return LearnerBalked(f"{self._name} {what}. Correct it, or try another learner.")
 
     def _prediction_error(self, error: Any) -> WekarankError:
-        name = self.classifier.getClass().getSimpleName()
-        return LearnerError(
-            f"{name} failed to predict: {cause_of(error)}. Check its options, or try another."
-        )
+        return _failure(f"{self._name} failed to predict", error)
 
     def copy(self) -> "WekaModel":
         with java_call(self._prediction_error):
@@ -174,10 +255,49 @@ class WekaModel:
             return str(self.classifier.toString())
 
 
-def _inherits(classifier: Any, method: str, argument: str) -> bool:
-    """Whether this method is ``AbstractClassifier``'s own."""
+def _attempt(
+    work: Callable[[Any], Result],
+    table: JavaRows,
+    rows: Ints,
+    reword: Callable[[Any], WekarankError],
+) -> Result:
+    """``work`` on these rows. An accident is the learner's only if it recurs on rows of its own."""
+
+    def on(subset: Callable[[Ints], Any]) -> Result:
+        with java_call():
+            instances = subset(rows)
+        with exit_as_failure(), java_call(reword):
+            return work(instances)
+
+    try:
+        return on(table.subset)
+    except LearnerBalked as error:
+        if error.__cause__ is None or is_deliberate(error.__cause__):
+            raise
+        on(table.rebuilt)
+        raise LearnerError(
+            f"the learner failed ({cause_of(error.__cause__)}), but not on a second try with a new "
+            "copy of the rows. Something is shared between threads, in it or in wekarank, so no "
+            f"result can be trusted. Try {option('jobs=1', '-j 1')}, and report this."
+        ) from error
+
+
+def _failure(what: str, error: Any) -> LearnerError:
+    # A class that is missing, or a stack that overflows, says nothing about the rows.
+    kind = LearnerError if isinstance(error, java_class("java.lang.Error")) else LearnerBalked
+    return kind(f"{what}: {cause_of(error)}. Check its options, or try another.")
+
+
+def _copied(distribution: Any) -> Floats:
+    """At once, since a learner may fill the same array for the next row."""
+    return np.array(() if distribution is None else distribution)
+
+
+@functools.cache
+def _inherits(kind: Any, method: str, argument: str) -> bool:
+    """Whether this method of a classifier's class is ``AbstractClassifier``'s own."""
     base = java_class("weka.classifiers.AbstractClassifier")
-    if not isinstance(classifier, base):
+    if not issubclass(kind, base):
         return False
-    found = classifier.getClass().getMethod(method, java_class(f"weka.core.{argument}").class_)
+    found = kind.class_.getMethod(method, java_class(f"weka.core.{argument}").class_)
     return bool(found.getDeclaringClass() == base.class_)

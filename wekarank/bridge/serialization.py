@@ -1,15 +1,19 @@
 """Trained Weka models as bytes, read back through a filter on the classes that they may name."""
 
 import functools
+import re
+import sys
 import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from wekarank.bridge import launch
 from wekarank.bridge.calls import cause_of, java_call
+from wekarank.bridge.dependencies import package_folders
 from wekarank.bridge.jvm import java_class
 from wekarank.bridge.settings import JavaSettings
-from wekarank.support.errors import InputError, LearnerError
+from wekarank.support.errors import InputError, LearnerError, option
 
 _REFUSED = ("weka.gui.**", "weka.knowledgeflow.**", "weka.core.scripting.**")
 #: Weka's own classes, and the plain data that its models hold.
@@ -28,6 +32,9 @@ _ALLOWED = (
     "java.io.File",
     "sun.util.calendar.ZoneInfo",
 )
+_DISTRUST = "It names a Java class that no Weka model needs; do not trust this file."
+#: A stream introduces each class with an "r", two bytes of length, and its name.
+_CLASS_NAME = re.compile(rb"r(?=([\x00-\x02].)([\w.$\[;\x80-\xef]{3,767}))", re.DOTALL)
 
 
 def to_bytes(classifier: Any) -> bytes:
@@ -41,14 +48,22 @@ def to_bytes(classifier: Any) -> bytes:
 
 
 def from_bytes(content: bytes, source: str | None = None) -> Any:
+    def unreadable(cause: str, advice: str) -> InputError:
+        return InputError(f"a stored model cannot be read ({cause}). {advice}", source)
+
     def reword(error: Any) -> InputError:
         cause = cause_of(error)
         if "REJECTED" in cause:
-            advice = "It names a Java class that no Weka model needs; do not trust this file."
-        else:
-            advice = "If its learner needs --packages or --jar, add that; otherwise train it anew."
-        return InputError(f"a stored model cannot be read ({cause}). {advice}", source)
+            return unreadable(cause, _DISTRUST)
+        if isinstance(error, java_class("java.lang.ClassNotFoundException")):
+            more = option("configure_java's packages or jars", "--packages or --jar")
+            return unreadable(cause, f"If its learner needs {more}, add that.")
+        return unreadable(cause, "It is damaged, or from another version of Weka. Train it anew.")
 
+    # Weka's stream runs a class's static initialiser before the filter is asked about it.
+    for name in _classes_named(content):
+        if not _is_allowed(name) and _exists(name):
+            raise unreadable(name, _DISTRUST)
     with java_call(reword):
         raw = java_class("java.io.ByteArrayInputStream")(content)
         stream = java_class("weka.core.SerializationHelper").getObjectInputStream(raw)
@@ -59,18 +74,52 @@ def from_bytes(content: bytes, source: str | None = None) -> Any:
     return classifier
 
 
+def _classes_named(content: bytes) -> Iterator[str]:
+    """Every class in a stream, and perhaps some other bytes that look like a name."""
+    for size, rest in set(_CLASS_NAME.findall(content)):
+        name = rest[: int.from_bytes(size)]
+        if name.isascii():
+            text = name.decode()
+        else:
+            # Java reads several spellings of one letter, which Python would refuse.
+            raw, text = java_class("java.io.ByteArrayInputStream")(size + name), ""
+            with suppress(sys.modules["jpype"].JException):
+                text = str(java_class("java.io.DataInputStream")(raw).readUTF())
+        yield re.sub(r"\[L|[\[;]", "", text)
+
+
+def _exists(name: str) -> bool:
+    with suppress(sys.modules["jpype"].JException):
+        java_class("weka.core.WekaPackageClassLoaderManager").forName(name, False)
+        return True
+    return False
+
+
+@functools.cache
+def _patterns() -> list[str]:
+    """In the notation of Java's filter. The first that matches decides."""
+    return [*(f"!{name}" for name in _REFUSED), *_ALLOWED, *_user_packages(), "!*"]
+
+
+@functools.lru_cache(maxsize=1024)
+def _is_allowed(name: str) -> bool:
+    def matches(pattern: str) -> bool:
+        if pattern.endswith(".*"):
+            return name.rpartition(".")[0] == pattern[:-2]
+        return name.startswith(pattern.rstrip("*")) if "*" in pattern else name == pattern
+
+    return not next(each for each in _patterns() if matches(each.lstrip("!"))).startswith("!")
+
+
 @functools.cache
 def _class_filter() -> Any:
-    patterns = [*(f"!{name}" for name in _REFUSED), *_ALLOWED, *_user_packages(), "!*"]
-    return java_class("java.io.ObjectInputFilter$Config").createFilter(";".join(patterns))
+    return java_class("java.io.ObjectInputFilter$Config").createFilter(";".join(_patterns()))
 
 
 def _user_packages() -> list[str]:
     """The Java packages in jars that the user chose to load, whose classes their models hold."""
-    settings = JavaSettings.from_environment()
-    places = [Path(jar) for jar in settings.jars]
-    if settings.packages or launch.pww3_jvm().with_package_support:
-        places += launch.weka_home().glob("packages/**/*.jar")
+    places = [Path(jar) for jar in JavaSettings.from_environment().jars]
+    places += (jar for folder in package_folders() for jar in folder.rglob("*.jar"))
     files: list[str] = []
     for place in places:
         if place.is_dir():

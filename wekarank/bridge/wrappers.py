@@ -10,11 +10,29 @@ from wekarank.bridge.jvm import java_class
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Floats, Matrix
-from wekarank.support.errors import InputError
+from wekarank.support.errors import InputError, shown, warn
 
 
 def to_instances(data: Dataset) -> Any:
-    """A ``weka.core.dataset.Instances`` with the same doubles, weights and class."""
+    """Hand a data set to python-weka-wrapper3.
+
+    Parameters
+    ----------
+    data
+        The rows to copy into Java.
+
+    Returns
+    -------
+    weka.core.dataset.Instances
+        The same doubles, weights and class.
+
+    Raises
+    ------
+    JavaError
+        If Java cannot be started.
+    HeapError
+        If the rows do not fit into Java's heap.
+    """
     table = load_table(data)
     # Imported once the JVM is up, which has kept pww3 from configuring the caller's logging.
     from weka.core.dataset import Instances
@@ -24,7 +42,23 @@ def to_instances(data: Dataset) -> Any:
 
 
 def from_instances(instances: Any) -> Dataset:
-    """A copy of pww3's ``Instances``, or of Java's. It is sparse if any of the rows is."""
+    """Take a data set from python-weka-wrapper3, or from Java.
+
+    Parameters
+    ----------
+    instances
+        Either's ``Instances``. The rows' weights are kept; those of attributes get a warning.
+
+    Returns
+    -------
+    Dataset
+        A copy, which is sparse if any of the rows is.
+
+    Raises
+    ------
+    InputError
+        If ``instances`` is something else, or has a relational attribute.
+    """
     java = getattr(instances, "jobject", instances)
     if not hasattr(java, "getClass") or not isinstance(java, java_class("weka.core.Instances")):
         raise InputError(f"expected Weka's Instances, not {type(instances).__name__}.")
@@ -46,6 +80,8 @@ def _attribute(java: Any) -> Attribute:
             f"the attribute {name!r} is relational (multi-instance), which is not supported. "
             "Flatten it first, as Weka's MultiInstanceToPropositional filter does."
         )
+    if java.weight() != 1:
+        warn(f"the weight of the attribute {shown(name)} is not used. Only rows' are.")
     if java.isDate():
         return Attribute(name, "date", date_format=str(java.getDateFormat()))
     if java.isNumeric():

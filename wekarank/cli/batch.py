@@ -7,17 +7,7 @@ from typing import Any
 
 import click
 
-from wekarank.cli.data_options import Reader, reading_options
-from wekarank.cli.java_options import java_options
-from wekarank.cli.learner_options import (
-    LearnerCommand,
-    k_option,
-    learners_option,
-    mode_option,
-    protocol_option,
-    reductions_option,
-)
-from wekarank.cli.options import (
+from wekarank.cli.options.common import (
     PATH,
     folds_option,
     jobs_option,
@@ -27,17 +17,28 @@ from wekarank.cli.options import (
     seed_option,
     was_given,
 )
+from wekarank.cli.options.data import Reader, reading_options
+from wekarank.cli.options.evaluation import methods_option, split_options
+from wekarank.cli.options.java import java_options
+from wekarank.cli.options.learner import (
+    LearnerCommand,
+    filters_option,
+    k_option,
+    learners_option,
+    mode_option,
+    protocol_option,
+    reductions_option,
+)
 from wekarank.experiments.batch.comparison import Comparison
 from wekarank.experiments.batch.description import is_description
-from wekarank.experiments.batch.memory import share_one_arena
 from wekarank.experiments.batch.results import BatchResults
 from wekarank.experiments.batch.sources import STORE_FILE
-from wekarank.reports.batch import batch_report, dry_run_report, failure_lines
-from wekarank.reports.document import one_line
-from wekarank.reports.text import render_text
+from wekarank.reports.batch.report import batch_report, dry_run_report, failure_lines
+from wekarank.reports.render.document import one_line
+from wekarank.reports.render.text import render_text
 from wekarank.support.progress import progress_bar
 from wekarank.workflows.batch import run_batch, run_batch_file
-from wekarank.workflows.batch_report import report_files
+from wekarank.workflows.batch_report import written_line
 
 _FAILURES_SHOWN = 20
 
@@ -45,10 +46,16 @@ _FAILURES_SHOWN = 20
 @click.command("batch", cls=LearnerCommand)
 @click.argument("data", nargs=-1, type=PATH, metavar="FILE_OR_FOLDER...")
 @click.option("-t", "--train", multiple=True, type=PATH, metavar="FILE", help="More data. Repeats.")
-@learners_option('A Weka classifier, such as "IBk -K 5". Repeats.  [default: J48]')
+@learners_option(
+    'A Weka classifier: "IBk -K 5"; with a name, "pruned=J48 -C 0.1"; or a sweep, '
+    '"J48 -C {0.1,0.25} -M {2,5}". Repeats.  [default: J48]'
+)
+@filters_option
+@methods_option
 @output_folder_option
 @k_option("The lists' length, cut to each file's number of classes.  [default: 3]")
 @folds_option
+@split_options
 @click.option(
     "--runs",
     type=int,
@@ -65,6 +72,9 @@ _FAILURES_SHOWN = 20
 @click.option("--timeout", type=float, metavar="SECONDS", help="Stop a longer cross-validation.")
 @click.option("--scheduler", metavar="ADDRESS", help="Send the work to this Dask scheduler.")
 @click.option("--dry-run", is_flag=True, help="List the work, and do none of it.")
+@click.option(
+    "--all-metrics", is_flag=True, help="Compute again what was stored before a metric existed."
+)
 @json_option
 @reading_options
 @java_options
@@ -78,18 +88,18 @@ def command(
     as_json: bool,
     **options: Any,
 ) -> int:
-    """Compare cascades and benchmarks over data sets, learners and runs.
+    """Compare learners and ranking methods over data sets and runs.
 
     Results are stored in DIR as they finish, so running again does only what is missing. In place
     of data, name a TOML file, or the original program's JSON file, that describes the batch.
 
     \b
     wekarank batch data/ -W J48 -W "IBk -K 5" --runs 10 -o results/
+    wekarank batch glass -W "IBk -K {1,5,15}" --method prior -o results/
     wekarank batch batch.toml -o results/
     """
     data += train
     _check_usage(data, options)
-    share_one_arena()
     # Only what was typed may override a batch file.
     settings = {name: value for name, value in options.items() if was_given(name)}
     settings["read_options"] = {
@@ -143,10 +153,7 @@ def _telling_how_to_resume(output: str) -> Iterator[None]:
 
 def _closing_line(results: BatchResults) -> str:
     done = "{computed:,} computed, {reused:,} already stored, {failed:,} failed"
-    return (
-        f"Cross-validations: {done.format(**results.counts)}.\n"
-        f"Written to {results.folder}: {', '.join(report_files(results.plan))}."
-    )
+    return f"Cross-validations: {done.format(**results.counts)}.\n{written_line(results)}"
 
 
 def _print_failures(results: BatchResults) -> None:

@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from wekarank.cli.data_options import Reader, main_file, reading_options
-from wekarank.cli.options import json_option, output_option, plot_option, seed_option
-from wekarank.cli.results import check_outputs, show, tell_written
+from wekarank.cli.options.common import json_option, output_option, plot_option, seed_option
+from wekarank.cli.options.data import Reader, main_file, reading_options
+from wekarank.cli.outputs import check_outputs, show, tell_written
 from wekarank.support.progress import progress_bar
 
 SIMILARITY = click.Choice(["sim1", "sim2", "sim3"], case_sensitive=False)
@@ -41,6 +41,17 @@ SIMILARITY = click.Choice(["sim1", "sim2", "sim3"], case_sensitive=False)
     help="Seek attributes that keep closest to 1 - epsilon of the rows, as the paper does, or "
     "the fewest that keep at least so many.  [default: fitness]",
 )
+@click.option(
+    "--local-search",
+    is_flag=True,
+    help="Then drop, add or swap attributes while that helps. Recommended, with --ranking compact.",
+)
+@click.option(
+    "--runs",
+    type=int,
+    metavar="N",
+    help="Search with N seeds, keep the best, and say how often each attribute was chosen.",
+)
 @click.option("--particles", type=int, metavar="N", help="Subsets in the search.  [default: 20]")
 @click.option("--iterations", type=int, metavar="N", help="Rounds of the search.  [default: 20]")
 @click.option(
@@ -51,7 +62,7 @@ SIMILARITY = click.Choice(["sim1", "sim2", "sim3"], case_sensitive=False)
 )
 @seed_option
 @json_option
-@output_option("Write the reduced data here, as ARFF or CSV.")
+@output_option("Write the reduced data here. The suffix sets the format.")
 @plot_option("Draw how the search converged.")
 @reading_options
 def command(
@@ -60,11 +71,11 @@ def command(
     """Keep few attributes, and the rows whose classes they tell apart. Needs no Java.
 
     \b
-    wekarank bireduct wine -o reduced.arff
-    wekarank bireduct glass --epsilon 0.1 --ranking compact --plot search.png
+    wekarank bireduct wine --ranking compact --local-search -o reduced.arff
+    wekarank bireduct glass --epsilon 0.1 --runs 5 --plot search.png
     """
     from wekarank.bireduct import find_bireduct
-    from wekarank.data.writing import write
+    from wekarank.data.io.writing import write
     from wekarank.reports.bireduct import bireduct_json, bireduct_report
 
     if plot is not None and settings["method"] == "sfrifs":

@@ -4,10 +4,10 @@ from dataclasses import asdict
 
 import click
 
-from wekarank.cli.java_options import java_options
-from wekarank.cli.options import json_option, print_json
-from wekarank.reports.document import Facts, Paragraph, Report
-from wekarank.reports.text import render_text
+from wekarank.cli.options.common import json_option, print_json
+from wekarank.cli.options.java import java_options
+from wekarank.reports.render.document import Facts, Paragraph, Report
+from wekarank.reports.render.text import render_text
 from wekarank.support.errors import RunError
 from wekarank.workflows.diagnosis import diagnose
 

@@ -5,17 +5,7 @@ from typing import Any
 
 import click
 
-from wekarank.cli.data_options import Reader, main_file, reading_options
-from wekarank.cli.java_options import java_options, suit_java_to
-from wekarank.cli.learner_options import (
-    LearnerCommand,
-    k_option,
-    learner_option,
-    mode_option,
-    protocol_option,
-    reduction_option,
-)
-from wekarank.cli.options import (
+from wekarank.cli.options.common import (
     PATH,
     folds_option,
     jobs_option,
@@ -24,20 +14,34 @@ from wekarank.cli.options import (
     seed_option,
     was_given,
 )
-from wekarank.cli.results import check_outputs, show
+from wekarank.cli.options.data import Reader, main_file, reading_options
+from wekarank.cli.options.evaluation import methods_option, split_options
+from wekarank.cli.options.java import java_options
+from wekarank.cli.options.learner import (
+    LearnerCommand,
+    k_option,
+    learner_option,
+    mode_option,
+    protocol_option,
+    reduction_option,
+)
+from wekarank.cli.outputs import check_outputs, show
 from wekarank.data.bundled import locate
-from wekarank.data.csv_output import write_csv
+from wekarank.data.io.csv.output import write_csv
 from wekarank.experiments.evaluation import cross_validate, evaluate
+from wekarank.models.splits import column_splits
 from wekarank.reports.evaluation import evaluation_report
-from wekarank.reports.rankings import evaluation_rows
+from wekarank.reports.rankings_file import evaluation_rows
 from wekarank.support.progress import progress_bar
 
 
 @click.command("evaluate", cls=LearnerCommand)
 @main_file()
 @learner_option
+@methods_option
 @k_option()
 @folds_option
+@split_options
 @click.option("-T", "--test", type=PATH, metavar="FILE", help="Test on this file, matched by name.")
 @click.option(
     "-split-percentage",
@@ -54,9 +58,17 @@ from wekarank.support.progress import progress_bar
 @mode_option
 @reduction_option
 @jobs_option
-@click.option("--details", is_flag=True, help="Print every average, class and level.")
+@click.option("--details", is_flag=True, help="Print every metric, fold, class and level.")
+@click.option("--summary", is_flag=True, help="Print Weka's own figures for the first model.")
+@click.option(
+    "-m", "--costs", type=PATH, metavar="FILE", help="Weka's cost matrix, to cost the first pick."
+)
 @json_option
 @click.option("--rankings", type=PATH, metavar="FILE", help="Write each row's list to this CSV.")
+@click.option("--probabilities", is_flag=True, help="Add each listed class's probability.")
+@click.option(
+    "--id", "ids", multiple=True, metavar="COLUMNS", help="Carry these columns into the rankings."
+)
 @plot_option("Draw accuracy by level.")
 @reading_options
 @java_options
@@ -69,48 +81,58 @@ def command(
     split_percentage: float | None,
     preserve_order: bool,
     details: bool,
+    summary: bool,
+    probabilities: bool,
+    ids: tuple[str, ...],
     as_json: bool,
     rankings: str | None,
     plot: str | None,
     **settings: Any,
 ) -> None:
-    """Compare the cascade with its benchmark, the plain learner's ranking by probability.
+    """Compare ranking methods on one data set: by default, the cascade and its benchmark.
 
     \b
     wekarank evaluate -t segment-challenge -k 3 -W J48
     wekarank evaluate -t train.arff -T test.arff -W IBk -- -K 5
+    wekarank evaluate -t faults.csv --time logged --method cascade --method pairwise
     """
-    _check_kind_of_test(test, split_percentage, preserve_order)
+    columns = {
+        name: column for name in column_splits() if (column := settings.pop(name)) is not None
+    }
+    _check_kind_of_test(test, split_percentage, preserve_order, columns)
+    if rankings is None and (probabilities or ids):
+        flag = "--id" if ids else "--probabilities"
+        raise click.UsageError(f"{flag} adds columns to a rankings file. Add --rankings FILE.")
     test_path = None if test is None else locate(test)
-    check_outputs([path, test_path], csv_files=[rankings], plot=plot)
+    check_outputs([path, test_path, settings["costs"]], csv_files=[rankings], plot=plot)
 
-    data = reader.read(path)
-    tested = None if test_path is None else reader.read_matching(test_path, data)
-    if rankings is None and settings["mode"] == "dynamic":
-        n_rows = data.n_rows + (0 if tested is None else tested.n_rows)
-        suit_java_to(learner, n_rows * data.n_attributes, folds)
+    if test_path is None:
+        data, carried = reader.read_with_ids(path, ids, not_ids=list(columns.values()))
+        tested = None
+    else:
+        data = reader.read(path)
+        tested, carried = reader.read_matching_with_ids(test_path, data, ids, new_classes=True)
     with progress_bar("Evaluating") as progress:
         settings |= {"rankings": rankings is not None, "progress": progress}
         if tested is None and split_percentage is None:
-            result = cross_validate(learner, data, folds=folds, **settings)
+            result = cross_validate(learner, data, folds=folds, **settings, **columns)
         else:
             settings |= {"split_percentage": split_percentage, "preserve_order": preserve_order}
             result = evaluate(learner, data, test=tested, **settings)
 
     if rankings is not None:
-        write_csv(evaluation_rows(result), rankings)
-    show(
-        evaluation_report(result, data, details=details), result.to_dict, as_json=as_json, plot=plot
-    )
+        methods = list(result.methods) if settings["methods"] else [result.main_method]
+        write_csv(evaluation_rows(result, methods, carried, probabilities=probabilities), rankings)
+    report = evaluation_report(result, data, details=details, summary=summary)
+    show(report, result.to_dict, as_json=as_json, plot=plot)
 
 
-def _check_kind_of_test(test: str | None, percentage: float | None, preserve_order: bool) -> None:
-    kinds = {
-        "-x": was_given("folds"),
-        "-T": test is not None,
-        "-split-percentage": percentage is not None,
-    }
-    chosen = [flag for flag, is_given in kinds.items() if is_given]
+def _check_kind_of_test(
+    test: str | None, percentage: float | None, preserve_order: bool, columns: dict[str, Any]
+) -> None:
+    folding = [f"--{column_splits()[name]}" for name in columns] + ["-x"] * was_given("folds")
+    chosen = folding[:1] + ["-T"] * (test is not None)
+    chosen += ["-split-percentage"] * (percentage is not None)
     if len(chosen) > 1:
         raise click.UsageError(f"{' and '.join(chosen)} are different tests. Give only one.")
     if preserve_order and percentage is None:

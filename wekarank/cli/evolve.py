@@ -5,8 +5,7 @@ from typing import Any
 
 import click
 
-from wekarank.cli.data_options import Reader, main_file, reading_options
-from wekarank.cli.options import (
+from wekarank.cli.options.common import (
     PATH,
     Decorator,
     json_option,
@@ -17,7 +16,8 @@ from wekarank.cli.options import (
     stacked,
     was_given,
 )
-from wekarank.cli.results import check_outputs, show
+from wekarank.cli.options.data import Reader, main_file, reading_options
+from wekarank.cli.outputs import check_outputs, show
 from wekarank.data.bundled import locate
 from wekarank.support.errors import counted
 from wekarank.support.progress import progress_bar
@@ -53,11 +53,14 @@ _search_options = stacked(
     _choice_option("--mutation", ["adaptive", "decay", "fixed"], "How mutation changes."),
     _count_option("--max-generations", default=1000, help="Stop after this many generations."),
     _count_option("--patience", default=100, help="Stop after this many generations with no gain."),
+    _count_option(
+        "--refine", default=0, help="Then take N gradient steps, such as 200. Not the paper's."
+    ),
 )
 
 
 @click.command("evolve")
-@main_file(required=False)
+@main_file(required=False, joins=False)
 @click.option("-T", "--test", type=PATH, metavar="FILE", help="Test on this file, matched by name.")
 @click.option(
     "-split-percentage",
@@ -89,6 +92,7 @@ def command(
 
     \b
     wekarank evolve iris --plot generations.png -d iris.network
+    wekarank evolve glass --refine 200
     wekarank evolve -l iris.network -T new.csv
     """
     test_path = None if test is None else locate(test)
@@ -132,7 +136,7 @@ def _evolve(
     settings = Settings(**search)
     check_outputs([path, test_path], model=save, plot=plot)
     data = reader.read(path)
-    test = None if test_path is None else reader.read_matching(test_path, data)
+    test = None if test_path is None else reader.read_matching(test_path, data, new_classes=True)
     with progress_bar("Evolving") as progress:
         trials = run_trials(
             data,
@@ -152,13 +156,13 @@ def _evolve(
 
 
 def _predict(load: str, path: Path, reader: Reader, output: str | None, as_json: bool) -> None:
-    from wekarank.data.csv_output import write_csv
+    from wekarank.data.io.csv.output import write_csv
     from wekarank.irt import load_network
     from wekarank.reports.evolution import prediction_rows, predictions_json
 
     check_outputs([load, path], csv_files=[output])
     network = load_network(load)
-    data = reader.read_matching(path, network.header)
+    data = reader.read_matching(path, network.header, new_classes=True)
     result = predictions_json(network, data)
     if output is not None or not as_json:
         write_csv(prediction_rows(data, result["predictions"]), output)

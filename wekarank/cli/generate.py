@@ -4,17 +4,17 @@ import sys
 
 import click
 
-from wekarank.cli.options import output_option, seed_option
-from wekarank.data.arff_output import arff_lines
+from wekarank.cli.options.common import output_option, seed_option
 from wekarank.data.generated import KINDS, generate
-from wekarank.data.writing import write
+from wekarank.data.io.arff.output import arff_lines
+from wekarank.data.io.writing import write
 from wekarank.support.errors import counted
 from wekarank.support.files import check_output
 
 
 @click.command("generate")
 @click.argument("kind", type=click.Choice(KINDS, case_sensitive=False), metavar="KIND")
-@output_option("Write this ARFF or CSV file.  [default: ARFF on standard output]")
+@output_option("Write this file; its suffix is the format.  [default: ARFF on standard output]")
 @click.option("--rows", type=int, metavar="N", help="Number of rows.  [default: as in the thesis]")
 @seed_option
 def command(kind: str, output: str | None, rows: int | None, seed: int) -> None:

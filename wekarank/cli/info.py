@@ -5,16 +5,18 @@ from typing import Any
 
 import click
 
-from wekarank.cli import results
-from wekarank.cli.data_options import Reader, main_file, reading_options
-from wekarank.cli.java_options import java_options
-from wekarank.cli.options import json_option
-from wekarank.reports.document import Report
+from wekarank.cli import outputs as results
+from wekarank.cli.options.common import json_option
+from wekarank.cli.options.data import Reader, main_file, reading_options
+from wekarank.cli.options.java import java_options
+from wekarank.reports.render.document import Report
 from wekarank.support.archive import format_of
 
 
 @click.command("info")
-@main_file(description="A data file, a bundled set's name, or a saved model. Same as FILE.")
+@main_file(
+    joins=False, description="A data file, a bundled set's name, or a saved model. Same as FILE."
+)
 @click.option("--all", "in_full", is_flag=True, help="Data: list every attribute and class.")
 @click.option("--show", is_flag=True, help="Cascade: print the first Weka model.")
 @click.option(

@@ -5,10 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wekarank.cli.data_options import Reader, main_file, reading_options
-from wekarank.cli.java_options import java_options
-from wekarank.cli.learner_options import LearnerCommand, learners_option
-from wekarank.cli.options import (
+from wekarank.cli.options.common import (
     PATH,
     folds_option,
     jobs_option,
@@ -18,20 +15,23 @@ from wekarank.cli.options import (
     seed_option,
     was_given,
 )
-from wekarank.cli.results import check_outputs, show
+from wekarank.cli.options.data import Reader, main_file, reading_options
+from wekarank.cli.options.java import java_options
+from wekarank.cli.options.learner import LearnerCommand, filters_option, learners_option
+from wekarank.cli.outputs import check_outputs, show
 from wekarank.support.progress import progress_bar
 
 if TYPE_CHECKING:
     from wekarank.irt import Responses
 
 #: These say that the file is a data set.
-_DATA_SET_OPTIONS = ("panel", "learners", "class_attribute")
+_DATA_SET_OPTIONS = ("panel", "learners", "filters", "class_attribute")
 #: These only change how a data set is turned into a matrix.
 _PANEL_OPTIONS = ("folds", "no_references", "save_matrix", "heap", "weka_jar", "jars", "packages")
 
 
 @click.command("irt", cls=LearnerCommand)
-@main_file()
+@main_file(joins=False)
 @click.option(
     "--model",
     type=click.Choice(["rasch", "2pl", "3pl"], case_sensitive=False),
@@ -42,6 +42,7 @@ _PANEL_OPTIONS = ("folds", "no_references", "save_matrix", "heap", "weka_jar", "
 @click.option("--transpose", is_flag=True, help="The matrix has a row for each item.")
 @click.option("--panel", is_flag=True, help="The file is a data set, whatever it looks like.")
 @learners_option("A Weka learner for the panel. Repeats.  [default: 16 varied learners]")
+@filters_option
 @click.option("--no-references", is_flag=True, help="Add no artificial respondents to the panel.")
 @folds_option
 @seed_option
@@ -75,14 +76,15 @@ def command(
     """Rank learners, and find hard and mislabelled rows, by item response theory.
 
     FILE is a data set, which a panel of Weka learners classifies in cross-validation. Or it is a
-    matrix of 0 (wrong) and 1 (right), with a row for each respondent; that needs no Java.
+    matrix of 0 (wrong) and 1 (right), gaps allowed, with a row for each respondent; that
+    needs no Java.
 
     \b
     wekarank irt -t glass --plot items.png
     wekarank irt -t glass -W J48 -W NaiveBayes -W "IBk -K 5"
     wekarank irt responses.csv --model rasch
     """
-    from wekarank.data.csv_output import write_csv
+    from wekarank.data.io.csv.output import write_csv
     from wekarank.irt import estimate
     from wekarank.reports.irt import irt_json, irt_report, item_rows, response_rows
 
@@ -104,7 +106,7 @@ def _first_given(names: tuple[str, ...]) -> str | None:
 
 def _read_matrix(path: Path, reader: Reader, transpose: bool) -> "Responses | None":
     """The file's responses, or None if it is a data set."""
-    from wekarank.irt._reading import read_responses, read_unless_data_set
+    from wekarank.irt import read_responses, read_unless_data_set
 
     if flag := _first_given(_DATA_SET_OPTIONS):
         if transpose:

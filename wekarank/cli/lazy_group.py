@@ -8,7 +8,16 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
+from wekarank.cli import weka_flags
 from wekarank.support.errors import did_you_mean
+
+#: Help lists these first, in this order, and then the command's other flags as it declares them.
+COMMON_FLAGS = (
+    *("--train", "--data", "--test", "--load", "--save", "--output"),
+    *("--learner", "--filter", "--method", "-k", "--confidence"),
+    *("--folds", "--group", "--time", "--fold-column", "--split-percentage", "--preserve-order"),
+    *("--runs", "--seed", "--protocol", "--mode", "--reduce", "--jobs", "--json", "--plot"),
+)
 
 
 @dataclass
@@ -34,6 +43,11 @@ def _add_debug_option(command: click.Command) -> None:
         )(command)
 
 
+def _place_in_help(parameter: click.Parameter) -> int:
+    flag = parameter.opts[-1]
+    return COMMON_FLAGS.index(flag) if flag in COMMON_FLAGS else len(COMMON_FLAGS)
+
+
 class LazyGroup(click.Group):
     """``modules`` maps a name to its summary and the module in `wekarank.cli` with ``command``."""
 
@@ -54,7 +68,16 @@ class LazyGroup(click.Group):
         module = importlib.import_module(f"wekarank.cli.{self._modules[cmd_name][0]}")
         command: click.Command = module.command
         _add_debug_option(command)
+        command.params.sort(key=_place_in_help)
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, words = super().resolve_command(ctx, args)
+        if command is not None and name in weka_flags.COMMANDS and not ctx.resilient_parsing:
+            weka_flags.refuse_wekas_flags(command, words, click.Context(command, ctx, name))
+        return name, command, words
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

@@ -1,32 +1,32 @@
 """The entry point: turns errors, warnings and Ctrl-C into messages and exit codes."""
 
 import atexit
-import os
 import sys
 import warnings
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NoReturn
 
 import click
 
 from wekarank.cli.lazy_group import LazyGroup, Session
-from wekarank.support.errors import WekarankError, WekarankNote, WekarankWarning
+from wekarank.support import process
+from wekarank.support.errors import WekarankError, WekarankNote, WekarankWarning, speaking_of_flags
+from wekarank.support.terminal import guarded_streams
 from wekarank.support.version import __version__
 
 INTERRUPTED = 130
 BROKEN_PIPE = 141
 
 COMMANDS = {
-    "evaluate": ("evaluate", "Compare the cascade with its benchmark on one data set."),
-    "train": ("train", "Train a cascade and save it."),
-    "rank": ("rank", "Rank new rows with a saved cascade."),
+    "evaluate": ("evaluate", "Compare ranking methods on one data set."),
+    "train": ("train", "Train a ranker and save it."),
+    "rank": ("rank", "Rank new rows with a saved model."),
     "plan": ("plan", "Find how many classes to check for a stated confidence."),
-    "batch": ("batch", "Evaluate many files and learners, resumably."),
+    "batch": ("batch", "Compare learners and methods over many data sets."),
     "report": ("report", "Write a batch's tables, statistics and page."),
     "replicate": ("replicate", "Rebuild the tables of the source papers."),
     "info": ("info", "Describe a data file or a saved model."),
-    "convert": ("convert", "Convert between ARFF and CSV."),
+    "convert": ("convert", "Convert a data file to another format."),
     "generate": ("generate", "Write a simulated data set."),
     "bireduct": ("bireduct", "Shrink rows and columns together with a fuzzy-rough bireduct."),
     "select": ("select", "Choose representative rows or columns."),
@@ -38,21 +38,25 @@ COMMANDS = {
 
 @click.group(cls=LazyGroup, modules=COMMANDS)
 @click.version_option(__version__, message="wekarank %(version)s")
-def cli() -> None:
+@click.pass_context
+def cli(context: click.Context) -> None:
     """Rank the k most likely classes with a cascade of Weka classifiers.
 
     \b
     Try: wekarank evaluate -t segment-challenge -k 3 -W J48
     """
+    if context.invoked_subcommand == "batch":
+        process.share_one_arena()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code."""
     session = Session()
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), speaking_of_flags(), guarded_streams():
         _print_warnings_once()
         try:
             code = cli.main(arguments, "wekarank", standalone_mode=False, obj=session)
+            sys.stdout.flush()
         except (KeyboardInterrupt, click.Abort):
             click.echo("Interrupted.", err=True)
             return INTERRUPTED
@@ -68,20 +72,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def run() -> NoReturn:
     """The console script."""
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(AttributeError):
-            stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    process.mend_standard_streams()
     code = 1
-
-    def leave() -> NoReturn:
-        for stream in (sys.stdout, sys.stderr):
-            with suppress(OSError, ValueError):
-                stream.flush()
-        os._exit(code)
-
-    # Registered first, so it runs after all other exit handlers. Taking the JVM and Python apart
-    # would cost a fifth of a short run, and wait for learners that ignore interrupts.
-    atexit.register(leave)
+    # Registered first, so it runs after all other exit handlers.
+    atexit.register(lambda: process.leave(code))
     try:
         code = main()
     except SystemExit as request:
@@ -89,7 +83,7 @@ def run() -> NoReturn:
     if "wekarank.bridge.jvm" in sys.modules:
         sys.modules["wekarank.bridge.jvm"].skip_shutdown()
     if code == INTERRUPTED:
-        leave()
+        process.leave(code)
     sys.exit(code)
 
 

@@ -5,18 +5,21 @@ from typing import Any
 
 import click
 
-from wekarank.cli.data_options import Reader, main_file, reading_options
-from wekarank.cli.java_options import java_options
-from wekarank.cli.learner_options import LearnerCommand, k_option, learner_option
-from wekarank.cli.options import (
+from wekarank.cli.options.common import (
     folds_option,
     jobs_option,
     json_option,
     plot_option,
     seed_option,
 )
-from wekarank.cli.results import check_outputs, show
+from wekarank.cli.options.data import Reader, main_file, reading_options
+from wekarank.cli.options.evaluation import methods_option, split_options
+from wekarank.cli.options.java import java_options
+from wekarank.cli.options.learner import LearnerCommand, k_option, learner_option
+from wekarank.cli.options.promise import confidence_option
+from wekarank.cli.outputs import check_outputs, show
 from wekarank.experiments.planning import DEFAULT_HALVES, plan
+from wekarank.models.splits import column_splits
 from wekarank.reports.plan import plan_report
 from wekarank.support.progress import progress_bar
 
@@ -24,15 +27,9 @@ from wekarank.support.progress import progress_bar
 @click.command("plan", cls=LearnerCommand)
 @main_file()
 @learner_option
-@click.option(
-    "--confidence",
-    type=float,
-    default=0.95,
-    show_default=True,
-    metavar="SHARE",
-    help="How often a list must hold the true class.",
-)
-@k_option("The depth limit.  [default: 6, or the number of classes]")
+@methods_option
+@confidence_option(default=0.95, show_default=True)
+@k_option("The longest list to try.  [default: 6, or the number of classes]")
 @click.option("--crew-cost", type=float, metavar="COST", help="The cost of checking one class.")
 @click.option("--miss-cost", type=float, metavar="COST", help="The cost of missing the true one.")
 @click.option(
@@ -41,9 +38,10 @@ from wekarank.support.progress import progress_bar
     default=DEFAULT_HALVES,
     show_default=True,
     metavar="N",
-    help="Training halves on which to try a length for each row; 0 for none.",
+    help="Training halves to calibrate lists on; 0 tries only one k for all rows.",
 )
 @folds_option
+@split_options
 @seed_option
 @jobs_option
 @json_option
@@ -57,9 +55,10 @@ def command(
 
     \b
     wekarank plan -t soybean --confidence 0.95 --crew-cost 1 --miss-cost 40
+    wekarank plan -t car --method cascade --method prior --method pairwise
     """
     check_outputs([path], plot=plot)
-    data = reader.read(path)
+    data = reader.read(path, not_ids=[settings[name] for name in column_splits() if settings[name]])
     with progress_bar("Planning") as progress:
         found = plan(learner, data, progress=progress, **settings)
     show(plan_report(found, data.relation), found.to_dict, as_json=as_json, plot=plot)

@@ -1,21 +1,41 @@
 """``wekarank rank``."""
 
+import itertools
+import sys
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
 
-from wekarank.cli.data_options import Reader, format_options
-from wekarank.cli.java_options import java_options
-from wekarank.cli.memory_options import memory_options
-from wekarank.cli.options import PATH, jobs_option, json_option, output_option, print_json
-from wekarank.cli.results import check_outputs
+from wekarank.bridge.garbage import Sweeper
+from wekarank.cli.options.common import PATH, jobs_option, json_option, output_option, print_json
+from wekarank.cli.options.data import Reader, format_options
+from wekarank.cli.options.java import java_options
+from wekarank.cli.options.learner import k_option
+from wekarank.cli.options.memory import memory_options
+from wekarank.cli.options.promise import confidence_option
+from wekarank.cli.outputs import check_outputs
+from wekarank.cli.stream import answer_lines
 from wekarank.data.bundled import locate
-from wekarank.data.csv_output import write_csv
-from wekarank.experiments.ranked_rows import RankedRows
-from wekarank.models.model_file import load_cascade
-from wekarank.reports.rankings import new_rows, ranking_report
-from wekarank.reports.text import render_text
+from wekarank.data.io.csv.output import csv_lines
+from wekarank.experiments.ranked_rows import Piece, Question, Tally
+from wekarank.models.calibrating import adjusted
+from wekarank.models.fitted import FittedCascade
+from wekarank.models.listing import remembering
+from wekarank.models.model_file import load_cascade, save_cascade
+from wekarank.ranking.sources import Eviction
+from wekarank.reports import rankings
+from wekarank.reports.render.text import render_text
+from wekarank.support.errors import counted, note, warn
+from wekarank.support.files import atomic_text
 from wekarank.support.progress import progress_bar
+
+#: What ``--save`` is when it names no file.
+_IN_PLACE = ""
 
 
 @click.command("rank")
@@ -27,13 +47,36 @@ from wekarank.support.progress import progress_bar
     "-T",
     "-t",
     "--test",
+    "tests",
+    multiple=True,
     type=PATH,
     metavar="FILE",
     help="The rows to rank, matched to the model by name. Same as FILE.",
 )
+@click.option(
+    "--stream", is_flag=True, help="Answer each CSV or JSON line of standard input as it arrives."
+)
 @output_option("Write the rankings CSV here, and not to stdout.")
 @click.option(
     "--id", "ids", multiple=True, metavar="COLUMNS", help="Carry these columns into the rankings."
+)
+@k_option("The lists' length, or with a confidence their limit.  [default: the model's]")
+@confidence_option("[default: the model's]")
+@click.option("--exclude", multiple=True, metavar="CLASS", help="Rule this class out. Repeats.")
+@click.option(
+    "--exclude-column",
+    metavar="COLUMN",
+    help="A column with the classes to rule out in each row, as in n05;n14.",
+)
+@click.option("--probabilities", is_flag=True, help="Add each listed class's probability.")
+@click.option("--explain", is_flag=True, help="Print the reasons for each listed class.")
+@click.option(
+    "-d",
+    "--save",
+    is_flag=False,
+    flag_value=_IN_PLACE,
+    metavar="[MODEL]",
+    help="Keep the models that were trained meanwhile: in this file, or else in -l's own.",
 )
 @jobs_option
 @json_option
@@ -42,36 +85,126 @@ from wekarank.support.progress import progress_bar
 @java_options
 def command(
     file: str | None,
-    test: str | None,
+    tests: tuple[str, ...],
     model: str,
+    stream: bool,
     reader: Reader,
     output: str | None,
-    ids: tuple[str, ...],
-    jobs: int | None,
+    k: int | None,
+    confidence: float | None,
+    save: str | None,
     as_json: bool,
     eviction: dict[str, Any],
+    **asked: Any,
 ) -> None:
-    """Rank new rows with a saved cascade, and score it if they have classes.
+    """Rank new rows with a saved model, and score it if they have classes.
 
     \b
     wekarank rank -l segment.model -T segment-test -o rankings.csv
+    wekarank rank -l segment.model -T segment-test --exclude sky --explain
     """
-    names = [name for name in (file, test) if name is not None]
-    if len(names) != 1:
-        raise click.UsageError("Name one file of rows to rank, as in: -T new.arff")
-    path = locate(names[0])
     output = None if output == "-" else output
+    path = _rows_file([*tests, *([] if file is None else [file])], output, stream)
     check_outputs([path, model], csv_files=[output])
+    if save is not None:
+        check_outputs([path, output], model=save or model)
 
+    version = _version_of(model)
     with progress_bar("Loading") as progress:
-        cascade, _ = load_cascade(model, eviction, jobs, progress)
-    data, id_columns = reader.read_matching_with_ids(path, cascade.data, ids)
-    with progress_bar("Ranking") as progress:
-        ranked = RankedRows.of(cascade, data, jobs, progress)
+        cascade, manifest = load_cascade(model, eviction, asked["jobs"], progress)
+        question = Question(adjusted(cascade, k, confidence, asked["jobs"], progress), **asked)
+    if question.model.calibration and (question.exclude or question.exclude_column):
+        note("with classes excluded, the confidence still sets the lengths but is no promise.")
+    with nullcontext() if save is None else _saving(cascade, manifest, model, save, version):
+        if path is None:
+            answer_lines(question, reader.formats, as_json=as_json)
+        else:
+            _answer_file(question, reader, path, output, as_json)
 
-    if output is not None or not as_json:
-        write_csv(new_rows(ranked, id_columns), output)
+
+def _rows_file(names: Sequence[str], output: str | None, stream: bool) -> Path | None:
+    if not stream:
+        if len(names) != 1:
+            raise click.UsageError("Name one file of rows to rank, as in: -T new.arff")
+        return locate(names[0])
+    if set(names) - {"-"} or output is not None:
+        raise click.UsageError(
+            "--stream reads standard input and writes standard output, so name no files. "
+            "Use < and >."
+        )
+    return None
+
+
+def _answer_file(
+    question: Question, reader: Reader, path: Path, output: str | None, as_json: bool
+) -> None:
+    """Standard output gets the JSON, or else the explanations, or else the CSV if no file does."""
+    tally = Tally(question.model)
+    records: list[dict[str, Any]] = []
+    prints_csv = output is None and not (as_json or question.explain)
+    with atomic_text(output) if output else nullcontext(sys.stdout) as csv_file:
+        for number, piece in enumerate(_pieces(question, reader, path)):
+            if output or prints_csv:
+                names = [] if number else [rankings.csv_names(question, list(piece.ids))]
+                csv_file.writelines(csv_lines(itertools.chain(names, rankings.csv_rows(piece))))
+            if as_json:
+                records += rankings.json_records(piece)
+            elif question.explain:
+                sys.stdout.writelines(rankings.explanation_texts(piece))
+            tally.add(piece.listing)
     if as_json:
-        print_json({**ranked.to_dict(), "ids": id_columns})
-    elif output is not None or ranked.is_scored:
-        click.echo(render_text(ranking_report(ranked)), nl=False, err=output is None)
+        print_json({**rankings.json_of_rows(records), **tally.to_dict()})
+    elif output is not None or tally.n_scored:
+        text = render_text(rankings.ranking_report(tally))
+        click.echo(text, nl=False, err=output is None or question.explain)
+    tally.watch.warn()
+
+
+def _pieces(question: Question, reader: Reader, path: Path) -> Iterator[Piece]:
+    model, columns, first_row = question.model, question.text_columns, 1
+    pieces = reader.read_matching_in_pieces(path, model.data, columns, new_classes=True)
+    # Copies that remember earlier rows are costly, and a file of one piece needs none.
+    ahead = deque(itertools.islice(pieces, 2 * model.models.keeps_state))
+    sweeper = Sweeper()
+    with remembering(model) if len(ahead) > 1 else nullcontext(model.models) as source:
+        for data, texts in itertools.chain((ahead.popleft() for _ in range(len(ahead))), pieces):
+            if first_row > 1:
+                sweeper.sweep()
+            with progress_bar(f"Ranking from row {first_row:,}") as progress:
+                piece = question.answer(data, texts, first_row, source, progress, until_hit=True)
+            yield piece
+            first_row += data.n_rows
+
+
+@contextmanager
+def _saving(
+    cascade: FittedCascade, manifest: dict[str, Any], model: str, save: str, version: Any
+) -> Iterator[None]:
+    """Save after the block, also if Ctrl-C ends it, as it does a stream."""
+
+    def keep() -> None:
+        target, count = save or model, len(cascade.trained_sets()) - len(manifest["models"])
+        if Path(target).exists() and Path(target).samefile(model):
+            if not cascade.models.cost.models:
+                return
+            if _version_of(model) != version:
+                warn(f"{model} was replaced while it ranked, so it is left as it now is.")
+                return
+        # The memory flags were for this run alone.
+        cascade.recipe = replace(cascade.recipe, eviction=Eviction(**manifest["eviction"]))
+        save_cascade(cascade, target, manifest["python"])
+        click.echo(f"Saved {counted(max(0, count), 'more model')} in {target}.", err=True)
+
+    try:
+        yield
+    except KeyboardInterrupt:
+        keep()
+        raise
+    keep()
+
+
+def _version_of(path: str) -> tuple[int, int, int] | None:
+    with suppress(OSError):
+        status = Path(path).stat()
+        return status.st_ino, status.st_mtime_ns, status.st_size
+    return None

@@ -1,13 +1,18 @@
 """``wekarank report``."""
 
+import os
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
 
-from wekarank.cli.options import PATH, json_option, print_json, was_given
-from wekarank.experiments.batch.outcome import METRICS
-from wekarank.workflows.batch_report import FORMATS, report_batch, report_files
+from wekarank.cli.options.common import PATH, json_option, print_json, was_given
+from wekarank.experiments.batch.outcome import FIRST_METRIC
+from wekarank.ranking.metric_table import METRICS
+from wekarank.reports.render.plots import PLOT_FORMATS
+from wekarank.support.errors import note
+from wekarank.workflows.batch_report import FORMATS, PAGE_PLOTS, report_batch, written_line
 
 #: These hold every figure and no test.
 _RAW_FORMATS = ("csv", "arff")
@@ -17,10 +22,10 @@ _RAW_FORMATS = ("csv", "arff")
 @click.argument("folder", type=PATH, metavar="DIR")
 @click.option(
     "--metric",
-    type=click.Choice(METRICS),
-    default="accuracy",
+    default=FIRST_METRIC,
     show_default=True,
-    help="What to compare. Precision and recall are macro averages.",
+    metavar="NAME",
+    help=f"What to compare: {', '.join(METRICS)}. Plain precision and recall are macro averages.",
 )
 @click.option(
     "--level",
@@ -29,13 +34,26 @@ _RAW_FORMATS = ("csv", "arff")
     help="The list length at which learners are compared.  [default: the longest that leaves a "
     "class unlisted on most data sets]",
 )
-@click.option("--baseline", metavar="LEARNER", help="Test the others against it.  [default: first]")
-@click.option("--alpha", default=0.05, show_default=True, help="The significance level.")
+@click.option(
+    "--baseline",
+    metavar="LEARNER",
+    help='Test the others against it. A method may follow, as in "RandomForest benchmark".  '
+    "[default: the first]",
+)
+@click.option(
+    "--alpha", default=0.05, show_default=True, metavar="P", help="The significance level."
+)
 @click.option(
     "--format", "form", type=click.Choice(list(FORMATS)), help="Print this, and write no file."
 )
+@click.option(
+    "--plots",
+    type=click.Choice(PLOT_FORMATS),
+    default=PAGE_PLOTS,
+    help=f"Write each plot in this form too.  [default: only {PAGE_PLOTS}]",
+)
 @json_option
-def command(folder: str, form: str | None, as_json: bool, **settings: Any) -> None:
+def command(folder: str, form: str | None, plots: str, as_json: bool, **settings: Any) -> None:
     """Print the tables and tests of the latest batch in DIR, and write its files again.
 
     It needs neither Java nor the data, and works while the batch is still running.
@@ -51,11 +69,19 @@ def command(folder: str, form: str | None, as_json: bool, **settings: Any) -> No
             f"--{idle[0]} does nothing with --format {form}, which has no tests."
         )
     write = form is None and not as_json
-    comparison = report_batch(folder, write=write, **settings)
+    if was_given("plots") and not write:
+        raise click.UsageError("--plots writes files, and --json and --format write none.")
+    if write and not was_given("plots") and _is_read_only(Path(folder)):
+        note(f"{folder} is read-only, so the tables are printed and no file is written.")
+        write = False
+    comparison = report_batch(folder, write=write, plots=plots, **settings)
     if as_json:
         print_json(comparison.to_dict())
     else:
         sys.stdout.writelines(FORMATS[form or "text"](comparison))
     if write:
-        results = comparison.results
-        click.echo(f"\nWritten to {results.folder}: {', '.join(report_files(results.plan))}.")
+        click.echo(f"\n{written_line(comparison.results)}")
+
+
+def _is_read_only(folder: Path) -> bool:
+    return os.access(folder, os.R_OK) and not os.access(folder, os.W_OK)

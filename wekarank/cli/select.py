@@ -5,8 +5,7 @@ from typing import Any
 
 import click
 
-from wekarank.cli.data_options import Reader, main_file, reading_options
-from wekarank.cli.options import (
+from wekarank.cli.options.common import (
     PATH,
     json_option,
     output_option,
@@ -14,18 +13,19 @@ from wekarank.cli.options import (
     seed_option,
     stacked,
 )
-from wekarank.cli.results import check_outputs, show, tell_written
+from wekarank.cli.options.data import Reader, main_file, reading_options
+from wekarank.cli.outputs import check_outputs, show, tell_written
 from wekarank.data.bundled import locate
 from wekarank.data.columns import ColumnFinder
 from wekarank.data.dataset import Dataset
-from wekarank.reports.submodular import selection_json, selection_report
-from wekarank.submodular import Function, reduce_dataset
-from wekarank.submodular._coverage import INCREMENTS
-from wekarank.submodular._function import DEFAULT_FUNCTIONS, FUNCTIONS, METRICS, FunctionLike
-from wekarank.submodular._optimizers import OPTIMIZERS
+from wekarank.models.reduction import named_costs, named_function
+from wekarank.reports.submodular import selection_json, selection_report_with_plot
+from wekarank.submodular import CHOICES, reduce_dataset
 from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError
 from wekarank.support.progress import progress_bar
+
+FUNCTIONS, OPTIMIZERS = CHOICES["function"], CHOICES["optimizer"]
 
 _method_options = stacked(
     click.option(
@@ -34,7 +34,8 @@ _method_options = stacked(
         type=str.lower,
         multiple=True,
         metavar="NAME[=WEIGHT]",
-        help=f"What to maximise: {', '.join(FUNCTIONS)}. Repeat it for a mixture.  "
+        help=f"What to maximise: {', '.join(FUNCTIONS)}. Repeat it for a mixture. For a "
+        "classifier, use jmi for columns, and herding with --per-class for rows.  "
         "[default: facility-location for rows, feature-based for columns]",
     ),
     click.option(
@@ -42,11 +43,11 @@ _method_options = stacked(
         type=str.lower,
         metavar="NAME",
         help=f"How to search: {', '.join(OPTIMIZERS)}.  "
-        "[default: lazy; naive for mutual-information]",
+        "[default: lazy; naive for herding and the functions that use the class]",
     ),
     click.option(
         "--concave",
-        type=click.Choice(list(INCREMENTS), case_sensitive=False),
+        type=click.Choice(CHOICES["concave"], case_sensitive=False),
         help="For feature-based.  [default: sqrt]",
     ),
     click.option(
@@ -54,8 +55,9 @@ _method_options = stacked(
     ),
     click.option(
         "--similarity",
-        type=click.Choice(METRICS, case_sensitive=False),
-        help="For the functions that compare items.  [default: euclidean]",
+        type=click.Choice(CHOICES["similarity"], case_sensitive=False),
+        help="For the functions that compare items.  [default: euclidean; gaussian for herding and "
+        "log-determinant]",
     ),
     click.option(
         "--neighbors",
@@ -64,7 +66,11 @@ _method_options = stacked(
         help="For facility-location: approximate, from each item's N nearest, such as 50.",
     ),
     click.option(
-        "--alpha", type=float, metavar="X", help="For graph-cut: coverage's weight.  [default: 1]"
+        "--alpha",
+        type=float,
+        metavar="X",
+        help="For graph-cut, coverage's weight; for log-determinant, the similarities' scale."
+        "  [default: 1]",
     ),
     click.option(
         "--threshold",
@@ -88,11 +94,22 @@ _method_options = stacked(
     metavar="LIST",
     help="Rows (1,5-8) or attributes to start from, kept besides the N.",
 )
+@click.option(
+    "--budget", type=float, metavar="X", help="The most that the picks may cost; N is a cap."
+)
+@click.option(
+    "--cost",
+    "costs",
+    multiple=True,
+    metavar="NAME[=X]",
+    help="For rows, the attribute that holds their costs. For columns, one's cost, as in age=2; "
+    "repeat it, and the others cost 1.",
+)
 @_method_options
 @click.option("--no-scale", is_flag=True, help="Search on the numbers as they are, not on 0..1.")
 @seed_option
 @json_option
-@output_option("Write the reduced data here, as ARFF or CSV.")
+@output_option("Write the reduced data here. The suffix sets the format.")
 @click.option("-T", "--test", type=PATH, metavar="FILE", help="Cut this file to the same columns.")
 @click.option("--test-output", type=PATH, metavar="FILE", help="Where -T's result goes.")
 @plot_option("Draw each pick's gain.")
@@ -103,6 +120,8 @@ def command(
     columns: str | None,
     per_class: bool,
     initial: tuple[str, ...],
+    budget: float | None,
+    costs: tuple[str, ...],
     functions: tuple[str, ...],
     optimizer: str | None,
     no_scale: bool,
@@ -118,18 +137,20 @@ def command(
     """Choose representative rows or columns by submodular selection. Needs no Java.
 
     \b
-    wekarank select segment-challenge --rows 10% --per-class -o small.arff
-    wekarank select soybean --columns 8 --function mutual-information
+    wekarank select segment-challenge --rows 10% --function herding --per-class
+    wekarank select soybean --columns 8 --function jmi -o small.arff
+    wekarank select wine --columns 100% --function jmi --budget 5 --cost proline=3
     """
-    from wekarank.data.writing import write
+    from wekarank.data.io.writing import write
 
     _check_usage(rows, columns, optimizer, test, test_output)
-    default = DEFAULT_FUNCTIONS["column" if rows is None else "row"]
-    function = _function(functions or (default,), settings)
+    function = named_function(functions, "column" if rows is None else "row", settings)
     test_path = None if test is None else locate(test)
     check_outputs([path, test_path], tables=[output, test_output], plot=plot)
     data = reader.read(path)
-    test_data = None if test_path is None else reader.read_matching(test_path, data)
+    test_data = (
+        None if test_path is None else reader.read_matching(test_path, data, new_classes=True)
+    )
     start = _initial_columns(initial, data) if rows is None else _initial_rows(initial, data)
     with progress_bar("Selecting") as progress:
         reduction = reduce_dataset(
@@ -140,14 +161,16 @@ def command(
             optimizer=optimizer,
             per_class=per_class,
             initial=start,
+            costs=named_costs(costs),
+            budget=budget,
             scale=not no_scale,
             seed=seed,
             progress=progress,
         )
     # Without an output file, the printed list is the only result, so it is not cut short.
-    report = selection_report(data, reduction, per_class=per_class, list_all=output is None)
+    report = selection_report_with_plot(reduction, list_all=output is None)
     reduced_test = None if test_data is None else reduction.transform(test_data)
-    pairs = ((reduction.data, output), (reduced_test, test_output))
+    pairs = ((reduction.reduced, output), (reduced_test, test_output))
     written = [(table, target) for table, target in pairs if table is not None and target]
     for table, target in written:
         write(table, target)
@@ -164,39 +187,15 @@ def _check_usage(
     test_output: str | None,
 ) -> None:
     if (rows is None) == (columns is None):
-        raise click.UsageError("Give either --rows or --columns, as in: --rows 10%")
+        raise click.UsageError(
+            "Give either --rows or --columns, as in: --rows 10% (or 100%, with a --budget)"
+        )
     if optimizer is not None:
         one_of("--optimizer", optimizer, OPTIMIZERS)
     if test is not None and rows is not None:
         raise click.UsageError("-T does nothing with --rows: a test file keeps all of its rows.")
     if (test is None) != (test_output is None):
         raise click.UsageError("-T and --test-output go together. Give both.")
-
-
-def _function(texts: tuple[str, ...], settings: dict[str, Any]) -> FunctionLike:
-    """Each setting goes to every named function that takes it."""
-    given = {name: value for name, value in settings.items() if value is not None}
-    weights: dict[str, float] = {}
-    for text in texts:
-        name, has_weight, weight = text.partition("=")
-        if one_of("--function", name, FUNCTIONS) in weights:
-            raise InputError(f"--function names {name} twice. Name it once, with a weight.")
-        try:
-            weights[name] = float(weight) if has_weight else 1.0
-        except ValueError:
-            raise InputError(f"a weight is a number, as in {name}=0.5, not {weight!r}.") from None
-    for setting in given:
-        owners = [name for name, taken in FUNCTIONS.items() if setting in taken]
-        if not weights.keys() & owners:
-            raise click.UsageError(
-                f"--{setting} does nothing with {' or '.join(weights)}. "
-                f"It is for --function {', '.join(owners)}."
-            )
-    mixture = {
-        Function(name, **{key: given[key] for key in FUNCTIONS[name] if key in given}): weight
-        for name, weight in weights.items()
-    }
-    return next(iter(mixture)) if list(weights.values()) == [1] else mixture
 
 
 def _initial_rows(lists: tuple[str, ...], data: Dataset) -> list[int | str]:

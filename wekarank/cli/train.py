@@ -5,23 +5,39 @@ from typing import Any
 
 import click
 
-from wekarank.cli.data_options import Reader, main_file, reading_options
-from wekarank.cli.java_options import java_options
-from wekarank.cli.learner_options import (
+from wekarank.cli.options.common import (
+    PATH,
+    folds_option,
+    jobs_option,
+    json_option,
+    seed_option,
+    was_given,
+)
+from wekarank.cli.options.data import Reader, main_file, main_files, reading_options
+from wekarank.cli.options.evaluation import method_option, split_options
+from wekarank.cli.options.java import java_options
+from wekarank.cli.options.learner import (
     LearnerCommand,
     k_option,
     learner_option,
     mode_option,
     reduction_option,
 )
-from wekarank.cli.memory_options import memory_options
-from wekarank.cli.options import PATH, jobs_option, json_option, seed_option, was_given
-from wekarank.cli.results import check_outputs, show
-from wekarank.models.model_file import save_cascade
-from wekarank.models.training import DEFAULT_CALIBRATION_SHARE, train_cascade
+from wekarank.cli.options.memory import memory_options
+from wekarank.cli.options.promise import promise_options, refuse_idle_flags
+from wekarank.cli.outputs import check_outputs, show
+from wekarank.models.fitted import FittedCascade
+from wekarank.models.model_file import load_cascade, save_cascade
+from wekarank.models.sharing import check_shareable, without_rows
+from wekarank.models.splits import column_splits
+from wekarank.models.training import train_cascade
+from wekarank.models.updating import retrained, with_labels, with_more_rows
 from wekarank.ranking.sources import Eviction
 from wekarank.reports.model import model_report, model_summary
 from wekarank.support.progress import progress_bar
+
+#: What an update may be told. It keeps every other setting.
+_MAY_CHANGE = ("warm", "jobs")
 
 
 @click.command("train", cls=LearnerCommand)
@@ -29,23 +45,25 @@ from wekarank.support.progress import progress_bar
 @click.option(
     "-d", "--save", "model", type=PATH, required=True, metavar="MODEL", help="The file to write."
 )
+@click.option(
+    "-l",
+    "--load",
+    "old_model",
+    type=PATH,
+    metavar="MODEL",
+    help="Add the rows to this trusted model's, and train again with its settings.",
+)
 @learner_option
-@k_option("The lists' length.  [default: 3; with --confidence, a limit of 6]")
+@k_option("The lists' length.  [default: 3; with --confidence alone, a limit of 6]")
+@method_option
 @mode_option
 @click.option(
-    "--confidence",
-    type=float,
-    metavar="SHARE",
-    help="Give each row a list just long enough to hold its class this often, such as 0.95.",
+    "--warm", is_flag=True, help="Also store the models that the training rows reach, for speed."
 )
-@click.option(
-    "--calibration-share",
-    type=float,
-    default=DEFAULT_CALIBRATION_SHARE,
-    show_default=True,
-    metavar="SHARE",
-    help="The share of rows held out for that.",
-)
+@click.option("--no-data", is_flag=True, help="Leave the training rows out of a static model.")
+@promise_options
+@folds_option
+@split_options
 @reduction_option
 @seed_option
 @jobs_option
@@ -57,23 +75,68 @@ def command(
     path: Path,
     reader: Reader,
     model: str,
-    learner: str,
+    old_model: str | None,
+    no_data: bool,
     eviction: dict[str, Any],
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Train a cascade and save it. The file holds the training data too.
+    """Train a ranker and save it. The file holds the training data too.
 
     \b
     wekarank train -t segment-challenge -d segment.model -k 3 -W J48
+    wekarank train -t car -d car.model --confidence 0.95 --per-class --calibration cv
+    wekarank train -l segment.model -t segment-test -d segment.model
     """
-    if was_given("calibration_share") and settings["confidence"] is None:
-        raise click.UsageError("--calibration-share applies only with --confidence.")
     check_outputs([path], model=model)
-    data = reader.read(path)
+    if old_model is None:
+        if no_data:
+            check_shareable(settings["mode"], settings["method"])
+        cascade, python = _trained(reader, path, eviction, **settings), None
+    else:
+        _refuse_changes([name for name in settings if name not in _MAY_CHANGE])
+        cascade, python = _updated(reader, old_model, eviction, settings, no_data)
+    cost = cascade.models.cost
+    manifest = save_cascade(without_rows(cascade) if no_data else cascade, model, python)
+    report = model_report(manifest, model, seconds_each=cost.train_seconds / max(1, cost.models))
+    show(report, lambda: model_summary(manifest), as_json=as_json)
+
+
+def _trained(
+    reader: Reader, path: Path, eviction: dict[str, Any], learner: str, **settings: Any
+) -> FittedCascade:
+    refuse_idle_flags(settings["confidence"], settings["calibration"])
+    split = {name: settings.pop(name) for name in column_splits()}
+    data = reader.read(path, not_ids=[column for column in split.values() if column])
     with progress_bar("Training") as progress:
-        cascade = train_cascade(
-            learner, data, eviction=Eviction(**eviction), progress=progress, **settings
+        return train_cascade(
+            learner, data, split=split, eviction=Eviction(**eviction), progress=progress, **settings
         )
-        manifest = save_cascade(cascade, model)
-    show(model_report(manifest, model), lambda: model_summary(manifest), as_json=as_json)
+
+
+def _refuse_changes(names: list[str]) -> None:
+    context = click.get_current_context()
+    fixed = {*names, "learners", "class_attribute"}
+    flags = [p.opts[0] for p in context.command.params if p.name in fixed and was_given(p.name)]
+    if flags:
+        raise click.UsageError(
+            f"An update keeps the model's settings, so leave out {', '.join(flags)}. To change "
+            "them, get its rows out with wekarank convert, and train on both files without -l."
+        )
+
+
+def _updated(
+    reader: Reader, path: str, eviction: dict[str, Any], settings: dict[str, Any], no_data: bool
+) -> tuple[FittedCascade, dict[str, Any] | None]:
+    """The new cascade, and what Python's ranker keeps in the file if it wrote the old one."""
+    with progress_bar("Loading") as progress:
+        old, manifest = load_cascade(path, eviction, settings["jobs"], progress)
+    if no_data:
+        check_shareable(old.recipe.mode, old.recipe.method)
+    joined = with_more_rows(old, main_files(), **reader.settings)
+    if python := manifest["python"]:
+        joined, labels = with_labels(joined, python["classes"], is_sorted=not python["takes_codes"])
+        python = python | {"classes": labels}
+    with progress_bar("Training") as progress:
+        warm = settings["warm"] or old.recipe.warm
+        return retrained(old, joined, jobs=settings["jobs"], progress=progress, warm=warm), python

@@ -28,7 +28,7 @@ def locate(name: PathLike) -> Path:
     except OSError as error:
         raise InputError(f"cannot open this file ({error.strerror}).", name) from error
     if str(name) == "-":
-        return Path("/dev/stdin")
+        return path
     stem = str(name).removesuffix(".arff")
     if stem in bundled_names():
         return bundled_folder() / f"{stem}.arff"

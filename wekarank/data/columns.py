@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from wekarank.support.errors import InputError, did_you_mean
+from wekarank.support.errors import InputError, did_you_mean, option, shown
 
 
 class ColumnFinder:
@@ -43,3 +43,19 @@ class ColumnFinder:
             low, high = (self.one(int(end) if end.isdecimal() else end) for end in ends.groups())
             return range(min(low, high), max(low, high) + 1)
         return [self.one(entry)]
+
+
+def class_option(value: str | None = None) -> str:
+    """How the caller chooses the class, for a message."""
+    if value is None:
+        return option("class_attribute", "-c")
+    return option(f"class_attribute={shown(value)}", f"-c {_word(value)}")
+
+
+def type_option(name: str, kind: str) -> str:
+    """How the caller gives a column a type, for a message."""
+    return option(f"types={{{shown(name)}: {kind!r}}}", f"--type {_word(f'{name}={kind}')}")
+
+
+def _word(text: str) -> str:
+    return text if re.fullmatch(r"[\w=:/.]{1,60}", text) else shown(text)

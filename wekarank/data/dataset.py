@@ -3,21 +3,32 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wekarank.data.attribute import Attribute
-from wekarank.data.columns import ColumnFinder
+from wekarank.data import interchange
+from wekarank.data.attribute import Attribute, decoded
+from wekarank.data.column_warnings import (
+    doubt_class_by_name,
+    doubt_lookalikes,
+    doubt_numbers_as_text,
+)
+from wekarank.data.columns import ColumnFinder, class_option, type_option
+from wekarank.data.matrices import column_of, sealed
+from wekarank.data.retyping import declared_types, distinct_texts
 from wekarank.data.validation import check_attributes, check_values
 from wekarank.support.arrays import Floats, Ints, Matrix
-from wekarank.support.errors import InputError
+from wekarank.support.errors import InputError, counted, warn
 
 #: A row's class index where it has no class.
 NO_CLASS = -1
+
+_SHOWN_ROWS, _SHOWN_COLUMNS, _SHOWN_CHARACTERS = 5, 12, 40
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,6 +51,12 @@ class Dataset:
         ARFF's name for the table.
     source
         The file that it came from, for messages.
+
+    Raises
+    ------
+    InputError
+        If the shapes do not fit, a value is infinite or stands for no label, or a weight is
+        negative.
     """
 
     values: Matrix
@@ -94,24 +111,59 @@ class Dataset:
         return self.n_rows
 
     def __repr__(self) -> str:
-        target = "no class" if self.class_index is None else f"class {self.class_attribute.name!r}"
+        target = (
+            "no class" if self.class_index is None else f"class {_cut(self.class_attribute.name)!r}"
+        )
         size = f"{self.n_rows} rows, {self.n_attributes} attributes"
-        return f"<Dataset {self.relation!r}: {size}, {target}>"
+        return f"<Dataset {_cut(self.relation)!r}: {size}, {target}>"
+
+    def _repr_html_(self) -> str:
+        """The first rows of the first columns and of the class, for a notebook."""
+        import html
+
+        shown = {*range(min(self.n_attributes, _SHOWN_COLUMNS)), self.class_index}
+        top = self.take(np.arange(min(self.n_rows, _SHOWN_ROWS)))
+        columns = [top._preview(index) for index in sorted(at for at in shown if at is not None)]
+        rows = (
+            "".join(f"<{tag}>{html.escape(_cut(text))}</{tag}>" for text in row)
+            for number, row in enumerate(zip(*columns, strict=True))
+            for tag in ["td" if number else "th"]
+        )
+        left_out = [(self.n_rows - top.n_rows, "row"), (self.n_attributes - len(columns), "column")]
+        more = " and ".join(counted(count, f"more {noun}") for count, noun in left_out if count)
+        table = "".join(f"<tr>{row}</tr>" for row in rows)
+        return f"<p>{html.escape(repr(self)[1:-1])}</p><table>{table}</table><p>{more}</p>"
+
+    def _preview(self, index: int) -> list[str]:
+        attribute = self.attributes[index]
+
+        def text(value: float) -> str:
+            if attribute.kind != "numeric":
+                with suppress(ValueError):  # A date may lie outside its pattern's years.
+                    return distinct_texts(np.array([value]), attribute)[0][0]
+            return f"{value:.10g}"
+
+        cells = ("?" if np.isnan(value) else text(value) for value in self.column(index))
+        return [attribute.name, f"({attribute.kind})", *cells]
 
     @property
     def n_rows(self) -> int:
+        """The number of rows."""
         return int(self.values.shape[0])
 
     @property
     def n_attributes(self) -> int:
+        """The number of columns, the class included."""
         return len(self.attributes)
 
     @property
     def is_sparse(self) -> bool:
+        """Whether ``values`` is a scipy CSR array."""
         return not isinstance(self.values, np.ndarray)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
+        """The attributes' names."""
         return tuple(attribute.name for attribute in self.attributes)
 
     @property
@@ -121,8 +173,11 @@ class Dataset:
 
     @property
     def class_attribute(self) -> Attribute:
+        """The class's declaration. Raises `InputError` if there is no class."""
         if self.class_index is None:
-            raise InputError("no attribute is set as the class. Choose one with -c.", self.source)
+            raise InputError(
+                f"no attribute is set as the class. Choose one with {class_option()}.", self.source
+            )
         return self.attributes[self.class_index]
 
     @property
@@ -132,7 +187,8 @@ class Dataset:
         if target.kind != "nominal":
             raise InputError(
                 f"the class {target.name!r} is {target.kind}, and it must be nominal. "
-                "Choose another attribute with -c, or declare its labels.",
+                f"If its values are classes, use {type_option(target.name, 'nominal')}. "
+                f"If not, choose another attribute with {class_option()}.",
                 self.source,
             )
         return target.labels
@@ -152,28 +208,64 @@ class Dataset:
         return np.bincount(self.y[self.y != NO_CLASS], minlength=len(self.classes))
 
     def require_two_classes(self) -> None:
-        """Refuse data in which there is nothing to tell apart."""
+        """Refuse data in which there is nothing to tell apart.
+
+        Raises
+        ------
+        InputError
+            Unless at least two classes have rows.
+        """
         present = [self.classes[index] for index in np.flatnonzero(self.class_counts)]
         if len(present) < 2:
             found = f"only one class, {present[0]!r}, has rows" if present else "no row has a class"
             raise InputError(
                 f"{found} in {self.class_attribute.name!r}, and at least two classes are needed. "
-                "Choose another attribute with -c, or add rows of other classes.",
+                f"Choose another attribute with {class_option()}, or add rows of other classes.",
                 self.source,
             )
 
     def column(self, index: int) -> Floats:
-        """One column, dense."""
-        if self.is_sparse:
-            return np.asarray(self.values[:, [index]].toarray().ravel())
-        return np.asarray(self.values[:, index])
+        """One column, dense.
+
+        Parameters
+        ----------
+        index
+            Its 0-based place.
+
+        Returns
+        -------
+        numpy.ndarray
+        """
+        return column_of(self.values, index)
 
     def dense(self) -> Floats:
-        """All values as a numpy array, which for sparse data may be large."""
+        """All values, dense.
+
+        Returns
+        -------
+        numpy.ndarray
+            Rows × attributes, which for sparse data may be large.
+        """
         return np.asarray(self.values.toarray() if self.is_sparse else self.values)
 
     def index_of(self, attribute: str | int) -> int:
-        """The column of a name, a 1-based position, ``first`` or ``last``. A name wins."""
+        """Find a column.
+
+        Parameters
+        ----------
+        attribute
+            A name, a 1-based position, ``first`` or ``last``. A name wins.
+
+        Returns
+        -------
+        int
+            The 0-based column.
+
+        Raises
+        ------
+        InputError
+            If there is no such attribute.
+        """
         return self._finder.one(attribute)
 
     @cached_property
@@ -181,25 +273,81 @@ class Dataset:
         return ColumnFinder(self.names, self.source)
 
     def with_class(self, attribute: str | int | None) -> "Dataset":
-        """The same table with another class, named as for `index_of`, or with none."""
+        """The same table with another class.
+
+        Parameters
+        ----------
+        attribute
+            As for `index_of`, or None for no class.
+
+        Returns
+        -------
+        Dataset
+
+        Raises
+        ------
+        InputError
+            If there is no such attribute.
+        """
         return self.with_class_index(None if attribute is None else self.index_of(attribute))
 
     def with_class_index(self, class_index: int | None) -> "Dataset":
+        """The same table with another class.
+
+        Parameters
+        ----------
+        class_index
+            Its 0-based column, or None for no class.
+
+        Returns
+        -------
+        Dataset
+
+        Raises
+        ------
+        InputError
+            If there is no such column.
+        """
         return self._derived(class_index=class_index)
 
     def take(self, rows: ArrayLike) -> "Dataset":
-        """These 0-based rows, or the rows of a boolean mask, in the order given."""
+        """Some rows, in the order given.
+
+        Parameters
+        ----------
+        rows
+            0-based rows, or a boolean mask.
+
+        Returns
+        -------
+        Dataset
+        """
         chosen = np.asarray(rows)
         chosen = np.flatnonzero(chosen) if chosen.dtype == bool else chosen.astype(np.intp)
-        return self._derived(values=_sealed(self.values[chosen]), weights=self.weights[chosen])
+        return self._derived(values=sealed(self.values[chosen]), weights=self.weights[chosen])
 
     def select(self, columns: Iterable[int]) -> "Dataset":
-        """These 0-based columns, in the order given. The class stays if it is among them."""
+        """Some columns, in the order given. The class stays if it is among them.
+
+        Parameters
+        ----------
+        columns
+            0-based columns.
+
+        Returns
+        -------
+        Dataset
+
+        Raises
+        ------
+        InputError
+            If one is given twice.
+        """
         kept = [int(column) for column in columns]
         attributes = tuple(self.attributes[column] for column in kept)
         check_attributes(attributes, self.source)
         return self._derived(
-            values=_sealed(self.values[:, kept]),
+            values=sealed(self.values[:, kept]),
             attributes=attributes,
             class_index=kept.index(self.class_index) if self.class_index in kept else None,
         )
@@ -207,7 +355,8 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         """A SHA-256 of the attributes, class, values and weights; not of the relation or file."""
-        header = [self.class_index, self.is_sparse, [entry.to_json() for entry in self.attributes]]
+        declared = [(replace(a, zone=None) if a.zone else a).to_json() for a in self.attributes]
+        header = [self.class_index, self.is_sparse, declared]
         digest = hashlib.sha256(json.dumps(header).encode())
         parts = [self.weights]
         if self.is_sparse:
@@ -231,17 +380,53 @@ class Dataset:
         """A pandas frame's columns, without its index.
 
         Categories, text (in first-seen order), booleans and a class of whole numbers become
-        nominal. A date without a zone is in UTC. ``types`` overrides that, as in `wekarank.read`.
+        nominal. A date without a zone is in UTC. A warning tells of text that looks like numbers.
+
+        Parameters
+        ----------
+        frame
+            A ``DataFrame``.
+        class_attribute
+            A name, a 1-based position, ``first``, ``last`` or None.
+        types
+            Other types by column, as in `wekarank.read`.
+        weights
+            One for each row.
+        relation
+            The table's name.
+
+        Returns
+        -------
+        Dataset
+
+        Raises
+        ------
+        InputError
+            If two columns share a name, or one holds lists or other such objects.
         """
         from wekarank.data.frames import from_frame
 
-        return from_frame(frame, class_attribute, types, weights, relation)
+        values, attributes, class_index = from_frame(frame, class_attribute, types)
+        stated = declared_types(types, ColumnFinder([each.name for each in attributes], None))
+        kinds = (dtype.name for dtype in frame.dtypes)
+        guessed = [at for at, kind in enumerate(kinds) if kind != "category" and at not in stated]
+        doubt_numbers_as_text([attributes[at] for at in guessed if at != class_index])
+        doubt_lookalikes(attributes, None)
+        if class_attribute == "last":
+            doubt_class_by_name(attributes, None)
+        return Dataset(values, attributes, class_index, _row_weights(weights), relation)
 
     def to_frame(self) -> Any:
-        """A pandas frame of every attribute: floats, categories, strings and dates in UTC."""
+        """Every attribute, for pandas.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Floats, categories, strings, and dates in UTC. Sparse numbers stay sparse.
+        """
         from wekarank.data.frames import to_frame
 
-        return to_frame(self)
+        return to_frame(self.values, self.attributes)
 
     @staticmethod
     def from_arrays(
@@ -252,51 +437,106 @@ class Dataset:
         names: Sequence[str] | None = None,
         relation: str = "data",
     ) -> "Dataset":
-        """Rows × features (numpy, scipy sparse, lists or a frame), with ``y`` as a last column.
+        """Features, with ``y`` as a last column.
 
-        The features are ``x1``, ``x2``, ... unless a frame or ``names`` names them. The class's
-        labels are sorted, as in scikit-learn; a ``y`` with fractions stays numeric.
+        Parameters
+        ----------
+        X
+            Rows × features: numpy, scipy sparse, lists or a frame.
+        y
+            Each row's class. Labels are sorted, as in scikit-learn; fractions stay numeric.
+        weights
+            One for each row.
+        names
+            The features' names; by default a frame's own, or ``x1``, ``x2``, ...
+        relation
+            The table's name.
 
+        Returns
+        -------
+        Dataset
+
+        Raises
+        ------
+        InputError
+            If the shapes do not fit each other.
+
+        Examples
+        --------
         >>> Dataset.from_arrays([[0.5], [1.5], [2.5]], [10, 2, 10]).classes
         ('2', '10')
         """
-        from wekarank.data.interchange import from_arrays
-
-        return from_arrays(X, y, weights, names, relation)
+        return Dataset(*interchange.from_arrays(X, y, names), _row_weights(weights), relation)
 
     def to_arrays(self) -> tuple[Matrix, Any]:
-        """``X`` in Weka's coding, and ``y`` as labels (None where missing), numbers or None."""
-        from wekarank.data.interchange import to_arrays
+        """The features and the class, apart.
 
-        return to_arrays(self)
+        Returns
+        -------
+        X
+            Rows × features, in Weka's coding.
+        y
+            Labels (None where missing), numbers, or None if there is no class.
+        """
+        features = self.values[:, self.feature_indices]
+        if self.class_index is None:
+            return features, None
+        column, target = self.column(self.class_index), self.class_attribute
+        return features, decoded(column, target) if target.has_labels else column.copy()
 
     @staticmethod
     def from_liac(
         content: Mapping[str, Any], *, class_attribute: str | int | None = "last"
     ) -> "Dataset":
-        """What liac-arff's ``load`` returns, dense or sparse."""
-        from wekarank.data.interchange import from_liac
+        """A table from liac-arff.
 
-        return from_liac(content, class_attribute)
+        Parameters
+        ----------
+        content
+            What its ``load`` returns, dense or sparse.
+        class_attribute
+            A name, a 1-based position, ``first``, ``last`` or None.
+
+        Returns
+        -------
+        Dataset
+
+        Raises
+        ------
+        InputError
+            If a row does not fit the attributes.
+        """
+        data = Dataset(*interchange.from_liac(content), relation=content.get("relation") or "data")
+        return data.with_class(class_attribute)
 
     def to_liac(self) -> dict[str, Any]:
-        """A dict for liac-arff's ``dump``. It warns of weights and dates, which that lacks."""
-        from wekarank.data.interchange import to_liac
+        """The table for liac-arff, with a warning of weights and dates, which that lacks.
 
-        return to_liac(self)
+        Returns
+        -------
+        dict
+            For its ``dump``.
+        """
+        if (self.weights != 1).any():
+            warn("liac-arff has no row weights, so they are left out.")
+        return interchange.to_liac(self.values, self.attributes, self.relation)
 
 
-def _sealed(fresh: Matrix) -> Matrix:
-    """Mark an array that nobody else holds, so that the constructor need not copy it."""
-    if isinstance(fresh, np.ndarray):
-        fresh.flags.writeable = False
-    return fresh
+def _cut(text: str) -> str:
+    return text if len(text) <= _SHOWN_CHARACTERS else text[: _SHOWN_CHARACTERS - 3] + "..."
+
+
+def _row_weights(weights: ArrayLike | None) -> Floats:
+    try:
+        return np.asarray([] if weights is None else weights, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError("weights must be numbers, one for each row.") from error
 
 
 def _frozen(values: Any) -> Floats:
     if isinstance(values, np.ndarray) and values.dtype == np.float64 and not values.flags.writeable:
         return values
-    return np.asarray(_sealed(np.array(values, dtype=np.float64)))
+    return np.asarray(sealed(np.array(values, dtype=np.float64)))
 
 
 def _frozen_matrix(values: Any) -> Matrix:

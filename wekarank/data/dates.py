@@ -3,7 +3,7 @@
 import re
 import time
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 #: Holds any date to the millisecond, and Weka reads it alike in every time zone.
 EXACT_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss.SSSXXX"
@@ -69,11 +69,11 @@ class _Part:
     letter: str
     text: str
 
-    @property
+    @cached_property
     def field(self) -> str:
         return _SAME_AS.get(self.letter, self.letter)
 
-    @property
+    @cached_property
     def is_number(self) -> bool:
         return self.field in _RANGES and not (self.field == "M" and len(self.text) > 2)
 

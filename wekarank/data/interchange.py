@@ -1,4 +1,4 @@
-"""A Dataset to and from numpy and scipy arrays and liac-arff's dicts. Frames are in `frames`."""
+"""A table's values and attributes to and from arrays and liac-arff's dicts."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -7,59 +7,50 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from wekarank.data.attribute import Attribute
-from wekarank.data.dataset import Dataset
-from wekarank.data.numerals import are_whole, label_text, numbers_as_labels
-from wekarank.data.spelling import sparse_entries
-from wekarank.data.wording import shown
+from wekarank.data.attribute import Attribute, unused_name
+from wekarank.data.matrices import sparse_entries, with_column
+from wekarank.data.numerals import SCIPY_MISSING, are_whole, label_text, numbers_as_labels
 from wekarank.support.arrays import Floats, Matrix
-from wekarank.support.errors import InputError, warn
+from wekarank.support.errors import InputError, shown, warn
 
 
 def from_arrays(
-    features: Any, y: Any, weights: ArrayLike | None, names: Sequence[str] | None, relation: str
-) -> Dataset:
-    data = _features(features)
-    attributes, values = list(data.attributes), data.values
+    features: Any, y: Any, names: Sequence[str] | None
+) -> tuple[Matrix, tuple[Attribute, ...], int | None]:
+    """The values, the attributes and the class's column."""
+    values, attributes = _features(features)
     if names is not None:
         if len(names) != len(attributes):
             raise InputError(f"{len(names)} names do not fit {len(attributes)} columns.")
-        attributes = [replace(a, name=str(n)) for a, n in zip(attributes, names, strict=True)]
-    if y is not None:
-        target, column = _class_column(y, {attribute.name for attribute in attributes})
-        if len(column) != data.n_rows:
-            raise InputError(f"X has {data.n_rows} rows, but y has {len(column)}.")
-        attributes, values = [*attributes, target], _with_column(values, column)
-    class_index = None if y is None else len(attributes) - 1
-    return Dataset(values, tuple(attributes), class_index, row_weights(weights), relation)
+        attributes = tuple(replace(a, name=str(n)) for a, n in zip(attributes, names, strict=True))
+    if y is None:
+        return values, attributes, None
+    target, column = _class_column(y, {attribute.name for attribute in attributes})
+    if len(column) != values.shape[0]:
+        raise InputError(f"X has {values.shape[0]} rows, but y has {len(column)}.")
+    return with_column(values, column), (*attributes, target), len(attributes)
 
 
-def row_weights(weights: ArrayLike | None) -> Floats:
-    """Weights as the Dataset's constructor takes them."""
-    try:
-        return np.asarray([] if weights is None else weights, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise InputError("weights must be numbers, one for each row.") from error
+def _features(features: Any) -> tuple[Matrix, tuple[Attribute, ...]]:
+    if not (hasattr(features, "iloc") and features.ndim == 2):
+        table = features if hasattr(features, "tocsr") else _array(features)
+        if table.ndim != 2:
+            raise InputError(
+                "X must have rows of equal length, in two dimensions, but its shape is "
+                f"{table.shape}. Give a single row as [row]."
+            )
+        names = [f"x{number}" for number in range(1, table.shape[1] + 1)]
+        if table.dtype.kind in "biuf":
+            return table, tuple(map(Attribute, names))
 
+        import pandas as pd
 
-def _features(features: Any) -> Dataset:
-    if hasattr(features, "iloc") and features.ndim == 2:
-        return Dataset.from_frame(features, class_attribute=None)
-    table = features if hasattr(features, "tocsr") else _array(features)
-    if table.ndim != 2:
-        raise InputError(
-            f"X must have rows of equal length, in two dimensions, but its shape is {table.shape}. "
-            "Give a single row as [row]."
-        )
-    names = [f"x{number}" for number in range(1, table.shape[1] + 1)]
-    if table.dtype.kind in "biuf":
-        return Dataset(table, tuple(map(Attribute, names)))
+        features = pd.DataFrame(table, columns=names)
 
-    import pandas as pd
+    from wekarank.data.frames import from_frame
 
-    return Dataset.from_frame(pd.DataFrame(table, columns=names), class_attribute=None)
+    return from_frame(features)[:2]
 
 
 def _array(values: Any) -> Any:
@@ -74,9 +65,7 @@ def _array(values: Any) -> Any:
 
 
 def _class_column(y: Any, taken: set[str]) -> tuple[Attribute, Floats]:
-    name = y.name if isinstance(getattr(y, "name", None), str) else "class"
-    while name in taken:
-        name += "_"
+    name = unused_name(y.name if isinstance(getattr(y, "name", None), str) else "class", taken)
     if hasattr(y, "isna") and y.ndim == 1:
         if y.dtype.name == "category":
             from wekarank.data.frames import categorical_column
@@ -105,6 +94,8 @@ def _is_number(cell: Any) -> bool:
 
 
 def _is_missing(cell: Any) -> bool:
+    if isinstance(cell, bytes):
+        return cell == SCIPY_MISSING
     return cell is None or (isinstance(cell, float | np.floating) and math.isnan(cell))
 
 
@@ -118,33 +109,7 @@ def _codes(texts: Sequence[str | None], attribute: Attribute) -> Floats:
         ) from None
 
 
-def _with_column(values: Matrix, column: Floats) -> Matrix:
-    if isinstance(values, np.ndarray):
-        joined = np.column_stack([values, column])
-        joined.flags.writeable = False
-        return joined
-
-    from scipy import sparse
-
-    return sparse.hstack([values, sparse.csr_array(column[:, None])], format="csr")
-
-
-def to_arrays(data: Dataset) -> tuple[Matrix, Any]:
-    features = data.values[:, data.feature_indices]
-    if data.class_index is None:
-        return features, None
-    column = data.column(data.class_index)
-    target = data.class_attribute
-    return features, decoded(column, target) if target.has_labels else column.copy()
-
-
-def decoded(codes: Floats, attribute: Attribute) -> Any:
-    """An object array of labels, with None where the value is missing."""
-    table = np.array([*attribute.labels, None], dtype=object)
-    return table[np.nan_to_num(codes, nan=-1).astype(np.intp)]
-
-
-def from_liac(content: Mapping[str, Any], class_attribute: str | int | None) -> Dataset:
+def from_liac(content: Mapping[str, Any]) -> tuple[Matrix, tuple[Attribute, ...]]:
     if not isinstance(content, Mapping) or not {"attributes", "data"} <= set(content):
         raise InputError("expected liac-arff's dict, with the keys 'attributes' and 'data'.")
     coders = [_LiacColumn(name, declared) for name, declared in content["attributes"]]
@@ -157,9 +122,7 @@ def from_liac(content: Mapping[str, Any], class_attribute: str | int | None) -> 
         values = _liac_sparse(rows[0], rows[1], rows[2], max(rows[1], default=-1) + 1, coders)
     else:
         values = _liac_rows(list(rows), coders)
-    attributes = tuple(coder.finished() for coder in coders)
-    data = Dataset(values, attributes, relation=content.get("relation") or "data")
-    return data.with_class(class_attribute)
+    return values, tuple(coder.finished() for coder in coders)
 
 
 class _LiacColumn:
@@ -223,10 +186,8 @@ def _liac_sparse(
     return sparse.csr_array((values, (rows, columns)), (n_rows, len(coders)), dtype=np.float64)
 
 
-def to_liac(data: Dataset) -> dict[str, Any]:
-    if (data.weights != 1).any():
-        warn("liac-arff has no row weights, so they are left out.")
-    if any(attribute.kind == "date" for attribute in data.attributes):
+def to_liac(values: Matrix, attributes: Sequence[Attribute], relation: str) -> dict[str, Any]:
+    if any(attribute.kind == "date" for attribute in attributes):
         warn("liac-arff has no dates, so they become milliseconds since 1970.")
 
     def declared(attribute: Attribute) -> str | list[str]:
@@ -235,15 +196,17 @@ def to_liac(data: Dataset) -> dict[str, Any]:
         return "STRING" if attribute.kind == "string" else "NUMERIC"
 
     def cell(column: int, value: float) -> str | float | None:
-        attribute = data.attributes[column]
+        attribute = attributes[column]
         if math.isnan(value):
             return None
         return attribute.labels[int(value)] if attribute.has_labels else value
 
     rows: list[Any]
-    if data.is_sparse:
-        rows = [{at: cell(at, value) for at, value in row} for row in sparse_entries(data)]
+    if isinstance(values, np.ndarray):
+        rows = [[cell(at, value) for at, value in enumerate(row)] for row in values.tolist()]
     else:
-        rows = [[cell(at, value) for at, value in enumerate(row)] for row in data.values.tolist()]
-    attributes = [(attribute.name, declared(attribute)) for attribute in data.attributes]
-    return {"description": "", "relation": data.relation, "attributes": attributes, "data": rows}
+        strings = (at for at, attribute in enumerate(attributes) if attribute.kind == "string")
+        entries = sparse_entries(values, always=strings)
+        rows = [{at: cell(at, value) for at, value in row} for row in entries]
+    header = [(attribute.name, declared(attribute)) for attribute in attributes]
+    return {"description": "", "relation": relation, "attributes": header, "data": rows}

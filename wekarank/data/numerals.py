@@ -8,6 +8,8 @@ import numpy as np
 from wekarank.support.arrays import Floats
 
 PLAIN_NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+#: How scipy's ARFF reader gives a missing label.
+SCIPY_MISSING = b"?"
 
 
 def number_text(value: float) -> str:
@@ -40,3 +42,11 @@ def numbers_as_labels(numbers: Floats) -> tuple[tuple[str, ...], Floats]:
     distinct = np.unique(numbers[known])
     codes = np.where(known, np.searchsorted(distinct, numbers), np.nan)
     return tuple(map(label_text, distinct.tolist())), codes
+
+
+def exact_doubles() -> dict[str, str]:
+    """The setting with which `pandas.read_csv` rounds as Python does. From 3.1 it needs none."""
+    import pandas as pd
+
+    version = tuple(map(int, pd.__version__.split(".")[:2]))
+    return {"float_precision": "round_trip"} if version < (3, 1) else {}

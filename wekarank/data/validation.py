@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from wekarank.data.attribute import Attribute, first_repeat
-from wekarank.data.wording import shown
 from wekarank.support.arrays import Bools, Floats, Matrix
-from wekarank.support.errors import InputError, counted
+from wekarank.support.errors import InputError, counted, shown
 
 _BLOCK_CELLS = 2**18
 

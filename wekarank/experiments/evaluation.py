@@ -1,34 +1,34 @@
-"""Comparing the cascade with its benchmark, by cross-validation or on held-out rows."""
+"""Comparing ranking methods, by cross-validation or on held-out rows."""
 
+from collections.abc import Iterable, Sized
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from wekarank.bridge.folds import check_folds, check_seed, percentage_split, stratified_folds
+from wekarank.bridge.folds import check_seed
 from wekarank.data.dataset import Dataset
-from wekarank.data.matching import match
-from wekarank.data.reading import read, read_matching
-from wekarank.experiments.result import Evaluation, Settings
-from wekarank.experiments.runner import Runner
+from wekarank.data.io.reading import as_dataset, as_matching
+from wekarank.experiments.cost_matrix import cost_matrix
+from wekarank.experiments.result import Evaluation
+from wekarank.experiments.runner import run_evaluation
+from wekarank.experiments.settings import Settings
 from wekarank.models.learners import choose_learner
+from wekarank.models.methods import METHODS, chosen_methods
 from wekarank.models.reduction import parse_reduction
+from wekarank.models.splits import Splitting, choose_folds
 from wekarank.ranking.learner import Learner
-from wekarank.ranking.rules import MODES, PROTOCOLS, Mode, Protocol, list_length
+from wekarank.ranking.settings import MODES, PROTOCOLS, Mode, Protocol, list_length
 from wekarank.ranking.sources import check_static_size
 from wekarank.support.checks import one_of
-from wekarank.support.errors import InputError, some_of, warn
-from wekarank.support.files import PathLike
+from wekarank.support.errors import InputError
 from wekarank.support.progress import Progress, no_progress
-from wekarank.support.threads import thread_count
 
 
 def cross_validate(
     learner: Any,
-    data: Dataset | PathLike,
+    data: Any,
     k: int | None = None,
     *,
-    folds: int = 10,
+    folds: Any = 10,
     seed: int = 1,
     protocol: Protocol = "weka",
     mode: Mode = "dynamic",
@@ -36,19 +36,27 @@ def cross_validate(
     rankings: bool = False,
     jobs: int | None = None,
     progress: Progress = no_progress,
+    methods: str | Iterable[str] | None = None,
+    filters: Any = None,
+    costs: Any = None,
+    **split: str | int | None,
 ) -> Evaluation:
-    """Weka's stratified cross-validation of the cascade and its benchmark.
+    """Cross-validate ranking methods, by default on Weka's stratified folds.
 
     Parameters
     ----------
     learner
-        A Weka line such as ``"IBk -K 5"``, a pww3 ``Classifier`` or a scikit-learn classifier.
+        A Weka line such as ``"IBk -K 5"``, a `Weka`, a pww3 ``Classifier``, the file of a model
+        that Weka saved, or a scikit-learn classifier.
     data
-        A `Dataset`, a file, or a bundled set's name.
+        A `Dataset`, a frame whose last column is the class, a file, or a bundled set's name.
     k
         The lists' length: 3 by default, or the number of classes if that is smaller.
-    folds, seed
-        As Weka's ``-x`` and ``-s``.
+    folds
+        Their number, as Weka's ``-x``; or a scikit-learn splitter; or pairs of training and test
+        rows, counted from 0.
+    seed
+        As Weka's ``-s``.
     protocol
         ``"weka"``, or ``"thesis"`` for the numbers of Marques's program, faults included.
     mode
@@ -57,11 +65,36 @@ def cross_validate(
         A reduction to fit on each fold's training rows, such as ``"bireduct epsilon=0.2"`` or
         ``"select rows=25%"``.
     rankings
-        Whether to work out whole lists, for ``result.rankings``. The metrics are the same.
+        Whether to work out the cascade's whole lists, for ``result.rankings``. The metrics are
+        the same.
     jobs
         The number of threads; all cores by default. The results are the same.
     progress
         Called with the work done and the total.
+    methods
+        Any of ``"benchmark"``, ``"cascade"``, ``"prior"``, ``"pairwise"`` and ``"one-vs-rest"``.
+        The first two by default.
+    filters
+        One Weka filter or several, such as ``"supervised.attribute.Discretize"``. Each model fits
+        them on its own training rows.
+    costs
+        Weka's cost file, or an actual × predicted matrix, for ``result.summary``'s costs.
+    **split
+        One of these, set to a column, which is then no feature. ``group`` keeps rows with the same
+        value in one fold. ``time`` trains on the past and tests on the next stretch.
+        ``fold_column`` makes each value a fold.
+
+    Returns
+    -------
+    Evaluation
+        Each method's metrics, and the rows behind them.
+
+    Raises
+    ------
+    InputError
+        If the data or a setting cannot be used.
+    RunError
+        If Java is missing or runs out of memory, or the learner fails.
 
     Examples
     --------
@@ -69,23 +102,20 @@ def cross_validate(
     >>> [round(value, 2) for value in result.cascade.accuracy]
     [96.0, 99.33, 100.0]
     """
-    data = as_dataset(data)
-    check_folds(data, folds)
-    base, settings = _set_up(learner, data, k, protocol, mode, reduce)
-    settings = replace(settings, folds=int(folds), seed=check_seed(seed))
-    splits = stratified_folds(data, folds, seed, shuffle_training=protocol == "weka")
-    runner = Runner(base, data, data, settings, seed, rankings, thread_count(jobs), progress)
-    result = runner.run(splits, folds)
-    warn_of_small_classes(data, folds)
-    return result
+    refuse_labels_as_k(k)
+    data, how = as_dataset(data), choose_folds(folds, seed, protocol, split)
+    base, settings = _set_up(
+        learner, filters, data, data, how, k, protocol, mode, reduce, methods, costs
+    )
+    return run_evaluation(base, data, settings, full_lists=rankings, jobs=jobs, progress=progress)
 
 
 def evaluate(
     learner: Any,
-    data: Dataset | PathLike,
+    data: Any,
     k: int | None = None,
     *,
-    test: Dataset | PathLike | None = None,
+    test: Any = None,
     split_percentage: float | None = None,
     preserve_order: bool = False,
     seed: int = 1,
@@ -95,18 +125,37 @@ def evaluate(
     rankings: bool = False,
     jobs: int | None = None,
     progress: Progress = no_progress,
+    methods: str | Iterable[str] | None = None,
+    filters: Any = None,
+    costs: Any = None,
 ) -> Evaluation:
     """Train once, and test on other rows. Give either ``test`` or ``split_percentage``.
 
     Parameters
     ----------
     test
-        The test rows. Attributes and labels are matched to ``data`` by name.
+        The test rows, in any form that ``data`` can have. Attributes and labels are matched to
+        ``data`` by name. A row whose class ``data`` lacks is a miss.
     split_percentage
-        As Weka's option: shuffle by ``seed``, unless ``preserve_order``, and train on this
-        percentage of the rows.
+        As Weka's option: shuffle by ``seed``, and train on this percentage of the rows.
+    preserve_order
+        Whether to leave out that shuffle.
+    learner, data, k, seed, protocol, mode, reduce, rankings, jobs, progress
+        As for `cross_validate`.
+    methods, filters, costs
+        Likewise.
 
-    The rest are as for `cross_validate`.
+    Returns
+    -------
+    Evaluation
+        Each method's metrics, and the rows behind them.
+
+    Raises
+    ------
+    InputError
+        If the data or a setting cannot be used.
+    RunError
+        If Java is missing or runs out of memory, or the learner fails.
 
     Examples
     --------
@@ -114,67 +163,70 @@ def evaluate(
     >>> round(result.cascade.accuracy[0], 4)
     96.1728
     """
+    refuse_labels_as_k(k)
     if (test is None) == (split_percentage is None):
         raise InputError("give either test or split_percentage, or else use cross_validate.")
     if preserve_order and split_percentage is None:
         raise InputError("preserve_order applies only with split_percentage.")
     data = as_dataset(data)
-    base, settings = _set_up(learner, data, k, protocol, mode, reduce)
-    if split_percentage is not None:
-        tested = data
-        split = percentage_split(data, split_percentage, seed, preserve_order=preserve_order)
-        settings = replace(
-            settings,
-            split_percentage=split_percentage,
-            preserve_order=preserve_order,
-            seed=None if preserve_order else int(seed),
+    if test is None:
+        how = Splitting(
+            split="percentage", split_percentage=split_percentage, preserve_order=preserve_order
         )
     else:
-        assert test is not None
-        tested = match(test, data) if isinstance(test, Dataset) else read_matching(test, data)
-        split = np.arange(data.n_rows), np.arange(tested.n_rows)
-        settings = replace(settings, test=tested.source or tested.relation)
-    if not rankings and (tested.y[split[1]] < 0).all():
-        raise InputError(
-            f"no test row has a known {data.class_attribute.name!r}, so there is nothing to "
-            "score. To get the lists alone, add --rankings FILE, or use train and rank.",
-            tested.source,
-        )
-    runner = Runner(base, data, tested, settings, seed, rankings, thread_count(jobs), progress)
-    return runner.run(iter([split]), 1)
-
-
-def as_dataset(data: Dataset | PathLike) -> Dataset:
-    if isinstance(data, Dataset):
-        return data
-    if isinstance(data, str) or hasattr(data, "__fspath__"):
-        return read(data)
-    raise InputError(
-        f"data must be a Dataset or a file name, not {type(data).__name__}. "
-        "Dataset.from_frame and Dataset.from_arrays make one."
+        test = as_matching(test, data, new_classes=True)
+        how = Splitting(split="test-file", test=test.source or test.relation)
+    if reduce is not None or (test is None and not preserve_order):
+        how = replace(how, seed=check_seed(seed))
+    tested = data if test is None else test
+    base, settings = _set_up(
+        learner, filters, data, tested, how, k, protocol, mode, reduce, methods, costs
+    )
+    return run_evaluation(
+        base, data, settings, test=test, full_lists=rankings, jobs=jobs, progress=progress
     )
 
 
-def warn_of_small_classes(data: Dataset, folds: int) -> None:
-    counts = zip(data.classes, data.class_counts, strict=True)
-    small = [label for label, count in counts if 0 < count < folds]
-    if small and folds < data.n_rows:
-        warn(
-            f"{data.relation}: {some_of(small, 3)} {'has' if len(small) == 1 else 'have'} fewer "
-            f"rows than the {folds} folds, so per-class figures there rest on few rows."
+def refuse_labels_as_k(k: object) -> None:
+    """By scikit-learn's habit, ``y`` lands in ``k``, and X's last column would be the class."""
+    if isinstance(k, Sized) and not isinstance(k, str) and getattr(k, "ndim", None) != 0:
+        raise InputError(
+            "the third argument is k, and the classes are data's last column. Join X and y, as in "
+            "X.assign(label=y) or Dataset.from_arrays(X, y). Test rows go in evaluate's test=."
         )
 
 
 def _set_up(
-    learner: Any, data: Dataset, k: int | None, protocol: Protocol, mode: Mode, reduce: str | None
+    learner: Any,
+    filters: Any,
+    data: Dataset,
+    tested: Dataset,
+    how: Splitting,
+    k: int | None,
+    protocol: Protocol,
+    mode: Mode,
+    reduce: str | None,
+    methods: str | Iterable[str] | None,
+    costs: Any,
 ) -> tuple[Learner, Settings]:
     """Check all that needs no Java before starting it."""
     one_of("protocol", protocol, PROTOCOLS)
     one_of("mode", mode, MODES)
-    data.require_two_classes()
-    length = list_length(k, len(data.classes), data.source)
+    how.features(data).require_two_classes()
+    length, names = list_length(k, len(data.classes), data.source), chosen_methods(methods)
     if mode == "static":
-        check_static_size(len(data.classes), length)
+        check_static_size(len(data.classes), max(METHODS[name].depth(length) for name in names))
     reduction = None if reduce is None else parse_reduction(reduce).text
-    base = choose_learner(learner)
-    return base, Settings(base.command, length, protocol, mode, data.source, reduce=reduction)
+    matrix = None if costs is None else cost_matrix(costs, tested.classes)
+    base = choose_learner(learner, filters=filters)
+    return base, Settings.of(
+        how,
+        learner=base.command,
+        k=length,
+        protocol=protocol,
+        mode=mode,
+        train=data.source,
+        reduce=reduction,
+        methods=names,
+        costs=matrix,
+    )

@@ -56,13 +56,16 @@ def opens_with_item_numbers(table: Dataset) -> bool:
     """Whether a CSV header such as ``1,2,3`` has been read as the first row."""
     if table.names[0] != "column1" or len(table) < 2:
         return False
-    # pandas and R leave the corner above the names empty, which no row of answers can do.
+    # pandas and R leave the corner above the names empty, and no row of answers rises after it.
     has_corner = bool(np.isnan(table.take([0]).dense()[0, 0]))
     answers = without_column(table, 0 if has_corner else name_column(table))
     first, second = cell_numbers(answers.take([0, 1]))
     rising = len(first) > 1 and (np.diff(first) > 0).all()
     return bool(
-        rising and (has_corner or not are_answers(first).all()) and are_answers(second).all()
+        rising
+        and (has_corner or not are_answers(first).all())
+        and (are_answers(second) | np.isnan(second)).all()
+        and are_answers(second).any()
     )
 
 

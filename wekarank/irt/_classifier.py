@@ -27,7 +27,7 @@ class EvolvedNetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[
 
     Parameters
     ----------
-    population, hidden, fitness, mutation, max_generations, patience
+    population, hidden, fitness, mutation, max_generations, patience, refine
         As in `Settings`.
     random_state
         A whole number is the seed of `evolve`. None gives another network each time.
@@ -45,6 +45,9 @@ class EvolvedNetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[
     ['low', 'high']
     """
 
+    # The first release's pickles lack it.
+    refine = Settings.refine
+
     def __init__(
         self,
         *,
@@ -54,6 +57,7 @@ class EvolvedNetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[
         mutation: str = Settings.mutation,
         max_generations: int = Settings.max_generations,
         patience: int = Settings.patience,
+        refine: int = Settings.refine,
         random_state: Any = 1,
     ) -> None:
         self.population = population
@@ -62,6 +66,7 @@ class EvolvedNetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[
         self.mutation = mutation
         self.max_generations = max_generations
         self.patience = patience
+        self.refine = refine
         self.random_state = random_state
 
     def __sklearn_tags__(self) -> Any:
@@ -71,6 +76,18 @@ class EvolvedNetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[
         return tags
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Evolve a network.
+
+        Parameters
+        ----------
+        X, y
+            The rows and their classes.
+
+        Returns
+        -------
+        EvolvedNetworkClassifier
+            This one, fitted.
+        """
         settings = Settings(**{name: getattr(self, name) for name in Settings.__dataclass_fields__})
         if isinstance(X, pd.DataFrame):
             validate_data(self, X, y, skip_check_array=True)
@@ -91,11 +108,34 @@ class EvolvedNetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[
         return self
 
     def predict(self, X: Any) -> Any:
+        """Classify rows.
+
+        Parameters
+        ----------
+        X
+            Rows with the columns that `fit` saw.
+
+        Returns
+        -------
+        numpy.ndarray
+            One of ``classes_`` for each.
+        """
         rows = self._rows(X)
         return self.classes_[self.network_.predict_indices(rows)]
 
     def predict_proba(self, X: Any) -> Floats:
-        """The softmax of the outputs. It orders the classes, and is not calibrated."""
+        """The softmax of the outputs. It orders the classes, and is not calibrated.
+
+        Parameters
+        ----------
+        X
+            Rows with the columns that `fit` saw.
+
+        Returns
+        -------
+        numpy.ndarray
+            Rows × ``classes_``.
+        """
         rows = self._rows(X)
         return self.network_.predict_proba(rows)
 

@@ -1,20 +1,22 @@
 """From a data set to an evolved network."""
 
-import os
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from wekarank.data.coding import Coder
 from wekarank.data.dataset import NO_CLASS, Dataset
-from wekarank.data.reading import read
+from wekarank.data.io.reading import as_dataset
 from wekarank.irt._layers import Layers
 from wekarank.irt._network import Network, Training, check_magnitudes, dense_inputs
+from wekarank.irt._refinement import refine
 from wekarank.irt._search import Generation, Settings, search
 from wekarank.support.checks import whole_number
-from wekarank.support.errors import InputError, counted, note, warn
+from wekarank.support.errors import InputError, counted, note, option, warn
 from wekarank.support.files import PathLike
-from wekarank.support.progress import Progress, no_progress
+from wekarank.support.notebook import Displayed
+from wekarank.support.progress import Progress, no_progress, part_of
 
 #: Population × parameters. Breeding holds about five such arrays, 2 GB at this limit.
 MAX_GENES = 50_000_000
@@ -22,12 +24,44 @@ MAX_GENES = 50_000_000
 MAX_CELLS = 250_000_000
 
 
-@dataclass(frozen=True, eq=False)
-class Evolution:
-    """The champion, and a record of each generation. ``network.training`` says why it stopped."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Evolution(Displayed):
+    """What `evolve` found.
+
+    Attributes
+    ----------
+    network
+        The champion. Its ``training`` says why the search stopped.
+    history
+        A record of each generation.
+    """
+
+    _report = "wekarank.reports.evolution:evolution_report"
+    _draw = "wekarank.reports.evolution_plot:draw_accuracy"
 
     network: Network
-    history: tuple[Generation, ...] = field(repr=False)
+    history: tuple[Generation, ...]
+
+    def __repr__(self) -> str:
+        generations, accuracy = (
+            counted(len(self.history), "generation"),
+            self.network.training.accuracy,
+        )
+        return f"<{type(self).__name__}: {generations}, {accuracy:.2f}% of the training rows>"
+
+    def to_frame(self) -> Any:
+        """The history as a table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each generation, numbered from 1.
+        """
+        import pandas as pd
+
+        return pd.DataFrame(
+            self.history, pd.RangeIndex(1, len(self.history) + 1, name="generation")
+        )
 
 
 def evolve(
@@ -42,6 +76,28 @@ def evolve(
     Nominal attributes are one-hot coded, missing values become training means, and every input
     is standardised. Rows without a class are left out. Equal seeds give equal networks.
 
+    Parameters
+    ----------
+    data
+        A `Dataset`, a frame, a path or a bundled set's name.
+    settings
+        By default, the paper's.
+    seed
+        Of all random draws.
+    progress
+        Called with the work done and its limit.
+
+    Returns
+    -------
+    Evolution
+
+    Raises
+    ------
+    InputError
+        If the data has no two classes, has string attributes, or is too large.
+
+    Examples
+    --------
     >>> evolve("iris", Settings(max_generations=5)).network
     <Network 4-4-8-3: 87 parameters>
     """
@@ -54,10 +110,16 @@ def evolve(
     coder = Coder.fit(data, "standard")
     layers = Layers.sized_for(len(coder.owners), len(known_classes), settings.hidden)
     _check_size(layers, settings, data)
+    rows, stages = dense_inputs(coder, data), 2 if settings.refine else 1
     weights, stop_reason, history = search(
-        dense_inputs(coder, data), targets, layers, settings, seed, progress
+        rows, targets, layers, settings, seed, part_of(progress, 0, stages)
     )
-    training = Training(settings, seed, len(data), history[-1].accuracy, len(history), stop_reason)
+    if settings.refine:
+        weights = refine(weights, rows, targets, layers, settings.refine, part_of(progress, 1, 2))
+    accuracy = (
+        100 * int(np.count_nonzero(layers.choices(weights[None], rows) == targets)) / len(rows)
+    )
+    training = Training(settings, seed, len(data), accuracy, len(history), stop_reason)
     return Evolution(
         Network(data.take([]), coder, layers, weights, known_classes, training), history
     )
@@ -65,13 +127,9 @@ def evolve(
 
 def usable_rows(data: Dataset | PathLike) -> Dataset:
     """The training rows that have a class, each of weight 1."""
-    if isinstance(data, str | os.PathLike):
-        data = read(data)
-    if not isinstance(data, Dataset):
-        raise InputError(
-            f"evolving needs a Dataset or a file's name, not a {type(data).__name__}. Use "
-            "EvolvedNetworkClassifier for arrays and frames."
-        )
+    if isinstance(data, np.ndarray):
+        raise InputError("an array names no class. Use EvolvedNetworkClassifier for arrays.")
+    data = as_dataset(data)
     data.require_two_classes()
     return labelled_rows(data, "training")
 
@@ -100,7 +158,8 @@ def _check_size(layers: Layers, settings: Settings, data: Dataset) -> None:
         raise InputError(
             f"{settings.population:,} networks of {layers.n_parameters:,} parameters, for "
             f"{counted(n_inputs, 'input')}, pass the limit of {MAX_GENES:,} genes. Set narrower "
-            "layers, as with --hidden 16,32, or leave out attributes that have many labels.",
+            f"layers, as with {option('hidden=(16, 32)', '--hidden 16,32')}, or leave out "
+            "attributes that have many labels.",
             data.source,
         )
     if n_inputs * len(data) > MAX_CELLS:

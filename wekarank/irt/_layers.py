@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -42,6 +42,15 @@ class Layers:
         """Map genes from 0..1 into each layer's Xavier bounds."""
         return (2 * genes - 1) * self._xavier_bounds
 
+    def matrices(self, weights: Floats) -> list[Floats]:
+        """Each layer's (inputs + 1) × outputs, the biases last. Leading axes stay as they are."""
+        shapes = [(inputs + 1, outputs) for inputs, outputs in pairwise(self.widths)]
+        ends = list(accumulate(rows * columns for rows, columns in shapes))
+        return [
+            weights[..., end - shape[0] * shape[1] : end].reshape(*weights.shape[:-1], *shape)
+            for shape, end in zip(shapes, ends, strict=True)
+        ]
+
     def outputs(self, weights: Floats, rows: Floats) -> Floats:
         """Networks × rows × outputs, from networks × parameters and rows × inputs."""
         step = max(1, _BLOCK_CELLS // (len(weights) * max(self.widths[1:])))
@@ -59,13 +68,11 @@ class Layers:
 
     def _forward(self, weights: Floats, rows: Floats) -> Floats:
         # With the rows on the last axis, numpy's inner loops are long even for narrow layers.
-        values, start = rows.T, 0
-        for inputs, outputs in pairwise(self.widths):
-            if start:
+        values = rows.T
+        for depth, matrix in enumerate(self.matrices(weights)):
+            if depth:
                 np.maximum(values, 0, out=values)
-            end = start + (inputs + 1) * outputs
-            layer = weights[:, start:end].reshape(-1, inputs + 1, outputs).swapaxes(1, 2)
+            layer = matrix.swapaxes(1, 2)
             values = layer[:, :, :-1] @ values
             values += layer[:, :, -1:]
-            start = end
         return values.swapaxes(1, 2)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from wekarank.data.attribute import Attribute
 from wekarank.data.coding import Coder
 from wekarank.data.dataset import Dataset
-from wekarank.data.matching import match
+from wekarank.data.io.reading import as_matching
 from wekarank.irt._layers import Layers
 from wekarank.irt._numerics import softmax
 from wekarank.irt._search import STOP_REASONS, Settings
@@ -19,7 +19,8 @@ from wekarank.support.arrays import Floats, Ints
 from wekarank.support.errors import InputError
 from wekarank.support.files import PathLike
 
-NETWORK_FORMAT = Format("wekarank-network", 1, "network")
+#: Version 2 added ``refine`` to the settings.
+NETWORK_FORMAT = Format("wekarank-network", 2, "network")
 MAX_MAGNITUDE = 1e100
 
 _WEIGHTS = "weights.npy"
@@ -47,6 +48,10 @@ class Network:
     ----------
     header
         The training data's attributes, with no rows.
+    coder, layers, weights
+        How rows become inputs, the layers' widths, and all parameters in one vector.
+    training
+        The settings, the seed, the training accuracy, and why the search stopped.
     known_classes
         The indices of the classes that had training rows. No other is ever predicted.
     """
@@ -68,23 +73,63 @@ class Network:
 
     @property
     def n_parameters(self) -> int:
+        """The number of weights and biases."""
         return self.layers.n_parameters
 
     @property
     def classes(self) -> tuple[str, ...]:
+        """The labels of the training data's class."""
         return self.header.classes
 
     def predict(self, rows: Any) -> NDArray[Any]:
-        """Each row's label. The columns of a `Dataset` or a frame are matched by name."""
+        """Classify rows.
+
+        Parameters
+        ----------
+        rows
+            A `Dataset`, a frame or a path. Columns are matched by name, and no class is needed.
+
+        Returns
+        -------
+        numpy.ndarray
+            Each row's label.
+
+        Raises
+        ------
+        InputError
+            If an attribute is absent or of another kind.
+        """
         return np.array(self.classes, dtype=object)[self.predict_indices(rows)]
 
     def predict_indices(self, rows: Any) -> Ints:
-        """Each row's index in `classes`."""
+        """Classify rows by number.
+
+        Parameters
+        ----------
+        rows
+            As for `predict`.
+
+        Returns
+        -------
+        numpy.ndarray
+            Each row's index in `classes`.
+        """
         choices = [self.layers.choices(self.weights[None], part)[0] for part in self._coded(rows)]
         return np.asarray(self.known_classes[np.concatenate(choices)])
 
     def predict_proba(self, rows: Any) -> Floats:
-        """Rows × `classes`: the outputs' softmax, which orders classes but is not calibrated."""
+        """The outputs' softmax, which orders classes but is not calibrated.
+
+        Parameters
+        ----------
+        rows
+            As for `predict`.
+
+        Returns
+        -------
+        numpy.ndarray
+            Rows × `classes`.
+        """
         blocks = [self.layers.outputs(self.weights[None], part)[0] for part in self._coded(rows)]
         outputs = np.concatenate(blocks)
         if outputs.shape[1] == 1:
@@ -94,7 +139,12 @@ class Network:
         return shares
 
     def _coded(self, rows: Any) -> Iterator[Floats]:
-        data = match(_as_dataset(rows), self.header)
+        if isinstance(rows, np.ndarray | list):
+            raise InputError(
+                "a network finds its attributes by name, so it needs a Dataset, a frame or a file. "
+                "Dataset.from_arrays(X, names=...) makes one."
+            )
+        data = as_matching(rows, self.header, new_classes=True)
         check_magnitudes(data)
         step = max(1, _BLOCK_CELLS // self.widths[0])
         for start in range(0, max(1, data.n_rows), step):
@@ -103,7 +153,13 @@ class Network:
             )
 
     def save(self, path: PathLike) -> None:
-        """Write a versioned zip archive of JSON and numbers, with no pickle."""
+        """Write a versioned zip archive of JSON and numbers, with no pickle.
+
+        Parameters
+        ----------
+        path
+            The file to write, whole or not at all.
+        """
         manifest = {
             "relation": self.header.relation,
             "attributes": [attribute.to_json() for attribute in self.header.attributes],
@@ -114,17 +170,6 @@ class Network:
             "coding": self.coder.to_json(),
         }
         write_archive(path, NETWORK_FORMAT, manifest, [(_WEIGHTS, array_bytes(self.weights))])
-
-
-def _as_dataset(rows: Any) -> Dataset:
-    if isinstance(rows, Dataset):
-        return rows
-    if hasattr(rows, "columns"):
-        return Dataset.from_frame(rows, class_attribute=None)
-    raise InputError(
-        f"a network finds its attributes by name, so it needs a Dataset or a frame, not a "
-        f"{type(rows).__name__}. Dataset.from_arrays(X, names=...) makes one."
-    )
 
 
 def check_magnitudes(data: Dataset) -> None:
@@ -146,7 +191,22 @@ def dense_inputs(coder: Coder, data: Dataset) -> Floats:
 
 
 def load_network(path: PathLike) -> Network:
-    """Read what `Network.save` wrote. Nothing in the file is run."""
+    """Read what `Network.save` wrote. Nothing in the file is run.
+
+    Parameters
+    ----------
+    path
+        The network's file.
+
+    Returns
+    -------
+    Network
+
+    Raises
+    ------
+    InputError
+        If the file is no network, is damaged, or is from a newer version.
+    """
     with open_archive(path, NETWORK_FORMAT) as archive:
         network = _unpack(archive)
         _check_parts_fit(network)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wekarank.irt._numerics import SCALE_LIMIT, ability_grid, logistic, rising_roots
-from wekarank.support.arrays import Floats, Ints
+from wekarank.support.arrays import Bools, Floats, Ints
 
 #: The paper puts the mean difficulty on a scale from 0 to this.
 DIFFICULTY_SPAN = 4.0
@@ -37,7 +37,18 @@ def abilities_of(totals: Ints, difficulties: Floats, repeats: Ints) -> Floats:
     return rising_roots(excess, scores - counts.sum(), scores)[positions]
 
 
-def fitness_of(totals: Ints, abilities: Floats, n_items: int) -> Floats:
+def abilities_with_gaps(totals: Ints, difficulties: Floats, answered: Bools) -> Floats:
+    """The posterior modes where each respondent answered other items."""
+    scores = totals.astype(float)
+
+    def excess(abilities: Floats) -> tuple[Floats, Floats]:
+        right = logistic(abilities[:, None] - difficulties) * answered
+        return right.sum(axis=1) + abilities - scores, (right * (1 - right)).sum(axis=1) + 1
+
+    return rising_roots(excess, scores - answered.sum(axis=1), scores)
+
+
+def fitness_of(totals: Ints, abilities: Floats, n_items: int | Ints) -> Floats:
     """The paper's score: plus P for each right answer, minus 1 − P for each wrong one.
 
     That sum equals this closed form, in which equal totals tie exactly.

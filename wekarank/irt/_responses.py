@@ -2,23 +2,15 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from itertools import compress
+from typing import Any, ClassVar
 
 import numpy as np
 
-from wekarank.support.arrays import Bools, Ints
-from wekarank.support.errors import InputError, counted
-
-REFERENCES = (
-    "(always right)",
-    "(always wrong)",
-    "(majority class)",
-    "(minority class)",
-    "(random 1)",
-    "(random 2)",
-    "(random 3)",
-)
+from wekarank.support.arrays import Bools, Floats
+from wekarank.support.errors import InputError, counted, some_of
+from wekarank.support.notebook import Displayed
 
 #: Fitting needs about 16 bytes an answer, and a few kilobytes for each respondent and item.
 MAX_ANSWERS = 100_000_000
@@ -26,67 +18,131 @@ MAX_SIDE = 2_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Responses:
+class Responses(Displayed):
     """Which respondent answered which item correctly.
 
     Parameters
     ----------
     correct
-        Respondents × items, each 0 or 1: an array, nested lists or a pandas frame.
+        Respondents × items, each 0 or 1: an array, nested lists or a pandas frame. None, NaN or a
+        mask marks a missing answer, which is then False here and in `answered`.
     respondents, items
         Their names. A frame brings its own; otherwise they are numbered from 1.
+
+    Attributes
+    ----------
+    REFERENCES
+        The names that mark a respondent as artificial.
+
+    Raises
+    ------
+    InputError
+        For any other value, a single respondent, or a respondent or item with no answer at all.
     """
+
+    _report = "wekarank.reports.irt:responses_report"
+    _draw = "wekarank.reports.irt_plot:draw_responses"
+
+    REFERENCES: ClassVar = (
+        "(always right)",
+        "(always wrong)",
+        "(majority class)",
+        "(minority class)",
+        "(random 1)",
+        "(random 2)",
+        "(random 3)",
+    )
 
     correct: Bools
     respondents: Sequence[str] = ()
     items: Sequence[str] = ()
+    #: `answered`, or None where nothing is missing.
+    _answered: Bools | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         cells = _as_table(self.correct)
-        for field, axis, size in zip(
+        for noun, axis, size in zip(
             ("respondents", "items"), ("index", "columns"), cells.shape, strict=True
         ):
-            names = _names(getattr(self, field), getattr(self.correct, axis, None), size)
+            names = _names(getattr(self, noun), getattr(self.correct, axis, None), size)
             if len(names) != size:
-                raise InputError(f"{counted(len(names), 'name')} cannot name {size:,} {field}.")
-            object.__setattr__(self, field, names)
-        object.__setattr__(self, "correct", self._as_booleans(cells))
+                raise InputError(f"{counted(len(names), 'name')} cannot name {size:,} {noun}.")
+            object.__setattr__(self, noun, names)
+        correct, answered = self._as_booleans(cells)
+        object.__setattr__(self, "correct", correct)
+        if not answered.all():
+            self._refuse_empty_lines(answered)
+            object.__setattr__(self, "_answered", answered)
 
     def __repr__(self) -> str:
         return f"<Responses: {len(self.respondents)} respondents, {len(self.items)} items>"
 
     @property
+    def answered(self) -> Bools:
+        """Respondents × items: False where the answer is missing."""
+        return np.broadcast_to(
+            True if self._answered is None else self._answered, self.correct.shape
+        )
+
+    @property
+    def accuracies(self) -> Floats:
+        """Each respondent's right answers, in percent of those given."""
+        return np.asarray(100 * (self.correct.sum(axis=1) / self.answered.sum(axis=1)))
+
+    @property
     def is_reference(self) -> Bools:
         """Which respondents are artificial. They are known by name, which survives a file."""
-        return np.array([name in REFERENCES for name in self.respondents])
+        return np.array([name in self.REFERENCES for name in self.respondents])
 
-    def _as_booleans(self, cells: Any) -> Bools:
+    def to_frame(self) -> Any:
+        """The answers as a table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            1, 0 and NA, with a row for each respondent.
+        """
+        import pandas as pd
+
+        frame = pd.DataFrame(self.correct, list(self.respondents), list(self.items), dtype="Int8")
+        return frame.where(self.answered)
+
+    def _refuse_empty_lines(self, answered: Bools) -> None:
+        for axis, noun, names in ((1, "respondent", self.respondents), (0, "item", self.items)):
+            if empty := list(compress(names, np.ravel(~answered.any(axis=axis)))):
+                raise InputError(
+                    f"there is no answer at all for {counted(len(empty), noun)}: {some_of(empty)}. "
+                    "Leave out what has none."
+                )
+
+    def _as_booleans(self, cells: Any) -> tuple[Bools, Bools]:
         if cells.dtype == object:
             # pandas' NA refuses comparison, so it is replaced first.
             plain = np.frompyfunc(lambda cell: cell if np.isscalar(cell) else np.nan, 1, 1)
             cells = plain(cells)
         correct: Bools = cells == 1
-        faults = np.argwhere(~correct & (cells != 0))
+        answered: Bools = cells == cells
+        faults = np.argwhere(answered & ~correct & (cells != 0))
         if len(faults):
             row, column = faults[0]
             raise InputError(
                 f"respondent {self.respondents[row]!r} has {_describe(cells.item(row, column))} "
-                f"for item {self.items[column]!r}, and every answer must be 1 (right) or 0 "
-                f"(wrong). Correct the {counted(len(faults), 'such cell')}."
+                f"for item {self.items[column]!r}, and every answer must be 1 (right), 0 "
+                f"(wrong) or missing. Correct the {counted(len(faults), 'such cell')}."
             )
         correct.flags.writeable = False
-        return correct
+        return correct, answered
 
 
 def _describe(cell: object) -> str:
-    if cell != cell:
-        return "no answer"
     return repr(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
 
 def _as_table(matrix: Any) -> Any:
     if isinstance(matrix, str | os.PathLike):
         raise InputError("this is a name, not a matrix. Open it with read_responses.", matrix)
+    if isinstance(matrix, np.ma.MaskedArray):
+        matrix = matrix.tolist()
     try:
         cells = np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix)
     except ValueError as error:
@@ -119,15 +175,3 @@ def _names(given: Sequence[str], frame_axis: Any, size: int) -> tuple[str, ...]:
     if hasattr(frame_axis, "tolist") and frame_axis.tolist() != list(range(size)):
         return tuple(map(str, frame_axis))
     return tuple(map(str, range(1, size + 1)))
-
-
-def reference_answers(y: Ints, seed: int) -> Bools:
-    """The answers of `REFERENCES` to rows of these classes.
-
-    Among classes of equal size, the first is the majority and the last the minority.
-    """
-    classes, counts = np.unique(y, return_counts=True)
-    guesses = np.random.default_rng(seed).choice(classes, size=(3, len(y)))
-    always = np.ones(len(y), dtype=bool)
-    majority, minority = classes[np.argsort(-counts, kind="stable")[[0, -1]]]
-    return np.vstack([always, ~always, y == majority, y == minority, guesses == y])

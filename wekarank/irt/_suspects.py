@@ -2,28 +2,31 @@
 
 import numpy as np
 
-from wekarank.support.arrays import Bools
+from wekarank.support.arrays import Bools, Floats
 
 _LEAST_JURY = 3
 #: The one-sided 5% point of the standard normal distribution.
 _SIGNIFICANT = 1.645
 
 
-def missed_by_the_ablest(correct: Bools) -> Bools:
-    """Items that nobody in the better half of the respondents passes.
+def failing_share_of_the_ablest(correct: Bools, answered: Bools) -> Floats:
+    """For each item, the share of the better half that fails it; NaN if too few of them answered.
 
     A negative slope needs weak respondents who pass. When a label is wrong, often nobody does.
-    The half is taken by total, ties included, and has at least three members where there are three.
+    The half is taken by accuracy, ties included, and has at least three members where there are.
     """
-    totals = correct.sum(axis=1)
-    jury = min(len(totals), max(_LEAST_JURY, (len(totals) + 1) // 2))
-    missed: Bools = ~correct[totals >= np.sort(totals)[-jury]].any(axis=0)
-    return missed
+    accuracies = correct.sum(axis=1) / answered.sum(axis=1)
+    size = min(len(correct), max(_LEAST_JURY, (len(correct) + 1) // 2))
+    jury = accuracies >= np.sort(accuracies)[-size]
+    votes = answered[jury].sum(axis=0)
+    enough = votes >= min(size, _LEAST_JURY)
+    return np.asarray(1 - correct[jury].sum(axis=0) / np.where(enough, votes, np.nan))
 
 
-def runs_against_the_rest(correct: Bools) -> Bools:
+def runs_against_the_rest(correct: Bools, answered: Bools) -> Bools:
     """Items significantly anticorrelated with the rest of the test: Rasch has no slope to tell."""
-    answers = correct - correct.mean(axis=0)
+    # A missing answer counts as the item's mean, and so adds nothing to a correlation.
+    answers = (correct - correct.sum(axis=0) / answered.sum(axis=0)) * answered
     totals = answers.sum(axis=1)
     item_squares = np.einsum("ij,ij->j", answers, answers)
     products = totals @ answers - item_squares

@@ -2,33 +2,40 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from numbers import Real
+from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
 
 from wekarank.data.dataset import Dataset
-from wekarank.data.matching import match
-from wekarank.data.reading import read_matching
+from wekarank.data.io.reading import as_matching
 from wekarank.data.splitting import stratified_split
-from wekarank.irt._evolution import evolve, labelled_rows, usable_rows
-from wekarank.irt._network import Network
-from wekarank.irt._search import Generation, Settings
+from wekarank.irt._evolution import Evolution, evolve, labelled_rows, usable_rows
+from wekarank.irt._search import Settings
 from wekarank.support.checks import whole_number
-from wekarank.support.errors import InputError, warn
+from wekarank.support.errors import InputError, counted, option, warn
 from wekarank.support.files import PathLike
+from wekarank.support.notebook import Displayed
 from wekarank.support.progress import Progress, no_progress, part_of
 
 PAPER_SPLIT = 70.0
 MAX_RUNS = 10_000
 
 
-@dataclass(frozen=True, eq=False)
-class Run:
-    """One evolution. ``accuracy`` is its network's percentage of the ``test_rows``."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Run(Evolution):
+    """One `Evolution`, tested.
 
-    network: Network
-    history: tuple[Generation, ...] = field(repr=False)
+    Attributes
+    ----------
+    network, history
+        As in `Evolution`.
+    test_rows, accuracy
+        How many rows it was tested on, and its percentage of them.
+    """
+
     test_rows: int
     accuracy: float
 
@@ -38,12 +45,38 @@ class Run:
         return self.history[-1].best_fitness
 
 
-@dataclass(frozen=True, eq=False)
-class Trials:
-    """``split_percentage`` of the rows were trained on; it is None where test data was given."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Trials(Displayed):
+    """What `run_trials` found.
+
+    Attributes
+    ----------
+    runs
+        Each `Run`, in the order of the seeds.
+    split_percentage
+        The percentage of the rows that each trained on, or None where test data was given.
+    """
+
+    _report = "wekarank.reports.evolution:short_trials_report"
+    _draw = "wekarank.reports.evolution_plot:draw_runs"
 
     runs: tuple[Run, ...]
     split_percentage: float | None
+
+    def __repr__(self) -> str:
+        return f"<Trials: {counted(len(self.runs), 'run')}, {self.accuracy:.2f}% of the test rows>"
+
+    def to_frame(self) -> Any:
+        """The runs as a table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each, with the fields that ``wekarank evolve --json`` gives.
+        """
+        import pandas as pd
+
+        return pd.DataFrame(resolve_name("wekarank.reports.evolution:trials_json")(self)["runs"])
 
     @property
     def accuracy(self) -> float:
@@ -52,6 +85,7 @@ class Trials:
 
     @property
     def fitness(self) -> float:
+        """The mean of the runs' final fitness."""
         return float(np.mean([run.fitness for run in self.runs]))
 
     @property
@@ -74,9 +108,28 @@ def run_trials(
 
     Each run trains on its own stratified ``split_percentage`` of ``data``, 70 by default, and
     is tested on the rest. With ``test``, every run trains on all of ``data``.
+
+    Parameters
+    ----------
+    data, test
+        Each a `Dataset`, a frame, a path or a bundled set's name. A test row of a class that
+        ``data`` lacks counts as a miss.
+    settings, seed, progress
+        As in `evolve`.
+    split_percentage, runs
+        See above.
+
+    Returns
+    -------
+    Trials
+
+    Raises
+    ------
+    InputError
+        As `evolve` does, or if no row is left to test on.
     """
     seed = whole_number("seed", seed, 0)
-    seeds = range(seed, seed + whole_number("runs", runs, 1, MAX_RUNS))
+    seeds = range(seed, seed + whole_number(option("runs", "--runs"), runs, 1, MAX_RUNS))
     data = usable_rows(data)
     split = split_percentage
     pairs: Iterator[tuple[Dataset, Dataset]]
@@ -106,18 +159,19 @@ def split_rows(data: Dataset, split: float, seed: int) -> tuple[Dataset, Dataset
     if not len(test):
         raise InputError(
             f"training on {split:g}% of each class leaves none of the {len(data):,} rows to test "
-            "on. Lower -split-percentage, or give test data with -T.",
+            f"on. Lower {option('split_percentage', '-split-percentage')}, or give test data with "
+            f"{option('test', '-T')}.",
             data.source,
         )
     return data.take(training), data.take(test)
 
 
 def _test_rows(test: Dataset | PathLike, data: Dataset) -> Dataset:
-    matched = match(test, data) if isinstance(test, Dataset) else read_matching(test, data)
+    matched = as_matching(test, data, new_classes=True)
     if not matched.class_counts.any():
         raise InputError(
-            "no test row has a class, so accuracy cannot be measured. To label these rows, save "
-            "a network with -d and then predict with -l.",
+            "no test row has a class, so accuracy cannot be measured. To label these rows, "
+            f"{option('use Network.predict', 'save a network with -d and then predict with -l')}.",
             matched.source,
         )
     return labelled_rows(matched, "test")

@@ -1,14 +1,17 @@
 """Shrinking training data with a companion before the cascade sees it."""
 
 import re
-from collections.abc import Callable, Mapping
+import shlex
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Ints
 from wekarank.support.checks import one_of
-from wekarank.support.errors import InputError, did_you_mean
+from wekarank.support.errors import InputError, did_you_mean, option, warn
 from wekarank.support.threads import check_cancelled
 
 _EXAMPLES = 'as in "bireduct epsilon=0.2" or "select rows=25%"'
@@ -22,23 +25,93 @@ def _yes_or_no(text: str) -> bool:
     return ["false", "true"].index(text.lower()) == 1
 
 
-_SETTINGS: dict[str, dict[str, Callable[[str], Any]]] = {
-    "bireduct": {
-        "method": str.lower,
-        "similarity": str.lower,
-        "epsilon": float,
-        "ranking": str.lower,
-        "particles": int,
-        "iterations": int,
-        "max-speed": int,
-    },
-    "select": {
-        "rows": _size,
-        "columns": _size,
-        "function": str.lower,
-        "optimizer": str.lower,
-        "per-class": _yes_or_no,
-    },
+def _repeatable(text: str) -> tuple[str, ...]:
+    return (text,)
+
+
+def _bireduct(training: Dataset, arguments: dict[str, Any]) -> Any:
+    from wekarank.bireduct import find_bireduct
+
+    return find_bireduct(training, **arguments)
+
+
+def _select(training: Dataset, arguments: dict[str, Any]) -> Any:
+    from wekarank.submodular import CHOICES, reduce_dataset
+
+    if "columns" in arguments:
+        _refuse_strings(training)
+        if not arguments.keys() & {"function", *_FUNCTION_SETTINGS}:
+            # The companion's own warning would name a setting that goes outside the quotes.
+            default = CHOICES["default"]["column"]
+            arguments = arguments | {"function": default}
+            warn(
+                "the default function ignores the class, and its columns often classify worse "
+                f'than random ones. Write {_name()} as "select columns={arguments["columns"]} '
+                f'function=jmi", or with function={default} to keep the default.'
+            )
+    return reduce_dataset(training, **_select_arguments(arguments))
+
+
+def _select_arguments(given: dict[str, Any]) -> dict[str, Any]:
+    if ("rows" in given) == ("columns" in given):
+        raise InputError(f"{_name()} select needs either rows or columns, {_EXAMPLES}.")
+    rest = dict(given)
+    texts = [rest.pop("function")] if "function" in rest else []
+    settings = {name: rest.pop(name, None) for name in _FUNCTION_SETTINGS}
+    function = named_function(texts, "row" if "rows" in rest else "column", settings)
+    costs = named_costs(rest.pop("cost", ()))
+    return rest | {"function": function, "costs": costs}
+
+
+@dataclass(frozen=True)
+class _Companion:
+    """How each setting is read, and the call, whose result has ``rows`` and ``attributes``.
+
+    ``check`` refuses what it can without the data.
+    """
+
+    settings: Mapping[str, Callable[[str], Any]]
+    reduce: Callable[[Dataset, dict[str, Any]], Any]
+    check: Callable[[dict[str, Any]], object] = lambda _: None
+
+
+_FUNCTION_SETTINGS: dict[str, Callable[[str], Any]] = {
+    "concave": str.lower,
+    "binarize": _yes_or_no,
+    "similarity": str.lower,
+    "neighbors": int,
+    "alpha": float,
+    "threshold": float,
+}
+_COMPANIONS = {
+    "bireduct": _Companion(
+        {
+            "method": str.lower,
+            "similarity": str.lower,
+            "epsilon": float,
+            "ranking": str.lower,
+            "local-search": _yes_or_no,
+            "runs": int,
+            "particles": int,
+            "iterations": int,
+            "max-speed": int,
+        },
+        _bireduct,
+    ),
+    "select": _Companion(
+        {
+            "rows": _size,
+            "columns": _size,
+            "function": str.lower,
+            "optimizer": str.lower,
+            "per-class": _yes_or_no,
+            "budget": float,
+            "cost": _repeatable,
+            **_FUNCTION_SETTINGS,
+        },
+        _select,
+        _select_arguments,
+    ),
 }
 
 
@@ -51,58 +124,137 @@ class Reduction:
 
     @property
     def text(self) -> str:
-        """The same however the settings were spelt or ordered."""
-        pairs = (f"{name}={str(value).lower()}" for name, value in sorted(self.settings.items()))
+        """The same however the settings were spelt or ordered. Stored batches are keyed by it."""
+        pairs = (
+            f"{name}={spelt}"
+            for name, value in sorted(self.settings.items())
+            for spelt in (map(_quoted, value) if isinstance(value, tuple) else [str(value).lower()])
+        )
         return " ".join([self.kind, *pairs])
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return {name.replace("-", "_"): value for name, value in self.settings.items()}
 
     def fit(self, training: Dataset, seed: int) -> tuple[Ints, list[int]]:
         """The rows and the columns to keep, the class among them, both in rising order."""
-        arguments = {name.replace("-", "_"): value for name, value in self.settings.items()}
-        arguments |= {"seed": seed % 2**63, "progress": lambda *_: check_cancelled()}
-        kept: Any
-        if self.kind == "bireduct":
-            from wekarank.bireduct import find_bireduct
-
-            kept = find_bireduct(training, **arguments)
-        else:
-            from wekarank.submodular import reduce_dataset
-
-            if "columns" in arguments:
-                _refuse_strings(training)
-            kept = reduce_dataset(training, **arguments)
+        if np.count_nonzero(training.class_counts) < 2:
+            # A fold may have nothing to tell apart, though the whole data has.
+            return np.arange(training.n_rows), list(range(training.n_attributes))
+        shared = {"seed": seed % 2**63, "progress": lambda *_: check_cancelled()}
+        try:
+            kept = _COMPANIONS[self.kind].reduce(training, self.arguments | shared)
+        except InputError as error:
+            message = f'in {_name()} "{self.text}": {error.message}'
+            raise InputError(message, error.path, error.line) from error
         assert training.class_index is not None
         return kept.rows, sorted({*kept.attributes.tolist(), training.class_index})
 
 
 def parse_reduction(text: str) -> Reduction:
     """Read ``select rows=10%``, or the command's own spelling, ``select --rows 10%``."""
-    if not isinstance(text, str) or not text.split():
-        raise InputError(f"--reduce needs a method and its settings, {_EXAMPLES}.")
-    kind, *words = re.sub(r"--([\w-]+)\s+(?!--)(?=\S)", r"\1=", text).replace(",", " ").split()
-    known = _SETTINGS[one_of("the method of --reduce", kind, _SETTINGS)]
-    settings = {}
+    if not isinstance(text, str) or not (found := _words(text)):
+        raise InputError(f"{_name()} needs a method and its settings, {_EXAMPLES}.")
+    kind, *words = found
+    companion = _COMPANIONS[one_of(f"the method of {_name()}", kind, _COMPANIONS)]
+    known = companion.settings
+    settings: dict[str, Any] = {}
     for word in words:
-        name, has_value, value = word.removeprefix("--").partition("=")
+        name, has_value, spelt = word.removeprefix("--").partition("=")
         name = name.replace("_", "-")
         if name not in known:
             raise InputError(
-                f"--reduce {kind} has no setting {name!r}.{did_you_mean(name, known)} "
+                f"{_name()} {kind} has no setting {name!r}.{did_you_mean(name, known)} "
                 f"Its settings are {', '.join(known)}."
             )
         try:
-            settings[name] = known[name](value if has_value else "true")
+            value = known[name](spelt if has_value else "true")
         except ValueError:
-            raise InputError(f"--reduce cannot read {word!r}. Write it {_EXAMPLES}.") from None
-    if kind == "select" and ("rows" in settings) == ("columns" in settings):
-        raise InputError(f"--reduce select needs either rows or columns, {_EXAMPLES}.")
-    return Reduction(kind, settings)
+            raise InputError(f"{_name()} cannot read {word!r}. Write it {_EXAMPLES}.") from None
+        repeats = isinstance(value, tuple)
+        settings[name] = tuple(sorted(settings.get(name, ()) + value)) if repeats else value
+    reduction = Reduction(kind, settings)
+    companion.check(reduction.arguments)
+    return reduction
+
+
+def _words(text: str) -> list[str]:
+    """Split at spaces and commas outside quotes."""
+    lexer = shlex.shlex(re.sub(r"--([\w-]+)\s+(?!--)(?=\S)", r"\1=", text), posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    lexer.whitespace += ",\xa0"
+    try:
+        return list(lexer)
+    except ValueError:
+        raise InputError(f"{_name()} has a quote that is not closed: {text!r}.") from None
+
+
+def _quoted(text: str) -> str:
+    return (
+        text if re.fullmatch(r"[\w.=+-]+", text) else '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
+    )
+
+
+def _name() -> str:
+    return option("reduce", "--reduce")
+
+
+def named_function(texts: Sequence[str], axis: str, settings: Mapping[str, Any]) -> Any:
+    """The function of texts such as ``jmi`` or ``graph-cut=2``; None if nothing was asked for.
+
+    Each setting goes to every named function that takes it.
+    """
+    from wekarank.submodular import CHOICES, Function
+
+    functions, flag = CHOICES["function"], option("function", "--function")
+    given = {name: value for name, value in settings.items() if value is not None}
+    if not texts and not given:
+        return None
+    weights: dict[str, float] = {}
+    for text in texts or [CHOICES["default"][axis]]:
+        name, has_weight, weight = text.partition("=")
+        if one_of(flag, name, functions) in weights:
+            raise InputError(f"{flag} names {name} twice. Name it once, with a weight.")
+        try:
+            weights[name] = float(weight) if has_weight else 1.0
+        except ValueError:
+            raise InputError(f"a weight is a number, as in {name}=0.5, not {weight!r}.") from None
+    for setting in given:
+        owners = [name for name, taken in functions.items() if setting in taken]
+        if not weights.keys() & owners:
+            raise InputError(
+                f"{option(setting, f'--{setting}')} does nothing with {' or '.join(weights)}. "
+                f"It is for {flag} {', '.join(owners)}."
+            )
+    mixture = {
+        Function(name, **{key: given[key] for key in functions[name] if key in given}): weight
+        for name, weight in weights.items()
+    }
+    return next(iter(mixture)) if list(weights.values()) == [1] else mixture
+
+
+def named_costs(texts: Sequence[str]) -> str | dict[str, float] | None:
+    """The attribute that holds the rows' costs, or columns' costs from texts such as ``age=2``."""
+    if len(texts) == 1 and "=" not in texts[0]:
+        return texts[0]
+    costs: dict[str, float] = {}
+    for text in texts:
+        name, _, number = text.rpartition("=")
+        if name in costs:
+            raise InputError(f"{option('cost', '--cost')} names {name!r} twice. Name it once.")
+        try:
+            costs[name] = float(number)
+        except ValueError:
+            raise InputError(f"a column's cost is written as in age=2, not {text!r}.") from None
+    return costs or None
 
 
 def _refuse_strings(data: Dataset) -> None:
     for attribute in data.attributes:
         if attribute.kind == "string":
             raise InputError(
-                f"--reduce cannot select among the words of the string {attribute.name!r}. Leave "
-                "it out with --ignore, or turn it into columns first with wekarank select.",
+                f"{_name()} cannot select among the words of the string {attribute.name!r}. "
+                f"{option('Drop it', 'Leave it out with --ignore')}, or turn it into columns "
+                "first with wekarank select.",
                 data.source,
             )

@@ -1,16 +1,18 @@
-"""k-accuracy, k-precision and k-recall as scikit-learn scorers."""
+"""k-accuracy, k-precision, k-recall, coverage and list length as scikit-learn scorers."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from sklearn.pipeline import Pipeline
 
 from wekarank.data.dataset import Dataset
+from wekarank.models.pipelines import last_step
 from wekarank.models.ranker import CascadeRanker
+from wekarank.ranking.coverage import coverage_by_class
 from wekarank.ranking.metrics import Metrics
-from wekarank.ranking.scoring import is_missing, score_probabilities, score_rankings
+from wekarank.ranking.scoring import actual_classes, metrics_of_short_lists, score_probabilities
+from wekarank.ranking.settings import list_length
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError
 
@@ -21,22 +23,128 @@ _SUFFIXES = {"macro": "", "micro": "_micro", "weighted": "_weighted"}
 
 
 def k_accuracy_scorer(k: int | None = None) -> Scorer:
-    """A ``scoring=`` argument: the share of rows, from 0 to 1, whose class is among the first k.
+    """The share of rows, from 0 to 1, whose class is among the first k.
 
-    It scores a `CascadeRanker`, alone or ending a pipeline, by its lists, at its own k by default.
-    Any other classifier is scored as the benchmark, by its probabilities, with ties averaged.
+    It scores a `CascadeRanker`, alone or ending a pipeline, by the lists that its ``rank`` gives,
+    so a confidence cuts them short. Any other classifier is scored as the benchmark, by its
+    probabilities, with ties averaged. A class that training lacked is a miss.
+
+    Parameters
+    ----------
+    k
+        How many places count: by default all of a ranker's, and 3 of another classifier's.
+
+    Returns
+    -------
+    callable
+        ``scorer(estimator, X, y)``, for ``scoring=``.
+
+    Raises
+    ------
+    InputError
+        If ``k`` is not a whole number of at least 1.
     """
     return _Scorer("accuracy", k)
 
 
 def k_precision_scorer(k: int | None = None, *, average: Average = "macro") -> Scorer:
-    """As `k_accuracy_scorer`, for k-precision."""
+    """As `k_accuracy_scorer`, for k-precision.
+
+    Parameters
+    ----------
+    k
+        How many places count.
+    average
+        Over the classes: ``"macro"``, ``"micro"`` or ``"weighted"``.
+
+    Returns
+    -------
+    callable
+        ``scorer(estimator, X, y)``, for ``scoring=``.
+
+    Raises
+    ------
+    InputError
+        If ``k`` or ``average`` is not valid.
+    """
     return _Scorer("precision" + _SUFFIXES[one_of("average", average, _SUFFIXES)], k)
 
 
 def k_recall_scorer(k: int | None = None, *, average: Average = "macro") -> Scorer:
-    """As `k_accuracy_scorer`, for k-recall."""
+    """As `k_accuracy_scorer`, for k-recall.
+
+    Parameters
+    ----------
+    k
+        How many places count.
+    average
+        Over the classes: ``"macro"``, ``"micro"`` or ``"weighted"``.
+
+    Returns
+    -------
+    callable
+        ``scorer(estimator, X, y)``, for ``scoring=``.
+
+    Raises
+    ------
+    InputError
+        If ``k`` or ``average`` is not valid.
+    """
     return _Scorer("recall" + _SUFFIXES[one_of("average", average, _SUFFIXES)], k)
+
+
+def coverage_scorer(*, worst_class: bool = False) -> Scorer:
+    """The share of rows, from 0 to 1, whose list from a `CascadeRanker` holds their class.
+
+    Parameters
+    ----------
+    worst_class
+        Score the class that is covered least, and not all rows together.
+
+    Returns
+    -------
+    callable
+        ``scorer(estimator, X, y)``, for ``scoring=``.
+
+    Raises
+    ------
+    InputError
+        From the scorer, if the estimator does not end in a `CascadeRanker`.
+    """
+    return _worst_coverage if worst_class else _coverage
+
+
+def mean_length_scorer() -> Scorer:
+    """The mean length of a `CascadeRanker`'s lists, negated, since a search takes the highest.
+
+    Returns
+    -------
+    callable
+        ``scorer(estimator, X, y)``, for ``scoring=``.
+
+    Raises
+    ------
+    InputError
+        From the scorer, if the estimator does not end in a `CascadeRanker`.
+    """
+    return _negated_length
+
+
+def _coverage(estimator: Any, X: Any, y: Any = None) -> float:
+    return _Scorer("accuracy", None)(*_last_ranker(estimator, X), y)
+
+
+def _worst_coverage(estimator: Any, X: Any, y: Any = None) -> float:
+    ranker, X = _last_ranker(estimator, X)
+    data, lists = ranker._listed(X)
+    actual, classes = ranker._actual(data, y)
+    hits = (lists == actual[:, None]).any(axis=1)
+    return coverage_by_class(hits, actual, classes)[0].coverage / 100
+
+
+def _negated_length(estimator: Any, X: Any, y: Any = None) -> float:
+    ranker, X = _last_ranker(estimator, X)
+    return -float((ranker._listed(X)[1] >= 0).sum(axis=1).mean())
 
 
 @dataclass(frozen=True)
@@ -49,32 +157,43 @@ class _Scorer:
             whole_number("k", self.k, 1)
 
     def __call__(self, estimator: Any, X: Any, y: Any = None) -> float:
+        estimator, rows = last_step(estimator, X)
         if y is None and isinstance(X, Dataset):
             y = X.to_arrays()[1]
-        return float(getattr(self._metrics(estimator, X, y), self.metric)[-1]) / 100
+        score = self._of_lists if isinstance(estimator, CascadeRanker) else self._of_probabilities
+        return float(getattr(score(estimator, rows, y), self.metric)[-1]) / 100
 
-    def _metrics(self, estimator: Any, X: Any, y: Any) -> Metrics:
-        estimator, X = _last_step(estimator, X)
+    def _of_probabilities(self, estimator: Any, X: Any, y: Any) -> Metrics:
+        if not hasattr(estimator, "predict_proba"):
+            raise InputError(
+                f"{type(estimator).__name__} has no predict_proba to rank by. Score "
+                "CascadeRanker(learner), which needs none."
+            )
         # A fold's training rows may lack a class that its test rows have.
         known = estimator.classes_.tolist()
-        actual = np.asarray(y, dtype=object).ravel()
-        classes = list(
-            dict.fromkeys([*known, *(label for label in actual if not is_missing(label))])
+        actual, classes = actual_classes(np.asarray(y, dtype=object).ravel(), known)
+        padding = ((0, 0), (0, len(classes) - len(known)))
+        probabilities = np.pad(estimator.predict_proba(X), padding, constant_values=-1)
+        # No list reaches the classes that the model lacks.
+        k = min(list_length(self.k, len(classes)), len(known))
+        return score_probabilities(np.where(actual < 0, np.nan, actual), probabilities, k=k)
+
+    def _of_lists(self, ranker: CascadeRanker, X: Any, y: Any) -> Metrics:
+        recipe = ranker._cascade.recipe
+        if self.k is not None and self.k > recipe.k and not recipe.per_class:
+            raise InputError(f"the scorer's k is {self.k}, but the ranker's is {recipe.k}.")
+        # With a confidence, another k would move the threshold.
+        data, lists = ranker._listed(X, self.k if recipe.confidence is None else None)
+        actual, classes = ranker._actual(data, y)
+        longest = (lists >= 0).sum(axis=1).max()
+        return metrics_of_short_lists(actual, lists[:, :longest][:, : self.k], classes)
+
+
+def _last_ranker(estimator: Any, X: Any) -> tuple[CascadeRanker, Any]:
+    estimator, X = last_step(estimator, X)
+    if not isinstance(estimator, CascadeRanker):
+        raise InputError(
+            f"{type(estimator).__name__} gives no lists to measure. Wrap it, as in: "
+            "CascadeRanker(learner, method='benchmark', confidence=0.95)"
         )
-        if not isinstance(estimator, CascadeRanker):
-            padding = ((0, 0), (0, len(classes) - len(known)))
-            probabilities = np.pad(estimator.predict_proba(X), padding, constant_values=-1)
-            return score_probabilities(actual, probabilities, k=self.k, classes=classes)
-        if self.k is not None and self.k > estimator.k_:
-            raise InputError(f"the scorer's k is {self.k}, but the ranker's is {estimator.k_}.")
-        lists = estimator.classes_[estimator._rank(X, self.k).lists]
-        return score_rankings(actual, lists, classes=classes)
-
-
-def _last_step(estimator: Any, X: Any) -> tuple[Any, Any]:
-    """The final estimator inside any searches and pipelines, and ``X`` as it would get it."""
-    if hasattr(estimator, "best_estimator_"):
-        return _last_step(estimator.best_estimator_, X)
-    if isinstance(estimator, Pipeline):
-        return _last_step(estimator[-1], estimator[:-1].transform(X) if len(estimator) > 1 else X)
     return estimator, X

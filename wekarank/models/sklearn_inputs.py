@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
 
-from wekarank.data.attribute import Attribute
+from wekarank.data.attribute import Attribute, unused_name
 from wekarank.data.dataset import Dataset
-from wekarank.data.numerals import label_text
-from wekarank.data.reading import read, read_matching
+from wekarank.data.io.opening import is_file
+from wekarank.data.io.reading import read, read_matching, without_guesses
+from wekarank.data.matrices import with_column
+from wekarank.data.numerals import SCIPY_MISSING, label_text
 from wekarank.ranking.scoring import is_missing
 from wekarank.support.errors import InputError
 
@@ -22,11 +24,11 @@ def training_data(estimator: Any, X: Any, y: Any, weights: Any) -> tuple[Dataset
     if is_table(X):
         if y is not None:
             raise InputError("a Dataset holds its own classes, so leave y out.")
-        data = read(X) if _is_file(X) else X
+        data = read(X) if is_file(X) else X
         classes = label_array(data.classes)
     else:
         classes, codes = _encoded_target(estimator, y)
-        features = _features(estimator, X)
+        features = _features(estimator, X, is_training=True)
         check_consistent_length(features.values, codes)
         data = _with_class(features, getattr(y, "name", None), classes, codes)
     if weights is not None:
@@ -34,15 +36,17 @@ def training_data(estimator: Any, X: Any, y: Any, weights: Any) -> tuple[Dataset
     return data, classes
 
 
-def new_rows(estimator: Any, X: Any, header: Dataset, takes_codes: bool) -> Dataset:
+def new_rows(
+    estimator: Any, X: Any, header: Dataset, takes_codes: bool, *, new_classes: bool = False
+) -> Dataset:
     """Rows under the names of ``header``, ready to be matched to it.
 
     With ``takes_codes``, an array of numbers is in Weka's coding, as `Dataset.to_arrays` gives it.
     """
     if isinstance(X, Dataset):
         return X
-    if _is_file(X):
-        return read_matching(X, header)
+    if is_file(X):
+        return read_matching(X, header, new_classes=new_classes)
     rows = _features(estimator, X)
     if has_column_names(X) and hasattr(estimator, "feature_names_in_"):
         return rows
@@ -82,20 +86,16 @@ def as_json(label: Any) -> Any:
 
 def is_table(X: Any) -> bool:
     """Whether ``X`` brings its own header and classes."""
-    return isinstance(X, Dataset) or _is_file(X)
-
-
-def _is_file(X: Any) -> bool:
-    return isinstance(X, str) or hasattr(X, "__fspath__")
+    return isinstance(X, Dataset) or is_file(X)
 
 
 def has_column_names(X: Any) -> bool:
     return hasattr(X, "columns") and all(isinstance(name, str) for name in X.columns)
 
 
-def _features(estimator: Any, X: Any) -> Dataset:
+def _features(estimator: Any, X: Any, *, is_training: bool = False) -> Dataset:
     if hasattr(X, "iloc") and X.ndim == 2 and X.size:
-        return Dataset.from_frame(X, class_attribute=None)
+        return Dataset.from_frame(X, class_attribute=None) if is_training else without_guesses(X)
     checks = {"accept_sparse": "csr", "ensure_all_finite": "allow-nan", "estimator": estimator}
     try:
         numbers = check_array(X, dtype=np.float64, **checks)
@@ -111,6 +111,10 @@ def _encoded_target(estimator: Any, y: Any) -> tuple[NDArray[Any], NDArray[Any]]
         name = type(estimator).__name__
         raise InputError(f"{name} requires y to be passed, but the target y is None.")
     labels = column_or_1d(y, warn=True)
+    if labels.dtype.kind in "OS" and any(isinstance(label, bytes) for label in labels[:1]):
+        # As scipy's ARFF reader gives them. scikit-learn refuses bytes.
+        texts = [None if label == SCIPY_MISSING else label_text(label) for label in labels]
+        labels = np.array(texts, dtype=object)
     if labels.dtype.kind in "fO" and any(map(is_missing, labels)):
         raise InputError("y has missing values (NaN). Drop those rows, or fit on a Dataset.")
     check_classification_targets(labels)
@@ -119,16 +123,9 @@ def _encoded_target(estimator: Any, y: Any) -> tuple[NDArray[Any], NDArray[Any]]
 
 
 def _with_class(features: Dataset, name: Any, classes: NDArray[Any], codes: Any) -> Dataset:
-    name = name if isinstance(name, str) else "class"
-    while name in features.names:
-        name += "_"
+    name = unused_name(name if isinstance(name, str) else "class", features.names)
     target = Attribute.nominal(name, map(label_text, classes.tolist()))
-    if features.is_sparse:
-        from scipy import sparse
-
-        values = sparse.hstack([features.values, sparse.csr_array(codes[:, None])], format="csr")
-    else:
-        values = np.column_stack([features.values, codes])
+    values = with_column(features.values, codes)
     return Dataset(values, (*features.attributes, target), features.n_attributes)
 
 

@@ -9,22 +9,53 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn import config_context
-from sklearn.base import clone, is_classifier
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils.validation import has_fit_parameter
 
 from wekarank.data.coding import Coder
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Floats, Ints
-from wekarank.support.errors import InputError, LearnerError, WekarankError
+from wekarank.support.errors import InputError, LearnerBalked, WekarankError
+from wekarank.support.learner_checks import usable_probabilities, warn_of_small_weights
+
+
+class OnFrame(BaseEstimator):  # type: ignore[misc]
+    """A scikit-learn classifier that is to get a pandas frame, with nothing coded or filled in.
+
+    The frame has the attributes' names. Nominal attributes are categories of text, numbers are
+    floats, dates are in UTC, and missing values stay missing.
+
+    Parameters
+    ----------
+    estimator
+        A classifier or a pipeline that takes such a frame, as ``HistGradientBoostingClassifier``
+        does. A ranker's search names its parameters as in ``learner__estimator__max_depth``.
+    """
+
+    def __init__(self, estimator: Any) -> None:
+        self.estimator = estimator
+
+
+class FrameCoder:
+    """Stands where a `Coder` does, and codes nothing."""
+
+    def transform(self, data: Dataset) -> Any:
+        return data.to_frame().iloc[:, list(data.feature_indices)]
 
 
 class SklearnLearner:
     """Each model sees nominal attributes one-hot coded, and missing values as training means.
 
-    ``labels`` are the classes as the user wrote them, which settings such as ``class_weight`` name.
+    `OnFrame` turns that off. ``labels`` are the classes as the user wrote them, which settings
+    such as ``class_weight`` name.
     """
 
+    # Pickles from version 0.1.0 lack it.
+    _on_frame = False
+
     def __init__(self, estimator: Any, labels: NDArray[Any] | None = None) -> None:
+        if isinstance(estimator, OnFrame):
+            self._on_frame, estimator = True, estimator.estimator
         self.name = type(estimator).__name__
         if not hasattr(estimator, "__sklearn_tags__") or not is_classifier(estimator):
             raise InputError(f"the learner must be a classifier, and {self.name} is not one.")
@@ -34,7 +65,8 @@ class SklearnLearner:
     @property
     def command(self) -> str:
         with config_context(print_changed_only=True):
-            return " ".join(repr(self._estimator).split())
+            text = " ".join(repr(self._estimator).split())
+        return f"OnFrame({text})" if self._on_frame else text
 
     def keeps_state(self, data: Dataset) -> bool:
         """scikit-learn's contract is that predicting changes nothing."""
@@ -46,11 +78,13 @@ class SklearnLearner:
 
     def load(self, data: Dataset, *, hide_class: bool = False) -> Dataset:
         """The coder never reads the class, so there is nothing to hide."""
+        if not hide_class:
+            warn_of_small_weights(data.weights, data.source)
         return data
 
     def train(self, table: Dataset, rows: Ints) -> "SklearnModel":
         data = table.take(rows[table.y[rows] >= 0])
-        coder = Coder.fit(data)
+        coder = FrameCoder() if self._on_frame else Coder.fit(data)
         labels = np.array(table.classes, dtype=object) if self._labels is None else self._labels
         y = labels[data.y]
         estimator = self._fresh_estimator(set(labels.tolist()) - set(y.tolist()))
@@ -59,8 +93,9 @@ class SklearnLearner:
             if (data.weights != 1).any()
             else {}
         )
+        features = coder.transform(data)
         with _reworded(f"{self.name} failed to train"):
-            estimator.fit(coder.transform(data), y, **weights)
+            estimator.fit(features, y, **weights)
         return SklearnModel(
             estimator, coder, {label: at for at, label in enumerate(labels.tolist())}
         )
@@ -94,21 +129,26 @@ def _weight_argument(estimator: Any, data: Dataset) -> str:
 @dataclass(frozen=True)
 class SklearnModel:
     estimator: Any
-    coder: Coder
+    coder: Coder | FrameCoder
     class_indices: dict[Any, int]
 
     def predict(self, table: Dataset, rows: Ints) -> tuple[Ints, Floats]:
         features = self.coder.transform(table.take(rows))
         probabilities = np.zeros((len(rows), len(table.classes)))
-        with _reworded(f"{type(self.estimator).__name__} failed to predict"):
+        name = type(self.estimator).__name__
+        with _reworded(f"{name} failed to predict"):
             picks = self._indices(self.estimator.predict(features))
             if hasattr(self.estimator, "predict_proba"):
                 columns = self._indices(self.estimator.classes_)
-                probabilities[:, columns] = self.estimator.predict_proba(features)
+                answers = self.estimator.predict_proba(features)
+                # numpy would spread a single column over all the classes.
+                if np.shape(answers) != (len(rows), len(columns)):
+                    raise ValueError("predict_proba must give a probability for each row and class")
+                probabilities[:, columns] = answers
             else:
                 # As in Weka, a learner with no probabilities gives all of it to its pick.
                 probabilities[np.arange(len(rows)), picks] = 1
-        return picks, np.nan_to_num(probabilities)
+        return picks, usable_probabilities(probabilities, name)
 
     def _indices(self, labels: Any) -> Ints:
         return np.array([self.class_indices[label] for label in labels.tolist()], dtype=np.intp)
@@ -127,4 +167,4 @@ def _reworded(what: str) -> Iterator[None]:
     except (WekarankError, MemoryError):
         raise
     except Exception as error:
-        raise LearnerError(f"{what}: {error}") from error
+        raise LearnerBalked(f"{what}: {error}") from error

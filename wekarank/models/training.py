@@ -1,22 +1,25 @@
 """From data and settings to a fitted cascade."""
 
-import math
+from collections.abc import Mapping
+from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
 
 from wekarank.data.dataset import Dataset
-from wekarank.models.fitted import FittedCascade, Recipe
+from wekarank.data.matching import match
+from wekarank.models.calibrating import calibrate
+from wekarank.models.calibration_rows import given_rows, held_out_rows
+from wekarank.models.fitted import FittedCascade, Origin
 from wekarank.models.learners import choose_learner
+from wekarank.models.recipe import Recipe
 from wekarank.models.reduction import parse_reduction
-from wekarank.ranking import conformal
-from wekarank.ranking.rules import DEFAULT_K, MODES, Mode, list_length
-from wekarank.ranking.sources import Eviction, check_static_size
-from wekarank.support.checks import one_of, share, whole_number
-from wekarank.support.errors import InputError
+from wekarank.models.splits import choose_folds
+from wekarank.ranking.learner import Learner
+from wekarank.ranking.settings import DEFAULT_K
+from wekarank.support.checks import whole_number
+from wekarank.support.errors import InputError, option, warn
 from wekarank.support.progress import Progress, no_progress, part_of
-
-DEFAULT_CALIBRATION_SHARE = 0.25
 
 
 def train_cascade(
@@ -24,55 +27,79 @@ def train_cascade(
     data: Dataset,
     k: int | None = None,
     *,
-    mode: Mode = "dynamic",
-    eviction: Eviction | None = None,
-    confidence: float | None = None,
-    calibration_share: float = DEFAULT_CALIBRATION_SHARE,
-    reduce: str | None = None,
-    seed: int = 1,
+    filters: Any = None,
     labels: Any = None,
+    seed: int = 1,
+    folds: Any = 10,
+    split: Mapping[str, Any] | None = None,
+    calibration_data: Dataset | None = None,
+    jobs: int | None = None,
+    progress: Progress = no_progress,
+    **settings: Any,
+) -> FittedCascade:
+    """``settings`` are `Recipe`'s, and ``split`` holds ``group``, ``time`` and the like.
+
+    See `wekarank.CascadeRanker` for their meaning, and `choose_learner` for ``labels``.
+    """
+    seed = whole_number(option("random_state", "-s"), seed, 0)
+    splitting = choose_folds(folds, seed % 2**63, columns=split)
+    length = DEFAULT_K if k is None else k
+    recipe = Recipe(length, seed=seed, k_is_default=k is None, splitting=splitting, **settings)
+    # Faults in the settings show before Java starts.
+    recipe = recipe.suited_to(data)
+    base = choose_learner(learner, labels, filters=filters)
+    return follow_recipe(base, data, recipe, calibration_data, jobs, progress)
+
+
+def follow_recipe(
+    learner: Learner,
+    data: Dataset,
+    recipe: Recipe,
+    calibration_data: Dataset | None = None,
     jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> FittedCascade:
-    """See `wekarank.CascadeRanker` for the settings, and `choose_learner` for ``labels``."""
-    one_of("mode", mode, MODES)
-    seed = whole_number("seed", seed, 0)
-    data.require_two_classes()
-    default_k = DEFAULT_K if confidence is None else conformal.DEFAULT_DEPTH
-    k = list_length(k, len(data.classes), data.source, default_k)
-    if mode == "static":
-        check_static_size(len(data.classes), k)
-    reduction = None if reduce is None else parse_reduction(reduce)
+    """Train and calibrate, with a recipe that is suited to this data."""
+    is_promised = recipe.confidence is not None
+    takes_rows = is_promised and recipe.calibration != "cv"
+    if calibration_data is not None and not takes_rows:
+        raise InputError("calibration_data applies only with a confidence, and not with 'cv'.")
+    holds_out = takes_rows and calibration_data is None
+    is_held_out = held_out_rows(data, recipe) if holds_out else np.zeros(data.n_rows, dtype=bool)
 
-    training, held_out = data, data.take([])
-    if confidence is not None:
-        confidence = share("confidence", confidence)
-        training, held_out = _hold_out(data, confidence, calibration_share, seed)
-    base = choose_learner(learner, labels)
-    if reduction is not None:
-        rows, columns = reduction.fit(training, seed)
-        training, held_out = training.take(rows).select(columns), held_out.select(columns)
+    rows = np.flatnonzero(~is_held_out)
+    training = recipe.splitting.features(data.take(rows) if holds_out else data)
+    if recipe.reduce is not None:
+        kept, columns = parse_reduction(recipe.reduce).fit(training, recipe.seed)
+        training, rows = training.take(kept).select(columns), rows[kept]
+    origin = Origin(data, rows, np.flatnonzero(is_held_out) if calibration_data is None else None)
+    cascade = FittedCascade(learner, data.take([]), training, recipe, origin=origin)
+    if calibration_data is None:
+        held_out = data.take(is_held_out).select(map(data.index_of, training.names))
+    else:
+        held_out = given_rows(calibration_data, training)
 
-    recipe = Recipe(k, mode, eviction or Eviction(), reduction.text if reduction else None, seed)
-    cascade = FittedCascade(base, data.take([]), training, recipe)
-    steps = 1 if confidence is None else 2
+    cascade.trained_at = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    steps = 1 + is_promised + bool(recipe.warm)
     cascade.prepare(jobs, part_of(progress, 0, steps))
-    if confidence is not None:
-        cascade.calibrate(held_out, confidence, jobs, part_of(progress, 1, steps))
+    if is_promised:
+        calibrate(cascade, held_out, jobs, part_of(progress, 1, steps))
+    if recipe.warm:
+        _warm(cascade, match(data, training), jobs, part_of(progress, steps - 1, steps))
     return cascade
 
 
-def _hold_out(data: Dataset, confidence: float, part: float, seed: int) -> tuple[Dataset, Dataset]:
-    """Training and calibration rows. The guarantee needs a plain random draw, not a stratified."""
-    labelled = np.flatnonzero(data.y >= 0)
-    count = min(math.ceil(share("calibration_share", part) * len(labelled)), len(labelled) - 1)
-    if count < (needed := conformal.rows_needed(confidence)):
-        raise InputError(
-            f"a confidence of {confidence:g} needs at least {needed:,} calibration rows, and "
-            f"{part:.0%} of {len(labelled):,} rows is {count:,}. Add rows, lower the confidence, "
-            "or raise --calibration-share.",
-            data.source,
+def _warm(cascade: FittedCascade, rows: Dataset, jobs: int | None, progress: Progress) -> None:
+    """Train the models that these rows reach, and the second ones even where lists end at once.
+
+    Those answer when a row's first class is excluded.
+    """
+    dropped_before = cascade.models.evictions
+    cascade.rank(rows, None, jobs, progress, least_doubt=cascade.threshold)
+    cascade.rank(rows, 2, jobs)
+    if dropped := cascade.models.evictions - dropped_before:
+        warn(
+            f"there was no room for all the models that the rows reach, and {dropped:,} were "
+            f"dropped. To keep them, raise {option('max_models', '--max-models')} or "
+            f"{option('configure_java(heap=...)', '--heap')}."
         )
-    is_held_out = np.zeros(data.n_rows, dtype=bool)
-    is_held_out[np.random.default_rng(seed).choice(labelled, count, replace=False)] = True
-    return data.take(~is_held_out), data.take(is_held_out)

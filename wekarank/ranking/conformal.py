@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 
@@ -24,41 +25,58 @@ def rows_needed(confidence: float) -> int:
 
 def doubts(ranking: Ranking) -> Floats:
     """Rows × k: how much doubt is left before each position. It starts at 1 and only falls."""
-    left = _doubts_after(ranking.certainties[:, :-1])
+    left = doubts_after(ranking.certainties[:, :-1])
     return np.hstack([np.ones((len(left), 1)), left])
-
-
-def scores(ranking: Ranking, actual: Ints) -> Floats:
-    """The doubt left when each row's class is listed, or 0 if it never is."""
-    return np.asarray((doubts(ranking) * (ranking.lists == actual[:, None])).max(axis=1))
 
 
 def threshold(calibration_scores: Floats, confidence: float) -> float:
     """The ⌈(n + 1) × confidence⌉-th largest of n scores, which a new one reaches that often."""
     count = len(calibration_scores)
-    place = math.ceil((count + 1) * _exact(confidence))
-    if place > count:
+    if (below := misses_allowed(count, confidence)) < 0:
         raise InputError(
             f"a confidence of {confidence:g} needs at least {rows_needed(confidence):,} "
             f"calibration rows, and there are {count:,}. Add rows, or lower the confidence."
         )
-    return float(np.sort(calibration_scores)[count - place])
+    return float(np.partition(calibration_scores, below)[below])
 
 
-def lengths(ranking: Ranking, least_doubt: float) -> Ints:
-    """Each row lists a position while the doubt before it is at least the threshold."""
-    return np.asarray((doubts(ranking) >= least_doubt).sum(axis=1), dtype=np.intp)
+def misses_allowed(n_rows: int, confidence: float) -> int:
+    """How many calibration scores may lie below the threshold. Negative with too few rows."""
+    return n_rows - math.ceil((n_rows + 1) * _exact(confidence))
+
+
+def class_thresholds(scores: Floats, actual: Ints, is_trained: Bools, confidence: float) -> Floats:
+    """Each class's threshold, from its own rows (label-conditional conformal prediction).
+
+    Classes with too few rows share one from their rows together. If even those are too few, it is
+    low enough for every one of them, and for the promise over all rows.
+    """
+    needed = rows_needed(confidence)
+    counts = np.bincount(actual[actual >= 0], minlength=len(is_trained))
+    has_own = np.flatnonzero(counts >= needed)
+    pooled = scores[(actual >= 0) & ~np.isin(actual, has_own)]
+    if len(pooled) >= needed:
+        shared = threshold(pooled, confidence)
+    else:
+        shared = pooled.min(initial=threshold(scores, confidence))
+    # A class that is declared and has no row anywhere would only make the lists longer.
+    found = np.where(is_trained | (counts > 0), shared, 1.0)
+    for label in has_own:
+        found[label] = threshold(scores[actual == label], confidence)
+    return found
 
 
 def while_in_doubt(least_doubt: float) -> Callable[[Floats], Bools]:
     """For `Request.goes_on`: follow a row no further than this threshold would list it."""
-    return lambda certainties: _doubts_after(certainties)[:, -1] >= least_doubt
+    return lambda certainties: doubts_after(certainties)[:, -1] >= least_doubt
 
 
-def _doubts_after(certainties: Floats) -> Floats:
+def doubts_after(certainties: Floats) -> Floats:
+    """Rows × k: how much doubt is left after each position."""
     return np.cumprod(1 - _TRUST * certainties, axis=1, dtype=np.float64)
 
 
+@cache
 def _exact(confidence: float) -> Fraction:
     # In floats, 100 × 0.07 rounds up to 8.
     return Fraction(repr(confidence))

@@ -32,7 +32,7 @@ class Learner(Protocol):
         """The rows as a table in the learner's own form, to be used many times."""
 
     def train(self, table: Any, rows: Ints) -> Model:
-        """A new model of these rows, taken in order. Raises `LearnerError` if it cannot."""
+        """A new model of these rows, taken in order. Raises `LearnerBalked` if it will not."""
 
     def memory_is_over(self, share: float) -> bool:
         """Whether live objects fill more than this share of the memory that models live in."""

@@ -5,24 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from wekarank.ranking.rules import Protocol
+from wekarank.ranking.metric_table import figures_of
+from wekarank.ranking.settings import Protocol
 from wekarank.support.arrays import Floats, Ints
-
-#: The figures that are one percentage a level.
-AVERAGES = (
-    "accuracy",
-    "precision",
-    "recall",
-    "precision_micro",
-    "recall_micro",
-    "precision_weighted",
-    "recall_weighted",
-)
+from wekarank.support.notebook import Displayed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Metrics:
-    """Percentages for levels 1..k; entry 0 of each list is level 1.
+class Metrics(Displayed):
+    """Figures for levels 1..k; entry 0 of each list is level 1. All but `mrr` are percentages.
 
     A row is a hit at level j when its class is among the first j. A hit is a true positive. A
     miss is a false negative, and a false positive for the class at position j alone. Every row
@@ -41,6 +32,9 @@ class Metrics:
         The number of rows scored.
     """
 
+    _report = "wekarank.reports.metrics:notebook_report"
+    _draw = "wekarank.reports.metrics:draw_main_metrics"
+
     classes: tuple[Any, ...]
     confusion: Floats
     hits: Floats
@@ -52,18 +46,22 @@ class Metrics:
 
     @property
     def accuracy(self) -> list[float]:
+        """The share of rows that are hits."""
         return _listed(_percent(self.hits, self.n_rows))
 
     @property
     def precision(self) -> list[float]:
+        """The mean over all classes."""
         return _listed(self.precision_per_class.mean(axis=1))
 
     @property
     def recall(self) -> list[float]:
+        """The mean over all classes."""
         return _listed(self.recall_per_class.mean(axis=1))
 
     @property
     def precision_micro(self) -> list[float]:
+        """From the counts of all classes together."""
         return _listed(_percent(self._true_positives.sum(axis=1), self.n_rows))
 
     @property
@@ -73,11 +71,19 @@ class Metrics:
 
     @property
     def precision_weighted(self) -> list[float]:
+        """With each class weighted by its rows."""
         return self._weighted(self.precision_per_class)
 
     @property
     def recall_weighted(self) -> list[float]:
+        """With each class weighted by its rows."""
         return self._weighted(self.recall_per_class)
+
+    @property
+    def mrr(self) -> list[float]:
+        """Mean reciprocal rank, from 0 to 1: 1/j for a class at position j, 0 past the level."""
+        reciprocals = np.diff(self.hits, prepend=0) / np.arange(1, len(self.hits) + 1)
+        return _listed(reciprocals.cumsum() / max(1, self.n_rows))
 
     @property
     def precision_per_class(self) -> Floats:
@@ -102,10 +108,29 @@ class Metrics:
         return _listed((per_class * self.class_counts).sum(axis=1) / max(1, self.n_rows))
 
     def to_dict(self) -> dict[str, Any]:
-        """Every figure, as plain lists."""
+        """Every figure.
+
+        Returns
+        -------
+        dict
+            Plain lists by name, with the tables by class and the confusion matrices.
+        """
         tables = ("precision_per_class", "recall_per_class", "confusion")
-        averages = {name: getattr(self, name) for name in AVERAGES}
-        return averages | {name: getattr(self, name).tolist() for name in tables}
+        by_class = {name: getattr(self, name).tolist() for name in tables}
+        return figures_of(self, by_level=True) | by_class
+
+    def to_frame(self) -> Any:
+        """The metrics as a table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each level, and a column for each metric.
+        """
+        import pandas as pd
+
+        levels = range(1, len(self.hits) + 1)
+        return pd.DataFrame({"level": levels, **figures_of(self, by_level=True)})
 
 
 def metrics_of_lists(actual: Ints, lists: Ints, classes: tuple[Any, ...]) -> Metrics:
@@ -126,9 +151,14 @@ def metrics_of_probabilities(
     k: int,
     protocol: Protocol = "weka",
 ) -> Metrics:
-    """Score the benchmark: classes by falling probability, averaged over every order of ties."""
+    """Score the benchmark: classes by falling probability, averaged over every order of ties.
+
+    ``classes`` may go on past the columns. Those are unknown to the model, and never listed.
+    """
     scored = actual >= 0
     actual, probabilities = actual[scored], probabilities[scored]
+    if unknown := len(classes) - probabilities.shape[1]:
+        probabilities = np.pad(probabilities, ((0, 0), (0, unknown)), constant_values=-np.inf)
     hits = fractional_hits(actual, probabilities, k)
     order = benchmark_lists(probabilities, k)
     at_position = np.take_along_axis(probabilities, order, axis=1)
@@ -182,4 +212,5 @@ def _percent(part: Floats, whole: Any) -> Floats:
 
 
 def _listed(values: Floats) -> list[float]:
-    return [float(value) for value in values]
+    listed: list[float] = values.tolist()
+    return listed

@@ -7,14 +7,14 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
 from wekarank.ranking.learner import Learner, Model
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import share, whole_number
-from wekarank.support.errors import HeapError, InputError, LearnerError
+from wekarank.support.errors import HeapError, InputError, LearnerBalked, option
 from wekarank.support.progress import Progress, counting, no_progress
 from wekarank.support.threads import map_in_threads
 
@@ -22,6 +22,20 @@ Excluded: TypeAlias = frozenset[int]
 
 MAX_STATIC_MODELS = 10_000
 _HEAP_RETRIES = 20
+
+
+class Source(Protocol):
+    """What the cascade's loop asks of its models. See `TransientModels`."""
+
+    keeps_state: bool
+
+    def classes_left(self, excluded: Excluded) -> frozenset[int]: ...
+
+    def rows_left(self, excluded: Excluded) -> int: ...
+
+    def is_ready(self, excluded: Excluded) -> bool: ...
+
+    def predict(self, excluded: Excluded, queries: Any, rows: Ints) -> tuple[Ints, Floats]: ...
 
 
 @dataclass
@@ -62,19 +76,29 @@ class TransientModels:
     def rows_left(self, excluded: Excluded) -> int:
         return int(self._class_sizes[list(self.classes_left(excluded))].sum())
 
+    def is_ready(self, excluded: Excluded) -> bool:
+        """Whether this model would answer with no training or loading."""
+        return False
+
     def predict(self, excluded: Excluded, queries: Any, rows: Ints) -> tuple[Ints, Floats]:
         """The answers of the model that lacks these classes, starting from it as trained."""
         return self._timed_predict(self._train(excluded), excluded, queries, rows)
 
     def _train(self, excluded: Excluded) -> Model:
         start = time.thread_time()
-        model = self.learner.train(self._table, self._rows[~np.isin(self._y, list(excluded))])
+        model = self.learner.train(self._table, self._rows_without(excluded))
         seconds = time.thread_time() - start
         with self._lock:
             self.cost.models += 1
             self.cost.train_seconds += seconds
             self.cost.first_train_seconds += 0 if excluded else seconds
         return model
+
+    def _rows_without(self, excluded: Excluded) -> Ints:
+        # The entry past the classes is for the rows that have none, which always stay.
+        stays = np.ones(len(self._class_sizes) + 1, dtype=bool)
+        stays[list(excluded & self._classes_with_rows)] = False
+        return self._rows[stays[self._y]]
 
     def _timed_predict(
         self, model: Model, excluded: Excluded, queries: Any, rows: Ints
@@ -138,6 +162,9 @@ class KeptModels(TransientModels):
         with self._lock:
             return list(self._models)
 
+    def is_ready(self, excluded: Excluded) -> bool:
+        return excluded in self._models
+
     def predict(self, excluded: Excluded, queries: Any, rows: Ints) -> tuple[Ints, Floats]:
         def answer(model: Model) -> tuple[Ints, Floats]:
             fresh = model.copy() if self.keeps_state else model
@@ -177,7 +204,7 @@ class KeptModels(TransientModels):
         def train(excluded: Excluded) -> None:
             try:
                 self.use(excluded, lambda model: None)
-            except LearnerError:
+            except LearnerBalked:
                 # What to do without a later model is for the loop to say, if a row ever needs it.
                 if not excluded and len(self.classes_left(excluded)) >= 2:
                     raise
@@ -220,14 +247,20 @@ def excluded_sets(n_classes: int, k: int) -> Iterator[Excluded]:
         yield from map(frozenset, itertools.combinations(range(n_classes), size))
 
 
+def count_models(n_classes: int, k: int) -> int:
+    """The number of `excluded_sets`."""
+    return sum(math.comb(n_classes, size) for size in range(min(k, n_classes - 1)))
+
+
 def check_static_size(n_classes: int, k: int) -> int:
     """The number of models in a static cascade, unless it is past the limit."""
-    count = sum(math.comb(n_classes, size) for size in range(min(k, n_classes - 1)))
+    count = count_models(n_classes, k)
     if count > MAX_STATIC_MODELS:
         shown = f"{count:,}" if count < 10**15 else "over 10^15"
+        dynamic = option('mode="dynamic"', "--mode dynamic")
         raise InputError(
             f"a static cascade for {n_classes} classes and k = {k} has {shown} models, past the "
-            f"limit of {MAX_STATIC_MODELS:,}. Use --mode dynamic, which gives the same lists and "
+            f"limit of {MAX_STATIC_MODELS:,}. Use {dynamic}, which gives the same lists and "
             "trains only the models that rows need."
         )
     return count

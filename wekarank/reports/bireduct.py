@@ -1,15 +1,25 @@
 """What ``wekarank bireduct`` prints and plots."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from wekarank.bireduct import Bireduct
-from wekarank.reports.document import Block, Facts, Heading, Paragraph, Plot, Report, Table
-from wekarank.reports.plots import GUIDE_COLOUR, PALETTE
+from wekarank.reports.render.document import (
+    Block,
+    Facts,
+    Heading,
+    Paragraph,
+    Plot,
+    Report,
+    Table,
+    one_line,
+)
+from wekarank.reports.render.plots import GUIDE_COLOUR, PALETTE
 from wekarank.support.arrays import Ints
-from wekarank.support.errors import counted
+from wekarank.support.errors import counted, option
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,16 +42,30 @@ def bireduct_json(result: Bireduct) -> dict[str, Any]:
         },
         "settings": dict(result.settings),
         "history": [step._asdict() for step in result.history],
+        "converged": result.converged,
+        "last_improvement": result.last_improvement,
+        "runs": [
+            run._asdict() | {"attributes": [data.names[index] for index in run.attributes]}
+            for run in result.runs
+        ],
+        "frequencies": result.frequencies,
     }
 
 
-def bireduct_report(result: Bireduct) -> Report:
+def bireduct_summary(result: Bireduct) -> Report:
     blocks: list[Block] = [
         _facts(result),
         Heading("Attributes kept"),
         _attribute_table(result) if result.names else Paragraph("None."),
-        Heading("Rows by class"),
-        _class_table(result),
+    ]
+    if len(result.runs) > 1 and result.frequencies:
+        blocks += [Heading("Attributes chosen over the runs"), _frequency_table(result)]
+    return Report("Bireduct", [*blocks, Heading("Rows by class"), _class_table(result)])
+
+
+def bireduct_report(result: Bireduct) -> Report:
+    blocks: list[Block] = [
+        *bireduct_summary(result).blocks,
         Heading("Rows dropped (likely outliers), counted from 1"),
         Paragraph(_row_list(result.dropped_rows + 1)),
     ]
@@ -59,6 +83,8 @@ def _facts(result: Bireduct) -> Facts:
         pairs = [
             ("Method", f"{method}, epsilon {settings['epsilon']:g}, {settings['ranking']} ranking"),
             ("Search", _search_text(result)),
+            ("Converged", _convergence_text(result)),
+            *([("Runs", _runs_text(result))] if len(result.runs) > 1 else []),
         ]
     pairs += [
         ("Attributes", _share(len(result.attributes), len(data.feature_indices))),
@@ -76,9 +102,38 @@ def _search_text(result: Bireduct) -> str:
         counted(settings["particles"], "particle" if in_swarm else "subset"),
         counted(settings["iterations"], "iteration"),
         *([f"maximum speed {settings['max_speed']}"] if in_swarm else []),
+        *(["local search"] if settings.get("local_search") else []),
         f"seed {settings['seed']}",
     ]
     return ", ".join(parts)
+
+
+def _convergence_text(result: Bireduct) -> str:
+    iterations = result.settings["iterations"]
+    if result.settings.get("local_search"):
+        moves = counted(len(result.history) - iterations - 1, "local move")
+        return f"yes, no drop, addition or swap helps after {moves}"
+    if result.converged:
+        return f"yes, nothing better after iteration {result.last_improvement} of {iterations}"
+    advice = option("local_search=True", "--local-search")
+    return f"no, still improving at iteration {result.last_improvement}; try {advice}"
+
+
+def _runs_text(result: Bireduct) -> str:
+    runs = result.runs
+    agreeing = [run.seed for run in runs if run.attributes == tuple(result.attributes)]
+    return (
+        f"seeds {runs[0].seed} to {runs[-1].seed}; {len(agreeing)} of {len(runs)} kept these "
+        f"attributes, first seed {agreeing[0]}"
+    )
+
+
+def _frequency_table(result: Bireduct) -> Table:
+    rows = [
+        [name, f"{share:.0%}", "yes" if name in result.names else "no"]
+        for name, share in result.frequencies.items()
+    ]
+    return Table(["Name", "Runs", "Kept"], rows)
 
 
 def _share(kept: int, total: int) -> str:
@@ -114,25 +169,68 @@ def _row_list(rows: Ints) -> str:
     return f"{shown} and {rest:,} more. --json lists them all." if rest else shown
 
 
+def draw_bireduct(result: Bireduct, axes: "Axes") -> None:
+    """The search's steps; for SFRIFS, which has no search, the rows by class."""
+    if not result.history:
+        _draw_classes(result, axes)
+        return
+    epsilon = result.settings["epsilon"]
+    if result.settings["ranking"] == "fitness":
+        _draw_steps(result, [step.fitness for step in result.history], axes)
+        mark_best_fitness(axes, epsilon)
+    else:
+        # The compact ranking does not seek fitness, which falls as a subset keeps more rows.
+        labelled = result.data.class_counts.sum()
+        _draw_steps(result, [step.n_rows / labelled for step in result.history], axes)
+        axes.axhline(1 - epsilon, color=GUIDE_COLOUR, linestyle="--", label="Needed, 1 − ε")
+        axes.autoscale(axis="y")
+        axes.set_ylabel("Share of rows kept")
+    _legend_above(axes)
+
+
 def _draw_convergence(result: Bireduct, figure: "Figure") -> None:
     settings = result.settings
-    fitness, sizes, _ = zip(*result.history, strict=True)
-    marker = "o" if len(fitness) <= 50 else ""
+    figure.suptitle(
+        f"{settings['method'].upper()} on {one_line(result.data.relation[:40])}: "
+        f"{settings['similarity']}, ε = {settings['epsilon']:g}, {settings['ranking']} ranking"
+    )
     above, below = figure.subplots(2, sharex=True)
-    above.set_title(
-        f"{settings['method'].upper()} on {result.data.relation[:40]}: {settings['similarity']}, "
-        f"ε = {settings['epsilon']:g}, {settings['ranking']} ranking"
-    )
-    above.plot(fitness, marker=marker, markersize=4, label="Best subset so far")
-    mark_best_fitness(above, settings["epsilon"])
-    above.legend()
-    below.plot(sizes, marker=marker, markersize=4, label="Best subset so far")
+    draw_bireduct(result, above)
+    above.set_xlabel("")
+    sizes = [step.n_attributes for step in result.history]
+    _draw_steps(result, sizes, below)
     below.axhline(len(result.attributes), color=PALETTE[1], linestyle=":", label="After finishing")
-    below.set(
-        xlabel="Iteration", ylabel="Attributes", ylim=(0, 1.15 * max(*sizes, len(result.names), 1))
-    )
+    below.set(ylabel="Attributes", ylim=(0, 1.15 * max(*sizes, len(result.names), 1)))
     below.locator_params(integer=True, min_n_ticks=1)
-    below.legend()
+    _legend_above(below)
+
+
+def _draw_steps(result: Bireduct, values: Sequence[float], axes: "Axes") -> None:
+    axes.plot(values, marker="o" if len(values) <= 50 else "", markersize=4, label="Best so far")
+    iterations = result.settings["iterations"]
+    moved = len(values) > iterations + 1
+    if moved:
+        axes.axvspan(
+            iterations, len(values) - 1, color=PALETTE[2], alpha=0.15, label="Local search"
+        )
+    axes.set_xlabel("Iteration, then local move" if moved else "Iteration")
+    axes.locator_params(axis="x", integer=True, min_n_ticks=1)
+
+
+def _draw_classes(result: Bireduct, axes: "Axes") -> None:
+    places = np.arange(len(result.data.classes))
+    kept = result.reduced.class_counts
+    axes.barh(places, kept, label="Kept")
+    axes.barh(places, result.data.class_counts - kept, left=kept, label="Dropped")
+    axes.set_yticks(places, [one_line(label[:24]) for label in result.data.classes])
+    axes.set_xlabel("Rows")
+    axes.invert_yaxis()
+    _legend_above(axes)
+
+
+def _legend_above(axes: "Axes") -> None:
+    """Outside the axes, it can cover no curve."""
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0.2)
 
 
 def mark_best_fitness(axes: "Axes", epsilon: float) -> None:

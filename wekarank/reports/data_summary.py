@@ -8,7 +8,7 @@ import numpy as np
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import NO_CLASS, Dataset
 from wekarank.data.dates import date_pattern
-from wekarank.reports.document import (
+from wekarank.reports.render.document import (
     ABSENT,
     Block,
     Facts,

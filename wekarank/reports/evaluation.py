@@ -1,69 +1,68 @@
 """One evaluation as a report in the manner of Weka's."""
 
-import string
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Any
 
 from wekarank.data.dataset import Dataset
-from wekarank.experiments.result import Evaluation, Settings
+from wekarank.experiments.result import Evaluation
+from wekarank.models.methods import CASCADE, METHODS
 from wekarank.ranking.metrics import Metrics
-from wekarank.reports.document import Block, Facts, Heading, Paragraph, Plot, Report, Table, number
-from wekarank.reports.plots import BENCHMARK_COLOUR, CASCADE_COLOUR
-from wekarank.support.errors import counted
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from wekarank.reports.metrics import (
+    cascade_last,
+    cells,
+    draw_accuracies,
+    headings,
+    main_table,
+    other_tables,
+)
+from wekarank.reports.render.document import (
+    ABSENT,
+    Block,
+    Facts,
+    Heading,
+    Paragraph,
+    Plot,
+    Report,
+    Table,
+)
+from wekarank.reports.summary import confusion_table, cost_rows, summary_blocks
+from wekarank.support.errors import counted, some_of
 
 #: A wider confusion matrix is printed only on request.
 _WIDEST_MATRIX = 26
 
-_MAIN = {"accuracy": "Accuracy", "precision": "Macro precision", "recall": "Macro recall"}
-_OTHER = {
-    "precision_micro": "Micro precision, recall",
-    "precision_weighted": "Weighted precision",
-    "recall_weighted": "Weighted recall",
-}
 
-
-def evaluation_report(result: Evaluation, data: Dataset, *, details: bool = False) -> Report:
-    blocks: list[Block] = [_run_facts(result, data), _accuracy_plot(result)]
-    if not result.cascade.n_rows:
-        blocks.append(Paragraph("No test row has a known class, so nothing was scored."))
+def evaluation_report(
+    result: Evaluation, data: Dataset, *, details: bool = False, summary: bool = False
+) -> Report:
+    plot = Plot(
+        "accuracy",
+        lambda figure: draw_accuracy(result, figure.subplots()),
+        "Accuracy by level.",
+        (6.5, 3.8),
+    )
+    blocks = [_run_facts(result, data), plot, *_main_figures(result, details=details)]
+    if not result.rows_scored:
         return Report("Run information", blocks)
-
-    blocks += [Heading("Summary"), summary_table(result.cascade, result.benchmark)]
-    if details:
-        blocks.append(_comparison(result.cascade, result.benchmark, _OTHER))
-    # With every class listed, the last level says nothing.
-    deepest = min(result.settings.k, len(result.classes) - 1)
-    for level in range(1, result.settings.k + 1) if details else [deepest]:
+    for level in range(1, result.settings.k + 1) if details else [_deepest(result)]:
         blocks += [Heading(f"Detailed accuracy by class, top {level}"), _by_class(result, level)]
-        if details or len(result.classes) <= _WIDEST_MATRIX:
-            blocks += _confusion("cascade", result.cascade, level)
-        if details:
-            blocks += _confusion("benchmark", result.benchmark, level)
+        shown = [result.main_method] if len(result.classes) <= _WIDEST_MATRIX else []
+        for method in dict.fromkeys([result.main_method, *result.methods]) if details else shown:
+            blocks += _confusion(method, result.methods[method], level)
+    if summary:
+        blocks += summary_blocks(result.summary, _first_model(result))
     return Report("Run information", blocks)
 
 
-def summary_table(cascade: Metrics, benchmark: Metrics) -> Table:
-    caption = "Percentages. The benchmark ranks classes by the plain learner's probabilities."
-    return _comparison(cascade, benchmark, _MAIN, caption)
+def notebook_report(result: Evaluation) -> Report:
+    settings = result.settings
+    facts = Facts([("Scheme", settings.learner), ("Test mode", settings.describe_split())])
+    return Report("", [facts, *_main_figures(result, details=False)])
 
 
-def _accuracy_plot(result: Evaluation) -> Plot:
-    def draw(figure: "Figure") -> None:
-        axes = figure.subplots()
-        levels = range(1, result.settings.k + 1)
-        axes.plot(levels, result.cascade.accuracy, "o-", color=CASCADE_COLOUR, label="Cascade")
-        axes.plot(
-            levels, result.benchmark.accuracy, "s--", color=BENCHMARK_COLOUR, label="Benchmark"
-        )
-        axes.set(xlabel="Classes listed (k)", ylabel="True class among them (%)")
-        axes.locator_params(axis="x", integer=True, min_n_ticks=1)
-        axes.set_title(f"{short_name(result.settings.learner)}, {describe_test(result.settings)}")
-        axes.legend(loc="lower right")
-
-    return Plot("accuracy", draw, "Accuracy by level.", (6.5, 3.8))
+def draw_accuracy(result: Evaluation, axes: Any) -> None:
+    draw_accuracies(result.methods, axes)
+    settings = result.settings
+    axes.set_title(f"{short_name(settings.learner)}, {settings.describe_split()}", wrap=True)
 
 
 def short_name(learner: str) -> str:
@@ -71,30 +70,53 @@ def short_name(learner: str) -> str:
     return learner.split()[0].partition("(")[0].rpartition(".")[2]
 
 
-def describe_test(settings: Settings) -> str:
-    if settings.folds is not None:
-        return f"{settings.folds}-fold stratified cross-validation, seed {settings.seed}"
-    if settings.split_percentage is not None:
-        order = "in file order" if settings.preserve_order else f"seed {settings.seed}"
-        return f"split {settings.split_percentage:g}% train, remainder test, {order}"
-    return "supplied test set"
+def _main_figures(result: Evaluation, *, details: bool) -> list[Block]:
+    if not result.rows_scored:
+        return [Paragraph("No test row has a known class, so nothing was scored.")]
+    blocks: list[Block] = [Heading("Summary"), main_table(result.methods)]
+    if details:
+        blocks += other_tables(result.methods)
+    if result.settings.costs is not None:
+        costs = [*cost_rows(result.summary), ("Matrix order", some_of(result.classes, 20))]
+        blocks += [Heading(f"Costs of {_first_model(result)}"), Facts(costs)]
+    if len(result.fold_records) > 1 and (details or not result.settings.split_kind.is_random):
+        blocks += [Heading("Accuracy by fold"), _by_fold(result)]
+    return blocks
+
+
+def _first_model(result: Evaluation) -> str:
+    method = result.main_method
+    return (
+        "the first model" if METHODS[method].wrap is METHODS[CASCADE].wrap else f"{method}'s model"
+    )
+
+
+def _deepest(result: Evaluation) -> int:
+    """With every class listed, the last level says nothing."""
+    return min(result.settings.k, result.probabilities.shape[1] - 1)
 
 
 def _run_facts(result: Evaluation, data: Dataset) -> Facts:
     settings = result.settings
     tested = counted(len(result.rows), "row")
-    if unscored := len(result.rows) - result.cascade.n_rows:
+    if unscored := len(result.rows) - result.rows_scored:
         tested += f"; {unscored:,} with no class, not scored"
+    if settings.split_kind.is_ordered:
+        tested += f"; the first {result.fold_records[0].split_rows:,} only train"
+    work = f"{result.seconds:.2f} s, {counted(result.models_trained, 'model')}"
+    work += "".join(f", with the fast part for {name}" for name in result.fast_parts)
+    is_deep = any(METHODS[name].is_deep for name in settings.methods)
+    lists = f"k = {settings.k}, {f'{settings.mode}, ' * is_deep}{settings.protocol} protocol"
     pairs = [
         ("Scheme", settings.learner),
-        ("Cascade", f"k = {settings.k}, {settings.mode}, {settings.protocol} protocol"),
+        ("Cascade" if is_deep else "Lists", lists),
         ("Relation", data.relation),
         ("Instances", f"{data.n_rows:,}"),
-        ("Attributes", f"{data.n_attributes:,}"),
+        ("Attributes", f"{settings.features(data).n_attributes:,}"),
         ("Class", f"{data.class_attribute.name} ({counted(len(data.classes), 'label')})"),
-        ("Test mode", describe_test(settings)),
+        ("Test mode", settings.describe_split()),
         ("Tested", tested),
-        ("Time taken", f"{result.seconds:.2f} s, {counted(result.models_trained, 'model')}"),
+        ("Time taken", work),
     ]
     if settings.reduce is not None:
         rows, attributes = result.training_size
@@ -103,50 +125,36 @@ def _run_facts(result: Evaluation, data: Dataset) -> Facts:
     return Facts(pairs)
 
 
-def _comparison(
-    cascade: Metrics, benchmark: Metrics, names: dict[str, str], caption: str = ""
-) -> Table:
-    columns = [zip(getattr(benchmark, name), getattr(cascade, name), strict=True) for name in names]
-    rows = [
-        [str(level), *(cell for pair in pairs for cell in _side_by_side(pair, 4))]
-        for level, pairs in enumerate(zip(*columns, strict=True), start=1)
-    ]
-    groups = [("", 1), *((title, 3) for title in names.values())]
-    return Table(["Top", *["Benchmark", "Cascade", "Gain"] * len(names)], rows, caption, groups)
-
-
-def _side_by_side(pair: Sequence[float], decimals: int = 2) -> list[str]:
-    benchmark, cascade = pair
-    gain = number(cascade - benchmark, signed=True)
-    return [number(benchmark, decimals), number(cascade, decimals), gain]
-
-
 def _by_class(result: Evaluation, level: int) -> Table:
-    both = result.benchmark, result.cascade
-    precisions = zip(*(metrics.precision_per_class[level - 1] for metrics in both), strict=True)
-    recalls = zip(*(metrics.recall_per_class[level - 1] for metrics in both), strict=True)
-    entries = zip(result.classes, result.cascade.class_counts, precisions, recalls, strict=True)
+    methods = cascade_last(result.methods)
+    each = list(methods.values())
+    precisions = zip(*(metrics.precision_per_class[level - 1] for metrics in each), strict=True)
+    recalls = zip(*(metrics.recall_per_class[level - 1] for metrics in each), strict=True)
+    entries = zip(result.classes, each[0].class_counts, precisions, recalls, strict=True)
     rows = [
-        [label, f"{count:,}", *_side_by_side(precision), *_side_by_side(recall)]
+        [label, f"{count:,}", *cells(precision), *cells(recall)]
         for label, count, precision, recall in entries
     ]
-    columns = ["Class", "Rows", *["Benchmark", "Cascade", "Gain"] * 2]
-    return Table(columns, rows, groups=[("", 2), ("Precision", 3), ("Recall", 3)])
+    names = headings(list(methods))
+    groups = [("", 2), ("Precision", len(names)), ("Recall", len(names))]
+    return Table(["Class", "Rows", *names, *names], rows, groups=groups)
 
 
-def _confusion(method: str, metrics: Metrics, level: int) -> Sequence[Block]:
-    matrix = metrics.confusion[level - 1]
-    decimals = 0 if (matrix == matrix.round()).all() else 1
-    codes = [_letters(index) for index in range(len(matrix))]
-    rows = [
-        [*(number(count, decimals) for count in counts), f"| {code} = {label}"]
-        for counts, code, label in zip(matrix, codes, metrics.classes, strict=True)
-    ]
+def _by_fold(result: Evaluation) -> Table:
+    methods = list(cascade_last(result.methods))
+    levels, names = sorted({1, _deepest(result)}), headings(methods)
+    rows = []
+    for fold, record in enumerate(result.fold_records, start=1):
+        each = [result.metrics_of(method, fold) for method in methods]
+        figures = [cell for at in levels for cell in cells([one.accuracy[at - 1] for one in each])]
+        sizes = f"{record.training_rows:,}", f"{each[0].n_rows:,}"
+        name = str(fold) if record.tested_values is None else f"{fold}: {record.tested_values}"
+        rows.append([name, *sizes, *(figures if each[0].n_rows else [ABSENT] * len(figures))])
+    groups = [("", 1), ("Rows", 2), *((f"Top {level}", len(names)) for level in levels)]
+    return Table(["Fold", "Trained", "Scored", *names * len(levels)], rows, groups=groups)
+
+
+def _confusion(method: str, metrics: Metrics, level: int) -> list[Block]:
     note = "<-- classified as" if level == 1 else f"<-- a hit, or else the class at place {level}"
-    return Heading(f"Confusion matrix, {method}, top {level}"), Table([*codes, note], rows)
-
-
-def _letters(index: int) -> str:
-    """a to z, then aa, ab and so on."""
-    rest, last = divmod(index, 26)
-    return (_letters(rest - 1) if rest else "") + string.ascii_lowercase[last]
+    table = confusion_table(metrics.confusion[level - 1], metrics.classes, note, decimals=1)
+    return [Heading(f"Confusion matrix, {method}, top {level}"), table]

@@ -2,18 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from wekarank.data.dataset import NO_CLASS, Dataset
-from wekarank.irt import Network, Settings, Trials
-from wekarank.reports.document import Facts, Paragraph, Report, Table, number
+from wekarank.irt import Evolution, Network, Run, Settings, Trials
 from wekarank.reports.evolution_plot import history_plot
+from wekarank.reports.render.document import Facts, Paragraph, Report, Table, number
 from wekarank.support.errors import counted, some_of
-
-if TYPE_CHECKING:
-    from wekarank.irt._trials import Run
 
 _STOPS = {
     "perfect": "every training row right",
@@ -41,6 +38,15 @@ def trials_report(trials: Trials) -> Report:
         "Evolved network",
         [Facts(facts), Table(columns, rows), Facts(summary), history_plot(trials)],
     )
+
+
+def short_trials_report(trials: Trials) -> Report:
+    report = trials_report(trials)
+    return Report(report.title, report.blocks[:-1])
+
+
+def evolution_report(evolution: Evolution) -> Report:
+    return Report("Evolved network", network_report(evolution.network).blocks[:-1])
 
 
 def trials_json(trials: Trials) -> dict[str, Any]:
@@ -142,7 +148,7 @@ def _training_json(network: Network) -> dict[str, Any]:
     }
 
 
-def _run_cells(run: "Run") -> list[str]:
+def _run_cells(run: Run) -> list[str]:
     training = run.network.training
     figures = map(number, (run.fitness, training.accuracy, run.accuracy))
     return [str(training.seed), str(training.generations), *figures, _STOPS[training.stop_reason]]
@@ -163,4 +169,7 @@ def _test_text(trials: Trials) -> str:
 
 def _search_text(settings: Settings) -> str:
     fitness = "Rasch" if settings.fitness == "rasch" else settings.fitness
-    return f"population {settings.population}, {fitness} fitness, {settings.mutation} mutation"
+    text = f"population {settings.population}, {fitness} fitness, {settings.mutation} mutation"
+    return text + f", then up to {counted(settings.refine, 'gradient step')}" * bool(
+        settings.refine
+    )

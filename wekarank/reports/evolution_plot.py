@@ -1,22 +1,17 @@
 """Fitness, difficulty and mutation by generation."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from wekarank.irt import Trials
-from wekarank.reports.document import Plot
-from wekarank.reports.plots import PALETTE
+from wekarank.irt import Evolution, Trials
+from wekarank.reports.render.document import Plot
+from wekarank.reports.render.plots import PALETTE
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from wekarank.irt._trials import Run
-
-#: Each panel's axis label, and the fields of a generation that it shows.
+#: Each panel's axis label, and the fields of a generation that it shows, `draw_runs` aside.
 _PANELS = {
     "Fitness": {"best_fitness": "Fittest network", "mean_fitness": "Population mean"},
-    "Training accuracy (%)": {"accuracy": "Champion"},
+    "Training accuracy (%)": {},
     "Mean difficulty (0–4)": {"difficulty": "Difficulty"},
     "Mutation": {"mutation_chance": "Chance", "mutation_deviation": "Deviation"},
 }
@@ -26,21 +21,17 @@ _MOST_BACKGROUND_RUNS = 20
 def history_plot(trials: Trials) -> Plot:
     """The best run in full. The other runs' champions show how typical it is."""
     best = trials.best
-    others = [run for run in trials.runs if run is not best][:_MOST_BACKGROUND_RUNS]
     title = f"{best.network.header.relation[:60]}: run {trials.runs.index(best) + 1}"
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Any) -> None:
         panels = figure.subplots(len(_PANELS), sharex=True)
         for axes, (label, fields) in zip(panels, _PANELS.items(), strict=True):
             for (field, name), colour in zip(fields.items(), PALETTE, strict=False):
                 _line(axes, best, field, color=colour, label=name)
             axes.set_ylabel(label)
-        for place, run in enumerate(others):
-            entry = None if place else "Other runs"
-            _line(panels[1], run, "accuracy", color="#b8c0c8", label=entry, zorder=1)
-        for axes in panels:
-            if len(axes.lines) > 1:
-                axes.legend(loc="lower right", bbox_to_anchor=(1, 0.97), ncols=2, borderpad=0)
+            _legend_above(axes)
+        draw_runs(trials, panels[1])
+        panels[1].set_xlabel("")
         panels[2].set_ylim(-0.1, 4.1)
         panels[3].set_ylim(0, 0.21)
         panels[3].set_xlabel("Generation")
@@ -52,7 +43,31 @@ def history_plot(trials: Trials) -> Plot:
     return Plot("generations", draw, caption, size=(7.5, 8.0))
 
 
-def _line(axes: Any, run: "Run", field: str, **look: Any) -> None:
+def draw_runs(trials: Trials, axes: Any) -> None:
+    others = [run for run in trials.runs if run is not trials.best][:_MOST_BACKGROUND_RUNS]
+    for place, run in enumerate(others):
+        _line(axes, run, "accuracy", color="#b8c0c8", label=None if place else "Other runs")
+    draw_accuracy(trials.best, axes)
+
+
+def draw_accuracy(run: Evolution, axes: Any) -> None:
+    _line(axes, run, "accuracy", color=PALETTE[0], label="Champion")
+    if run.network.training.settings.refine:
+        axes.plot(
+            len(run.history), run.network.training.accuracy, "*", color=PALETTE[1], label="Refined"
+        )
+    axes.set(xlabel="Generation", ylabel="Training accuracy (%)")
+    _legend_above(axes)
+
+
+def _legend_above(axes: Any) -> None:
+    if len(axes.lines) > 1:
+        axes.legend(
+            loc="lower right", bbox_to_anchor=(1, 1), ncols=3, borderpad=0, borderaxespad=0.2
+        )
+
+
+def _line(axes: Any, run: Evolution, field: str, **look: Any) -> None:
     values = [getattr(generation, field) for generation in run.history]
     # The two mutation settings are often equal, and dashes let both show.
     style = "--" if field == "mutation_deviation" else "-"

@@ -1,30 +1,52 @@
 """Item curves and the distribution of difficulty."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from wekarank.irt import Estimates
-from wekarank.irt._numerics import SCALE_LIMIT
-from wekarank.reports.document import Plot
-from wekarank.reports.plots import GUIDE_COLOUR, PALETTE
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from wekarank.experiments.responses import PanelResponses
+from wekarank.irt import Estimates, Responses
+from wekarank.reports.render.document import Plot
+from wekarank.reports.render.plots import GUIDE_COLOUR, PALETTE
 
 _ORDINARY, _SUSPECT = PALETTE[:2]
 _MOST_CURVES = 40
+_REACH = 6
 
 
-def items_plot(fit: Estimates, noun: str) -> Plot:
-    def draw(figure: "Figure") -> None:
+def item_noun(responses: Responses) -> str:
+    return "row" if isinstance(responses, PanelResponses) else "item"
+
+
+def items_plot(fit: Estimates) -> Plot:
+    noun = item_noun(fit.responses)
+
+    def draw(figure: Any) -> None:
         curves, histogram = figure.subplots(1, 2)
         _draw_curves(curves, fit, noun)
         _draw_difficulties(histogram, fit, noun)
         figure.legend(loc="outside lower center", ncols=3)
 
-    caption = f"The curves of a spread of {noun}s from easiest to hardest, and all difficulties."
+    caption = f"The curves of a spread of {noun}s from easiest to hardest, and the difficulties."
     return Plot("items", draw, caption, size=(9.0, 4.2))
+
+
+def draw_curves(fit: Estimates, axes: Any) -> None:
+    _draw_curves(axes, fit, item_noun(fit.responses))
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=3)
+
+
+def draw_responses(responses: Responses, axes: Any) -> None:
+    """The most accurate respondents at the top, and the easiest items at the left."""
+    cells = np.where(responses.answered, responses.correct, np.nan)
+    order = np.argsort(-responses.accuracies, kind="stable")
+    cells = cells[order][:, np.argsort(-np.nanmean(cells, axis=0), kind="stable")]
+    axes.imshow(cells, cmap="Blues", vmin=-0.3, vmax=1.3, aspect="auto", interpolation="nearest")
+    if len(order) <= _MOST_CURVES:
+        axes.set_yticks(range(len(order)), [responses.respondents[index][:30] for index in order])
+    noun = item_noun(responses).title()
+    axes.set(title="Right answers (dark) and wrong ones", xlabel=f"{noun}s, easiest first")
+    axes.grid(False)
 
 
 def _draw_curves(axes: Any, fit: Estimates, noun: str) -> None:
@@ -57,11 +79,15 @@ def _spread_of(fit: Estimates, items: Any) -> Any:
 
 
 def _draw_difficulties(axes: Any, fit: Estimates, noun: str) -> None:
-    difficulties = np.nan_to_num(fit.difficulties).clip(-SCALE_LIMIT, SCALE_LIMIT)
+    difficulties = np.nan_to_num(fit.difficulties).clip(-_REACH, _REACH)
     suspect = np.isin(np.arange(len(difficulties)), fit.suspects)
-    edges = np.arange(-SCALE_LIMIT - 0.25, SCALE_LIMIT + 0.5, 0.5)
-    parts = [difficulties[~suspect], difficulties[suspect]]
+    edges = np.arange(-_REACH - 0.25, _REACH + 0.5, 0.5)
+    parts = [difficulties[fit.discriminates & part] for part in (~suspect, suspect)]
     axes.hist(parts, edges, stacked=True, color=[_ORDINARY, _SUSPECT], rwidth=0.9)
-    axes.set(title="Distribution of difficulty", xlabel="Difficulty", ylabel=f"{noun.title()}s")
+    axes.set(
+        title=f"Difficulty, where {noun}s discriminate",
+        xlabel="Difficulty",
+        ylabel=f"{noun.title()}s",
+    )
     axes.set_xticks(range(-6, 7, 2), ["≤ −6", "−4", "−2", "0", "2", "4", "≥ 6"])
     axes.yaxis.get_major_locator().set_params(integer=True)

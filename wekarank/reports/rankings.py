@@ -1,67 +1,112 @@
-"""Rankings as the rows of a CSV file, and the summary that goes with new rows' rankings."""
+"""New rows' rankings as CSV, JSON and text, and the summary that goes with them."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from wekarank.experiments.result import Evaluation
-from wekarank.reports.document import Block, Facts, Heading, Report
-from wekarank.reports.evaluation import summary_table
-from wekarank.support.arrays import Ints
+import numpy as np
+
+from wekarank.experiments.ranked_rows import Piece, Question, Tally
+from wekarank.models.fitted import FittedCascade
+from wekarank.reports.coverage import coverage_table, percent, pooled_facts
+from wekarank.reports.metrics import main_table
+from wekarank.reports.rankings_file import (
+    Columns,
+    labels,
+    probability_columns,
+    rank_columns,
+    with_ids,
+)
+from wekarank.reports.render.document import Block, Facts, Heading, Report, one_line
+from wekarank.support.arrays import Floats, Ints
 from wekarank.support.errors import counted
 
-if TYPE_CHECKING:
-    from wekarank.experiments.ranked_rows import RankedRows
+
+def csv_names(question: Question, ids: Sequence[str], *last: str) -> list[str]:
+    """The names of the columns, which are known before any row is. ``last`` are more of ours."""
+    model = question.model
+    lists = np.zeros((0, len(model.classes) if model.recipe.per_class else model.recipe.k), np.intp)
+    ours = _list_columns(
+        model, [], lists, np.zeros(lists.shape) if question.probabilities else None
+    )
+    return list(with_ids([], dict.fromkeys(ids, ()), {**ours, **dict.fromkeys(last, ())}))
 
 
-def evaluation_rows(result: Evaluation) -> Iterator[Sequence[Any]]:
-    columns: dict[str, Sequence[Any]] = {"row": (result.rows + 1).tolist()}
-    if result.settings.folds is not None:
-        columns["fold"] = result.fold.tolist()
-    columns["actual"] = _labels(result.actual, result.classes)
-    return _rows(columns | _rank_columns(result.ranking.lists, result.classes))
+def csv_rows(piece: Piece) -> Iterator[tuple[Any, ...]]:
+    listing = piece.listing
+    actual = labels(listing.data.y, listing.data.classes)
+    probabilities = listing.probabilities if piece.probabilities else None
+    ours = _list_columns(listing.model, actual, listing.lists, probabilities)
+    return zip(piece.rows, *piece.ids.values(), *ours.values(), strict=True)
 
 
-def new_rows(ranked: "RankedRows", ids: Mapping[str, Sequence[str]]) -> Iterator[Sequence[Any]]:
-    """An id column that has the name of one of ours gets ``id_`` before it."""
-    data = ranked.data
-    ours: dict[str, Sequence[Any]] = {"actual": _labels(data.y, data.classes)}
-    if ranked.model.calibration is not None:
-        ours["length"] = ranked.lengths.tolist()
-    ours |= _rank_columns(ranked.lists, data.classes)
-    leading: dict[str, Sequence[Any]] = {"row": range(1, data.n_rows + 1)}
-    for name, cells in ids.items():
-        while name in ours or name in leading:
-            name = f"id_{name}"
-        leading[name] = cells
-    return _rows(leading | ours)
-
-
-def ranking_report(ranked: "RankedRows") -> Report:
-    model = ranked.model
-    pairs = [("Scheme", model.learner.command), ("Ranked", counted(ranked.data.n_rows, "row"))]
+def _list_columns(
+    model: FittedCascade, actual: Sequence[Any], lists: Ints, probabilities: Floats | None
+) -> Columns:
+    columns = {"actual": actual}
     if model.calibration is not None:
-        length = f"{ranked.lengths.mean():.2f} classes on average, at most {ranked.lengths.max()}"
-        pairs.append(("Lists", length))
-        if ranked.coverage is not None:
-            target = f"{100 * model.calibration.confidence:.10g}%"
-            pairs.append(("Coverage", f"{ranked.coverage:.2f}%, for a target of {target}"))
-    blocks: list[Block] = [Facts(pairs)]
-    if ranked.is_scored:
-        cascade = ranked.cascade
-        heading = Heading(f"Summary, on the {counted(cascade.n_rows, 'row')} with a class")
-        blocks += [heading, summary_table(cascade, ranked.benchmark)]
+        columns["length"] = (lists >= 0).sum(axis=1).tolist()
+    columns |= rank_columns(lists, model.classes)
+    return columns if probabilities is None else {**columns, **probability_columns(probabilities)}
+
+
+def json_records(piece: Piece) -> Iterator[dict[str, Any]]:
+    """One for each row."""
+    listing, classes = piece.listing, piece.listing.data.classes
+    parts = zip(piece.rows, labels(listing.data.y, classes), listing.lists.tolist(), strict=True)
+    for at, (row, actual, listed) in enumerate(parts):
+        ranking = [classes[label] for label in listed if label >= 0]
+        ids = {name: cells[at] for name, cells in piece.ids.items()}
+        record = {"row": row, "ids": ids, "actual": actual, "ranking": ranking}
+        if piece.probabilities:
+            record["probabilities"] = listing.probabilities[at, : len(ranking)].tolist()
+        if piece.explanations is not None:
+            record["explanation"] = piece.explanations[at].to_dict()
+        yield record
+
+
+def json_of_rows(records: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """The part of ``wekarank rank --json`` that has an entry for each row."""
+    names = {"ranking": "rankings", "probabilities": "probabilities", "explanation": "explanations"}
+    first = records[0] if records else {"ranking": [], "ids": {}}
+    return {
+        **{names[key]: [record[key] for record in records] for key in names if key in first},
+        "ids": {name: [record["ids"][name] for record in records] for name in first["ids"]},
+    }
+
+
+def explanation_texts(piece: Piece) -> Iterator[str]:
+    """A paragraph for each row."""
+    assert piece.explanations is not None
+    actual = labels(piece.listing.data.y, piece.listing.data.classes)
+    for at, (row, explanation) in enumerate(zip(piece.rows, piece.explanations, strict=True)):
+        facts = [*((name, cells[at]) for name, cells in piece.ids.items()), ("actual", actual[at])]
+        title = ", ".join([f"Row {row}", *(f"{name} {cell}" for name, cell in facts if cell)])
+        yield f"{one_line(title)}\n{explanation}\n\n"
+
+
+def ranking_report(tally: Tally) -> Report:
+    model, confidence = tally.model, tally.model.recipe.confidence
+    ranked = counted(tally.n_rows, "row")
+    ranked += f", {tally.n_struck:,} with classes excluded" if tally.n_struck else ""
+    pairs = [("Scheme", model.learner.command), ("Ranked", ranked)]
+    blocks: list[Block] = [Facts([*pairs, *_promise(tally)])]
+    if tally.n_scored:
+        if confidence is not None:
+            table = coverage_table(tally.coverage_by_class, confidence)
+            blocks += [Heading("Coverage by class, worst first"), table]
+        uncut = "" if confidence is None else ", with every list at full length"
+        blocks += [
+            Heading(f"Summary, on the {counted(tally.n_scored, 'row')} with a class{uncut}"),
+            main_table(tally.methods),
+        ]
     return Report("Rankings", blocks)
 
 
-def _rows(columns: Mapping[str, Sequence[Any]]) -> Iterator[Sequence[Any]]:
-    yield list(columns)
-    yield from zip(*columns.values(), strict=True)
-
-
-def _rank_columns(lists: Ints, classes: Sequence[str]) -> dict[str, Sequence[Any]]:
-    return {f"rank_{at}": _labels(column, classes) for at, column in enumerate(lists.T, start=1)}
-
-
-def _labels(indices: Ints, classes: Sequence[str]) -> list[str | None]:
-    labels = [*classes, None]
-    return [labels[index] for index in indices.tolist()]
+def _promise(tally: Tally) -> list[tuple[str, str]]:
+    if (calibration := tally.model.calibration) is None:
+        return []
+    pairs = [("Lists", f"{tally.mean_length:.2f} classes on average, at most {tally.longest}")]
+    if tally.coverage is not None:
+        target = percent(calibration.confidence) + " in each class" * tally.model.recipe.per_class
+        pairs.append(("Coverage", f"{tally.coverage:.2f}%, for a target of {target}"))
+    return pairs + pooled_facts(calibration.pooled_classes, calibration.confidence)

@@ -7,11 +7,22 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wekarank.data.dataset import Dataset
-from wekarank.reports.document import Block, Facts, Paragraph, Plot, Report, Table, number, one_line
-from wekarank.submodular import Reduction
-from wekarank.support.errors import counted
+from wekarank.reports.render.document import (
+    Block,
+    Facts,
+    Paragraph,
+    Plot,
+    Report,
+    Table,
+    number,
+    one_line,
+)
+from wekarank.submodular import Reduction, Selection
+from wekarank.support.arrays import Floats
+from wekarank.support.errors import counted, option
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 #: A long list is cut to this many picks, and more than this many are plotted without names.
@@ -20,6 +31,9 @@ _SHOWN = 20
 
 def selection_json(reduction: Reduction) -> dict[str, Any]:
     selection = reduction.selection
+    spent = (
+        {} if selection.costs is None else {"costs": selection.costs, "budget": reduction.budget}
+    )
     names = {"names": reduction.names} if reduction.axis == "column" else {}
     return {
         "selected": selection.indices + 1,
@@ -29,16 +43,14 @@ def selection_json(reduction: Reduction) -> dict[str, Any]:
         "candidates": reduction.candidates,
         "function": reduction.function,
         "optimizer": reduction.optimizer,
+        **spent,
     }
 
 
-def selection_report(
-    data: Dataset, reduction: Reduction, *, per_class: bool = False, list_all: bool = False
-) -> Report:
-    """``data`` is the table that was reduced."""
-    picked, axis = len(reduction.selection), reduction.axis
+def selection_report(reduction: Reduction, *, list_all: bool = False) -> Report:
+    data, picked, axis = reduction.reduced, len(reduction.selection), reduction.axis
     share = f"{100 * picked / reduction.candidates:.1f}%"
-    manner = ", class by class" if per_class else ""
+    manner = ", class by class" if reduction.per_class else ""
     facts = [
         ("Relation", data.relation),
         ("Class", "none" if data.class_index is None else data.class_attribute.name),
@@ -46,17 +58,25 @@ def selection_report(
         *([("Optimizer", reduction.optimizer)] if reduction.optimizer else []),
         ("Selected", f"{picked:,} of {counted(reduction.candidates, axis)} ({share}){manner}"),
     ]
+    if (costs := reduction.selection.costs) is not None:
+        facts.append(("Cost", f"{costs.sum():,.10g} of a budget of {reduction.budget:,.10g}"))
     blocks: list[Block] = [Facts(facts)]
-    if axis == "row" and _has_classes(data):
-        blocks.append(_class_table(data, reduction.data))
+    if axis == "row" and _has_classes(data) and reduction.original is not None:
+        blocks.append(_class_table(reduction.original, data))
     shown = picked if list_all else min(picked, _SHOWN)
-    if picked:
-        blocks.append(_pick_table(data, reduction, shown))
-    if shown < picked:
-        blocks.append(Paragraph(f"... and {picked - shown:,} more; --json lists them all."))
-    method = ", ".join(part for part in (reduction.function, reduction.optimizer) if part)
-    blocks.append(Plot("gains", partial(_draw_gains, reduction, method + manner), size=(8.5, 4.0)))
+    blocks += _pick_blocks(reduction.selection, _labels(reduction, shown), _adds_up(reduction))
     return Report(f"Submodular {axis} selection", blocks)
+
+
+def selection_report_with_plot(reduction: Reduction, *, list_all: bool) -> Report:
+    report = selection_report(reduction, list_all=list_all)
+    plot = Plot("gains", partial(_draw_both, reduction), size=(8.5, 4.0))
+    return Report(report.title, [*report.blocks, plot])
+
+
+def picks_report(selection: Selection) -> Report:
+    labels = {"Index": [str(index) for index in selection.indices[:_SHOWN]]}
+    return Report(counted(len(selection), "pick"), _pick_blocks(selection, labels, adds_up=True))
 
 
 def _has_classes(data: Dataset) -> bool:
@@ -69,25 +89,35 @@ def _class_table(data: Dataset, reduced: Dataset) -> Table:
     return Table(["Class", "Rows", "Kept"], rows)
 
 
-def _pick_table(data: Dataset, reduction: Reduction, shown: int) -> Table:
-    indices, gains = reduction.selection.indices[:shown], reduction.selection.gains[:shown]
-    columns = {
-        "Pick": [str(position + 1) for position in range(shown)],
-        reduction.axis.title(): [str(index + 1) for index in indices],
-    }
+def _labels(reduction: Reduction, shown: int) -> dict[str, list[str]]:
+    """The columns that say which items the first picks are."""
+    data, indices = reduction.reduced, reduction.selection.indices[:shown]
+    labels = {reduction.axis.title(): [str(index + 1) for index in indices]}
     if reduction.axis == "column":
-        columns["Name"] = list(reduction.names[:shown])
+        labels["Name"] = list(reduction.names[:shown])
     elif _has_classes(data):
-        columns["Class"] = [data.classes[y] if y >= 0 else "?" for y in data.y[indices]]
+        classes = data.y[np.searchsorted(reduction.rows, indices)]
+        labels["Class"] = [data.classes[y] if y >= 0 else "?" for y in classes]
+    return labels
+
+
+def _pick_blocks(selection: Selection, labels: dict[str, list[str]], adds_up: bool) -> list[Block]:
+    shown = len(next(iter(labels.values())))
+    gains = selection.gains[:shown]
+    columns = {"Pick": [str(position + 1) for position in range(shown)], **labels}
+    if selection.costs is not None:
+        columns["Cost"] = [f"{cost:,.10g}" for cost in selection.costs[:shown]]
     # Enough places for the typical gain, which can be thousands of times below the first.
     sizes = np.abs(gains[gains != 0])
     decimals = min(8, max(2, 3 - math.floor(math.log10(np.median(sizes))))) if len(sizes) else 2
-    if _adds_up(reduction):
-        columns["Gain"] = [number(gain, decimals) for gain in gains]
+    columns["Gain" if adds_up else "Bits"] = [number(gain, decimals) for gain in gains]
+    if adds_up:
         columns["Objective"] = [number(total, decimals) for total in np.cumsum(gains)]
-    else:
-        columns["Bits"] = [number(gain, decimals) for gain in gains]
-    return Table(list(columns), list(zip(*columns.values(), strict=True)))
+    blocks: list[Block] = [Table(list(columns), list(zip(*columns.values(), strict=True)))]
+    if shown < len(selection):
+        rest = f"... and {len(selection) - shown:,} more; {option('to_frame()', '--json')}"
+        blocks.append(Paragraph(f"{rest} lists them all."))
+    return blocks if shown else []
 
 
 def _adds_up(reduction: Reduction) -> bool:
@@ -95,27 +125,43 @@ def _adds_up(reduction: Reduction) -> bool:
     return reduction.optimizer is not None
 
 
-def _draw_gains(reduction: Reduction, method: str, figure: "Figure") -> None:
-    from matplotlib.ticker import MaxNLocator
+def draw_picks(selection: Selection, axes: "Axes") -> None:
+    _draw_series(selection.gains, "Gain of each pick", axes)
+    if len(selection) and 0 < selection.gains.min() < selection.gains.max() / 100:
+        axes.set_yscale("log")
 
-    gains = reduction.selection.gains
-    steps = np.arange(1, len(gains) + 1)
-    series = {"Information about the class (bits)": gains}
+
+def draw_gains(reduction: Reduction, axes: "Axes") -> None:
+    draw_picks(reduction.selection, axes)
+    _name_picks(reduction, axes)
+    if not _adds_up(reduction):
+        axes.set_title("Information about the class (bits)")
+
+
+def _draw_both(reduction: Reduction, figure: "Figure") -> None:
+    draw_gains(reduction, figure.add_subplot(1, 2 if _adds_up(reduction) else 1, 1))
     if _adds_up(reduction):
-        series = {"Gain of each pick": gains, "Objective so far": np.cumsum(gains)}
-    for position, (title, values) in enumerate(series.items()):
-        axes = figure.add_subplot(1, len(series), position + 1)
-        axes.plot(steps, values, marker="o" if len(gains) <= 2 * _SHOWN else "", markersize=4)
-        axes.set(title=title, xlabel=f"{reduction.axis.title()}s picked")
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
-        if position == 0 and len(gains) and 0 < gains.min() < gains.max() / 100:
-            axes.set_yscale("log")
-        else:
-            axes.ticklabel_format(axis="y", useOffset=False)
-        if 0 < len(reduction.names) <= _SHOWN:
-            labels = [_shortened(one_line(name)) for name in reduction.names]
-            axes.set_xticks(steps, labels, rotation=55, ha="right", rotation_mode="anchor", size=8)
-    figure.suptitle(_shortened(method, 90))
+        axes = figure.add_subplot(1, 2, 2)
+        _draw_series(np.cumsum(reduction.selection.gains), "Objective so far", axes)
+        _name_picks(reduction, axes)
+    parts = (reduction.function, reduction.optimizer, reduction.per_class and "class by class")
+    figure.suptitle(_shortened(", ".join(part for part in parts if part), 90))
+
+
+def _draw_series(values: Floats, title: str, axes: "Axes") -> None:
+    marker = "o" if len(values) <= 2 * _SHOWN else ""
+    axes.plot(np.arange(1, len(values) + 1), values, marker=marker, markersize=4)
+    axes.set(title=title, xlabel="Picks")
+    axes.locator_params(axis="x", nbins=6, integer=True, min_n_ticks=1)
+    axes.ticklabel_format(axis="y", useOffset=False)
+
+
+def _name_picks(reduction: Reduction, axes: "Axes") -> None:
+    axes.set_xlabel(f"{reduction.axis.title()}s picked")
+    if 0 < len(reduction.names) <= _SHOWN:
+        labels = [_shortened(one_line(name)) for name in reduction.names]
+        steps = range(1, len(labels) + 1)
+        axes.set_xticks(steps, labels, rotation=55, ha="right", rotation_mode="anchor", size=8)
 
 
 def _shortened(text: str, width: int = 24) -> str:

@@ -79,6 +79,26 @@ class Grouped(Objective):
         return twin
 
 
+class PerCost(Objective):
+    """Gains for each unit of cost, which shrink as the gains do."""
+
+    def __init__(self, inner: Objective, costs: Floats) -> None:
+        self._inner, self._costs = inner, costs
+        self.slack, self.chunk, self.pool = inner.slack / costs.min(), inner.chunk, inner.pool
+
+    def gains(self, items: Ints) -> Floats:
+        return self._inner.gains(items) / self._costs[items]
+
+    def estimates(self, items: Ints) -> Floats:
+        return self._inner.estimates(items) / self._costs[items]
+
+    def add(self, item: int) -> None:
+        self._inner.add(item)
+
+    def copy(self) -> Self:
+        return type(self)(self._inner.copy(), self._costs)
+
+
 class Custom(Objective):
     """The user's function. It is never asked about the empty set, whose value is 0."""
 

@@ -4,28 +4,42 @@ import math
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, fields
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from numpy.typing import ArrayLike
 
 from wekarank.submodular._composite import SetFunction
-from wekarank.submodular._coverage import INCREMENTS
+from wekarank.submodular._entry_sums import INCREMENTS
 from wekarank.support.checks import one_of, whole_number
-from wekarank.support.errors import InputError
+from wekarank.support.errors import InputError, option
 
-#: Each function and the settings that it takes.
+
+class Traits(NamedTuple):
+    """A built-in function's settings, and what it asks of the data and of the optimiser."""
+
+    settings: tuple[str, ...] = ()
+    similarity: str | None = None
+    needs_class: bool = False
+    non_negative: bool = False
+    submodular: bool = True
+
+
 FUNCTIONS = {
-    "feature-based": ("concave", "weights"),
-    "max-coverage": ("binarize",),
-    "facility-location": ("similarity", "neighbors"),
-    "saturated-coverage": ("similarity",),
-    "graph-cut": ("similarity", "alpha"),
-    "sum-redundancy": ("similarity",),
-    "mutual-information": (),
-    "two-phase": ("threshold",),
+    "feature-based": Traits(("concave", "weights"), non_negative=True),
+    "max-coverage": Traits(("binarize",), non_negative=True),
+    "facility-location": Traits(("similarity", "neighbors"), "euclidean"),
+    "saturated-coverage": Traits(("similarity",), "euclidean"),
+    "graph-cut": Traits(("similarity", "alpha"), "euclidean"),
+    "sum-redundancy": Traits(("similarity",), "euclidean"),
+    "log-determinant": Traits(("similarity", "alpha"), "gaussian"),
+    "herding": Traits(("similarity",), "gaussian", submodular=False),
+    "jmi": Traits(needs_class=True, submodular=False),
+    "cmim": Traits(needs_class=True),
+    "mutual-information": Traits(needs_class=True, submodular=False),
+    "two-phase": Traits(("threshold",), needs_class=True, submodular=False),
 }
 DEFAULT_FUNCTIONS = {"row": "facility-location", "column": "feature-based"}
-METRICS = ("euclidean", "cosine", "correlation")
+METRICS = ("euclidean", "cosine", "correlation", "gaussian")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,7 +50,8 @@ class Function:
     ----------
     name
         ``feature-based``, ``max-coverage``, ``facility-location``, ``saturated-coverage``,
-        ``graph-cut``, ``sum-redundancy``, ``mutual-information`` or ``two-phase``.
+        ``graph-cut``, ``sum-redundancy``, ``log-determinant``, ``herding``, ``jmi``,
+        ``cmim``, ``mutual-information`` or ``two-phase``.
     concave
         Feature-based: ``sqrt`` (the default), ``log`` for ln(1 + c), ``sigmoid`` for c/(1 + c).
     weights
@@ -44,14 +59,21 @@ class Function:
     binarize
         Max coverage: count every non-zero value as 1.
     similarity
-        ``euclidean`` (the default), ``cosine``, ``correlation``, a symmetric non-negative
-        matrix, or ``precomputed`` if the data is that matrix.
+        ``euclidean``, ``gaussian``, ``cosine``, ``correlation``, a symmetric non-negative matrix,
+        or ``precomputed`` if the data is that matrix. The default is ``gaussian`` for
+        log-determinant and herding, and else ``euclidean``.
     neighbors
         Facility location: approximate, with this many candidates for each point, such as 50.
     alpha
-        Graph cut: the weight of coverage against redundancy; 1 by default.
+        Graph cut: the weight of coverage against redundancy. Log-determinant: the scale of the
+        similarities. 1 by default.
     threshold
         Two-phase: the information, in bits, that a column must exceed; 0 by default.
+
+    Raises
+    ------
+    InputError
+        If the name is unknown, or a setting is out of range or not for this function.
 
     Examples
     --------
@@ -72,18 +94,23 @@ class Function:
     def __post_init__(self) -> None:
         one_of("the function", self.name, FUNCTIONS)
         for setting in _given_settings(self):
-            if setting not in FUNCTIONS[self.name]:
-                owners = ", ".join(name for name, taken in FUNCTIONS.items() if setting in taken)
+            if setting not in FUNCTIONS[self.name].settings:
+                owners = ", ".join(n for n, row in FUNCTIONS.items() if setting in row.settings)
                 raise InputError(f"{setting} has no effect on {self.name}. It is for {owners}.")
         if self.concave is not None:
             one_of("concave", self.concave, INCREMENTS)
         if isinstance(self.similarity, str):
             one_of("similarity", self.similarity, (*METRICS, "precomputed"))
+            if (self.name, self.similarity) == ("log-determinant", "euclidean"):
+                raise InputError(
+                    "log-determinant needs a similarity with no negative eigenvalue, which "
+                    "euclidean is not. Use gaussian, cosine or correlation."
+                )
         if self.neighbors is not None:
-            whole_number("neighbors", self.neighbors, 2, 1000)
+            whole_number(option("neighbors", "--neighbors"), self.neighbors, 2, 1000)
         for setting in ("alpha", "threshold"):
             if getattr(self, setting) is not None:
-                _check_non_negative(setting, getattr(self, setting))
+                _check_non_negative(option(setting, f"--{setting}"), getattr(self, setting))
 
     def __repr__(self) -> str:
         settings = (f", {name}={value!r}" for name, value in _given_settings(self).items())
@@ -133,20 +160,26 @@ class Terms:
 
     @property
     def needs_class(self) -> bool:
-        return self.has("mutual-information", "two-phase")
+        return any(FUNCTIONS[part.name].needs_class for part in self.built_in)
+
+    @property
+    def not_submodular(self) -> str | None:
+        """The name of a part whose gains can grow, if there is one."""
+        names = (part.name for part in self.built_in if not FUNCTIONS[part.name].submodular)
+        return next(names, None)
 
     @property
     def forbidding_negatives(self) -> str | None:
         """The name of a part that needs non-negative values, if there is one."""
-        coverage = ("feature-based", "max-coverage")
-        names = (part.name for part in self.built_in if part.name in coverage and not part.binarize)
-        return next(names, None)
+        parts = (part for part in self.built_in if FUNCTIONS[part.name].non_negative)
+        return next((part.name for part in parts if not part.binarize), None)
 
     @property
     def reads_magnitudes(self) -> bool:
         """Whether rescaling a column could change the result."""
-        unaffected = ("mutual-information", "two-phase")
-        blind = [part for part in self.built_in if part.name in unaffected or part.binarize]
+        blind = [
+            part for part in self.built_in if FUNCTIONS[part.name].needs_class or part.binarize
+        ]
         return len(blind) < len(self.parts)
 
 

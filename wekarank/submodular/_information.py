@@ -1,16 +1,22 @@
-"""Mutual information between the class and the chosen columns taken jointly."""
+"""What columns tell about the class: jointly, in pairs, or one at a time."""
 
 import copy
 from typing import Self
 
 import numpy as np
 
-from wekarank.submodular._coverage import entry_positions
-from wekarank.submodular._objective import Objective, rows_per_block
+from wekarank.submodular._entry_sums import entry_positions
+from wekarank.submodular._inputs import Items
+from wekarank.submodular._objective import Objective, Tick, in_chunks, rows_per_block
+from wekarank.submodular._search import Meter, best_first
+from wekarank.submodular._similarity import measure
 from wekarank.support.arrays import Floats, Ints, Matrix
 
 #: Fewer bits than this are rounding noise.
 NO_INFORMATION = 1e-12
+
+#: Two-phase drops a column whose absolute Pearson correlation with a kept one exceeds this.
+MAX_CORRELATION = 0.8
 
 _BINS = 5
 
@@ -115,3 +121,95 @@ class _Partition:
 
     def __init__(self, keys: Ints) -> None:
         _, self.of_row, self.sizes = np.unique(keys, return_inverse=True, return_counts=True)
+
+
+class _FromPairs(Objective):
+    """Judges a column beside one chosen column at a time.
+
+    A pair fills few cells, so its estimate holds where that of all columns jointly saturates.
+    """
+
+    def __init__(self, joint: MutualInformation, n_items: int, tick: Tick) -> None:
+        self._joint, self._items, self._tick = joint, np.arange(n_items), tick
+        self._alone = in_chunks(joint.gains, self._items, joint.chunk, tick)
+
+    def _given(self, item: int) -> Floats:
+        """I(class; column | item), for every column."""
+        joint = self._joint.copy()
+        joint.add(item)
+        return in_chunks(joint.gains, self._items, joint.chunk, self._tick)
+
+
+class PairInformation(_FromPairs):
+    """JMI (Yang and Moody, 1999): Σ I(class; i, j) over the pairs in S, divided by |S| − 1.
+
+    The divisor changes no pick. It makes F the joint information of one or two columns, and of
+    any number whose information simply adds up. The state is each column's Σ_j I(class; it, j).
+    """
+
+    monotone = False
+
+    def __init__(self, joint: MutualInformation, n_items: int, tick: Tick) -> None:
+        super().__init__(joint, n_items, tick)
+        self.state = np.zeros(n_items)
+        self._size, self._pair_sum, self._value = 0, 0.0, 0.0
+
+    def gains(self, items: Ints) -> Floats:
+        if not self._size:
+            return self._alone[items]
+        return (self._pair_sum + self.state[items]) / self._size - self._value
+
+    def add(self, item: int) -> None:
+        self._value += self.gains(np.array([item]))[0]
+        self._pair_sum += self.state[item]
+        self._size += 1
+        self.state += self._alone[item] + self._given(item)
+
+
+class LeastInformation(_FromPairs):
+    """CMIM (Fleuret, 2004): a column gains the least that it tells, alone or given one of S.
+
+    The state is the gains. They never grow, but their sum depends on the order of the picks.
+    """
+
+    def __init__(self, joint: MutualInformation, n_items: int, tick: Tick) -> None:
+        super().__init__(joint, n_items, tick)
+        self.state = self._alone.copy()
+
+    def gains(self, items: Ints) -> Floats:
+        return self.state[items]
+
+    def add(self, item: int) -> None:
+        np.minimum(self.state, self._given(item), out=self.state)
+
+
+def two_phase(
+    items: Items, information: Floats, threshold: float, initial: Ints, k: int, meter: Meter
+) -> Ints:
+    """Up to ``k`` informative columns, best first, none of them much like an earlier one.
+
+    After Attigeri, Pai and Pai (2019), one column at a time.
+    Two groups of columns are alike if any of their members are.
+    """
+    squared_correlation = measure(items.matrix, "correlation", meter.tick)
+    starts = np.arange(items.count + 1) if items.group_starts is None else items.group_starts
+    owners = np.repeat(np.arange(items.count), np.diff(starts))
+    available = information > threshold
+
+    def keep(item: int) -> None:
+        available[item] = False
+        for member in range(starts[item], starts[item + 1]):
+            meter.tick()
+            # The margin keeps a correlation of exactly 0.8 from exceeding it by rounding.
+            alike = squared_correlation.row(member) > MAX_CORRELATION**2 + 1e-12
+            available[owners[alike]] = False
+
+    for item in initial:
+        keep(item)
+    picks: list[int] = []
+    for item in best_first(information):
+        if available[item] and len(picks) < k:
+            keep(item)
+            picks.append(item)
+            meter.advance()
+    return np.array(picks, dtype=np.intp)

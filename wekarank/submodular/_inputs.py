@@ -1,9 +1,9 @@
-"""Checking what callers pass: matrices, sizes, classes and initial subsets."""
+"""Checking what callers pass: matrices, sizes, classes, costs and initial subsets."""
 
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from numbers import Integral
 from typing import Any, Literal, TypeAlias
@@ -11,8 +11,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wekarank.support.arrays import Ints, Matrix
-from wekarank.support.errors import InputError, counted
+from wekarank.support.arrays import Floats, Ints, Matrix
+from wekarank.support.errors import InputError, counted, option
 
 Axis: TypeAlias = Literal["row", "column"]
 
@@ -37,6 +37,8 @@ class Items:
         For columns, the class index of each data row, or -1.
     codes
         For columns, their discrete values, where `discretize` would not know better.
+    costs
+        What each item costs, where there is a budget.
     """
 
     matrix: Matrix
@@ -44,11 +46,17 @@ class Items:
     group_starts: Ints | None = None
     y: Ints | None = None
     codes: Matrix | None = None
+    costs: Floats | None = None
 
     @property
     def count(self) -> int:
         starts = self.group_starts
         return int(self.matrix.shape[0]) if starts is None else len(starts) - 1
+
+    def priced(self, costs: ArrayLike | None) -> "Items":
+        if costs is None:
+            return self
+        return replace(self, costs=_as_costs(costs, self.count, self.axis))
 
 
 def as_matrix(values: Any, name: str = "X") -> Matrix:
@@ -90,6 +98,18 @@ def _converted(values: Any) -> Matrix:
 
 def transposed(matrix: Matrix) -> Matrix:
     return matrix.T if isinstance(matrix, np.ndarray) else matrix.T.tocsr()
+
+
+def as_csr(matrix: Matrix) -> Matrix:
+    """The CSR form. From a dense array this is several times faster than scipy's way."""
+    from scipy import sparse
+
+    if not isinstance(matrix, np.ndarray):
+        return matrix
+    present = matrix != 0
+    starts = np.append(0, np.cumsum(np.count_nonzero(present, axis=1)))
+    columns = np.broadcast_to(np.arange(matrix.shape[1]), matrix.shape)[present]
+    return sparse.csr_array((matrix[present], columns, starts), shape=matrix.shape)
 
 
 def first_where(matrix: Matrix, test: Callable[[Any], Any]) -> tuple[int, int, float] | None:
@@ -163,3 +183,41 @@ def as_classes(labels: ArrayLike, n_rows: int, name: str) -> Ints:
     if distinct.dtype.kind == "f" and (distinct % 1 != 0).any():
         raise InputError(f"{name} must hold class labels, not continuous values. Bin them first.")
     return indices
+
+
+def class_quotas(available: Ints, taken: Ints, k: int) -> Ints:
+    """``k`` picks in proportion to the classes' ``available`` rows, with no class left empty.
+
+    ``taken`` counts each class's initial rows. Equal claims go to the earlier class.
+    """
+    least = (taken == 0).astype(np.intp)
+    if k < least.sum():
+        raise InputError(
+            f"{counted(k, 'row')} cannot keep all {least.sum():,} classes. "
+            f"Ask for at least {least.sum():,}, or do not select per class."
+        )
+    total = available.sum()
+    quotas = np.maximum(least, available * k // total)
+    while surplus := quotas.sum() - k:
+        owed = (available * k - quotas * total).astype(np.float64)
+        if surplus < 0:
+            quotas[owed.argmax()] += 1
+        else:
+            owed[quotas == least] = np.inf
+            quotas[len(owed) - 1 - owed[::-1].argmin()] -= 1
+    return np.asarray(quotas)
+
+
+def _as_costs(costs: ArrayLike, n: int, axis: Axis) -> Floats:
+    """A positive cost for each of ``n`` items."""
+    name = option("costs", "--cost")
+    values = np.asarray(costs)
+    if values.shape != (n,) or values.dtype.kind not in "iuf":
+        raise InputError(f"{name} must give one number for each of {counted(n, axis)}.")
+    wrong = np.flatnonzero(~((values >= 1e-30) & (values <= 1e30)))
+    if len(wrong):
+        raise InputError(
+            f"{name} must be above 0, from 1e-30 to 1e30, but {axis} {wrong[0] + 1:,} of {n:,} "
+            f"costs {values[wrong[0]]:g}. What is free belongs in {option('initial', '--initial')}."
+        )
+    return values.astype(np.float64)

@@ -28,6 +28,8 @@ def lazy(search: Search, items: Ints, k: int, bounds: Floats | None = None) -> N
         members = items[pool]
         if objective.cheap_to_watch and size == objective.pool:
             refresh, limit = objective.watch(members), wanted
+        elif objective.screens:
+            refresh, limit = objective.watch(members), 1
         else:
             refresh, limit = search.contest(members).copy, 1
         bounds[pool] = _pick_from_pool(search, members, pool, refresh, rival, limit)

@@ -5,6 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Self, TypeAlias
 
+import numpy as np
+
 from wekarank.support.arrays import Floats, Ints
 
 #: Called often during long work, so that the caller's progress callback can cancel it.
@@ -34,6 +36,8 @@ class Objective(ABC):
     pool = 16
     #: Whether refreshing a watched pool costs less than forming a new one.
     cheap_to_watch = False
+    #: Whether `watch` gives bounds, which cost far less than gains even for a single look.
+    screens = False
 
     @abstractmethod
     def gains(self, items: Ints) -> Floats:
@@ -48,7 +52,10 @@ class Objective(ABC):
         return self.gains(items)
 
     def watch(self, items: Ints) -> Callable[[], Floats]:
-        """A function that gives the gains of ``items`` for S as it is at each call."""
+        """A function that gives the gains of ``items`` for S as it is at each call.
+
+        It may give upper bounds for those that lie below the best gain outside S.
+        """
         return lambda: self.gains(items)
 
     def copy(self) -> Self:
@@ -60,3 +67,11 @@ class Objective(ABC):
 
 def rows_per_block(row_length: float) -> int:
     return max(1, int(BLOCK_CELLS / max(1, row_length)))
+
+
+def in_chunks(evaluate: Callable[[Ints], Floats], items: Ints, step: int, tick: Tick) -> Floats:
+    values = np.empty(len(items))
+    for start in range(0, len(items), step):
+        tick()
+        values[start : start + step] = evaluate(items[start : start + step])
+    return values

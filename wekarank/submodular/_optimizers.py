@@ -8,9 +8,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from wekarank.submodular._bidirectional import bidirectional
+from wekarank.submodular._composite import PerCost
 from wekarank.submodular._information import NO_INFORMATION
 from wekarank.submodular._lazy import approximate_lazy, lazy
+from wekarank.submodular._objective import Objective
 from wekarank.submodular._search import Search, best_first
 from wekarank.support.arrays import Floats, Ints
 
@@ -89,6 +90,91 @@ def naive_information(search: Search, items: Ints, k: int, alone: Floats) -> Non
             return
         search.pick(items[best], gains[best])
         items = np.delete(items, best)
+
+
+def bidirectional(search: Search, items: Ints, k: int) -> None:
+    """Randomised double greedy (Buchbinder, Feldman, Naor and Schwartz, 2012). Stops at ``k``.
+
+    It visits the items in random order, and adds each to A or drops it from B.
+    """
+    order = search.random.permutation(items)
+    if search.objective.monotone:
+        # Dropping an item never helps, so each one is added.
+        search.pick_in_order(order[:k])
+        return
+    search.meter.total = len(items)
+    _decide(search, order, search.objective.copy(), k)
+
+
+def _decide(search: Search, run: Ints, rest: Objective, k: int) -> None:
+    """Decide a run of items, given ``rest``, which holds B without that run.
+
+    F(B) − F(B − i) is i's gain on top of B − i. Halving the run reaches every such set with
+    n·log n additions, so no function has to know how to remove an item.
+    """
+    if len(run) == 1:
+        _decide_one(search, int(run[0]), max(0.0, -float(rest.gains(run)[0])))
+        return
+    earlier, later = np.array_split(run, 2)
+    known = len(search.picks)
+    _decide(search, earlier, _extended(search, rest.copy(), later.tolist()), k)
+    if len(search.picks) < k:
+        _decide(search, later, _extended(search, rest, search.picks[known:]), k)
+
+
+def _decide_one(search: Search, item: int, gain_if_dropped: float) -> None:
+    gain = search.gain(item)
+    gain_if_added = max(0.0, gain)
+    both = gain_if_added + gain_if_dropped
+    if search.random.random() < (gain_if_added / both if both else 1):
+        search.pick(item, gain)
+    else:
+        search.meter.advance()
+
+
+def _extended(search: Search, objective: Objective, items: list[int]) -> Objective:
+    for item in items:
+        search.meter.tick()
+        objective.add(item)
+    return objective
+
+
+def within_budget(
+    search: Search, items: Ints, k: int, costs: Floats, budget: float, *, is_lazy: bool
+) -> None:
+    """The better of greedy by gain and greedy by gain per cost (Leskovec and others, 2007).
+
+    Either alone can be as bad as one likes. Last picks that add nothing are not paid for.
+    """
+    search.meter.total = 3 * int(min(k, budget / costs.mean() + 1))
+    best, most = [], 0.0
+    for prices in (costs, np.ones(len(costs))):
+        trial = Search(PerCost(search.objective.copy(), prices), search.meter, search.random)
+        _spend(trial, items, k, costs, budget, is_lazy)
+        values = np.cumsum([0, *(trial.pick_gains * prices[trial.picks])])
+        if values.max() > most:
+            best, most = trial.picks[: values.argmax()], values.max()
+    search.pick_in_order(np.array(best, dtype=np.intp))
+
+
+def _spend(
+    search: Search, items: Ints, k: int, costs: Floats, budget: float, is_lazy: bool
+) -> None:
+    # The margin lets costs of 0.1 and 0.2 fit a budget of 0.3.
+    left = budget * (1 + 1e-12)
+    bounds = search.contest(items) if is_lazy else np.zeros(len(items))
+    while (wanted := k - len(search.picks)) > 0:
+        open_ = (costs[items] <= left) & ~np.isin(items, search.picks)
+        items, bounds = items[open_], bounds[open_]
+        if not len(items):
+            return
+        # So many picks fit whichever items they are.
+        steps = int(min(wanted, len(items), left // costs[items].max()))
+        if is_lazy:
+            lazy(search, items, steps, bounds)
+        else:
+            naive(search, items, steps)
+        left -= costs[search.picks[-steps:]].sum()
 
 
 OPTIMIZERS: dict[str, Callable[[Search, Ints, int], None]] = {

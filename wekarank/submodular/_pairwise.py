@@ -3,14 +3,19 @@
 import numpy as np
 
 from wekarank.submodular._objective import Objective, Tick, rows_per_block
-from wekarank.submodular._similarity import Similarity
-from wekarank.support.arrays import Floats, Ints
+from wekarank.submodular._similarity import Similarity, blocks
+from wekarank.support.arrays import Floats, Ints, Matrix
+from wekarank.support.errors import InputError
 
 #: Saturated coverage stops rewarding a point at this share of its total similarity.
 SATURATION = 0.1
 
+#: Log-determinant's factor takes 2 GB at this size.
+MOST_FACTOR_VALUES = 250_000_000
+
 #: A matrix product is fastest with about this many items at a time.
 _ESTIMATED_TOGETHER = 256
+_BLOCK_ROWS = 32
 
 
 class _RowScan(Objective):
@@ -85,3 +90,102 @@ class GraphCut(Objective):
 
     def add(self, item: int) -> None:
         self.state -= 2 * self._similarity.row(item)
+
+
+class Herding(Objective):
+    """2·mean(s_iv) − mean(s_ij), over i and j in S and every point v (Chen and others, 2010).
+
+    It is a constant minus the squared maximum mean discrepancy, so it is greatest where S is
+    spread as all the points are. Not submodular. The state is each item's Σ_j s_ij.
+    """
+
+    monotone = False
+
+    def __init__(self, similarity: Similarity, tick: Tick) -> None:
+        self._similarity = similarity
+        self._means = similarity.totals(tick) / similarity.n
+        self._diagonal = similarity.diagonal()
+        self.state = np.zeros(similarity.n)
+        self._size, self._mean_sum, self._pair_sum = 0, 0.0, 0.0
+
+    def gains(self, items: Ints) -> Floats:
+        size = self._size
+        before = (2 * self._mean_sum - self._pair_sum / size) / size if size else 0
+        pairs = self._pair_sum + 2 * self.state[items] + self._diagonal[items]
+        after = (2 * (self._mean_sum + self._means[items]) - pairs / (size + 1)) / (size + 1)
+        return after - before
+
+    def add(self, item: int) -> None:
+        self._size += 1
+        self._mean_sum += self._means[item]
+        self._pair_sum += 2 * self.state[item] + self._diagonal[item]
+        self.state += self._similarity.row(item)
+
+
+class LogDeterminant(Objective):
+    """ln det(I + α·s_SS), by a Cholesky factor that grows a row with each pick.
+
+    The state is what remains of each item's α·s_ii once S has explained what it can.
+    """
+
+    pool = 1024
+
+    def __init__(self, similarity: Similarity, alpha: float) -> None:
+        self._similarity, self._alpha = similarity, alpha
+        self.state = alpha * similarity.diagonal()
+        self._rounding = 1e-9 * self.state.max()
+        # In blocks that never change, so that copies can share them.
+        self._factor: tuple[Floats, ...] = (np.empty((0, similarity.n)),)
+
+    def gains(self, items: Ints) -> Floats:
+        return np.log1p(np.maximum(self.state[items], 0))
+
+    def add(self, item: int) -> None:
+        size = sum(map(len, self._factor))
+        if (size + 1) * len(self.state) > MOST_FACTOR_VALUES:
+            raise InputError(
+                f"log-determinant stores a number for each pick and item, and at most "
+                f"{MOST_FACTOR_VALUES:,}. Ask for {size:,} or fewer, or use herding."
+            )
+        row = self._alpha * self._similarity.row(item)
+        for block in self._factor:
+            # A matrix product's last bits would depend on the number of threads.
+            row -= np.einsum("i,ij->j", block[:, item], block)
+        row /= np.sqrt(1 + max(self.state[item], 0))
+        *full, last = self._factor
+        grown = (np.vstack([last, row]),) if len(last) < _BLOCK_ROWS else (last, row[None])
+        self._factor = (*full, *grown)
+        self.state -= row * row
+        self.state[item] = np.inf  # It is never asked about again.
+        if self.state.min() < -self._rounding:
+            raise InputError(
+                "log-determinant needs a similarity matrix with no negative eigenvalue, and this "
+                "one has some. Use the gaussian, cosine or correlation similarity."
+            )
+
+
+def neighbor_graph(similarity: Similarity, count: int, tick: Tick, *, rebase: bool) -> Matrix:
+    """Candidates × points in CSR form, where each point keeps its ``count`` best candidates.
+
+    A point is a candidate for itself, and equal similarities go to the lowest index. ``rebase``
+    measures from the least kept similarity, which is the largest kept distance.
+    """
+    from scipy import sparse
+
+    n = similarity.n
+    count = min(count, n)
+    candidates = np.empty((n, count), dtype=np.int32)
+    values = np.empty((n, count))
+    for block in blocks(n, tick, at_least=16):
+        for point, row in zip(block, similarity.rough(block), strict=True):
+            floor = np.partition(row, -count)[-count] - 2 * similarity.error
+            near = np.flatnonzero(row >= floor)
+            exact = similarity.between(point, near) if similarity.error else row[near]
+            best = np.argsort(-exact, kind="stable")[:count]
+            candidates[point], values[point] = near[best], exact[best]
+    if rebase:
+        values -= values.min()
+    starts = np.arange(0, n * count + 1, count)
+    graph = sparse.csc_array((values.ravel(), candidates.ravel(), starts), shape=(n, n)).tocsr()
+    graph.eliminate_zeros()
+    return graph

@@ -1,31 +1,36 @@
 """Selecting rows or attributes of a Dataset."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from wekarank.data.attribute import Attribute
+from wekarank.data.cutting import cut_to, is_frame
 from wekarank.data.dataset import Dataset
-from wekarank.submodular._coding import Table
+from wekarank.data.io.reading import as_dataset, as_matching
+from wekarank.submodular._dataset_items import CodedItems
 from wekarank.submodular._function import FunctionLike
 from wekarank.submodular._inputs import Axis, as_subset
-from wekarank.submodular._selection import Plan, Selection, select
+from wekarank.submodular._selection import Selection, Strategy, select
 from wekarank.submodular._words import Words
 from wekarank.support.arrays import Ints
-from wekarank.support.errors import InputError, note
+from wekarank.support.errors import InputError, counted, note, option, warn
+from wekarank.support.notebook import Displayed
 from wekarank.support.progress import Progress, no_progress
 
 
-@dataclass(frozen=True, eq=False)
-class Reduction:
+@dataclass(frozen=True, eq=False, repr=False)
+class Reduction(Displayed):
     """What `reduce_dataset` kept.
 
     Attributes
     ----------
+    original
+        The input. None in a result that was pickled before it had this attribute.
     data
-        The reduced table, in the input's order and with its values. Where columns were selected,
-        a string attribute has become its chosen words' tf-idf columns.
+        Another name for `reduced`.
     rows, attributes
         The input's kept 0-based rows and attributes, in rising order, with the initial subset
         and the class. A string attribute is kept if any of its words is.
@@ -36,8 +41,8 @@ class Reduction:
         The picked columns' names in that order; empty where rows were selected.
     axis, candidates
         ``row`` or ``column``, and how many of those there were to choose from.
-    function, optimizer
-        The method, in words. Two-phase has no optimiser.
+    function, optimizer, per_class, budget
+        The method. Two-phase has no optimiser.
     """
 
     data: Dataset
@@ -49,23 +54,83 @@ class Reduction:
     candidates: int
     function: str
     optimizer: str | None
-    _header: tuple[Attribute, ...] = field(repr=False)
-    _words: Words | None = field(default=None, repr=False)
-    _columns: tuple[int, ...] = field(default=(), repr=False)
+    _header: tuple[Attribute, ...]
+    _words: Words | None = None
+    _columns: tuple[int, ...] = ()
+    original: Dataset | None = None
+    per_class: bool = False
+    budget: float | None = None
 
-    def transform(self, data: Dataset) -> Dataset:
-        """Other rows with the input's attributes, such as a test set, in the kept columns."""
-        if _layout(data.attributes) != _layout(self._header):
-            raise InputError(
-                "the attributes differ from those of the data that was reduced. "
-                "Give both the same attributes and labels, in the same order.",
-                data.source,
-            )
-        return data if self._words is None else self._words.expand(data).select(self._columns)
+    _report = "wekarank.reports.submodular:selection_report"
+    _draw = "wekarank.reports.submodular:draw_gains"
+
+    def __repr__(self) -> str:
+        share = f"{len(self.selection):,} of {counted(self.candidates, self.axis)}"
+        return f"<Reduction: {share} by {self.function}>"
+
+    @property
+    def reduced(self) -> Dataset:
+        """The kept rows or columns, in the input's order and with its values.
+
+        Where columns were selected, a string attribute has become its chosen words' tf-idf columns.
+        """
+        return self.data
+
+    @property
+    def dropped_rows(self) -> Ints:
+        """The input's 0-based rows that were not kept."""
+        n_rows = self.candidates if self.axis == "row" else len(self.rows)
+        return np.setdiff1d(np.arange(n_rows), self.rows)
+
+    def to_frame(self) -> Any:
+        """The picks as a table. For the kept data, use ``reduced.to_frame()``.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each pick, in order: its 0-based ``row``, or its ``column`` and ``name``,
+            then its ``gain`` and any ``cost``.
+        """
+        frame = self.selection.to_frame().rename(columns={"item": self.axis})
+        if self.axis == "column":
+            frame.insert(1, "name", self.names)
+        return frame
+
+    def transform(self, data: Any) -> Any:
+        """Cut other rows, such as a test set, to the kept columns. No row is dropped.
+
+        Parameters
+        ----------
+        data
+            A `Dataset`, a frame or a file. Attributes are matched by name, and the class may be
+            absent.
+
+        Returns
+        -------
+        Dataset or pandas.DataFrame
+            A frame for a frame, with the same index, and else a `Dataset`.
+
+        Raises
+        ------
+        InputError
+            If an attribute that is needed is absent or of another type.
+        """
+        words = self._words
+        if words is None or not words.vectorizers:
+            return cut_to(data, self.data, new_classes=True)
+        target = self.data.class_index
+        class_index = None if target is None else int(words.owners[self._columns[target]])
+        header = Dataset(np.empty((0, len(self._header))), self._header, class_index)
+        cut = words.expand(as_matching(data, header, new_classes=True)).select(self._columns)
+        if not is_frame(data):
+            return cut
+        frame = cut.to_frame().set_axis(data.index)
+        lacks_class = target is not None and cut.names[target] not in data.columns
+        return frame.drop(columns=cut.class_attribute.name) if lacks_class else frame
 
 
 def reduce_dataset(
-    data: Dataset,
+    data: Any,
     *,
     rows: int | str | None = None,
     columns: int | str | None = None,
@@ -73,136 +138,210 @@ def reduce_dataset(
     optimizer: str | None = None,
     per_class: bool = False,
     initial: Iterable[int | str] = (),
+    costs: Any = None,
+    budget: float | None = None,
     scale: bool = True,
     seed: int = 1,
     progress: Progress = no_progress,
 ) -> Reduction:
-    """Keep some ``rows`` or some ``columns`` of a table: a count, or a percentage like ``"10%"``.
+    """Keep some rows or some columns of a table.
 
-    For the search, nominal attributes are one-hot coded, missing values are imputed, strings
-    become tf-idf columns, and numbers are scaled to 0..1 unless ``scale`` is false. An attribute
-    is kept or dropped whole. The class is never a feature, never counted, and always kept.
+    For the search, nominal attributes are one-hot coded, missing values are imputed, and strings
+    become tf-idf columns. An attribute is kept or dropped whole. The class is never a feature,
+    never counted, and always kept.
 
-    ``function`` is facility location for rows and feature-based for columns by default.
-    ``per_class`` gives each class its share of the rows, and at least one. ``initial`` holds
-    0-based rows, or columns by 0-based index or name, to keep besides those asked for. The rest
-    is as for `select_rows`.
+    Parameters
+    ----------
+    data
+        A `Dataset`, a frame, a file or a bundled set's name.
+    rows, columns
+        Give one: a count, or a percentage such as ``"10%"``. With a budget it is a cap.
+    function
+        As for `select_rows`. For a classifier, use ``jmi`` for columns, and ``herding`` with
+        ``per_class`` for rows. The defaults, facility location for rows and feature-based for
+        columns, ignore the class; the second warns of that.
+    per_class
+        Give each class its share of the rows, and at least one.
+    initial
+        0-based rows, or columns by 0-based index or name, to keep besides those asked for.
+    costs
+        For rows, the name of a numeric attribute, which then is no feature. For columns, a dict
+        from names to costs, where the others cost 1. Or one number for each candidate.
+    budget
+        The most that the picks may cost together.
+    scale
+        Search on numbers scaled to 0..1.
+    optimizer, seed, progress
+        As for `select_rows`.
+
+    Returns
+    -------
+    Reduction
+        The reduced table, and the picks.
+
+    Raises
+    ------
+    InputError
+        If there is nothing to choose from, or the settings do not suit each other or the data.
 
     Examples
     --------
-    >>> from wekarank.data.reading import read
-    >>> reduce_dataset(read("iris"), rows="10%", per_class=True).data.class_counts
+    >>> reduce_dataset("iris", rows="10%", function="herding", per_class=True).reduced.class_counts
     array([5, 5, 5])
+    >>> reduce_dataset("iris", columns=2, function="jmi")
+    <Reduction: 2 of 4 columns by jmi>
     """
     if (rows is None) == (columns is None):
         raise InputError("give either rows or columns, as a count or a percentage such as '10%'.")
     axis: Axis = "row" if columns is None else "column"
-    plan = Plan.of(axis, function, optimizer, seed)
-    _check_data(data, axis, per_class)
-    words = Words.fit(data)
-    table = Table(words.expand(data), words.is_word, data.is_sparse)
+    strategy = Strategy.of(axis, function, optimizer, seed, costs, budget)
+    data = _checked_data(data, axis, per_class)
+    request = _Request(data, strategy, list(initial), costs, scale, progress)
+    if axis == "row":
+        return request.rows(rows, per_class)
+    result = request.columns(columns)
+    if function is None and data.class_index is not None and data.class_attribute.kind == "nominal":
+        warn_that_the_class_is_ignored(
+            option("function='feature-based'", "--function feature-based")
+        )
+    return result
+
+
+def warn_that_the_class_is_ignored(way_to_insist: str) -> None:
+    warn(
+        "the default function ignores the class, and its columns often classify worse than random "
+        f"ones. For a classifier, use {option('function=' + repr('jmi'), '--function jmi')}. "
+        f"To keep the default without this warning, give {way_to_insist}."
+    )
+
+
+@dataclass(frozen=True)
+class _Request:
+    """The arguments of `reduce_dataset` that both axes use."""
+
+    data: Dataset
+    strategy: Strategy
+    initial: list[int | str]
+    costs: Any
+    scale: bool
+    progress: Progress
+
+    def rows(self, k: int | str | None, per_class: bool) -> Reduction:
+        data = self.data
+        searched, costs = _row_costs(data, self.costs)
+        table = _coded(searched, Words.fit(searched))
+        classes = _classes_with_unlabelled_last(data) if per_class else None
+        start = as_subset(self.initial, data.n_rows, "row")
+        items = table.row_items(self.strategy.terms, scale=self.scale).priced(costs)
+        picked = select(items, k, self.strategy, start, self.progress, classes)
+        kept = np.union1d(start, picked.indices)
+        return self._result(
+            data=data.take(kept),
+            rows=kept,
+            attributes=np.arange(data.n_attributes),
+            selection=picked,
+            names=(),
+            axis="row",
+            candidates=data.n_rows,
+            per_class=per_class,
+        )
+
+    def columns(self, k: int | str | None) -> Reduction:
+        words = Words.fit(self.data)
+        table = _coded(self.data, words)
+        expanded = table.data
+        features = np.array(expanded.feature_indices)
+        start = [_feature_index(expanded, each, "the initial subset") for each in self.initial]
+        items = table.column_items(self.strategy.terms, scale=self.scale)
+        items = items.priced(_column_costs(expanded, self.costs))
+        picked = select(items, k, self.strategy, np.searchsorted(features, start), self.progress)
+        picked = replace(picked, indices=features[picked.indices])
+        target = [] if expanded.class_index is None else [expanded.class_index]
+        kept = sorted([*start, *picked.indices.tolist(), *target])
+        return self._result(
+            data=expanded.select(kept),
+            rows=np.arange(self.data.n_rows),
+            attributes=np.unique(words.owners[kept]),
+            selection=picked,
+            names=tuple(expanded.attributes[index].name for index in picked.indices),
+            axis="column",
+            candidates=len(features),
+            _words=words,
+            _columns=tuple(kept),
+        )
+
+    def _result(self, **found: Any) -> Reduction:
+        return Reduction(
+            function=str(self.strategy.terms),
+            optimizer=self.strategy.optimizer,
+            budget=self.strategy.budget,
+            original=self.data,
+            _header=self.data.attributes,
+            **found,
+        )
+
+
+def _coded(data: Dataset, words: Words) -> CodedItems:
+    table = CodedItems(words.expand(data), words.is_word, data.is_sparse)
     if not table.data.feature_indices:
         raise InputError("there is no attribute to go by, other than the class.", data.source)
-    if axis == "column":
-        return _reduce_columns(data, table, words, columns, plan, initial, scale, progress)
-    classes = _classes_with_unlabelled_last(data) if per_class else None
-    return _reduce_rows(data, table, classes, rows, plan, initial, scale, progress)
+    return table
 
 
-def _reduce_rows(
-    data: Dataset,
-    table: Table,
-    classes: Ints | None,
-    k: int | str | None,
-    plan: Plan,
-    initial: Iterable[int | str],
-    scale: bool,
-    progress: Progress,
-) -> Reduction:
-    start = as_subset(list(initial), data.n_rows, "row")
-    picked = select(table.row_items(plan.terms, scale=scale), k, plan, start, progress, classes)
-    kept = np.union1d(start, picked.indices)
-    return Reduction(
-        data=data.take(kept),
-        rows=kept,
-        attributes=np.arange(data.n_attributes),
-        selection=picked,
-        names=(),
-        axis="row",
-        candidates=data.n_rows,
-        function=str(plan.terms),
-        optimizer=plan.optimizer,
-        _header=data.attributes,
-    )
+def _row_costs(data: Dataset, costs: Any) -> tuple[Dataset, Any]:
+    """The data without the attribute that holds the costs, and the costs."""
+    name = option("costs", "--cost")
+    if isinstance(costs, Mapping):
+        raise InputError(f"for rows, {name} names the attribute that holds each row's cost.")
+    if not isinstance(costs, str):
+        return data, costs
+    index = data.index_of(costs)
+    if (kind := data.attributes[index].kind) != "numeric":
+        raise InputError(f"{name} needs a numeric attribute, but {costs!r} is {kind}.", data.source)
+    others = (other for other in range(data.n_attributes) if other != index)
+    return data.select(others), data.column(index)
 
 
-def _reduce_columns(
-    data: Dataset,
-    table: Table,
-    words: Words,
-    k: int | str | None,
-    plan: Plan,
-    initial: Iterable[int | str],
-    scale: bool,
-    progress: Progress,
-) -> Reduction:
-    expanded = table.data
-    features = np.array(expanded.feature_indices)
-    start = [_feature_index(expanded, column) for column in initial]
-    items = table.column_items(plan.terms, scale=scale)
-    picked = select(items, k, plan, np.searchsorted(features, start), progress)
-    picked = replace(picked, indices=features[picked.indices])
-    target = [] if expanded.class_index is None else [expanded.class_index]
-    kept = sorted([*start, *picked.indices.tolist(), *target])
-    return Reduction(
-        data=expanded.select(kept),
-        rows=np.arange(data.n_rows),
-        attributes=np.unique(words.owners[kept]),
-        selection=picked,
-        names=tuple(expanded.attributes[index].name for index in picked.indices),
-        axis="column",
-        candidates=len(features),
-        function=str(plan.terms),
-        optimizer=plan.optimizer,
-        _header=data.attributes,
-        _words=words,
-        _columns=tuple(kept),
-    )
+def _column_costs(data: Dataset, costs: Any) -> Any:
+    name = option("costs", "--cost")
+    if isinstance(costs, str):
+        example = option("{'age': 2}", "age=2")
+        raise InputError(f"for columns, {name} gives names and their costs, as in {example}.")
+    if not hasattr(costs, "items"):
+        return costs
+    named = {_feature_index(data, column, name): cost for column, cost in costs.items()}
+    return [named.get(index, 1) for index in data.feature_indices]
 
 
-def _check_data(data: Dataset, axis: Axis, per_class: bool) -> None:
-    if not isinstance(data, Dataset):
-        raise InputError("reduce_dataset takes a Dataset. For an array, use select_rows.")
+def _checked_data(given: Any, axis: Axis, per_class: bool) -> Dataset:
+    if isinstance(given, np.ndarray | list) or hasattr(given, "tocsr"):
+        raise InputError(f"reduce_dataset takes a Dataset. For an array, use select_{axis}s.")
+    data = as_dataset(given)
     if per_class and axis == "column":
         raise InputError("only rows can be selected per class. Select rows, or leave that out.")
     if not data.n_rows:
         raise InputError("there are no rows to select from.", data.source)
     if data.weights.min() != data.weights.max():
         note("the rows' weights are kept, but play no part in the selection.")
+    return data
 
 
 def _classes_with_unlabelled_last(data: Dataset) -> Ints:
     return np.where(data.y < 0, len(data.classes), data.y)
 
 
-def _feature_index(data: Dataset, column: int | str) -> int:
+def _feature_index(data: Dataset, column: int | str, place: str) -> int:
     if isinstance(column, str):
         index = data.index_of(column)
     elif isinstance(column, int | np.integer) and 0 <= column < data.n_attributes:
         index = int(column)
     else:
         raise InputError(
-            f"initial holds {column!r}, but columns are names or indices from 0 to "
+            f"{place} holds {column!r}, but columns are names or indices from 0 to "
             f"{data.n_attributes - 1}."
         )
     if index == data.class_index:
         raise InputError(
-            f"{data.names[index]!r} is the class, which is always kept. "
-            "Leave it out of the initial subset."
+            f"{data.names[index]!r} is the class, which is always kept. Leave it out of {place}."
         )
     return index
-
-
-def _layout(attributes: tuple[Attribute, ...]) -> list[Attribute]:
-    """A header without its strings' values, which differ from file to file."""
-    return [replace(each, labels=()) if each.kind == "string" else each for each in attributes]

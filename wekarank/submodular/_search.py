@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from wekarank.submodular._objective import Objective
+from wekarank.submodular._objective import Objective, in_chunks
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.progress import Progress
 
@@ -23,14 +23,14 @@ class Meter:
     early_weight: float = 0
 
     def tick(self) -> None:
-        self.progress(self._work(self.done), self._work(self.total))
+        self.progress(self._work(self.done), self._work(max(self.done, self.total)))
 
     def advance(self) -> None:
         self.done += 1
         self.tick()
 
     def finish(self) -> None:
-        self.done = self.total
+        self.done = self.total = max(self.done, self.total)
         self.tick()
 
     def _work(self, picks: int) -> float:
@@ -65,27 +65,20 @@ class Search:
         return float(self.objective.gains(np.array([item]))[0])
 
     def gains(self, items: Ints) -> Floats:
-        return self._in_chunks(items, exact=True)
+        return in_chunks(self.objective.gains, items, self.objective.chunk, self.meter.tick)
 
     def contest(self, items: Ints, winners: int = 1) -> Floats:
         """Gains, exact for the best ``winners`` and their equals, and upper bounds for the rest."""
         if not self.objective.slack or len(items) <= winners:
             return self.gains(items)
-        estimates = self._in_chunks(items, exact=False)
+        estimates = in_chunks(
+            self.objective.estimates, items, self.objective.chunk, self.meter.tick
+        )
         slack = self.objective.slack + _RELATIVE_SLACK * np.abs(estimates).max()
         close = estimates >= np.partition(estimates, -winners)[-winners] - 2 * slack
         estimates += slack
         estimates[close] = self.gains(items[close])
         return estimates
-
-    def _in_chunks(self, items: Ints, *, exact: bool) -> Floats:
-        evaluate = self.objective.gains if exact else self.objective.estimates
-        values = np.empty(len(items))
-        step = self.objective.chunk
-        for start in range(0, len(items), step):
-            self.meter.tick()
-            values[start : start + step] = evaluate(items[start : start + step])
-        return values
 
 
 def best_first(values: Floats) -> Ints:

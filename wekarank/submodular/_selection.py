@@ -1,50 +1,95 @@
 """Selecting rows or columns of an array."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wekarank.submodular._building import build, check_against, information, restricted
-from wekarank.submodular._function import DEFAULT_FUNCTIONS, FunctionLike, Terms
+from wekarank.submodular._entry_sums import INCREMENTS
+from wekarank.submodular._function import DEFAULT_FUNCTIONS, FUNCTIONS, METRICS, FunctionLike, Terms
+from wekarank.submodular._information import two_phase
 from wekarank.submodular._inputs import (
     Axis,
     Items,
     as_classes,
     as_matrix,
     as_subset,
+    class_quotas,
     resolve_size,
     transposed,
 )
-from wekarank.submodular._optimizers import LAZY_BASED, OPTIMIZERS, naive_information
-from wekarank.submodular._quotas import class_quotas
+from wekarank.submodular._objective_table import build, check_against, information, restricted
+from wekarank.submodular._optimizers import LAZY_BASED, OPTIMIZERS, naive_information, within_budget
 from wekarank.submodular._search import Meter, Search
 from wekarank.submodular._similarity import one_thread_if_large
-from wekarank.submodular._two_phase import two_phase
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import one_of, whole_number
-from wekarank.support.errors import InputError, counted, note, warn
+from wekarank.support.errors import InputError, counted, note, option, warn
+from wekarank.support.notebook import Displayed
 from wekarank.support.progress import Progress, no_progress, part_of
+
+#: The names that the arguments take, for menus and command lines. ``function`` maps each name to
+#: its settings, and ``default`` each axis to a name.
+CHOICES: Mapping[str, Any] = {
+    "function": {name: traits.settings for name, traits in FUNCTIONS.items()},
+    "default": DEFAULT_FUNCTIONS,
+    "optimizer": tuple(OPTIMIZERS),
+    "concave": tuple(INCREMENTS),
+    "similarity": METRICS,
+}
 
 #: A late pick of lazy facility location takes as long as about this many gains.
 _LATE_PICK_GAINS = 80
 
 
-@dataclass(frozen=True, eq=False)
-class Selection:
-    """Distinct 0-based ``indices`` in the order picked, and the ``gains`` that each one added."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Selection(Displayed):
+    """The picks of `select_rows` or `select_columns`.
+
+    Attributes
+    ----------
+    indices
+        Distinct and 0-based, in the order picked.
+    gains
+        What each pick added to the function.
+    costs
+        What each pick cost, or None if there was no budget.
+    """
 
     indices: Ints
     gains: Floats
+    costs: Floats | None = None
+
+    _report = "wekarank.reports.submodular:picks_report"
+    _draw = "wekarank.reports.submodular:draw_picks"
 
     def __len__(self) -> int:
         return len(self.indices)
+
+    def __repr__(self) -> str:
+        with np.printoptions(threshold=6, edgeitems=2, precision=4, linewidth=200):
+            return f"Selection(indices={self.indices!r}, gains={self.gains!r})"
 
     @property
     def objective(self) -> float:
         """The function's value, less that of the initial subset."""
         return float(self.gains.sum())
+
+    def to_frame(self) -> Any:
+        """The picks as a table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each pick, in order: its 0-based ``item``, its ``gain`` and any ``cost``.
+        """
+        import pandas as pd
+
+        costs = {} if self.costs is None else {"cost": self.costs}
+        return pd.DataFrame({"item": self.indices, "gain": self.gains, **costs})
 
 
 def select_rows(
@@ -55,6 +100,8 @@ def select_rows(
     optimizer: str | None = None,
     initial: ArrayLike = (),
     per_class: ArrayLike | None = None,
+    costs: ArrayLike | None = None,
+    budget: float | None = None,
     seed: int = 1,
     progress: Progress = no_progress,
 ) -> Selection:
@@ -67,23 +114,38 @@ def select_rows(
     X
         Finite numbers, rows × columns: an array, a frame or a sparse matrix. It is not scaled.
     k
-        How many to pick, or a percentage such as ``"10%"``, which is rounded up. For the
-        bidirectional optimiser it is a cap, and None means no cap.
+        How many to pick, or a percentage such as ``"10%"``, which is rounded up. With a
+        budget or the bidirectional optimiser it is a cap, and None means no cap.
     function
         A name, a `Function`, a callable ``f(items, indices)`` that gives a subset's value, or
-        a dict from any of those to non-negative weights.
+        a dict from any of those to non-negative weights. To train a classifier on the rows, use
+        ``herding`` with ``per_class``.
     optimizer
-        ``lazy`` (the default), ``naive``, ``two-stage``, ``approximate-lazy``, ``stochastic``,
-        ``sample``, ``greedi``, ``modular`` or ``bidirectional``.
+        ``lazy``, ``naive``, ``two-stage``, ``approximate-lazy``, ``stochastic``, ``sample``,
+        ``greedi``, ``modular`` or ``bidirectional``. The default is naive for herding and the
+        functions that use the class, and else lazy.
     initial
         Indices that count as chosen already. The result holds ``k`` others.
     per_class
         A label for each row. Each class is then searched alone, for its share of ``k`` and at
         least one row, and the picks come class by class.
+    costs, budget
+        A positive cost for each row, and the most that the picks may cost together. The initial
+        rows are free.
     seed
         For the stochastic, sample, greedi and bidirectional optimisers.
     progress
         Called often with the work done and the total. Raising from it cancels the search.
+
+    Returns
+    -------
+    Selection
+        The picks in order, with their gains.
+
+    Raises
+    ------
+    InputError
+        If a value is not finite, ``k`` is out of range, or the settings do not suit each other.
 
     Examples
     --------
@@ -91,10 +153,10 @@ def select_rows(
     >>> select_rows(rows, 3)
     Selection(indices=array([0, 3, 2]), gains=array([1280.,  259.,   97.]))
     """
-    plan = Plan.of("row", function, optimizer, seed)
-    items = Items(as_matrix(X), "row")
+    strategy = Strategy.of("row", function, optimizer, seed, costs, budget)
+    items = Items(as_matrix(X), "row").priced(costs)
     classes = None if per_class is None else as_classes(per_class, items.count, "per_class")
-    return select(items, k, plan, initial, progress, classes)
+    return select(items, k, strategy, initial, progress, classes)
 
 
 def select_columns(
@@ -105,13 +167,33 @@ def select_columns(
     function: FunctionLike = DEFAULT_FUNCTIONS["column"],
     optimizer: str | None = None,
     initial: ArrayLike = (),
+    costs: ArrayLike | None = None,
+    budget: float | None = None,
     seed: int = 1,
     progress: Progress = no_progress,
 ) -> Selection:
     """Choose columns, as `select_rows` chooses the rows of ``X.T``.
 
-    ``y``, a label for each row, is for ``mutual-information``, whose default optimiser is naive,
-    and ``two-phase``, which takes no optimiser and may keep fewer than ``k``.
+    Parameters
+    ----------
+    X, k, optimizer, initial, costs, budget, seed, progress
+        As for `select_rows`, but of columns.
+    y
+        A label for each row, for the functions that use the class.
+    function
+        As for `select_rows`. The default ignores the class. For a classifier, use ``jmi``.
+        ``cmim``, ``mutual-information`` and ``two-phase`` use the class too; the last takes no
+        optimiser, and may keep fewer than ``k``.
+
+    Returns
+    -------
+    Selection
+        The picks in order, with their gains.
+
+    Raises
+    ------
+    InputError
+        If a value is not finite, ``k`` is out of range, or the settings do not suit each other.
 
     Examples
     --------
@@ -119,35 +201,48 @@ def select_columns(
     >>> select_columns(table, 2, y=[0, 1, 1, 0], function="mutual-information")
     Selection(indices=array([0, 1]), gains=array([0., 1.]))
     """
-    plan = Plan.of("column", function, optimizer, seed)
-    if plan.terms.needs_class and y is None:
-        raise InputError("mutual-information and two-phase need the class of each row. Pass y.")
-    if y is not None and not plan.terms.needs_class:
-        raise InputError("y is only for mutual-information and two-phase. Leave it out.")
+    strategy = Strategy.of("column", function, optimizer, seed, costs, budget)
+    if strategy.terms.needs_class and y is None:
+        raise InputError(f"{strategy.terms} needs the class of each row. Pass y.")
+    if y is not None and not strategy.terms.needs_class:
+        raise InputError(
+            f"{strategy.terms} ignores the class. Leave y out, or pass function='jmi'."
+        )
     matrix = as_matrix(X)
     classes = None if y is None else as_classes(y, matrix.shape[0], "y")
-    return select(Items(transposed(matrix), "column", y=classes), k, plan, initial, progress)
+    items = Items(transposed(matrix), "column", y=classes).priced(costs)
+    return select(items, k, strategy, initial, progress)
 
 
 @dataclass(frozen=True)
-class Plan:
+class Strategy:
     """Settings that have been checked against each other. Two-phase has no optimiser."""
 
     terms: Terms
     optimizer: str | None
     seed: int
+    budget: float | None = None
 
     @classmethod
     def of(
-        cls, axis: Axis, function: FunctionLike | None, optimizer: str | None, seed: int
-    ) -> "Plan":
+        cls,
+        axis: Axis,
+        function: FunctionLike | None,
+        optimizer: str | None,
+        seed: int,
+        costs: object = None,
+        budget: float | None = None,
+    ) -> "Strategy":
         terms = Terms.of(DEFAULT_FUNCTIONS[axis] if function is None else function)
         if terms.needs_class and axis == "row":
             raise InputError(
-                "mutual-information and two-phase score columns against the class, so they "
-                "cannot select rows. Select columns, or choose another function."
+                f"{terms} scores columns against the class, so it cannot select rows. "
+                "Select columns, or choose another function."
             )
-        return cls(terms, _optimizer_for(terms, optimizer), whole_number("seed", seed, 0))
+        optimizer = _optimizer_for(terms, optimizer)
+        if costs is not None or budget is not None:
+            _check_budget(costs, budget, optimizer)
+        return cls(terms, optimizer, whole_number(option("seed", "--seed"), seed, 0), budget)
 
 
 def _optimizer_for(terms: Terms, optimizer: str | None) -> str | None:
@@ -156,85 +251,121 @@ def _optimizer_for(terms: Terms, optimizer: str | None) -> str | None:
             raise InputError("two-phase has its own fixed order. Leave the optimizer out.")
         return None
     if optimizer is None:
-        return "naive" if terms.needs_class else "lazy"
-    if one_of("the optimizer", optimizer, OPTIMIZERS) in LAZY_BASED and terms.needs_class:
+        return "naive" if terms.needs_class or terms.not_submodular else "lazy"
+    if one_of("the optimizer", optimizer, OPTIMIZERS) in LAZY_BASED and terms.not_submodular:
         raise InputError(
             f"the {optimizer} optimizer takes old gains as upper bounds, which fails for "
-            "mutual-information: it is not submodular, so a column can gain more once another "
+            f"{terms.not_submodular}: it is not submodular, so an item can gain more once another "
             "is chosen. Use naive, stochastic or modular."
         )
     return optimizer
 
 
+def _check_budget(costs: object, budget: object, optimizer: str | None) -> None:
+    name = option("budget", "--budget")
+    if costs is None or budget is None:
+        raise InputError(f"{option('costs', '--cost')} and {name} go together. Give both.")
+    if not (isinstance(budget, Real) and 0 < float(budget) <= 1e100):
+        raise InputError(f"{name} must be a finite number above 0, not {budget!r}.")
+    if optimizer is None:
+        raise InputError(f"two-phase has no gains to weigh against {name}. Use jmi.")
+    if optimizer not in ("lazy", "naive"):
+        raise InputError(f"{name} needs the lazy or the naive optimizer, not {optimizer}.")
+
+
 def select(
     items: Items,
     k: int | str | None,
-    plan: Plan,
+    strategy: Strategy,
     initial: ArrayLike,
     progress: Progress,
     classes: Ints | None = None,
 ) -> Selection:
     """Check the settings against the items, then search all of them or each class."""
     start = as_subset(initial, items.count, items.axis)
-    uncapped = k is None and plan.optimizer == "bidirectional"
+    uncapped = k is None and (strategy.optimizer == "bidirectional" or items.costs is not None)
     count = resolve_size("100%" if uncapped else k, items.count, items.axis, len(start))
-    plan = replace(plan, terms=check_against(plan.terms, items))
-    random = np.random.default_rng(plan.seed)
+    strategy = replace(strategy, terms=check_against(strategy.terms, items))
+    random = np.random.default_rng(strategy.seed)
     if classes is None:
-        result = _search(items, count, plan, start, random, progress)
+        result = _search(items, count, strategy, start, random, progress)
+    elif items.costs is not None:
+        way_out = option("Set per_class=False", "Leave out --per-class")
+        raise InputError(f"a budget cannot be shared among classes. {way_out}.")
     else:
-        result = _search_each_class(items, count, plan, start, random, progress, classes)
+        result = _search_each_class(items, count, strategy, start, random, progress, classes)
+    if items.costs is not None:
+        return _with_costs(result, items, start, strategy)
     if len(result) < count and not uncapped:
-        _explain_shortfall(result, count, items.axis, plan)
+        _explain_shortfall(result, count, items.axis, strategy)
     return result
 
 
-def _explain_shortfall(result: Selection, k: int, axis: Axis, plan: Plan) -> None:
+def _with_costs(result: Selection, items: Items, initial: Ints, strategy: Strategy) -> Selection:
+    assert items.costs is not None
+    if not len(result):
+        warn(
+            f"no {items.axis} was picked: none that gains anything fits the budget of "
+            f"{strategy.budget:g}. The cheapest costs {np.delete(items.costs, initial).min():g}."
+        )
+    return replace(result, costs=items.costs[result.indices])
+
+
+def _explain_shortfall(result: Selection, k: int, axis: Axis, strategy: Strategy) -> None:
     cause = (
         "the others tell too little about the class, or are too like a kept one"
-        if plan.optimizer is None
+        if strategy.optimizer is None
         else "the bidirectional optimizer takes that number as a cap, and dropped the others"
     )
     note(f"{counted(len(result), axis)} kept of the {k:,} asked for: {cause}.")
 
 
 def _search(
-    items: Items, k: int, plan: Plan, initial: Ints, random: np.random.Generator, progress: Progress
+    items: Items,
+    k: int,
+    strategy: Strategy,
+    initial: Ints,
+    random: np.random.Generator,
+    progress: Progress,
 ) -> Selection:
     meter = Meter(progress, k)
-    everything = np.arange(items.count)
-    if plan.optimizer is None:
-        alone = Search(information(items), meter, random).gains(everything)
-        threshold = plan.terms.built_in[0].threshold or 0
+    if strategy.optimizer is None:
+        alone = Search(information(items), meter, random).gains(np.arange(items.count))
+        threshold = strategy.terms.built_in[0].threshold or 0
         kept = two_phase(items, alone, threshold, initial, k, meter)
         result = Selection(kept, alone[kept])
     else:
         with one_thread_if_large(items.matrix):
-            search = Search(build(plan.terms, items, meter.tick), meter, random)
-            _optimize(search, plan, everything, initial, k)
+            search = Search(build(strategy.terms, items, meter.tick), meter, random)
+            _optimize(search, strategy, items, initial, k)
         result = Selection(np.array(search.picks, dtype=np.intp), np.array(search.pick_gains))
     meter.finish()
     return result
 
 
-def _optimize(search: Search, plan: Plan, everything: Ints, initial: Ints, k: int) -> None:
-    assert plan.optimizer is not None
-    fills = plan.optimizer == "naive" and plan.terms.is_only("mutual-information")
+def _optimize(search: Search, strategy: Strategy, items: Items, initial: Ints, k: int) -> None:
+    assert strategy.optimizer is not None
+    everything = np.arange(items.count)
+    fills = strategy.optimizer == "naive" and strategy.terms.is_only("mutual-information")
     alone = search.gains(everything) if fills else None
     for item in initial.tolist():
         search.meter.tick()
         search.objective.add(item)
-    if plan.optimizer == "bidirectional" and search.objective.monotone:
+    if strategy.optimizer == "bidirectional" and search.objective.monotone:
         warn(
             "this function never falls as items are added, so the bidirectional optimizer just "
             "takes them in random order. It is meant for graph-cut."
         )
     candidates = np.delete(everything, initial)
-    if plan.optimizer == "lazy" and search.objective.slack:
+    if strategy.optimizer == "lazy" and search.objective.slack:
         # Pick t refreshes about n / t gains. Counted evenly, seconds left would show as an hour.
         search.meter.early_weight = len(candidates) / _LATE_PICK_GAINS
-    if alone is None:
-        OPTIMIZERS[plan.optimizer](search, candidates, k)
+    if items.costs is not None:
+        assert strategy.budget is not None
+        is_lazy = strategy.optimizer == "lazy"
+        within_budget(search, candidates, k, items.costs, strategy.budget, is_lazy=is_lazy)
+    elif alone is None:
+        OPTIMIZERS[strategy.optimizer](search, candidates, k)
     else:
         naive_information(search, candidates, k, alone)
 
@@ -242,7 +373,7 @@ def _optimize(search: Search, plan: Plan, everything: Ints, initial: Ints, k: in
 def _search_each_class(
     items: Items,
     k: int,
-    plan: Plan,
+    strategy: Strategy,
     initial: Ints,
     random: np.random.Generator,
     progress: Progress,
@@ -259,7 +390,7 @@ def _search_each_class(
         found = _search(
             Items(items.matrix[rows], "row"),
             int(quotas[label]),
-            replace(plan, terms=restricted(plan.terms, rows)),
+            replace(strategy, terms=restricted(strategy.terms, rows)),
             np.flatnonzero(np.isin(rows, initial)),
             random,
             part_of(progress, position, len(searched)),

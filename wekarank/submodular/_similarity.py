@@ -6,7 +6,7 @@ gains. So the values that decide are computed pair by pair, and products only sc
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
@@ -63,6 +63,8 @@ def blocks(n: int, tick: Tick, at_least: int = 8) -> Iterator[Ints]:
 
 def measure(items: Matrix, metric: str, tick: Tick) -> Similarity:
     """Similarities between the rows of ``items``, computed on demand."""
+    if metric == "gaussian":
+        return _Gaussian(items)
     if isinstance(items, np.ndarray):
         if metric == "euclidean":
             return _DenseEuclidean(items, tick)
@@ -197,7 +199,7 @@ def _squared(cosines: Floats, own_columns: Ints) -> Floats:
     return cosines
 
 
-class _Sparse(Similarity):
+class _Sparse:
     """scipy's sparse product works row by row on one thread, so it needs no second way."""
 
     def __init__(self, points: Matrix) -> None:
@@ -209,13 +211,7 @@ class _Sparse(Similarity):
     def _products(self, items: Ints) -> Floats:
         return np.asarray((self._points[items] @ self._transposed).toarray())
 
-
-class _SparseEuclidean(_Sparse):
-    def __init__(self, points: Matrix, tick: Tick) -> None:
-        super().__init__(points)
-        self._largest = max(float(self._distances(block).max()) for block in blocks(self.n, tick))
-
-    def _distances(self, items: Ints) -> Floats:
+    def distances(self, items: Ints) -> Floats:
         distances = self._products(items)
         distances *= -2
         distances += self._squares[items, None] + self._squares
@@ -223,15 +219,21 @@ class _SparseEuclidean(_Sparse):
         np.maximum(distances, 0, out=distances)
         return distances
 
+
+class _SparseEuclidean(_Sparse, Similarity):
+    def __init__(self, points: Matrix, tick: Tick) -> None:
+        super().__init__(points)
+        self._largest = max(float(self.distances(block).max()) for block in blocks(self.n, tick))
+
     def rows(self, items: Ints) -> Floats:
-        distances = self._distances(items)
+        distances = self.distances(items)
         return np.asarray(np.subtract(self._largest, distances, out=distances))
 
     def diagonal(self) -> Floats:
         return np.full(self.n, self._largest)
 
 
-class _SparseAngle(_Sparse):
+class _SparseAngle(_Sparse, Similarity):
     def __init__(self, points: Matrix, *, centred: bool) -> None:
         super().__init__(points)
         width = points.shape[1]
@@ -246,6 +248,28 @@ class _SparseAngle(_Sparse):
         cosines -= self._shifts[items, None] * self._shifts
         cosines *= self._scales[items, None] * self._scales
         return _squared(cosines, items)
+
+    def diagonal(self) -> Floats:
+        return np.ones(self.n)
+
+
+class _Gaussian(Similarity):
+    """exp(−d² / the mean d² over all pairs). Unlike the Euclidean one, it is a kernel."""
+
+    def __init__(self, points: Matrix) -> None:
+        self.n = points.shape[0]
+        self._distances: Callable[[Ints], Floats]
+        if isinstance(points, np.ndarray):
+            points = np.ascontiguousarray(points)
+            self._distances = lambda items: _distances(points[items], points)
+            variance = points.var(axis=0).sum()
+        else:
+            self._distances = _Sparse(points).distances
+            variance = points.power(2).sum() / self.n - np.square(points.mean(axis=0)).sum()
+        self._width = 2 * variance if variance > 0 else 1.0
+
+    def rows(self, items: Ints) -> Floats:
+        return np.asarray(np.exp(self._distances(items) / -self._width))
 
     def diagonal(self) -> Floats:
         return np.ones(self.n)

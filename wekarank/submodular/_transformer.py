@@ -1,24 +1,36 @@
-"""Column selection as a scikit-learn transformer."""
+"""Selection as scikit-learn estimators: a transformer for columns, and a sampler for rows."""
 
+from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
-from sklearn.feature_selection import SelectorMixin
-from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
+from sklearn.utils.validation import check_array, check_consistent_length, validate_data
 
+from wekarank.data.reducer_bases import ColumnReducer, Reducer, holds_classes, rows_of
 from wekarank.submodular._function import DEFAULT_FUNCTIONS, FunctionLike, Terms
 from wekarank.submodular._inputs import as_subset
+from wekarank.submodular._reduction import reduce_dataset, warn_that_the_class_is_ignored
 from wekarank.submodular._selection import select_columns
-from wekarank.support.arrays import Bools
 from wekarank.support.errors import InputError
 
 
-class SubmodularSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
+class SubmodularSelector(ColumnReducer):
     """Keep ``k`` columns, and the ``initial`` ones, in their original order.
 
-    The parameters are those of `select_columns`, with ``random_state`` for its seed.
+    Finite numbers are searched as they are. A table with text, missing values, or negative values
+    that the function cannot take is first coded and scaled, as by `reduce_dataset`.
+
+    Parameters
+    ----------
+    k, optimizer, initial, costs, budget
+        As for `select_columns`.
+    function
+        As for `select_columns`. The default ignores ``y``, and warns if it holds classes. For a
+        classifier, use ``jmi``.
+    random_state
+        The random optimisers' seed, a ``RandomState``, or None for another at each fit.
 
     Attributes
     ----------
@@ -36,6 +48,10 @@ class SubmodularSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
            [ 0,  9]])
     """
 
+    # Older pickles lack these two.
+    costs: ArrayLike | None = None
+    budget: float | None = None
+
     def __init__(
         self,
         k: int | str | None = "10%",
@@ -43,50 +59,174 @@ class SubmodularSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         function: FunctionLike = DEFAULT_FUNCTIONS["column"],
         optimizer: str | None = None,
         initial: ArrayLike = (),
-        random_state: int = 1,
+        costs: ArrayLike | None = None,
+        budget: float | None = None,
+        random_state: Any = 1,
     ) -> None:
         self.k = k
         self.function = function
         self.optimizer = optimizer
         self.initial = initial
+        self.costs = costs
+        self.budget = budget
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """``y`` is used by mutual information and two-phase only."""
-        terms = Terms.of(self.function)
-        if terms.needs_class:
-            X, y = validate_data(self, X, y, accept_sparse="csr", ensure_min_samples=2)
-        else:
-            X, y = validate_data(self, X, accept_sparse="csr"), None
-        if name := terms.forbidding_negatives:
-            check_non_negative(X, f"{name} selection. Scale the columns to 0..1 first")
-        picked = select_columns(
-            X,
-            self.k,
-            y=y,
-            function=self.function,
-            optimizer=self.optimizer,
-            initial=self.initial,
-            seed=self.random_state,
-        )
-        self.indices_, self.gains_ = picked.indices, picked.gains
-        kept = np.append(as_subset(self.initial, X.shape[1], "column"), picked.indices)
-        self.support_ = np.isin(np.arange(X.shape[1]), kept)
-        return self
+        """Choose the columns.
 
-    def _get_support_mask(self) -> Bools:
-        check_is_fitted(self)
-        return self.support_
+        Parameters
+        ----------
+        X
+            An array, a sparse matrix or a frame.
+        y
+            Each row's class, for the functions that use it.
+
+        Returns
+        -------
+        SubmodularSelector
+            This selector.
+
+        Raises
+        ------
+        ValueError
+            If the data or the settings cannot be used.
+        """
+        terms = Terms.of(self.function)
+        settings = self._settings(without=("k", "initial"))
+        if _is_plain(X, y, terms) and not hasattr(self.costs, "items"):
+            if terms.needs_class:
+                X, labels = validate_data(self, X, y, accept_sparse="csr", ensure_min_samples=2)
+            else:
+                X, labels = validate_data(self, X, accept_sparse="csr"), None
+            start = as_subset(self.initial, X.shape[1], "column")
+            picked = select_columns(X, self.k, y=labels, initial=start, **settings)
+        else:
+            data = self._table(X, y, with_class=terms.needs_class)
+            start = as_subset(self.initial, self.n_features_in_, "column")
+            size = "100%" if self.k is None else self.k
+            picked = reduce_dataset(data, columns=size, initial=start, **settings).selection
+        self.indices_, self.gains_ = picked.indices, picked.gains
+        self.support_ = np.isin(np.arange(self.n_features_in_), np.append(start, picked.indices))
+        if self.function == DEFAULT_FUNCTIONS["column"] and holds_classes(y):
+            warn_that_the_class_is_ignored("function=Function('feature-based')")
+        return self
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        try:
-            terms = Terms.of(self.function)
-        except InputError:
-            # Tags are read before fit, which is where a bad setting is reported.
-            return tags
-        tags.input_tags.positive_only = terms.forbidding_negatives is not None
-        tags.target_tags.required = terms.needs_class
+        # Tags are read before fit, which is where a bad setting is reported.
+        with suppress(InputError):
+            tags.target_tags.required = Terms.of(self.function).needs_class
         return tags
+
+
+def _is_plain(X: Any, y: Any, terms: Terms) -> bool:
+    """Whether `select_columns` can take the data as it is."""
+    try:
+        check_array(X, accept_sparse="csr", ensure_non_negative=bool(terms.forbidding_negatives))
+    except (TypeError, ValueError):
+        return False
+    return not (terms.needs_class and y is not None and np.any(pd.isna(np.asarray(y))))
+
+
+class SubmodularSampler(Reducer):
+    """Keep ``k`` rows, in their original order. The defaults are those that suit a classifier.
+
+    The data is coded as by `reduce_dataset`. Like imbalanced-learn's samplers, whose pipeline it
+    fits, it has no ``transform``: new rows are never dropped.
+
+    Parameters
+    ----------
+    k
+        How many rows, or a percentage such as ``"10%"``.
+    function, optimizer, scale, budget
+        As for `reduce_dataset`.
+    per_class
+        Give each class of ``y`` its share of the rows, and at least one.
+    costs
+        With a budget, the name of the frame's column that holds each row's cost, or the costs.
+    random_state
+        The random optimisers' seed, a ``RandomState``, or None for another at each fit.
+
+    Attributes
+    ----------
+    sample_indices_
+        The kept 0-based rows, rising.
+    indices_, gains_
+        Those rows in the order picked, and what each added.
+
+    Examples
+    --------
+    >>> SubmodularSampler(2).fit_resample([[0], [1], [2], [7], [8], [9]], list("aaabbb"))
+    ([[1], [8]], ['a', 'b'])
+    """
+
+    def __init__(
+        self,
+        k: int | str = "10%",
+        *,
+        function: FunctionLike = "herding",
+        optimizer: str | None = None,
+        per_class: bool = True,
+        scale: bool = True,
+        costs: Any = None,
+        budget: float | None = None,
+        random_state: Any = 1,
+    ) -> None:
+        self.k = k
+        self.function = function
+        self.optimizer = optimizer
+        self.per_class = per_class
+        self.scale = scale
+        self.costs = costs
+        self.budget = budget
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Choose the rows.
+
+        Parameters
+        ----------
+        X
+            An array, a sparse matrix or a frame.
+        y
+            Each row's class. Without it, all rows are searched together.
+
+        Returns
+        -------
+        SubmodularSampler
+            This sampler.
+
+        Raises
+        ------
+        ValueError
+            If the data or the settings cannot be used.
+        """
+        per_class = self.per_class and y is not None
+        data = self._table(X, y, with_class=per_class)
+        check_consistent_length(data.values, y)
+        settings = self._settings(without=("k", "per_class"))
+        found = reduce_dataset(data, rows=self.k, per_class=per_class, **settings)
+        self.sample_indices_ = found.rows
+        self.indices_, self.gains_ = found.selection.indices, found.selection.gains
+        return self
+
+    def fit_resample(self, X: Any, y: Any = None) -> tuple[Any, Any]:
+        """Choose the rows, and give them.
+
+        Parameters
+        ----------
+        X, y
+            As for `fit`.
+
+        Returns
+        -------
+        tuple
+            The kept rows of ``X`` and of ``y``, each of the type that it came as.
+
+        Raises
+        ------
+        ValueError
+            As for `fit`.
+        """
+        kept = self.fit(X, y).sample_indices_
+        return rows_of(X, kept), rows_of(y, kept)

@@ -72,10 +72,15 @@ class Words:
         ]
         places = np.concatenate([np.flatnonzero(~self.is_word), np.flatnonzero(self.is_word)])
         target = data.class_index
+        # The other attributes are the data's own, as a test set's class can have more labels.
+        attributes = tuple(
+            word if is_word else data.attributes[owner]
+            for word, is_word, owner in zip(self.attributes, self.is_word, self.owners, strict=True)
+        )
         return replace(
             data,
             values=sparse.hstack(parts, format="csr")[:, np.argsort(places)],
-            attributes=self.attributes,
+            attributes=attributes,
             class_index=None if target is None else int(np.searchsorted(self.owners, target)),
         )
 

@@ -1,1 +1,1 @@
-"""Errors, progress, worker threads, atomic writes and versioned archives."""
+"""Errors, progress, worker threads, atomic writes, versioned archives and the process."""

@@ -1,21 +1,32 @@
 """Writing files so that nothing is lost: whole or not at all, and never over an input."""
 
+import glob
 import io
+import json
 import os
 import stat
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO, TypeAlias, cast
 
-from wekarank.support.errors import InputError, RunError
+from wekarank.support.errors import InputError, RunError, WekarankError, some_of
+from wekarank.support.terminal import Results
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+#: Lists the files in an output folder that are ours to replace.
+RECORD = ".wekarank-files.json"
+_RECORD_VERSION = 1
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> Path:
     """Refuse an output file that is an input or cannot be written. Call it before the work."""
     target = Path("/dev/stdout" if path == "-" else path)
+    if path == "-" and not target.exists():
+        # Windows has no name for it.
+        return target
     try:
         if target.is_dir():
             raise InputError("this is a folder. Name a file to write.", path)
@@ -44,11 +55,61 @@ def output_folder(path: PathLike) -> Path:
 
 
 @contextmanager
+def filling_folder(
+    path: PathLike, patterns: Iterable[str], is_ours: Callable[[Path], bool] = lambda file: False
+) -> Iterator[Path]:
+    """The folder, once it is sure that writing these files there replaces only our own.
+
+    ``patterns`` are names within it, and may hold ``*``. Folders that version 0.1.0 filled have
+    no record of our files, and only there is ``is_ours`` asked about each one that is in the way.
+    """
+    folder, wanted = output_folder(path), set(patterns)
+    recorded, is_old = _read_record(folder)
+    known = {file for pattern in recorded for file in folder.glob(pattern)}
+    in_the_way = {file for pattern in wanted for file in folder.glob(pattern)} - known
+    if foreign := sorted(file for file in in_the_way if not (is_old and is_ours(file))):
+        names = some_of([file.relative_to(folder).as_posix() for file in foreign])
+        raise InputError(
+            f"this would replace {names}, which wekarank did not write. Choose another folder, "
+            "or move what is in the way.",
+            path,
+        )
+    is_old = is_old and bool(recorded or in_the_way)
+    # Recorded beforehand, so that a run that is killed can be repeated.
+    _write_record(folder, recorded | wanted, is_old)
+    try:
+        yield folder
+    finally:
+        with suppress(WekarankError, OSError):
+            written = {pattern for pattern in wanted if any(folder.glob(pattern))}
+            _write_record(folder, (_read_record(folder)[0] - wanted) | written, is_old)
+
+
+def _read_record(folder: Path) -> tuple[set[str], bool]:
+    """Our files, and whether there may be more of them from before there was a record."""
+    try:
+        record = json.loads((folder / RECORD).read_bytes())
+        return {str(name) for name in record["files"]}, bool(record["has_older_files"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return set(), True
+
+
+def _write_record(folder: Path, patterns: set[str], is_old: bool) -> None:
+    if not patterns:
+        return (folder / RECORD).unlink(missing_ok=True)
+    record = {"version": _RECORD_VERSION, "files": sorted(patterns), "has_older_files": is_old}
+    return write_text(folder / RECORD, json.dumps(record, indent=1) + "\n")
+
+
+@contextmanager
 def atomic_binary(path: PathLike) -> Iterator[IO[bytes]]:
     """A stream whose bytes replace ``path`` only if the block ends without an error."""
     target = check_output(path)
     try:
-        if _is_stream(target):
+        if path == "-":
+            with os.fdopen(1, "wb", closefd=False) as stream:
+                yield stream
+        elif _is_stream(target):
             with target.open("ab") as stream:
                 yield stream
         else:
@@ -69,7 +130,7 @@ def atomic_text(path: PathLike, encoding: str = "utf-8") -> Iterator[IO[str]]:
     with atomic_binary(path) as raw:
         stream = io.TextIOWrapper(raw, encoding=encoding, errors="backslashreplace", newline="")
         try:
-            yield stream
+            yield cast("IO[str]", Results(stream)) if stream.isatty() else stream
         finally:
             stream.detach()
 
@@ -81,17 +142,41 @@ def write_text(path: PathLike, text: str) -> None:
 
 @contextmanager
 def _replacing(target: Path) -> Iterator[IO[bytes]]:
-    scratch = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.tmp")
+    stem = f".{target.name[:40]}."
+    for leftover in target.parent.glob(f"{glob.escape(stem)}{'[0-9a-f]' * 8}.tmp"):
+        # A save that was killed leaves its scratch file, but not its lock on it.
+        with suppress(OSError), _locking(leftover) as is_abandoned:
+            if is_abandoned:
+                leftover.unlink()
+    scratch = target.with_name(f"{stem}{os.urandom(4).hex()}.tmp")
+    scratch.touch(exist_ok=False)
     try:
-        with scratch.open("xb") as stream:
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        with suppress(FileNotFoundError):
-            scratch.chmod(stat.S_IMODE(target.stat().st_mode))
-        scratch.replace(target)
+        with _locking(scratch):
+            with scratch.open("wb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            with suppress(FileNotFoundError):
+                scratch.chmod(stat.S_IMODE(target.stat().st_mode))
+            scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def _locking(file: Path) -> Iterator[bool]:
+    """Whether the lock was free. filelock would need a second file, which a kill leaves too."""
+    is_free = True
+    with ExitStack() as held:
+        # Windows needs no lock, as it deletes no file that is open.
+        if sys.platform != "win32":
+            import fcntl
+
+            try:
+                fcntl.flock(held.enter_context(file.open("rb+")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError:
+                is_free = False
+        yield is_free
 
 
 def _is_stream(target: Path) -> bool:

@@ -3,8 +3,10 @@
 import itertools
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
 from typing import TypeAlias
+
+from wekarank.support.terminal import Messages, printable
 
 #: Called with the work done and the total, in any unit. The total may change on the way.
 Progress: TypeAlias = Callable[[float, float], None]
@@ -17,6 +19,16 @@ def no_progress(done: float, total: float) -> None:
 def part_of(progress: Progress, index: int, parts: int) -> Progress:
     """A callback for the 0-based ``index``-th of ``parts`` equal stretches of ``progress``."""
     return lambda done, total: progress(index + (done / total if total else 1), parts)
+
+
+def stages(progress: Progress, *costs: float) -> list[Progress]:
+    """A callback for each of several stretches of ``progress``, as long as their ``costs``."""
+
+    def stage(index: int) -> Progress:
+        start, whole = sum(costs[:index]), sum(costs)
+        return lambda done, total: progress(start + costs[index] * done / (total or 1), whole)
+
+    return [stage(index) for index in range(len(costs))]
 
 
 def counting(progress: Progress, total: int) -> Callable[..., None]:
@@ -35,17 +47,19 @@ def progress_bar(description: str) -> Iterator[Progress]:
     from rich import progress as bars
     from rich.console import Console
 
-    with bars.Progress(
+    bar = bars.Progress(
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
         bars.TaskProgressColumn(),
         bars.TimeElapsedColumn(),
         bars.TextColumn("left"),
         bars.TimeRemainingColumn(),
-        console=Console(stderr=True),
+        console=Console(file=sys.__stderr__),
         transient=True,
         redirect_stdout=False,
         refresh_per_second=4,
-    ) as display:
-        task = display.add_task(description, total=None)
-        yield lambda done, total: display.update(task, completed=done, total=total)
+    )
+    # The bar itself needs escape codes, and puts its own stream in the place of the guarded one.
+    with bar, redirect_stderr(Messages(sys.stderr)):
+        task = bar.add_task(printable(description), total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

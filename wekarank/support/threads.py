@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from typing import Generic, TypeVar
 
 from wekarank.support.checks import whole_number
+from wekarank.support.errors import option
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -34,7 +35,7 @@ def thread_count(jobs: int | None) -> int:
     cores = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
     if jobs is None or (isinstance(jobs, int) and jobs < 0):
         return max(1, cores + 1 + (jobs or -1))
-    return whole_number("jobs (-j)", jobs, 1, MAX_THREADS)
+    return whole_number(option("jobs", "-j"), jobs, 1, MAX_THREADS)
 
 
 def map_in_threads(
@@ -42,17 +43,21 @@ def map_in_threads(
     items: Sequence[Item],
     threads: int,
     on_done: Callable[[Item, Result], None] = lambda item, result: None,
+    *,
+    in_all: int | None = None,
 ) -> list[Result]:
     """``function`` of each item, started in order, on at most ``threads`` other threads.
 
     The caller only waits and runs ``on_done``, so it hears Ctrl-C even with one thread. Any
-    exception, there or in the work, cancels the rest and is raised. Calls may be nested.
+    exception, there or in the work, cancels the rest and is raised.
+
+    Calls may be nested. With ``in_all``, this call and those inside it share that many threads:
+    each has one in place of its waiting caller, and takes more as they come free.
     """
-    work = _Work(function, items)
+    spare = _here.spare if in_all is None else threading.Semaphore(in_all - 1)
+    work = _Work(function, items, threads, spare)
     results: dict[int, Result] = {}
     try:
-        for _ in range(min(threads, len(items))):
-            _start(work.serve)
         while len(results) < len(items):
             index, result = work.next_result()
             results[index] = result
@@ -99,18 +104,36 @@ class _Scope:
 
 class _Here(threading.local):
     scope: _Scope | None = None
+    spare: threading.Semaphore | None = None
 
 
 class _Work(Generic[Item, Result]):
-    def __init__(self, function: Callable[[Item], Result], items: Sequence[Item]) -> None:
+    def __init__(
+        self,
+        function: Callable[[Item], Result],
+        items: Sequence[Item],
+        threads: int,
+        spare: threading.Semaphore | None,
+    ) -> None:
         self.scope = _Scope()
+        self._spare = spare
+        self._to_start, self._serving = min(threads, len(items)), 0
         self._function = function
         self._pending = enumerate(items)
         self._outcomes: queue.SimpleQueue[tuple[int, Result] | BaseException] = queue.SimpleQueue()
         self._busy: set[int] = set()
 
-    def serve(self) -> None:
-        _here.scope = self.scope
+    def _start_more(self) -> None:
+        with self.scope.lock:
+            while self._to_start and (
+                not self._serving or self._spare is None or self._spare.acquire(blocking=False)
+            ):
+                self._to_start -= 1
+                self._serving += 1
+                _start(self._serve)
+
+    def _serve(self) -> None:
+        _here.scope, _here.spare = self.scope, self._spare
         self._busy.add(threading.get_ident())
         try:
             while (entry := self._next_item()) is not None:
@@ -118,8 +141,17 @@ class _Work(Generic[Item, Result]):
         except BaseException as error:
             self._outcomes.put(error)
         finally:
-            _here.scope = None
+            _here.scope = _here.spare = None
+            self._retire()
             self._busy.discard(threading.get_ident())
+
+    def _retire(self) -> None:
+        with self.scope.lock:
+            self._to_start = 0
+            self._serving -= 1
+            # The last thread's place goes back to the caller.
+            if self._serving and self._spare is not None:
+                self._spare.release()
 
     def _next_item(self) -> tuple[int, Item] | None:
         with self.scope.lock:
@@ -128,6 +160,7 @@ class _Work(Generic[Item, Result]):
     def next_result(self) -> tuple[int, Result]:
         while True:
             check_cancelled()
+            self._start_more()
             try:
                 outcome = self._outcomes.get(timeout=_POLL_SECONDS)
             except queue.Empty:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from wekarank.bridge import jvm, launch
+from wekarank.bridge import fast_parts, jvm, launch
 from wekarank.bridge.runtime import find_runtime
 from wekarank.bridge.settings import JavaSettings
 from wekarank.data.bundled import bundled_folder
@@ -47,7 +47,9 @@ def diagnose() -> list[Check]:
         "Java": _java,
         "JVM": _running_jvm,
         "Weka": _weka,
+        "Fast parts": _fast_parts,
         "Packages": _packages,
+        "Weka package": _weka_package,
         "Training": _training,
     }
     checks = []
@@ -97,6 +99,15 @@ def _running_jvm() -> str:
 
 def _weka() -> str:
     return f"{jvm.versions()['weka']} from {launch.class_path(JavaSettings.from_environment())[0]}"
+
+
+def _fast_parts() -> str:
+    reason = fast_parts.why_off()
+    return f"off: {reason}" if reason else "on, for RandomForest, SMO, IBk and J48"
+
+
+def _weka_package() -> str:
+    return f"{fast_parts.WEKA_PACKAGE}, for Weka's package manager"
 
 
 def _packages() -> str:

@@ -46,7 +46,7 @@ def test_a_batchs_own_results_are_not_data(names):
 
 @pytest.mark.parametrize(
     ("data", "message"),
-    [([], "needs data"), ("d", "holds no .arff"), ("irs", "mean 'iris'"), ([3], "not int")],
+    [([], "needs data"), ("d", "holds no data file"), ("irs", "mean 'iris'"), ([3], "not int")],
 )
 def test_refusals(names, data, message):
     with pytest.raises(InputError, match=message):
@@ -54,8 +54,9 @@ def test_refusals(names, data, message):
 
 
 def test_a_frame_is_not_taken_for_a_list_of_names():
-    with pytest.raises(InputError, match="from_frame"):
-        find_sources(read("iris").to_frame())
+    frame = read("iris").to_frame()
+    [source] = find_sources(frame[frame.columns[::-1]], {"class_attribute": "first"})
+    assert (source.content.n_rows, len(source.content.classes)) == (150, 3)
 
 
 def test_what_windows_adds_to_a_folder_is_not_data(tmp_path):

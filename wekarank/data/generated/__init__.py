@@ -27,6 +27,15 @@ def generate(kind: str, *, seed: int = 1, rows: int | None = None) -> Dataset:
     rows
         By default the thesis's size: 2,846, 3,712 and 4,500.
 
+    Returns
+    -------
+    Dataset
+
+    Raises
+    ------
+    InputError
+        If the kind is unknown, the seed is negative, or ``rows`` is not from 1 to a million.
+
     Examples
     --------
     >>> generate("unbalanced-near").class_counts.tolist()

@@ -1,18 +1,28 @@
 """Jobs on a Dask cluster. The data travels with each job, so no disk is shared."""
 
+import functools
 import logging
 import pickle
 import platform
 import threading
+import warnings
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from typing import Any
 
 from wekarank.bridge.runtime import find_runtime
 from wekarank.experiments.batch.child import Children
 from wekarank.experiments.batch.job import Failure, Job
 from wekarank.experiments.batch.outcome import Outcome
-from wekarank.support.errors import InputError, JavaError, RunError, note
+from wekarank.support.errors import (
+    InputError,
+    JavaError,
+    RunError,
+    WekarankWarning,
+    note,
+    option,
+    speaking_of_flags,
+)
 from wekarank.support.progress import Progress
 from wekarank.support.threads import MAX_THREADS, check_cancelled
 
@@ -23,6 +33,8 @@ _POLL_SECONDS = 0.1
 
 #: On a worker: the children that run its jobs when there is a time limit.
 _children = Children()
+#: On a worker: the warnings of the job that each thread is doing.
+_heard = threading.local()
 
 
 class ClusterWorkers:
@@ -40,10 +52,9 @@ class ClusterWorkers:
         except BaseException:
             self._stack.close()
             raise
-        self.lanes = min(MAX_THREADS, max(_FEWEST_LANES, 2 * threads))
+        self.lanes = self.threads = min(MAX_THREADS, max(_FEWEST_LANES, 2 * threads))
 
     def run(self, job: Job, progress: Progress) -> Outcome | Failure:
-        job.warn_here()
         return self._submit(job, alone=False)
 
     def run_alone(self, job: Job) -> Outcome | Failure:
@@ -57,9 +68,9 @@ class ClusterWorkers:
 
         try:
             # As bytes, which Dask does not search for tasks of its own.
-            arguments = pickle.dumps(job), self._timeout, alone
+            arguments = pickle.dumps(job), self._timeout, alone, option("arguments", "flags")
             future = self._client.submit(cross_validate_on_worker, *arguments, pure=False)
-            result: Outcome | Failure = self._wait_for(future)
+            answer: tuple[Outcome | Failure, list[Warning]] = self._wait_for(future)
         except KilledWorker:
             return Failure("each worker that took it died. Look in the workers' logs.", True)
         except CancelledError as error:
@@ -70,7 +81,9 @@ class ClusterWorkers:
             cause = f"{type(error).__name__}: {str(error).rstrip('.')}"
             hint = "Its scheduler and workers all need this version of wekarank."
             raise self._broke(f"{cause}. {hint}") from error
-        return result
+        for warning in answer[1]:
+            warnings.warn(warning, stacklevel=1)
+        return answer[0]
 
     def _broke(self, cause: str) -> RunError:
         return RunError(f"the cluster at {self._address} failed: {cause} Finished work is kept.")
@@ -83,13 +96,39 @@ class ClusterWorkers:
         return future.result()
 
 
-def cross_validate_on_worker(packed: bytes, timeout: float | None, alone: bool) -> Any:
+def cross_validate_on_worker(
+    packed: bytes, timeout: float | None, alone: bool, wording: str
+) -> Any:
     try:
         find_runtime()
     except JavaError as error:
         # As a mere failure of this job, it would take the queue's other jobs with it one by one.
         raise JavaError(f"on {platform.node()}, {error}") from error
-    job = pickle.loads(packed)
+    _listen_for_warnings()
+    _heard.warnings = []
+    try:
+        with speaking_of_flags() if wording == "flags" else nullcontext():
+            return _run(pickle.loads(packed), timeout, alone), _heard.warnings
+    finally:
+        del _heard.warnings
+
+
+@functools.cache
+def _listen_for_warnings() -> None:
+    """For good, since `warnings.catch_warnings` would mix up the worker's threads."""
+    show = warnings.showwarning
+
+    def keep(message: Any, category: type[Warning], *place: Any, **named: Any) -> None:
+        if issubclass(category, WekarankWarning) and hasattr(_heard, "warnings"):
+            _heard.warnings.append(message)
+        else:
+            show(message, category, *place, **named)
+
+    warnings.showwarning = keep
+    warnings.simplefilter("always", WekarankWarning)
+
+
+def _run(job: Job, timeout: float | None, alone: bool) -> Outcome | Failure:
     if alone:
         with closing(Children()) as fresh:
             return fresh.run(job, 1, timeout)
@@ -102,7 +141,8 @@ def _connect(address: str, stack: ExitStack) -> Any:
         from distributed import Client
     except ImportError as error:
         raise InputError(
-            "--scheduler needs Dask. Install it with: pip install 'wekarank[cluster]'"
+            f"{option('scheduler', '--scheduler')} needs Dask. Install it with: "
+            "pip install 'wekarank[cluster]'"
         ) from error
 
     # Data inside the task, unlike scattered data, survives the death of a worker.

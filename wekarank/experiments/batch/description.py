@@ -2,18 +2,19 @@
 
 import inspect
 import tomllib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from wekarank.data.bundled import bundled_folder, bundled_names
 from wekarank.data.columns import ColumnFinder
-from wekarank.data.csv_settings import CsvSettings
-from wekarank.data.reading import read
+from wekarank.data.io.reading import read
+from wekarank.data.io.settings import CsvSettings
+from wekarank.data.io.text_source import check_encoding, open_text
 from wekarank.data.retyping import declared_types
-from wekarank.data.text_source import open_text
-from wekarank.support.errors import InputError, did_you_mean
+from wekarank.models.splits import column_splits
+from wekarank.support.errors import InputError, did_you_mean, option
 from wekarank.support.files import PathLike
 
 SUFFIXES = (".toml", ".json")
@@ -22,6 +23,8 @@ MAX_CHARACTERS = 2**22
 _KEYS = (
     "data",
     "learners",
+    "methods",
+    "filters",
     "reduce",
     "k",
     "folds",
@@ -32,6 +35,7 @@ _KEYS = (
     "timeout",
     "read_options",
 )
+_FLAGS = {"class_attribute": "-c", "types": "--type"}
 
 
 def is_description(path: PathLike) -> bool:
@@ -54,7 +58,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         hint = " Write paths with / in place of \\." if "\\" in description_text(path) else ""
         raise InputError(f"this is not valid TOML: {error}.{hint}", path) from error
     with blamed_on(path):
-        check_keys(settings, _KEYS)
+        check_keys(settings, [*_KEYS, *column_splits()])
         if "data" not in settings:
             raise InputError('there is no data. Add a line such as: data = ["data/", "iris"]')
         data = settings["data"]
@@ -73,21 +77,26 @@ def check_read_options(options: object) -> None:
     # A slip in these would otherwise be recorded as a failure of every file.
     csv_keys = inspect.signature(CsvSettings.checked).parameters
     CsvSettings.checked(**{key: value for key, value in options.items() if key in csv_keys})
-    if (encoding := options.get("encoding")) is not None:
-        _check_encoding(encoding)
+    check_encoding(options.get("encoding"))
     if (types := options.get("types")) is not None:
         _check_types(types)
     if str(options.get("class_attribute", "last")).lower() == "none":
-        raise InputError("a batch needs a class. Choose one with -c, or leave -c out for the last.")
+        setting = option("class_attribute", "-c")
+        raise InputError(f"a batch needs a class. Choose one with {setting}, or leave that out.")
 
 
-def _check_encoding(encoding: Any) -> None:
-    try:
-        "a".encode(encoding)
-    except (LookupError, TypeError, ValueError) as error:
-        raise InputError(
-            f"there is no encoding {encoding!r}. Try utf-8, utf-16, cp1252 or another of Python's."
-        ) from error
+def as_flags(read_options: Mapping[str, Any]) -> tuple[str, ...]:
+    """The command line's words for these arguments of `read`."""
+    words: list[str] = []
+    for name, value in read_options.items():
+        flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
+        if isinstance(value, Mapping):
+            value = [f"{column}={kind}" for column, kind in value.items()]
+        is_many = isinstance(value, Iterable) and not isinstance(value, str)
+        for one in value if is_many else [value]:
+            if one is not None and one is not False:
+                words += [flag] if one is True else [flag, str(one)]
+    return tuple(words)
 
 
 def _check_types(types: Any) -> None:

@@ -3,24 +3,28 @@
 import hashlib
 import json
 from dataclasses import dataclass, replace
-
-import numpy as np
+from typing import Any
 
 from wekarank.bridge import jvm
 from wekarank.data.dataset import Dataset
-from wekarank.experiments.batch.outcome import COSTS, METRICS, Outcome
-from wekarank.experiments.batch.plan import METHODS, NO_REDUCTION, Scheme
-from wekarank.experiments.evaluation import cross_validate, warn_of_small_classes
-from wekarank.experiments.result import Evaluation, FoldRecord
-from wekarank.ranking.metrics import AVERAGES, Metrics
-from wekarank.ranking.rules import Protocol, list_length
-from wekarank.support.arrays import Floats
-from wekarank.support.errors import WekarankError
+from wekarank.experiments.batch.outcome import Outcome
+from wekarank.experiments.reductions import Reductions
+from wekarank.experiments.result import Evaluation
+from wekarank.experiments.runner import run_evaluation
+from wekarank.experiments.settings import Settings
+from wekarank.models.learners import choose_learner
+from wekarank.models.methods import METHODS
+from wekarank.ranking.settings import list_length
+from wekarank.ranking.sources import check_static_size
+from wekarank.support.errors import WekarankError, option
 from wekarank.support.progress import Progress, no_progress
 from wekarank.support.version import __version__
 
 #: Raise it when a change to wekarank alters results, so that stored ones are computed again.
-_REVISION = 1
+_REVISION = 2
+
+#: The fits that the jobs of a child process or of a cluster's worker share.
+_worker_reductions = Reductions()
 
 
 @dataclass(frozen=True)
@@ -35,42 +39,50 @@ class Failure:
         if isinstance(error, WekarankError):
             return cls(str(error), isinstance(error, MemoryError))
         if isinstance(error, MemoryError):
-            return cls("out of memory. Use fewer rows, or fewer threads with -j.", True)
+            way_out = f"Use fewer rows, or fewer threads with {option('jobs', '-j')}."
+            return cls(f"out of memory. {way_out}", True)
         return cls(f"unexpected {type(error).__name__}: {error}")
 
 
 @dataclass(frozen=True)
 class Job:
+    """``learner`` is a Weka line or a scikit-learn classifier, and ``outside`` its scheme's."""
+
     data: Dataset
-    scheme: Scheme
-    seed: int
-    protocol: Protocol
-    with_cascade: bool
+    learner: Any
+    settings: Settings
+    outside: str
     weka_version: str
     version: str = __version__
 
     @property
-    def k(self) -> int:
-        return min(self.scheme.k, len(self.data.classes))
+    def keys(self) -> dict[str, str]:
+        """One for each method. Equal for equal results, whatever files and learners are called."""
+        # Without those that are None, so that a new setting leaves stored keys as they are.
+        given = replace(self.settings, train=None, methods=()).to_dict()
+        settings = {name: value for name, value in given.items() if value is not None}
+        parts = [_REVISION, self.data.fingerprint, self.outside, self.weka_version, settings]
+        if self.outside and "CostSensitiveClassifier" in self.settings.learner:
+            # It may look up its matrix by the relation's name.
+            parts.append(self.data.relation)
+        stem = hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+        return {method: f"{stem}/{method}" for method in self.settings.methods}
 
-    @property
-    def key(self) -> str:
-        """Equal for jobs that give equal results, whatever the files and learners are called."""
-        scheme = self.scheme
-        learning = [scheme.command, scheme.jars, self.weka_version, scheme.reduction]
-        settings = [self.k, scheme.folds, self.seed, self.protocol, scheme.mode, self.with_cascade]
-        parts = [_REVISION, self.data.fingerprint, *learning, *settings]
-        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+    def only(self, methods: tuple[str, ...]) -> "Job":
+        return replace(self, settings=replace(self.settings, methods=methods))
 
-    def run(self, threads: int, progress: Progress = no_progress) -> Outcome | Failure:
+    def run(
+        self,
+        threads: int,
+        progress: Progress = no_progress,
+        reductions: Reductions = _worker_reductions,
+    ) -> Outcome | Failure:
         try:
-            return self._foreign_versions() or _outcome(self._evaluate(threads, progress), self)
+            return self._foreign_versions() or Outcome.of(
+                self._evaluate(threads, progress, reductions)
+            )
         except Exception as error:
             return Failure.of(error)
-
-    def warn_here(self) -> None:
-        """Give the warning that the user would not hear from another process."""
-        warn_of_small_classes(self.data, self.scheme.folds)
 
     def _foreign_versions(self) -> Failure | None:
         here = jvm.versions()["weka"]
@@ -81,53 +93,13 @@ class Job:
             f"{self.version} and {self.weka_version}. Install the same everywhere."
         )
 
-    def _evaluate(self, threads: int, progress: Progress) -> Evaluation:
-        scheme, k = self.scheme, list_length(self.k, len(self.data.classes), self.data.source)
-        result = cross_validate(
-            scheme.text,
-            self.data,
-            # The first model alone gives the benchmark at every level.
-            k if self.with_cascade else 1,
-            folds=scheme.folds,
-            seed=self.seed,
-            protocol=self.protocol,
-            mode=scheme.mode,
-            reduce=None if scheme.reduction == NO_REDUCTION else scheme.reduction,
-            jobs=threads,
-            progress=progress,
+    def _evaluate(self, threads: int, progress: Progress, reductions: Reductions) -> Evaluation:
+        data, settings = self.data, self.settings
+        k = list_length(settings.k, len(data.classes), data.source)
+        if settings.mode == "static":
+            depth = max(METHODS[name].depth(k) for name in settings.methods)
+            check_static_size(len(data.classes), depth)
+        learner = choose_learner(self.learner)
+        return run_evaluation(
+            learner, data, settings, jobs=threads, progress=progress, reductions=reductions
         )
-        return replace(result, settings=replace(result.settings, k=k))
-
-
-def _outcome(result: Evaluation, job: Job) -> Outcome:
-    methods = METHODS if job.with_cascade else ("benchmark",)
-    folds = range(1, len(result.fold_records) + 1)
-    cascade, benchmark = zip(*map(result.fold_metrics, folds), strict=True)
-    by_fold = {"cascade": cascade, "benchmark": benchmark}
-    tested = np.bincount(result.fold)[1:].tolist()
-    pairs = zip(result.fold_records, tested, strict=True)
-    costs = [_costs(record, len(result.rows) - count, count) for record, count in pairs]
-    return Outcome(
-        {method: _figures(getattr(result, method), AVERAGES) for method in methods},
-        {
-            method: np.stack([_figures(fold, METRICS) for fold in by_fold[method]], axis=1)
-            for method in methods
-        },
-        np.array(costs, dtype=np.float64).T,
-    )
-
-
-def _figures(metrics: Metrics, names: tuple[str, ...]) -> Floats:
-    figures = np.array([getattr(metrics, name) for name in names])
-    return figures if metrics.n_rows else np.full_like(figures, np.nan)
-
-
-def _costs(record: FoldRecord, train_rows: int, test_rows: int) -> list[float]:
-    costs = vars(record.cost) | {
-        "train_rows": train_rows,
-        "test_rows": test_rows,
-        "used_rows": record.training_rows,
-        "used_attributes": record.training_attributes,
-        "reduce_seconds": record.reduction_seconds,
-    }
-    return [costs[name] for name in COSTS]

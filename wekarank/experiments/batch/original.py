@@ -10,12 +10,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from wekarank.bridge.learner import WekaLearner
 from wekarank.bridge.options import join_options
 from wekarank.experiments.batch.description import blamed_on, check_keys, description_text
-from wekarank.experiments.batch.plan import ALL_CLASSES, Entry, Plan, Scheme
-from wekarank.experiments.batch.planning import scheme_of
-from wekarank.experiments.batch.sources import Source, files_in, identity, named
+from wekarank.experiments.batch.grid import Batch
+from wekarank.experiments.batch.learners import Candidate
+from wekarank.experiments.batch.sources import files_in, identity, named
+from wekarank.experiments.batch.units import ALL_CLASSES, BatchPlan, Entry, Scheme
+from wekarank.models.methods import BENCHMARK, CASCADE
+from wekarank.models.splits import choose_folds
 from wekarank.support.checks import whole_number
 from wekarank.support.errors import InputError, did_you_mean, note, some_of, warn
 
@@ -30,26 +32,28 @@ class _Experiment:
     method: str
 
 
-def read_original(path: Path) -> tuple[Plan, list[Source]]:
+def read_original(path: Path) -> Batch:
     experiments = []
     for number, entry in enumerate(_entries(path), start=1):
         with blamed_on(path, f"experiment {number}: "):
             experiments.append(_experiment(entry, path))
     sources = named([file for experiment in experiments for file in experiment.files])
     positions = {identity(source.content): at for at, source in enumerate(sources)}
-    cascades = [each.scheme for each in experiments if each.method == "cascade"]
+    cascades = [each.scheme for each in experiments if each.method == CASCADE]
     schemes: dict[tuple[object, ...], tuple[int, Scheme]] = {}
     entries = []
     for experiment in experiments:
         scheme = experiment.scheme
-        if experiment.method == "benchmark":
+        if experiment.method == BENCHMARK:
             scheme = next((each for each in cascades if _work(each) == _work(scheme)), scheme)
         at, _ = schemes.setdefault((*_work(scheme), scheme.mode), (len(schemes), scheme))
         datasets = dict.fromkeys(positions[identity(file)] for file in experiment.files)
         entries.append(Entry(at, experiment.method, tuple(datasets)))
     distinct = _told_apart([scheme for _, scheme in schemes.values()])
     names = tuple(source.name for source in sources)
-    return Plan(names, distinct, tuple(entries), 1, 1, "thesis", from_original=True), sources
+    split = choose_folds(protocol="thesis").split
+    plan = BatchPlan(names, distinct, tuple(entries), 1, 1, "thesis", split, from_original=True)
+    return Batch(plan, sources, [scheme.text for scheme in distinct])
 
 
 def _entries(path: Path) -> list[Any]:
@@ -82,9 +86,9 @@ def _experiment(entry: Any, path: Path) -> _Experiment:
     files = _files(entry["directory"], path)
     options = entry.get("classifieroptions", "")
     line = join_options(list(map(str, options))) if isinstance(options, list) else options
-    learner = WekaLearner(f"{entry['classifier']} {line}")
-    scheme = scheme_of(learner, k, folds, "static" if is_cascade and not is_dynamic else "dynamic")
-    return _Experiment(files, scheme, "cascade" if is_cascade else "benchmark")
+    learner = Candidate(f"{entry['classifier']} {line}")
+    scheme, _ = learner.checked(k, folds, "static" if is_cascade and not is_dynamic else "dynamic")
+    return _Experiment(files, scheme, CASCADE if is_cascade else BENCHMARK)
 
 
 def _flag(entry: dict[str, Any], key: str) -> bool:

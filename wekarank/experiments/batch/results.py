@@ -5,23 +5,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from wekarank.experiments.batch.outcome import METRICS, DataFacts, Outcome
-from wekarank.experiments.batch.plan import Plan, Unit
-from wekarank.ranking.metrics import AVERAGES
+import numpy as np
+
+from wekarank.experiments.batch.outcome import SPENT, DataFacts, Outcome
+from wekarank.experiments.batch.units import BatchPlan, Unit
+from wekarank.ranking.metric_table import METRICS
+from wekarank.support.notebook import Displayed
 
 _KEYS = ("dataset", "learner", "reduction", "run", "seed")
-_SPENT = (
-    "training_rows",
-    "training_attributes",
-    "train_seconds",
-    "predict_seconds",
-    "reduce_seconds",
-)
 
 
 @dataclass(frozen=True)
 class Record:
-    """How one unit ended. With neither an outcome nor a cause, it is still to do."""
+    """How one unit ended. Beside a cause, or before its end, it may have some methods' scores."""
 
     unit: Unit
     outcome: Outcome | None = None
@@ -30,17 +26,36 @@ class Record:
 
     @property
     def status(self) -> str:
-        if self.outcome is None:
-            return "missing" if self.cause is None else "failed"
+        if self.cause is not None:
+            return "failed"
+        if self.outcome is None or len(self.outcome.methods) < len(self.unit.methods):
+            return "missing"
         return "reused" if self.reused else "computed"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class BatchResults:
-    """The latest batch in a folder: `to_frame` gives its figures, `failures` what went wrong."""
+class BatchResults(Displayed):
+    """The latest batch in a folder: `to_frame` gives its figures, `failures` what went wrong.
+
+    Attributes
+    ----------
+    folder
+        Where it is stored.
+    plan
+        Its data sets' names, its learners and its settings.
+    versions
+        Of wekarank, Weka and Java.
+    data
+        The file and sizes of each data set that could be read, by its position in the plan.
+    records
+        How each cross-validation ended.
+    """
+
+    _report = "wekarank.reports.batch.report:notebook_results"
+    _draw = "wekarank.reports.batch.plots:draw_means"
 
     folder: Path
-    plan: Plan
+    plan: BatchPlan
     versions: dict[str, str]
     data: dict[int, DataFacts]
     records: list[Record]
@@ -67,10 +82,20 @@ class BatchResults:
         return [self.label(record.unit) for record in self.records if record.status == "missing"]
 
     def to_frame(self, *, folds: bool = False) -> Any:
-        """A pandas frame with a row for each data set, learner, reduction, run, method and level.
+        """The figures as a table.
 
-        Figures are percentages pooled over the folds, as `cross_validate` gives them. Sizes and
-        CPU seconds are means per fold. With ``folds``, each fold has rows of its own.
+        Metrics are pooled over the folds, as `cross_validate` gives them, and are NaN where a
+        result was stored without them. Sizes and CPU seconds are means per fold.
+
+        Parameters
+        ----------
+        folds
+            Whether each fold has rows of its own.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each data set, learner, reduction, run, method and level.
         """
         import pandas as pd
 
@@ -78,44 +103,85 @@ class BatchResults:
         return pd.DataFrame(rows, columns=header)
 
     def to_dict(self) -> dict[str, Any]:
+        """Everything as plain data.
+
+        Returns
+        -------
+        dict
+            The rows of `to_frame`, with None for NaN, beside the counts, failures and versions.
+        """
         header, *rows = self.rows()
+        rows = [[cell if cell == cell else None for cell in row] for row in rows]
+        scores = (outcome.methods[method] for _, method, outcome in self.finished())
         return {
             "counts": self.counts,
             "results": [dict(zip(header, row, strict=True)) for row in rows],
             "failures": self.failures,
             "missing": self.missing,
             "versions": self.versions,
+            "fast_parts": sorted({part for each in scores for part in each.fast_parts}),
         }
 
     def label(self, unit: Unit) -> dict[str, Any]:
+        """Say which cross-validation a unit is.
+
+        Parameters
+        ----------
+        unit
+            One from `finished` or ``records``.
+
+        Returns
+        -------
+        dict
+            Its dataset, learner, reduction, run and seed.
+        """
         plan, scheme = self.plan, self.plan.schemes[unit.scheme]
         names = plan.datasets[unit.dataset], scheme.learner, scheme.reduction
         return dict(zip(_KEYS, (*names, unit.run, plan.seed_of(unit.run)), strict=True))
 
     def finished(self) -> Iterator[tuple[Unit, str, Outcome]]:
-        """Each finished unit, once for each of its methods."""
+        """Go through the results that there are.
+
+        Yields
+        ------
+        tuple
+            A unit, one of its methods, and its outcome.
+        """
         for record in self.records:
-            if record.outcome is not None:
-                yield from ((record.unit, method, record.outcome) for method in record.unit.methods)
+            if (outcome := record.outcome) is not None:
+                yield from ((record.unit, method, outcome) for method in outcome.methods)
 
     def rows(self, *, folds: bool = False) -> Iterator[list[Any]]:
-        """`to_frame`'s header and rows."""
-        figures = ("fold", "level", *METRICS) if folds else ("level", *AVERAGES)
-        yield [*_KEYS, "method", *figures, *_SPENT]
+        """`to_frame` without pandas.
+
+        Parameters
+        ----------
+        folds
+            As for `to_frame`.
+
+        Yields
+        ------
+        list
+            The header, and then each row.
+        """
+        # The other metrics go last, for programs that know the first columns by their places.
+        first = [
+            name
+            for name, metric in METRICS.items()
+            if metric.is_main or (metric.by_level and metric.unit and not folds)
+        ]
+        last = [name for name in METRICS if name not in first]
+        yield [*_KEYS, "method", *["fold"] * folds, "level", *first, *SPENT, *last]
         for unit, method, outcome in self.finished():
             label = [*self.label(unit).values(), method]
-            yield from (label + row for row in (_by_fold if folds else _pooled)(outcome, method))
-
-
-def _pooled(outcome: Outcome, method: str) -> Iterator[list[Any]]:
-    spent = outcome.spent(method)
-    means = [float(spent[name].mean()) for name in _SPENT]
-    for level, figures in enumerate(outcome.pooled[method].T.tolist(), start=1):
-        yield [level, *figures, *means]
-
-
-def _by_fold(outcome: Outcome, method: str) -> Iterator[list[Any]]:
-    spent = outcome.spent(method)
-    for fold, levels in enumerate(outcome.by_fold[method].transpose(1, 2, 0).tolist()):
-        costs = [float(spent[name][fold]) for name in _SPENT]
-        yield from ([fold + 1, at + 1, *figures, *costs] for at, figures in enumerate(levels))
+            spent = np.array(list(outcome.spent(method).values()))
+            if folds:
+                figures = np.array([outcome.fold_figures(method, name) for name in first + last])
+            else:
+                figures = np.array([[outcome.figures(method, name)] for name in first + last])
+                spent = np.array([[each.mean()] for each in spent])
+            each_fold = zip(figures.transpose(1, 2, 0).tolist(), spent.T.tolist(), strict=True)
+            for fold, (levels, costs) in enumerate(each_fold, start=1):
+                for level, row in enumerate(levels, start=1):
+                    place = [fold, level] if folds else [level]
+                    yield [*label, *place, *row[: len(first)], *costs, *row[len(first) :]]

@@ -9,13 +9,15 @@ from typing import Any, TypeAlias
 
 from wekarank.data.bundled import bundled_folder, locate
 from wekarank.data.dataset import Dataset
-from wekarank.data.formats import format_by_name, is_packed, table_name
-from wekarank.data.reading import read
+from wekarank.data.io.formats import format_by_name, is_packed, known_suffixes, table_name
+from wekarank.data.io.reading import read_joined
 from wekarank.support.errors import InputError
 from wekarank.support.files import PathLike
 
 STORE_FILE = "batch.sqlite"
 LOCK_FILE = ".batch.lock"
+#: In place of a file's name.
+IN_MEMORY, BUNDLED = "(in memory)", "(bundled)"
 
 #: What a batch writes. In its own folder, none of it is data.
 _OWN_FILES = (
@@ -32,7 +34,8 @@ _HIDDEN = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini", "Desktop.ini")
 #: About what a value takes in a file, so that tables in memory can be weighed against files.
 _BYTES_PER_VALUE = 4
 
-Data: TypeAlias = Dataset | PathLike
+#: Any stands for a pandas frame.
+Data: TypeAlias = Dataset | PathLike | Any
 DataSets: TypeAlias = Data | Iterable[Data] | Mapping[str, Data]
 
 
@@ -48,8 +51,8 @@ class Source:
     @property
     def origin(self) -> str:
         if self.path is None:
-            return "(in memory)"
-        return "(bundled)" if self.path.parent == bundled_folder() else str(self.path)
+            return IN_MEMORY
+        return BUNDLED if self.path.parent == bundled_folder() else str(self.path)
 
     @property
     def size(self) -> int:
@@ -65,18 +68,25 @@ class Source:
         if isinstance(self.content, Dataset):
             return self.content
         # Warnings name the relation, which many files may share.
-        return replace(read(self.content, **options), relation=self.name)
+        return replace(read_joined([self.content], **options), relation=self.name)
 
 
-def find_sources(data: DataSets) -> list[Source]:
-    """Files, folders, bundled names and tables, in the order given. A mapping's keys are names."""
+def find_sources(data: DataSets, options: Mapping[str, Any] | None = None) -> list[Source]:
+    """Files, folders, bundled names and tables, in the order given. A mapping's keys are names.
+
+    Frames take their class and types from the reading ``options``.
+    """
+
+    def table(entry: Any) -> Any:
+        return _from_frame(entry, options or {}) if hasattr(entry, "iloc") else entry
+
     if isinstance(data, Mapping):
-        sources = [Source(str(name), _located(entry)) for name, entry in data.items()]
+        sources = [Source(str(name), _located(table(entry))) for name, entry in data.items()]
     else:
         # A frame is iterable too, over its columns' names.
         is_many = not isinstance(data, str) and getattr(data, "ndim", 1) == 1
         entries = list(data) if is_many and isinstance(data, Iterable) else [data]
-        sources = named([content for entry in entries for content in _expanded(entry)])
+        sources = named([content for entry in entries for content in _expanded(table(entry))])
     if not sources:
         raise InputError("a batch needs data. Name files, folders or bundled sets.")
     return sources
@@ -111,7 +121,7 @@ def files_in(folder: Path) -> list[Path]:
         # A broken link stays in, so that it is reported and not passed over.
         files = [path for path in paths if path.is_file() or not path.exists()]
         # The lock file stays when the user deletes the store to start again.
-        is_output = folder / STORE_FILE in files or (folder / LOCK_FILE).exists()
+        is_output = any((folder / name).exists() for name in (STORE_FILE, LOCK_FILE))
     except OSError as error:
         raise InputError(f"cannot list this folder ({error.strerror}).", folder) from error
     ours = _OWN_FILES if is_output else ()
@@ -130,13 +140,20 @@ def check_apart(sources: Sequence[Source], folder: Path) -> None:
             )
 
 
+def _from_frame(frame: Any, options: Mapping[str, Any]) -> Dataset:
+    if options.get("ignore"):
+        raise InputError("ignore applies to files. Drop those columns from the frame instead.")
+    settings = {name: options[name] for name in ("class_attribute", "types") if name in options}
+    return Dataset.from_frame(frame, **settings)
+
+
 def _located(entry: Any) -> Path | Dataset:
     if isinstance(entry, Dataset):
         return entry
     if not isinstance(entry, str | os.PathLike):
         raise InputError(
-            f"data must be files, folders or Datasets, not {type(entry).__name__}. "
-            "Dataset.from_frame and Dataset.from_arrays make one."
+            f"data must be files, folders, frames or Datasets, not {type(entry).__name__}. "
+            "Dataset.from_arrays makes one."
         )
     return locate(entry)
 
@@ -146,7 +163,8 @@ def _expanded(entry: Any) -> Sequence[Path | Dataset]:
         return [_located(entry)]
     if files := list(_data_files(Path(entry))):
         return files
-    raise InputError("this folder holds no .arff, .csv or .tsv file. Name another.", entry)
+    kinds = ", ".join(known_suffixes())
+    raise InputError(f"this folder holds no data file ({kinds}). Name another.", entry)
 
 
 def _data_files(top: Path) -> Iterator[Path]:

@@ -1,0 +1,71 @@
+package wekarank.fast;
+
+import java.util.Arrays;
+
+/** One attribute of a table, coded as small numbers and, if it is numeric, sorted once for all. */
+final class Column {
+  static final int MISSING = -1;
+
+  /** By row: the index of its label, or the rank of its value among the distinct ones. */
+  final int[] codes;
+  /** The distinct values by rank. This and the rest are null for a nominal attribute. */
+  final double[] distinct;
+  /** The rows that have a value, in its order. */
+  final int[] sorted;
+  /** By row: where it stands in {@link #sorted}. */
+  final int[] places;
+
+  Column(double[][] values, int attribute, int labels) {
+    codes = new int[values.length];
+    distinct = labels > 0 ? null : distinctValues(values, attribute);
+    for (int row = 0; row < codes.length; row++) {
+      codes[row] = code(values[row][attribute]);
+    }
+    sorted = labels > 0 ? null : new int[codes.length];
+    places = labels > 0 ? null : new int[codes.length];
+    if (labels == 0) {
+      sortByCode();
+    }
+  }
+
+  private int code(double value) {
+    if (Double.isNaN(value)) {
+      return MISSING;
+    }
+    return distinct == null ? (int) value : Arrays.binarySearch(distinct, value + 0.0);
+  }
+
+  private static double[] distinctValues(double[][] values, int attribute) {
+    double[] all = new double[values.length];
+    for (int row = 0; row < all.length; row++) {
+      // Adding zero turns -0.0 into 0.0, which Java would otherwise sort apart.
+      all[row] = values[row][attribute] + 0.0;
+    }
+    Arrays.sort(all);
+    int count = 0;
+    for (double value : all) {
+      if (!Double.isNaN(value) && (count == 0 || value > all[count - 1])) {
+        all[count++] = value;
+      }
+    }
+    return Arrays.copyOf(all, count);
+  }
+
+  private void sortByCode() {
+    int[] next = new int[distinct.length + 1];
+    for (int code : codes) {
+      if (code != MISSING) {
+        next[code + 1]++;
+      }
+    }
+    for (int code = 1; code < next.length; code++) {
+      next[code] += next[code - 1];
+    }
+    for (int row = 0; row < codes.length; row++) {
+      if (codes[row] != MISSING) {
+        places[row] = next[codes[row]]++;
+        sorted[places[row]] = row;
+      }
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package wekarank.fast;
+
+import weka.classifiers.Classifier;
+import weka.classifiers.trees.RandomForest;
+import weka.classifiers.trees.RandomTree;
+import weka.core.Instance;
+import weka.core.Utils;
+
+/** RandomForest, with its bags drawn and its trees grown on arrays. */
+final class ForestPart extends Part {
+  private final RandomForest stock;
+
+  private ForestPart(RandomForest stock) {
+    this.stock = stock;
+  }
+
+  static Part of(RandomForest stock) {
+    RandomTree tree = (RandomTree) stock.getClassifier();
+    boolean isCovered =
+        stock.getNumIterations() > 0
+            && stock.getBagSizePercent() > 0
+            && stock.getBagSizePercent() <= 100
+            && !stock.getCalcOutOfBag()
+            && tree.getNumFolds() <= 0
+            && !tree.getAllowUnclassifiedInstances();
+    return isCovered ? new ForestPart(stock) : null;
+  }
+
+  @Override
+  Classifier build(Table table, int[] rows) throws Exception {
+    RandomTree options = (RandomTree) stock.getClassifier();
+    Grower grower =
+        table.hasGaps(rows)
+            ? new FractionGrower(table, options)
+            : new WholeGrower(table, options, rows.length);
+    Bag bag = new Bag(table, rows, stock.getBagSizePercent());
+    Dice treeSeeds = new Dice(stock.getSeed());
+    Node[] trees = new Node[stock.getNumIterations()];
+    for (int i = 0; i < trees.length; i++) {
+      bag.draw(new Dice(stock.getSeed() + i));
+      long seed = treeSeeds.nextInt();
+      int row = bag.rows[new Dice(seed).nextInt(bag.size)];
+      trees[i] = grower.grow(bag, new Dice(table.textHash(row) + seed));
+    }
+    return new Forest(trees);
+  }
+
+  private static final class Forest extends TrainedModel {
+    private final Node[] trees;
+
+    Forest(Node[] trees) {
+      this.trees = trees;
+    }
+
+    @Override
+    public double[] distributionForInstance(Instance row) {
+      double[] values = NumberedRow.valuesOf(row);
+      double[] votes = new double[row.numClasses()];
+      for (Node tree : trees) {
+        tree.vote(values, votes);
+      }
+      if (!Utils.eq(Utils.sum(votes), 0)) {
+        Utils.normalize(votes);
+      }
+      return votes;
+    }
+  }
+}

@@ -1,0 +1,175 @@
+package wekarank.fast;
+
+import java.util.Arrays;
+import weka.core.Attribute;
+import weka.core.Instance;
+import weka.core.Instances;
+
+/**
+ * A data set whose rows are named by number, with what all of its models can share.
+ *
+ * <p>The larger arrays are made when first asked for, so a table that is only predicted has none.
+ */
+public final class Table {
+  /** Past this, sums and midpoints could overflow. */
+  static final double LARGEST = 1e100;
+
+  /** A cell's value, and its entries in a {@link Column}. */
+  private static final int BYTES_PER_CELL = 28;
+  /** The arrays may take one part in this many of the heap. */
+  private static final int HEAP_PARTS = 4;
+  /** With more cells than this for each stored value, arrays would do more work than Weka. */
+  private static final int MOST_CELLS_PER_VALUE = 10;
+
+  final Instances instances;
+  final int size;
+  final int classes;
+  /** The attributes but the class. */
+  final int[] features;
+  /** Each attribute's number of labels, or 0 if it is a number or a date. */
+  final int[] labels;
+  /** Each row's class, or -1. */
+  final int[] y;
+
+  final double[] weights;
+  /** If not, no part trains on this table. It can still be predicted. */
+  public final boolean isCovered;
+
+  private final boolean[] hasGap;
+  private final int[] textHashes;
+  private double[][] values;
+  private Column[] columns;
+  private Entropy entropy;
+
+  /** The instances must be this table's alone, since writing a date changes its attribute. */
+  public Table(Instances instances) {
+    this.instances = instances;
+    size = instances.size();
+    classes = instances.numClasses();
+    features = new int[instances.numAttributes() - 1];
+    labels = new int[instances.numAttributes()];
+    y = new int[size];
+    weights = new double[size];
+    hasGap = new boolean[size];
+    textHashes = new int[size];
+    isCovered = readHeader() && readRows();
+  }
+
+  /** Adds dense rows, which keep these very arrays. */
+  public static void addRows(Instances instances, double[][] values, double[] weights) {
+    for (int row = 0; row < values.length; row++) {
+      instances.add(new NumberedRow(instances.size(), weights[row], values[row]));
+    }
+  }
+
+  private boolean readHeader() {
+    for (int i = 0; i < features.length; i++) {
+      features[i] = i < instances.classIndex() ? i : i + 1;
+      Attribute attribute = instances.attribute(features[i]);
+      labels[features[i]] = attribute.isNominal() ? attribute.numValues() : 0;
+      if (!attribute.isNumeric() && labels[features[i]] == 0) {
+        return false;
+      }
+    }
+    return features.length > 0 && classes > 1;
+  }
+
+  private boolean readRows() {
+    long stored = 0;
+    for (int row = 0; row < size; row++) {
+      if (!read(row)) {
+        return false;
+      }
+      stored += instances.get(row).numValues();
+    }
+    long cells = (long) size * labels.length;
+    return cells <= stored * MOST_CELLS_PER_VALUE
+        && cells * BYTES_PER_CELL <= Runtime.getRuntime().maxMemory() / HEAP_PARTS;
+  }
+
+  private boolean read(int row) {
+    Instance instance = instances.get(row);
+    y[row] = instance.classIsMissing() ? -1 : (int) instance.classValue();
+    weights[row] = instance.weight();
+    for (int i = 0; i < instance.numValues(); i++) {
+      double value = instance.valueSparse(i);
+      if (Math.abs(value) > LARGEST) {
+        return false;
+      }
+      hasGap[row] |= Double.isNaN(value) && instance.index(i) != instances.classIndex();
+    }
+    return weights[row] >= 0 && weights[row] <= LARGEST;
+  }
+
+  /** The most branches that a split can have. */
+  int mostBranches() {
+    int most = 2;
+    for (int count : labels) {
+      most = Math.max(most, count);
+    }
+    return most;
+  }
+
+  /** Those of the rows that have a class. */
+  int[] labelled(int[] rows) {
+    int[] kept = new int[rows.length];
+    int count = 0;
+    for (int row : rows) {
+      if (y[row] >= 0) {
+        kept[count++] = row;
+      }
+    }
+    return Arrays.copyOf(kept, count);
+  }
+
+  /** Whether any of the rows lacks a value, other than its class. */
+  boolean hasGaps(int[] rows) {
+    for (int row : rows) {
+      if (hasGap[row]) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** By row and attribute. */
+  synchronized double[][] values() {
+    if (values == null) {
+      double[][] made = new double[size][];
+      for (int row = 0; row < size; row++) {
+        made[row] = NumberedRow.valuesOf(instances.get(row));
+      }
+      values = made;
+    }
+    return values;
+  }
+
+  /** By attribute, with null for the class. */
+  synchronized Column[] columns() throws InterruptedException {
+    if (columns == null) {
+      Column[] made = new Column[labels.length];
+      for (int attribute : features) {
+        Part.stopIfInterrupted();
+        made[attribute] = new Column(values(), attribute, labels[attribute]);
+      }
+      columns = made;
+    }
+    return columns;
+  }
+
+  /** Good for counts up to this one at least. */
+  synchronized Entropy entropy(int largestCount) {
+    if (entropy == null || entropy.terms.length <= largestCount) {
+      entropy = new Entropy(Math.max(size, largestCount));
+    }
+    return entropy;
+  }
+
+  /** The hash of the row as Weka writes it. */
+  synchronized int textHash(int row) {
+    if (textHashes[row] == 0) {
+      textHashes[row] = instances.get(row).toStringNoWeight().hashCode();
+    }
+    return textHashes[row];
+  }
+}

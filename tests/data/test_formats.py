@@ -1,0 +1,279 @@
+"""The table of formats, and its rows other than ARFF and CSV."""
+
+import datetime
+import gzip
+import io
+import random
+import shutil
+import zipfile
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+
+from tests.data.tables import FIXTURES, assert_same, datasets, messages, rows_of
+from wekarank.cli.main import main
+from wekarank.data.attribute import Attribute
+from wekarank.data.dataset import Dataset
+from wekarank.data.io import limits, table
+from wekarank.data.io.formats import FORMATS, Format, companion_files, data_files
+from wekarank.data.io.reading import read, read_matching, read_matching_with_ids
+from wekarank.data.io.writing import write
+from wekarank.experiments.batch.sources import find_sources
+from wekarank.support.errors import InputError
+
+pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")
+
+FRUIT = [[1.5, "pear"], [7.25, "melon"], [1.75, "pear"], [6.5, "melon"]]
+SAMPLES = {
+    "kilns.dat": [
+        [950, 6, "earthen"],
+        [1250.5, 12, "stone"],
+        [600, 2, "earthen"],
+        [1300, 14, "stone"],
+    ],
+    "sailing.data": [
+        [12.5, "clear", "sail"],
+        [31, "rain", "moor"],
+        [9, "cloud", "sail"],
+        [None, "rain", "moor"],
+    ],
+    "kites.xrff": [[1.2, "box"], [2.4, "delta"], [1.1, "box"], [2.2, "delta"]],
+    "gears.libsvm": [[0.5, 0, 2, "1"], [0, 1.5, 0, "2"], [0.7, 1, 4, "3"], [0.4, 0, 2.5, "1"]],
+    "fruit.xlsx": FRUIT,
+    "fruit.parquet": FRUIT,
+}
+
+
+def test_a_new_row_is_read_written_and_found_in_folders(tmp_path, monkeypatch):
+    def read_toy(source, hints):
+        rows = [[len(word), word.istitle()] for word in source.content().decode().split()]
+        return Dataset(rows, [Attribute("length"), Attribute.nominal("title", ["no", "yes"])])
+
+    def write_toy(data, stream):
+        stream.write(b" ".join(b"x" * int(length) for length in data.column(0)))
+        return ["toys keep only lengths."]
+
+    monkeypatch.setitem(FORMATS, "toy", Format((".toy",), read_toy, write_toy))
+    (path := tmp_path / "trees.toy").write_text("Oak willow")
+    assert rows_of(read(path)) == [[3, "yes"], [6, "no"]]
+    assert rows_of(read(path, ignore="title", types={1: "nominal"})) == [["3"], ["6"]]
+    assert data_files(tmp_path) == [source.path for source in find_sources(tmp_path)] == [path]
+    assert main(["convert", str(path), str(tmp_path / "copy.toy.gz")]) == 0
+    assert rows_of(read(tmp_path / "copy.toy.gz")) == [[3, "no"], [6, "no"]]
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_each_format_by_its_name_and_by_its_content(saved, name):
+    data, content = read(FIXTURES / name), (FIXTURES / name).read_bytes()
+    assert (rows_of(data), data.class_index) == (SAMPLES[name], data.n_attributes - 1)
+    matched, ids = read_matching_with_ids(FIXTURES / name, data, ["last"])
+    assert matched.fingerprint == data.fingerprint
+    assert list(ids.values()) == [[row[-1] for row in SAMPLES[name]]]
+    if name != "sailing.data":
+        assert read(saved(gzip.compress(content), "download")).fingerprint == data.fingerprint
+        assert read(io.BytesIO(content)).fingerprint == data.fingerprint
+
+
+def test_folders_give_each_table_once_and_pass_over_lookalikes(tmp_path):
+    for name in [*SAMPLES, "sailing.names"]:
+        shutil.copy(FIXTURES / name, tmp_path)
+    (tmp_path / "game.dat").write_bytes(b"\0\1")
+    (tmp_path / "iris.data").write_text("5.1,3.5,setosa\n7,3.2,versicolor\n")
+    (tmp_path / "iris.names").write_text("1. Title: Iris Plants Database\n2. Sources: Fisher\n")
+    assert [path.name for path in data_files(tmp_path)] == sorted(SAMPLES)
+    assert read(tmp_path / "iris.data").names == ("column1", "column2", "column3")
+    assert companion_files(tmp_path / "sailing.data") == [tmp_path / "sailing.names"]
+
+
+@pytest.mark.parametrize("name", [*SAMPLES, "sailing.names", "plain.arff", "gzip.arff.gz"])
+def test_a_cut_or_scrambled_file_gives_a_table_or_our_error(saved, name):
+    chance, whole, n_refused = random.Random(1), (FIXTURES / name).read_bytes(), 0
+    for each in ("sailing.data", "sailing.names"):
+        saved((FIXTURES / each).read_bytes(), each)
+    for turn in range(40):
+        content = bytearray(whole[: chance.randrange(len(whole))] if turn % 4 == 0 else whole)
+        for _ in range(turn % 4):
+            content[chance.randrange(len(content))] = chance.choice([*b",:.{<\n9", turn * 6])
+        n_refused += 1
+        with suppress(InputError):
+            assert read(saved(bytes(content), name)).n_rows
+            n_refused -= 1
+    assert n_refused > 5
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("formats")
+
+
+@settings(max_examples=60)
+@given(data=datasets())
+def test_xrff_reads_back_unless_xml_cannot_hold_it(folder, data):
+    texts = [data.relation, *data.names, *(text for a in data.attributes for text in a.labels)]
+    if set("".join(texts)) & set("\0\x1a\x1e"):
+        with pytest.raises(InputError, match="control codes"):
+            write(data, folder / "a.xrff")
+        return
+    write(data, folder / "a.xrff")
+    assert_same(read(folder / "a.xrff"), data)
+
+
+@settings(max_examples=30)
+@given(data=datasets())
+def test_parquet_reads_back(folder, data):
+    write(data, folder / "a.parquet")
+    assert rows_of(read_matching(folder / "a.parquet", data)) == rows_of(data)
+
+
+def test_keel_with_spaces_in_labels_gaps_and_its_own_class(saved):
+    text = (
+        "@relation r\n@attribute Risk{very low, high}\n@attribute Body mass real[0,9]\n"
+        "@input Body mass\n@output Risk\n@data\nvery low, <null>\nhigh,2.5\n"
+    )
+    data = read(saved(text, "a.dat"))
+    assert (data.names, data.class_index) == (("Risk", "Body mass"), 0)
+    assert rows_of(data) == [["very low", None], ["high", 2.5]]
+    with pytest.raises(InputError, match="line 9: 'low' is not a declared label"):
+        read(saved(text + "low,1\n", "a.dat"))
+
+
+def test_arff_under_keels_suffix_keeps_its_quoting(saved):
+    path = FIXTURES / "quotes_and_escapes.arff"
+    assert read(saved(path.read_bytes(), "a.dat")).fingerprint == read(path).fingerprint
+
+
+def test_c45_with_comments_ignored_columns_and_a_test_file(saved):
+    saved(
+        "| prose: here\n>50K, <=50K.\nid: ignore.\nage: continuous\njob: a\\,b,\n c d.\n", "a.names"
+    )
+    saved("7, 39, a\\,b, <=50K\n", "a.data")
+    data = read(saved("|1x3\n8, 2.5, c d, >50K.\n", "a.test"))
+    assert (data.names, rows_of(data)) == (("age", "job", "Class"), [[2.5, "c d", ">50K"]])
+    assert rows_of(read(data.source.replace("a.test", "a.names"))) == [[39, "a,b", "<=50K"]]
+
+
+def test_libsvm_files_of_one_data_set_match_whatever_their_last_index(saved):
+    data = read(saved("+1 0:1 3:2 # first\n-1 2:5\n", "a.libsvm"))
+    assert (data.names[0], data.classes, data.is_sparse) == ("att_0", ("-1", "1"), True)
+    assert rows_of(read_matching(saved("-1 1:4\n", "b.libsvm"), data)) == [[0, 4, 0, 0, "-1"]]
+    with pytest.raises(InputError, match="line 3: '1 5:1 2:1' is not a row"):
+        read(saved("1 1:1\n\n1 5:1 2:1\n2 1:1\n", "c.libsvm"))
+    with pytest.raises(InputError, match="limit"):
+        read(saved("1 2000000000:1\n", "d.libsvm"))
+
+
+@pytest.mark.parametrize(
+    "doctype",
+    [
+        '<!DOCTYPE dataset [<!ENTITY e "box">]>',
+        '<!DOCTYPE dataset [<!ENTITY e SYSTEM "label.txt">]>',
+        '<!DOCTYPE dataset SYSTEM "entities.dtd">',
+    ],
+)
+def test_xrff_expands_no_entity_and_opens_no_other_file(saved, monkeypatch, doctype):
+    monkeypatch.chdir(saved("box", "label.txt").parent)
+    saved('<!ENTITY e "box">', "entities.dtd")
+    text = (FIXTURES / "kites.xrff").read_text().replace("<dataset", doctype + "<dataset")
+    with pytest.raises(InputError, match="entity 'e' is not expanded"):
+        read(saved(text.replace("<value>box", "<value>&e;"), "a.xrff"))
+
+
+def workbook(path, **sheets):
+    """The least that makes a workbook, with cells by their addresses. Dates have the style 1."""
+
+    def cell(address, value):
+        if isinstance(value, datetime.date):
+            return f'<c r="{address}" s="1"><v>{(value - datetime.date(1899, 12, 30)).days}</v></c>'
+        if isinstance(value, str):
+            return f'<c r="{address}" t="inlineStr"><is><t>{value}</t></is></c>'
+        return f'<c r="{address}"><v>{value}</v></c>'
+
+    with zipfile.ZipFile(path, "w") as book:
+        listed = "".join(f'<sheet name="{name}" r:id="{name}"/>' for name in sheets)
+        book.writestr(
+            "xl/workbook.xml", f'<workbook xmlns:r="r"><sheets>{listed}</sheets></workbook>'
+        )
+        links = (
+            f'<Relationship Id="{name}" Type="{SCHEMA}/worksheet" Target="worksheets/{name}.xml"/>'
+            for name in sheets
+        )
+        book.writestr(
+            "xl/_rels/workbook.xml.rels", f"<Relationships>{''.join(links)}</Relationships>"
+        )
+        top = f'<Relationship Id="a" Type="{SCHEMA}/officeDocument" Target="xl/workbook.xml"/>'
+        book.writestr("_rels/.rels", f"<Relationships>{top}</Relationships>")
+        styles = '<cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs>'
+        book.writestr("xl/styles.xml", f"<styleSheet>{styles}</styleSheet>")
+        for name, cells in sheets.items():
+            rows = "".join(f"<row>{cell(*entry)}</row>" for entry in cells.items())
+            sheet = f"<worksheet><sheetData>{rows}</sheetData></worksheet>"
+            book.writestr(f"xl/worksheets/{name}.xml", sheet)
+    return path
+
+
+SCHEMA = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+
+
+def test_a_sheet_as_people_lay_it_out(tmp_path):
+    day = datetime.date(1970, 1, 2)
+    plots = {"B1": "Survey", "B3": "mass", "C3": "on", "D3": "zip", "E3": "kind"}
+    plots |= {"B4": 1.234, "C4": day, "D4": "007", "E4": "a, b", "B5": 2, "D5": "12", "E5": "=c"}
+    plots |= {"B6": 3.234, "E6": "Total"}
+    path = workbook(tmp_path / "a.xlsx", blank={}, plots=plots, more={"A1": "x", "A2": 5.5})
+    with messages() as said:
+        data = read(path)
+    assert rows_of(data) == [[1.234, 86_400_000, "007", "a, b"], [2, None, "12", "=c"]]
+    assert "read the sheet 'plots', of 'blank', 'plots', 'more'" in said[0]
+    assert any("total on line 6" in text for text in said)
+    assert rows_of(read(path, sheet="more")) == rows_of(read(path, sheet=3)) == [[5.5]]
+    with pytest.raises(InputError, match=r"no sheet 'plot'. The sheets are 'blank'"):
+        read(path, sheet="plot")
+    with pytest.raises(InputError, match="the sheet is empty"):
+        read(path, sheet="blank")
+
+
+def test_numbers_typed_as_text_do_not_change_true_numbers(tmp_path):
+    cells = {"A1": "a", "B1": "b", "A2": "1,5", "B2": 1.234, "A3": 2.5, "B3": 5.678}
+    assert rows_of(read(workbook(tmp_path / "a.xlsx", one=cells))) == [[1.5, 1.234], [2.5, 5.678]]
+
+
+def test_workbooks_past_the_limits_are_refused_unread(tmp_path, monkeypatch):
+    with pytest.raises(InputError, match="reaches to XFD1048576"):
+        read(workbook(tmp_path / "a.xlsx", far={"A1": "x", "XFD1048576": 1}))
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 100)
+    with pytest.raises(InputError, match="unpacks to more"):
+        read(FIXTURES / "fruit.xlsx")
+
+
+def test_text_saved_as_xls_is_still_csv(saved):
+    assert rows_of(read(saved("x\tc\n1\ta\n", "export.xls"))) == [[1, "a"]]
+
+
+def test_parquet_keeps_a_named_index_and_spares_ignored_columns(tmp_path):
+    frame = pd.DataFrame({"tags": [[1], [2]], "c": [2, 1]}, pd.Index([2**60 + 1, 5], name="id"))
+    frame.to_parquet(path := tmp_path / "a.parquet")
+    with pytest.raises(InputError, match=r"a\.parquet: the column 'tags' holds"):
+        read(path)
+    data = read(path, ignore="id,tags")
+    assert rows_of(data) == [["2"], ["1"]]
+    assert read_matching_with_ids(path, data, "id")[1] == {"id": [str(2**60 + 1), "5"]}
+    assert np.array_equal(read(path, ignore="1-2", types={"c": "numeric"}).column(0), [2, 1])
+
+
+@pytest.mark.parametrize("name", ["fruit.xlsx", "fruit.parquet"])
+def test_a_missing_extra_is_named(monkeypatch, name):
+    monkeypatch.setattr(table, "find_spec", lambda module: None)
+    with pytest.raises(InputError, match=r"pip install 'wekarank\[formats\]'"):
+        read(FIXTURES / name)
+
+
+def test_a_comma_in_a_workbooks_text_is_told(tmp_path):
+    path = tmp_path / "typed.xlsx"
+    workbook(path, one={"A1": "a", "B1": "c", "A2": "1,234", "B2": "p", "A3": "2,345", "B3": "q"})
+    with messages() as said:
+        assert read(path).values[0, 0] == 1234
+    assert "taken to mark thousands" in said[0]
+    assert read(path, decimal="comma").values[0, 0] == 1.234

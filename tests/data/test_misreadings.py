@@ -1,0 +1,266 @@
+"""Ordinary files and frames that could be misread without a word, each with its right reading."""
+
+import io
+import sys
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from scipy.io import arff
+from sklearn.tree import DecisionTreeClassifier
+
+from tests.data.tables import FIXTURES, HEADER, messages, rows_of
+from wekarank.data.attribute import Attribute
+from wekarank.data.dataset import Dataset
+from wekarank.data.io.reading import as_dataset, as_matching, read, read_matching
+from wekarank.models.ranker import CascadeRanker
+from wekarank.support.errors import InputError, speaking_of_flags
+
+pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")
+
+
+def told(function, *given, **options):
+    with messages() as said:
+        result = function(*given, **options)
+    return result, " ".join(said)
+
+
+@pytest.mark.parametrize(
+    ("last", "n_rows"),
+    [
+        ("1.04,,total", 5),
+        ("2.84,5,Sum", 5),
+        (",,total", 5),
+        ("2.84,442,Total", 4),
+        ("2.85,,TOTAL:", 4),
+        ("Total,442,", 4),
+        ("Summe,,", 4),
+    ],
+)
+def test_a_last_row_goes_only_if_it_holds_the_totals(saved, last, n_rows):
+    assert (
+        read(saved(f"m,s,kind\n0.41,10,p\n0.95,200,q\n0.52,12,p\n0.96,220,q\n{last}\n")).n_rows
+        == n_rows
+    )
+
+
+def test_a_zero_below_zeros_is_no_total(saved):
+    assert read(saved("x,y,c\n1,0,a\n2,0,b\n,0,sum\n")).n_rows == 3
+
+
+def test_a_stated_header_line_keeps_a_row_of_totals(saved):
+    assert read(saved("x,c\n1,a\n2,b\n3,total\n"), header_line=1).n_rows == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "word"),
+    [
+        (
+            "x,c\n1,red\xa0oak\n2,red oak\n3,red\u202fo\u200bak\n",
+            [[n, "red oak"] for n in (1, 2, 3)],
+            "space",
+        ),
+        ("x,c\n1,b'tin'\n2,b'?'\n3,b'\\xc3\\xa9'\n", [[1, "tin"], [2, None], [3, "é"]], "bytes"),
+        ("x,c\n1,004.1\n2,004.10\n", [[1, "004.1"], [2, "004.10"]], "leading zeros"),
+        ("x,c\n04.1,a\n12.5,b\n", [[4.1, "a"], [12.5, "b"]], "'nominal'"),
+        ("w:h:c\n1.5:2:a\n2.5:3:b\n", [[1.5, 2, "a"], [2.5, 3, "b"]], "':' as separator"),
+        ("w~c\n1.5~a\n2.5~b\n", [[1.5, "a"], [2.5, "b"]], "'~' as separator"),
+        ("10:30\n11:45\n12:00\n", [["11:45"], ["12:00"]], ""),
+        (
+            "c\tid\tx\nd\tstring\tc\nclass\tmeta\t\na\tT1\t1\nb\tT2\t2\n",
+            [["a", 1], ["b", 2]],
+            "declares 'c' the class",
+        ),
+        (
+            "t,c\nit was a dark night,a\nthe sun rose over us,b\n",
+            None,
+            "free text. If so, use types={'t': 'string'}",
+        ),
+        ("x,c\n1,wet\n2,\uff57\uff45\uff54\n3,wet\n", None, "labels that look alike"),
+        ("class,x,site\na,1,p\nb,2,q\n", None, "use class_attribute='class'"),
+        (
+            "@relation 'tunes: -C -2'\n@attribute a {0,1}\n@data\n1\n",
+            None,
+            "multi-label data for MEKA, whose last 2",
+        ),
+        ("@attribute c {'a b','a\xa0b'}\n@data\n'a b'\n", None, "differ only in a kind of space"),
+        ("@attribute c {'a b',c}\n@data\n'a\xa0b'\n", [["a b"]], ""),
+    ],
+)
+def test_files(saved, text, rows, word):
+    data, said = told(read, saved(text))
+    assert word in said
+    assert rows is None or rows_of(data) == rows
+
+
+def test_the_filters_in_a_relation_of_wekas_are_not_mekas(saved):
+    relation = "'iris-weka.filters.unsupervised.attribute.MergeTwoValues-C3 -C 2'"
+    assert told(read, saved(HEADER.replace(" r\n", f" {relation}\n") + "1,a\n"))[1] == ""
+
+
+@pytest.mark.parametrize(
+    ("cells", "pattern", "first"),
+    [
+        (["2024-03", "2025-01"], "yyyy-MM", "2024-03-01"),
+        (["31-12-24", "30-03-99"], "dd-MM-yy", "2024-12-31"),
+        (["03/2024", "11/2024"], "MM/yyyy", "2024-03-01"),
+        (["Mar-24", "Apr-24"], "MMM-yy", "2024-03-01"),
+    ],
+)
+def test_labels_that_may_be_dates_get_advice_that_works(saved, cells, pattern, first):
+    path = saved("on,c\n" + "".join(f"{cell},a\n" for cell in cells))
+    data, said = told(read, path)
+    assert data.attributes[0].labels == tuple(cells)
+    assert f"is a date, use types={{'on': 'date:{pattern}'}}" in said
+    assert str(read(path, types={"on": f"date:{pattern}"}).to_frame()["on"][0])[:10] == first
+
+
+def test_a_numeric_class_is_told_how_to_become_labels(saved):
+    path = saved("@attribute x real\n@attribute grade integer\n@data\n1,2\n2,1\n")
+    with speaking_of_flags(), pytest.raises(InputError, match="use --type grade=nominal"):
+        _ = read(path).classes
+    assert read(path, types={"grade": "nominal"}).classes == ("1", "2")
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    ["d {n,s,n}", "d text", "d date 'YYYY'", "x real", "d relational\n@attribute i real\n@end d"],
+)
+def test_a_bad_declaration_matters_only_if_it_is_read(saved, declaration):
+    path = saved(
+        HEADER.replace("@attribute c", f"@attribute {declaration}\n@attribute c") + "1,n,a\n"
+    )
+    with pytest.raises(InputError, match=r"line 3: .*ignore=2"):
+        read(path)
+    data = read(path, ignore=2)
+    assert rows_of(data) == rows_of(read_matching(path, data)) == [[1, "a"]]
+
+
+@pytest.mark.parametrize("name", ["plain.arff", "plain.csv", "latin1_labels.arff"])
+def test_open_files_and_standard_input_are_read_like_paths(monkeypatch, name):
+    path, content = FIXTURES / name, (FIXTURES / name).read_bytes()
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
+    with path.open(encoding="latin-1") as text, path.open("rb") as raw:
+        for file in (text, raw, "-", io.StringIO(content.decode("latin-1"))):
+            assert as_dataset(file).fingerprint == read(path).fingerprint
+        assert (text.closed, raw.closed) == (False, False)
+    with pytest.raises(InputError, match="has been closed"):
+        read(raw)
+
+
+@pytest.mark.parametrize("given", [3, None, np.zeros((2, 2))])
+def test_what_is_no_table_is_named(given):
+    for function in (read, as_dataset):
+        with pytest.raises(InputError, match=f"not {type(given).__name__}"):
+            function(given)
+
+
+def test_text_in_a_column_that_was_empty_in_training_is_not_used(saved):
+    header = read(saved("x,remark,c\n1,,a\n2,,b\n"))
+    for new in (saved("x,remark\n3,leaning\n", "b.csv"), pd.DataFrame({"x": [3], "remark": "a"})):
+        data, said = told(as_matching, new, header)
+        assert (rows_of(data), "empty in training" in said) == ([[3, None, None]], True)
+
+
+def test_a_second_file_is_not_advised_settings_that_it_ignores(saved):
+    with pytest.raises(InputError, match="'old' is not one") as caught:
+        read_matching(saved("x\nold\n"), read(saved(HEADER + "1,a\n", "a.arff")))
+    assert not {"types", "ignore"} & set(
+        str(caught.value).replace("=", " ").replace(".", " ").split()
+    )
+
+
+def test_scipys_bytes_and_missing_labels():
+    frame = pd.DataFrame(arff.loadarff(io.StringIO(HEADER + "1,a\n2,?\n3,b\n"))[0])
+    rows = [[1, "a"], [2, None], [3, "b"]]
+    assert rows_of(Dataset.from_frame(frame)) == rows
+    assert rows_of(Dataset.from_frame(frame.astype({"c": "category"}))) == rows
+    assert rows_of(Dataset.from_arrays(frame[["x"]], frame["c"])) == rows
+    ranker = CascadeRanker(DecisionTreeClassifier())
+    with pytest.raises(InputError, match="y has missing values"):
+        ranker.fit(frame[["x"]], frame["c"])
+
+
+def test_numbers_as_text_are_doubted_unless_meant_or_matched():
+    frame = pd.DataFrame({"x": [f"{n}.5" for n in range(12)], "c": list("ab" * 6)})
+    assert "'x' looks like numbers" in told(Dataset.from_frame, frame)[1]
+    assert told(Dataset.from_frame, frame.astype("category"))[1] == ""
+    numeric, said = told(Dataset.from_frame, frame, types={"x": "numeric"})
+    matched, more = told(as_matching, frame, numeric)
+    assert (said, more, matched.column(0)[1]) == ("", "", 1.5)
+
+
+def test_booleans_and_zero_or_one_match_each_other():
+    booleans = pd.DataFrame({"wet": [True, False], "c": ["a", "b"]})
+    numbers = booleans.astype({"wet": int})
+    for trained, new in ((booleans, numbers), (numbers, booleans)):
+        header = Dataset.from_frame(trained)
+        assert as_matching(new, header).fingerprint == header.fingerprint
+
+
+def test_arrow_columns_are_read_as_their_plain_twins():
+    plain = pd.DataFrame(
+        {"n": [1, None], "on": pd.to_datetime(["2024-01-01", None]), "c": ["a", None]}
+    )
+    columns = {name: pa.array(plain[name], from_pandas=True) for name in plain}
+    columns["c"] = columns["c"].dictionary_encode()
+    frame = pd.DataFrame(
+        {name: pd.arrays.ArrowExtensionArray(each) for name, each in columns.items()}
+    )
+    assert Dataset.from_frame(frame).fingerprint == Dataset.from_frame(plain).fingerprint
+
+
+def test_a_zone_on_one_side_only_is_pointed_out(saved):
+    naive = pd.DataFrame({"on": pd.to_datetime(["2024-05-06 08:00"]), "c": "a"})
+    tokyo = naive.assign(on=naive["on"].dt.tz_localize("Asia/Tokyo"))
+    utc = tokyo.assign(on=tokyo["on"].dt.tz_convert("UTC"))
+    files = [saved(frame.to_csv(index=False), f"{n}.csv") for n, frame in enumerate([naive, tokyo])]
+    for trained, new, is_doubted in [
+        *((tokyo, naive, True), (naive, tokyo, True), (tokyo, files[0], True)),
+        *((files[1], naive, True), (tokyo, utc, False), (tokyo, files[1], False)),
+        (utc, naive, False),
+    ]:
+        header = as_dataset(trained)
+        assert ("no time zone" in told(as_matching, new, header)[1]) == is_doubted
+    zoned = as_dataset(tokyo)
+    assert Attribute(**zoned.attributes[0].to_json()).zone == "Asia/Tokyo"
+    assert zoned.fingerprint == as_dataset(utc).fingerprint
+
+
+@pytest.mark.parametrize(
+    ("second", "last", "n_rows"),
+    [("-,-,-", "5,6,p", 3), ("[-],–,", "5,6,p", 3), ("-,-,-", "5,6,-", 4), ("-,7,-", "5,6,p", 4)],
+)
+def test_a_row_of_dashes_below_the_names_is_units(saved, second, last, n_rows):
+    data, said = told(read, saved(f"a,b,c\n{second}\n1,2,p\n3,4,q\n{last}\n"))
+    assert (data.n_rows, "looks like units" in said) == (n_rows, n_rows == 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "is_told"),
+    [("date", 45292, True), ("seenDate", 45292.5, True), ("day", 3, False), ("pay", 45292, False)],
+)
+def test_a_spreadsheets_count_of_days_is_told(saved, name, first, is_told):
+    data, said = told(read, saved(f"{name},c\n{first},p\n,q\n45300,p\n"))
+    assert (data.values[0, 0], "count of days" in said) == (first, is_told)
+
+
+def test_long_codes_that_become_equal_are_told():
+    frame = pd.DataFrame({"c": [2**60 + 1, 2**60 + 2]})
+    assert "different ones become equal" in told(Dataset.from_frame, frame)[1]
+    assert not told(Dataset.from_frame, frame.astype(str))[1]
+
+
+def test_numbers_as_text_in_parquet_are_told(saved):
+    path = saved(pd.DataFrame({"a": [f"{n}.5" for n in range(12)], "c": "p"}).to_parquet())
+    assert "'a' looks like numbers" in told(read, path)[1]
+    data, said = told(read, path, types={"a": "numeric"})
+    assert (data.values[1, 0], said) == (1.5, "")
+
+
+def test_a_question_mark_in_xrff_is_missing_unless_it_can_be_a_value(saved):
+    declared = '<attribute name="a" type="numeric"/><attribute name="s" type="string"/>'
+    row = "<instance><value>?</value><value>?</value></instance>"
+    path = saved(f"<dataset>{declared}{row}</dataset>", "marks.xrff")
+    assert rows_of(read(path)) == [[None, "?"]]

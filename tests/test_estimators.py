@@ -1,0 +1,151 @@
+"""One contract for the companions' reducers: as estimators, and as results."""
+
+import pickle
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+import wekarank as wr
+from wekarank.bireduct import BireductSelector, find_bireduct
+from wekarank.submodular import Function, SubmodularSampler, SubmodularSelector, reduce_dataset
+
+BIREDUCT = BireductSelector(particles=2, iterations=1)
+SELECTOR = SubmodularSelector(2, function="jmi")
+SAMPLER = SubmodularSampler("50%")
+RESULTS = {
+    "bireduct": lambda data: find_bireduct(data, particles=3, iterations=2, runs=2),
+    "sfrifs": lambda data: find_bireduct(data, method="sfrifs"),
+    "columns": lambda data: reduce_dataset(data, columns=2, function="jmi"),
+    "rows": lambda data: reduce_dataset(data, rows=30),
+}
+
+
+@pytest.fixture
+def frame():
+    random = np.random.default_rng(0)
+    y = np.repeat(["a", "b", "c"], 20)
+    columns = {
+        "day": pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(9, size=60), "D"),
+        "<b>colour": np.where(random.random(60) < 0.05, None, np.where(y == "a", "red", "blue")),
+        "noise": random.normal(size=60),
+        "size": np.where(np.arange(60) == 7, np.nan, 9 * (y == "b") + random.random(60)),
+        "kind": y,
+    }
+    return pd.DataFrame(columns, index=range(100, 160))
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        SubmodularSelector(),
+        SubmodularSelector("50%", function=Function("facility-location", similarity="cosine")),
+        SubmodularSelector(1, function="jmi"),
+        SubmodularSelector(1, function="two-phase"),
+        SubmodularSampler("100%"),
+        BIREDUCT,
+    ],
+    ids=repr,
+)
+def test_scikit_learns_contract(estimator):
+    check_estimator(estimator)
+
+
+@pytest.mark.parametrize("selector", [SELECTOR, BIREDUCT], ids=repr)
+def test_selectors_take_text_dates_and_missing_values(selector, frame):
+    X, y = frame.drop(columns="kind"), frame["kind"].mask(frame.index == 101)
+    fitted = clone(selector).fit(X, y)
+    assert fitted.transform(X).equals(X[["<b>colour", "size"]])
+    assert fitted.get_feature_names_out().tolist() == ["<b>colour", "size"]
+
+
+@pytest.mark.parametrize("sampler", [SAMPLER, BIREDUCT], ids=repr)
+def test_resampling_keeps_rows_and_classes_together(sampler, frame):
+    X, y = frame.drop(columns="kind"), frame["kind"].mask(frame.index == 100, "c")
+    fitted = clone(sampler)
+    kept_X, kept_y = fitted.fit_resample(X, y)
+    assert len(kept_X) < 60
+    assert kept_X.equals(X.iloc[fitted.sample_indices_][kept_X.columns])
+    assert kept_y.equals(y[kept_X.index])
+    numbers = sparse.coo_matrix(X[["noise", "size"]].fillna(0))
+    kept_X, kept_y = fitted.fit_resample(numbers, y.tolist())
+    assert sparse.issparse(kept_X)
+    assert kept_X.shape[0] == len(fitted.sample_indices_)
+    assert kept_y == y.iloc[fitted.sample_indices_].tolist()
+
+
+def test_no_random_state_draws_another_seed_at_each_fit():
+    X, _ = wr.read("wine").to_arrays()
+    sampler = SubmodularSampler(9, optimizer="stochastic", random_state=None)
+    assert len({tuple(sampler.fit(X).indices_) for _ in range(4)}) > 1
+
+
+def test_estimators_choose_what_the_functions_choose():
+    wine = wr.read("wine")
+    X, y = wine.to_arrays()
+    rows = reduce_dataset(wine, rows="10%", function="herding", per_class=True).rows
+    assert SubmodularSampler().fit(X, y).sample_indices_.tolist() == rows.tolist()
+    found = find_bireduct(wine, ranking="compact", local_search=True, particles=2, iterations=1)
+    kept_X, _ = clone(BIREDUCT).fit_resample(X, y)
+    assert kept_X.tolist() == found.reduced.to_arrays()[0].tolist()
+
+
+def test_the_default_selector_works_after_standard_scaling_and_warns_of_the_class():
+    X, y = wr.read("wine").to_arrays()
+    with pytest.warns(wr.WekarankWarning, match="ignores the class.*function='jmi'"):
+        selector = SubmodularSelector(4).fit(StandardScaler().fit_transform(X), y)
+    with warnings.catch_warnings(action="error"):
+        scaled = reduce_dataset("wine", columns=4, function="feature-based")
+        SubmodularSelector(4).fit(X)
+        SubmodularSelector(4, function=Function("feature-based")).fit(X, y)
+    assert selector.indices_.tolist() == scaled.selection.indices.tolist()
+
+
+@pytest.mark.parametrize("reduce", RESULTS.values(), ids=RESULTS)
+def test_results_share_their_names_and_show_themselves(reduce, frame):
+    result = reduce(frame)
+    assert result.original.n_rows == 60
+    assert result.reduced.n_rows == len(result.rows) == 60 - len(result.dropped_rows)
+    features = list(result.reduced.names[:-1])
+    shuffled = frame[frame.columns[::-1]]
+    assert result.transform(shuffled).equals(frame[[*features, "kind"]])
+    assert result.transform(frame[features]).equals(frame[features])
+    assert result.transform(result.original).names == result.reduced.names
+    for shown in (result, getattr(result, "selection", result)):
+        assert len(repr(shown)) < 160
+        assert "<table" in shown._repr_html_()
+        assert "<b>colour" not in shown._repr_html_()
+        assert len(shown.to_frame()) in (2, 4, 30)
+        assert shown.plot(Figure().subplots()).has_data()
+
+
+def test_the_first_releases_pickles_still_work():
+    pytest.importorskip("numpy._core", reason="numpy 1.26.0 cannot read the pickles of numpy 2")
+    fixture = Path(__file__).parent / "submodular" / "fixtures" / "release-1.pickle"
+    with warnings.catch_warnings(action="ignore"):  # scikit-learn may be of another version
+        old = pickle.loads(fixture.read_bytes())
+    iris = wr.read("iris")
+    X, y = iris.to_arrays()
+    for name, picks in (("plain", [3, 1]), ("settings", [1, 2])):
+        assert old[name].indices_.tolist() == clone(old[name]).fit(X, y).indices_.tolist() == picks
+    assert old["plain"].transform(X).tolist() == X[:, [1, 3]].tolist()
+    for name in ("columns", "bireduct"):
+        assert old[name].transform(iris).names == ("sepalwidth", "petalwidth", "class")
+    for name in ("columns", "rows", "bireduct"):
+        assert "iris" in old[name]._repr_html_()
+
+
+def test_a_frames_texts_become_the_kept_words():
+    texts = pd.DataFrame({"text": ["corn a", "corn rice", "oil", "oil rice"], "kind": list("aabb")})
+    data = wr.Dataset.from_frame(texts, types={"text": "string"})
+    cut = reduce_dataset(data, columns=1, function="jmi").transform(texts[["text"]][::-2])
+    assert cut["text:corn"].to_dict() == {3: 0, 1: pytest.approx(0.5**0.5)}
+    assert list(cut) == ["text:corn"]

@@ -1,0 +1,155 @@
+"""The options that describe a cascade: its learner, length, protocol and mode."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from wekarank.bridge.options import join_options
+from wekarank.bridge.saved_models import is_weka_model
+from wekarank.cli.options.common import PATH, Decorator
+from wekarank.ranking.settings import MODES, PROTOCOLS
+from wekarank.support.errors import InputError
+
+_TRAILING = "wekarank.learner_options"
+
+
+class LearnerCommand(click.Command):
+    """As in Weka, whatever follows ``--`` is for the learner. Use with `learner_option`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if "--" in args:
+            split = args.index("--")
+            args, ctx.meta[_TRAILING] = args[:split], args[split + 1 :]
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            if error.option_name.startswith("--"):
+                raise
+            hint = "A learner's options go last, after --, as in: -W IBk -- -K 5"
+            raise click.UsageError(f"There is no option {error.option_name}. {hint}", ctx) from None
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-W LEARNER [-- ITS OPTIONS]]"]
+
+
+def _learners_flag(description: str) -> Decorator:
+    return click.option(
+        "-W", "--learner", "learners", multiple=True, metavar="LEARNER", help=description
+    )
+
+
+def _with_trailing_options(learners: tuple[str, ...]) -> tuple[str, ...]:
+    trailing = click.get_current_context().meta.get(_TRAILING)
+    if not trailing:
+        return learners
+    *others, last = learners or ("J48",)
+    return (*others, f"{last} {join_options(trailing)}")
+
+
+def _spare_saved_models(learners: tuple[str, ...]) -> None:
+    """A model of Weka's is an input that the command does not know of, and no path may be it."""
+    context = click.get_current_context()
+    paths = [context.params.get(each.name) for each in context.command.params if each.type is PATH]
+    for model in filter(is_weka_model, learners):
+        for path in paths:
+            if isinstance(path, str) and Path(path).is_file() and Path(path).samefile(model):
+                raise InputError("this run reads its learner here. Choose another name.", path)
+
+
+def filters_option(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Any number of ``-F``. The command gets ``filters`` if there are some."""
+
+    @click.option(
+        "-F",
+        "--filter",
+        "filters",
+        multiple=True,
+        metavar="FILTER",
+        help='A Weka filter, fitted on training rows alone: Normalize, "Remove -R 1". Repeats.',
+    )
+    @functools.wraps(function)
+    def wrapper(filters: tuple[str, ...], **rest: Any) -> Any:
+        return function(**rest, filters=filters) if filters else function(**rest)
+
+    return wrapper
+
+
+def learner_option(function: Callable[..., Any]) -> Callable[..., Any]:
+    """One ``-W``, and `filters_option`. The command gets ``learner``, a line with its options."""
+
+    @_learners_flag(
+        'Any Weka classifier: J48, "IBk -K 5", an Explorer line, a model that Weka saved.  '
+        "[default: J48]"
+    )
+    @filters_option
+    @functools.wraps(function)
+    def wrapper(learners: tuple[str, ...], **rest: Any) -> Any:
+        if len(learners) > 1:
+            raise click.UsageError(
+                "Give one -W. To compare learners use wekarank batch; to nest them, put the "
+                "inner -W after --."
+            )
+        _spare_saved_models(learners)
+        return function(learner=_with_trailing_options(learners or ("J48",))[0], **rest)
+
+    return wrapper
+
+
+def learners_option(description: str) -> Decorator:
+    """Any number of ``-W``. The command gets ``learners``, which may be empty."""
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        @_learners_flag(description)
+        @functools.wraps(function)
+        def wrapper(learners: tuple[str, ...], **rest: Any) -> Any:
+            _spare_saved_models(learners)
+            return function(learners=_with_trailing_options(learners), **rest)
+
+        return wrapper
+
+    return decorate
+
+
+def k_option(
+    description: str = "The lists' length.  [default: 3, or the number of classes]",
+) -> Decorator:
+    return click.option("-k", "k", type=int, metavar="N", help=description)
+
+
+protocol_option = click.option(
+    "--protocol",
+    type=click.Choice(PROTOCOLS),
+    default="weka",
+    show_default=True,
+    help="thesis gives the original program's numbers, faults included.",
+)
+
+mode_option = click.option(
+    "--mode",
+    type=click.Choice(MODES),
+    default="dynamic",
+    show_default=True,
+    help="Train models when rows need them, or all beforehand. The lists are the same.",
+)
+
+_REDUCTION = 'Shrink the training rows first: "bireduct epsilon=0.2", "select rows=25%".'
+
+
+def _none_if_so_named(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
+    return None if text == "none" else text
+
+
+reduction_option = click.option(
+    "--reduce", metavar="METHOD", callback=_none_if_so_named, help=_REDUCTION
+)
+
+reductions_option = click.option(
+    "--reduce",
+    "reductions",
+    multiple=True,
+    metavar="METHOD",
+    help=f"{_REDUCTION} Repeats; none is the full data.",
+)

@@ -1,0 +1,142 @@
+"""``wekarank rank --stream``: an answer to each line of standard input, as it arrives."""
+
+import io
+import json
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from wekarank.data.io.csv.output import csv_text
+from wekarank.data.io.limits import MAX_LINE_LENGTH
+from wekarank.data.io.lines import LineReader
+from wekarank.data.io.text_source import check_encoding
+from wekarank.data.matching import name_key
+from wekarank.experiments.ranked_rows import Piece, Question
+from wekarank.models.listing import remembering
+from wekarank.models.watch import DriftWatch
+from wekarank.ranking.sources import Source
+from wekarank.reports.rankings import csv_names, csv_rows, explanation_texts, json_records
+from wekarank.reports.render.document import one_line
+from wekarank.support.errors import InputError, LearnerError, counted, warn
+
+#: A stream may never end, so drift is judged this many rows at a time.
+_ROWS_PER_VERDICT = 500
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+
+
+def answer_lines(question: Question, formats: Mapping[str, Any], *, as_json: bool) -> None:
+    """``formats`` are the reading options."""
+    with remembering(question.model) as source:
+        stream = _Stream(question, source, formats, as_json)
+        for number, line in enumerate(_lines(formats.get("encoding")), start=1):
+            sys.stdout.write(stream.answer(line, number))
+            sys.stdout.flush()
+    stream.watch.warn()
+    if stream.n_errors:
+        warn(f"{stream.n_errors:,} of {counted(stream.n_rows, 'row')} got an error record.")
+
+
+class _Stream:
+    """Answers are JSON lines, unless the input has shown itself to be CSV."""
+
+    def __init__(
+        self, question: Question, source: Source, formats: Mapping[str, Any], as_json: bool
+    ) -> None:
+        self.n_rows = self.n_errors = 0
+        self.watch = DriftWatch(question.model)
+        self._question, self._source, self._as_json = question, source, as_json
+        self._reader = LineReader(
+            question.model.data,
+            question.text_columns,
+            optional=[question.exclude_column or ""],
+            new_classes=True,
+            **formats,
+        )
+        self._names: Sequence[str] | None = None
+
+    def answer(self, line: str | InputError, number: int) -> str:
+        outcome = self._outcome(line, number)
+        head = ""
+        if self._names is None and self._reader.id_names is not None and not self._as_json:
+            ids = self._question.id_names(self._reader.id_names)
+            self._names = csv_names(self._question, ids, "error")
+            head = "" if self._question.explain else csv_text([self._names])
+        if outcome is None:
+            return head
+        return head + (self._lists(outcome) if isinstance(outcome, Piece) else self._error(outcome))
+
+    def _outcome(self, line: str | InputError, number: int) -> Piece | dict[str, Any] | None:
+        texts: Mapping[str, Sequence[str]] = {}
+        try:
+            # The reader counts lines, so it gets a blank one for one that cannot be read.
+            row = self._reader.read("" if isinstance(line, InputError) else line)
+            if isinstance(line, InputError):
+                raise line
+            if row is None:
+                return None
+            data, texts = row
+            piece = self._question.answer(data, texts, self.n_rows + 1, self._source)
+        except (InputError, LearnerError) as error:
+            cause = error.message if isinstance(error, InputError) else str(error)
+            if not self.n_rows and self._is_faulty_header(line):
+                raise InputError(cause, "standard input", number) from None
+            self.n_rows, self.n_errors = self.n_rows + 1, self.n_errors + 1
+            ids = {name: texts[name][0] for name in self._question.id_names(list(texts))}
+            return {"row": self.n_rows, "ids": ids, "line": number, "error": cause}
+        self.n_rows += 1
+        self._watch(piece)
+        return piece
+
+    def _is_faulty_header(self, line: str | InputError) -> bool:
+        """No row below such a line could be answered."""
+        if isinstance(line, InputError) or self._reader.id_names is not None:
+            return False
+        is_json = line.lstrip("\ufeff \t").startswith(("{", "["))
+        words = set(map(name_key, re.split(r"""[,;|\t"'\ufeff]""", line)))
+        return not is_json and not words.isdisjoint(map(name_key, self._question.model.data.names))
+
+    def _watch(self, piece: Piece) -> None:
+        self.watch.see(piece.listing.data, piece.listing.lists, piece.listing.excluded)
+        if (self.n_rows - self.n_errors) % _ROWS_PER_VERDICT == 0:
+            self.watch.warn()
+            self.watch = DriftWatch(self._question.model)
+
+    def _lists(self, piece: Piece) -> str:
+        if self._names is None:
+            return _json_line(next(json_records(piece)))
+        if self._question.explain:
+            return next(explanation_texts(piece))
+        return csv_text([[*next(csv_rows(piece)), None]])
+
+    def _error(self, record: dict[str, Any]) -> str:
+        if self._names is None:
+            return _json_line(record)
+        cause = one_line(f"line {record['line']}: {record['error']}")
+        if self._question.explain:
+            return f"Row {record['row']}\n  Error, {cause}\n\n"
+        known = [record["row"], *record["ids"].values()]
+        return csv_text([[*known, *[None] * (len(self._names) - len(known) - 1), cause]])
+
+
+def _json_line(record: Mapping[str, Any]) -> str:
+    return json.dumps(record, allow_nan=False) + "\n"
+
+
+def _lines(encoding: str | None) -> Iterator[str | InputError]:
+    """Each line once it is whole, or what is wrong with it. A stream gives no time to guess."""
+    if encoding is not None:
+        check_encoding(encoding)
+    text = io.TextIOWrapper(sys.stdin.buffer, encoding or "utf-8", errors="surrogateescape")
+    try:
+        while line := text.readline(MAX_LINE_LENGTH):
+            if len(line) == MAX_LINE_LENGTH and not line.endswith("\n"):
+                while (rest := text.readline(MAX_LINE_LENGTH)) and not rest.endswith("\n"):
+                    pass
+                yield InputError(f"the line is past the limit of {MAX_LINE_LENGTH:,} characters.")
+            elif _NOT_TEXT.search(line):
+                yield InputError(f"the line is not {text.encoding} text. Check --encoding.")
+            else:
+                yield line
+    finally:
+        text.detach()

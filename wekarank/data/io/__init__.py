@@ -1,0 +1,1 @@
+"""Data files: one table of formats, and a reader for each."""

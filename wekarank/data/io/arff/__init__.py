@@ -1,0 +1,1 @@
+"""ARFF, read as Weka reads it."""

@@ -1,0 +1,190 @@
+"""The rows of an ARFF file, read line by line. This is the reference for `blocks`."""
+
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from wekarank.data.io.arff.tokens import LineError, Mark, Token, token_text
+from wekarank.data.io.arff.values import Column
+from wekarank.data.numerals import plain_number
+from wekarank.support.arrays import Floats, Matrix
+from wekarank.support.errors import InputError, counted, option, shown
+
+
+class Block(NamedTuple):
+    """A run of rows."""
+
+    values: Matrix
+    weights: Floats
+
+
+class RowReader:
+    """Reads ``columns`` from rows that have a value for each of ``names``."""
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        columns: Sequence[Column],
+        path: str,
+        split: Callable[[str], list[Token]],
+    ) -> None:
+        self._path, self._split = path, split
+        self.n_stray_commas = self.first_stray_comma = 0
+        self.names = names
+        self.columns = columns
+        self._converters = [(column.position, column.value) for column in columns]
+        # For each attribute of the file, the columns that it goes to: mostly one.
+        self._outputs: list[list[tuple[int, Callable[[Token], float]]]] = [[] for _ in names]
+        for output, column in enumerate(columns):
+            self._outputs[column.position].append((output, column.value))
+        # Where a sparse row leaves out an open column, it still needs a code for its zero.
+        self._open = [column for column in columns if column.is_open]
+
+    def read(self, first_line: int, text: str) -> Block:
+        rows = _Rows(len(self.columns))
+        for number, line in enumerate(text.split("\n"), first_line):
+            try:
+                if tokens := self._split(line):
+                    self._add(tokens, rows, number)
+            except LineError as error:
+                if not line.isspace():
+                    raise InputError(str(error), self._path, number) from None
+        return Block(rows.matrix(), np.array(rows.weights))
+
+    def from_tokens(self, numbered: Iterable[tuple[int, list[Token]]]) -> Block:
+        """Rows that are already split, each with its line."""
+        rows = _Rows(len(self.columns))
+        for number, tokens in numbered:
+            try:
+                self._add(tokens, rows, number)
+            except LineError as error:
+                raise InputError(str(error), self._path, number) from None
+        return Block(rows.matrix(), np.array(rows.weights))
+
+    def _add(self, tokens: list[Token], rows: "_Rows", line: int) -> None:
+        tokens, weight = split_weight(tokens)
+        is_sparse = tokens[0] is Mark.OPEN
+        if (is_sparse or len(tokens) > len(self.names)) and Mark.EMPTY in tokens:
+            filled: list[Token] = [token for token in tokens if token is not Mark.EMPTY]
+            if is_sparse or len(filled) == len(self.names):
+                tokens, self.first_stray_comma = filled, self.first_stray_comma or line
+                self.n_stray_commas += 1
+        if is_sparse:
+            rows.add_sparse(self._sparse(tokens), weight)
+            return
+        if len(tokens) != len(self.names):
+            raise self._wrong_length(tokens)
+        rows.add_dense([value(tokens[position]) for position, value in self._converters], weight)
+
+    def _wrong_length(self, tokens: list[Token]) -> LineError:
+        if token_text(tokens[0]).startswith("@"):
+            return LineError("a declaration follows @data. A file holds one header and one table.")
+        way_out = (
+            "Write ? for a missing value, and check that the file is complete."
+            if len(tokens) < len(self.names)
+            else "Quote values that have spaces or commas, and write decimals with a point."
+        )
+        found, wanted = counted(len(tokens), "value"), counted(len(self.names), "attribute")
+        return LineError(f"the row has {found}, but the header declares {wanted}. {way_out}")
+
+    def _sparse(self, tokens: list[Token]) -> dict[int, float]:
+        if tokens[-1] is not Mark.CLOSE:
+            raise LineError("the sparse row does not end with }. Check that the file is complete.")
+        pairs = tokens[1:-1]
+        if len(pairs) % 2:
+            raise LineError(
+                "a sparse row needs pairs of an index and a value, as in {0 1.5, 3 oak}. "
+                "Quote values that have spaces or commas."
+            )
+        try:
+            indices = [self._indices[token] for token in pairs[0::2]]
+        except KeyError:
+            indices = [self._index(token) for token in pairs[0::2]]
+        given = dict(zip(indices, pairs[1::2], strict=True))
+        if 2 * len(given) != len(pairs):
+            raise LineError("the sparse row gives one index twice. Remove one of the two.")
+        for column in self._open:
+            if column.position not in given:
+                given[column.position] = self._omitted(column)
+        return {
+            output: value(token)
+            for position, token in given.items()
+            for output, value in self._outputs[position]
+        }
+
+    def _omitted(self, column: Column) -> str:
+        if column.zero is None:
+            raise LineError(
+                f"the sparse row leaves out the string attribute {shown(column.attribute.name)}, "
+                "which has no zero. Give its value or ?, or leave it out with "
+                f"{option('ignore', '--ignore')}."
+            )
+        return column.zero
+
+    @cached_property
+    def _indices(self) -> dict[Token, int]:
+        return {str(index): index for index in range(len(self.names))}
+
+    def _index(self, token: Token) -> int:
+        text = token_text(token)
+        if text.isdecimal() and len(text) < 10 and (index := int(text)) < len(self.names):
+            return index
+        raise LineError(
+            f"{shown(text)} is not an index from 0 to {len(self.names) - 1}. "
+            "A sparse row counts attributes from 0, as in {0 1.5, 3 oak}."
+        )
+
+
+def split_weight(tokens: list[Token]) -> tuple[list[Token], float]:
+    """A row without its closing ``{weight}``, and that weight or 1."""
+    if len(tokens) < 4 or tokens[-1] is not Mark.CLOSE or tokens[-3] is not Mark.OPEN:
+        return tokens, 1.0
+    weight = plain_number(token_text(tokens[-2]))
+    if weight is None or weight < 0:
+        raise LineError(
+            f"the weight {shown(token_text(tokens[-2]))} must be a finite number, 0 or more."
+        )
+    return tokens[:-3], weight
+
+
+class _Rows:
+    """Rows as they arrive. They are kept dense until the first sparse one."""
+
+    def __init__(self, width: int) -> None:
+        self.weights = array("d")
+        self._width = width
+        self._values = array("d")
+        self._indices = array("i")
+        self._ends = array("q", [0])
+        self._is_sparse = False
+
+    def add_dense(self, values: list[float], weight: float) -> None:
+        if self._is_sparse:
+            self._indices.extend(range(self._width))
+        self._values.fromlist(values)
+        self._end_row(weight)
+
+    def add_sparse(self, values: dict[int, float], weight: float) -> None:
+        if not self._is_sparse:
+            self._indices = array("i", range(self._width)) * len(self.weights)
+            self._is_sparse = True
+        self._indices.extend(values)
+        self._values.extend(values.values())
+        self._end_row(weight)
+
+    def _end_row(self, weight: float) -> None:
+        self._ends.append(len(self._values))
+        self.weights.append(weight)
+
+    def matrix(self) -> Matrix:
+        shape = len(self.weights), self._width
+        if not self._is_sparse:
+            return np.array(self._values).reshape(shape)
+
+        from scipy import sparse
+
+        ends = np.array(self._ends, dtype=np.int32)
+        return sparse.csr_array((np.array(self._values), np.array(self._indices), ends), shape)

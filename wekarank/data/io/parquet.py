@@ -1,0 +1,82 @@
+"""Parquet files, through pandas and pyarrow."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import IO
+
+from wekarank.data.column_warnings import doubt_numbers_as_text
+from wekarank.data.dataset import Dataset
+from wekarank.data.io.settings import Hints
+from wekarank.data.io.table import Piece, Request, Table, require_extra, with_stated_types
+from wekarank.data.io.text_source import Source
+from wekarank.data.io.value_text import class_and_weight_losses
+from wekarank.data.numerals import label_text
+from wekarank.support.errors import InputError, some_of
+
+
+def recognises(source: Source) -> bool:
+    return source.start.startswith(b"PAR1\x15")
+
+
+class ParquetTable(Table):
+    """The columns have a frame's types. An index counts as a column if it has a name."""
+
+    guesses_types = True
+
+    def __init__(self, source: Source, _hints: Hints) -> None:
+        require_extra("pyarrow", "pyarrow", source.name)
+
+        import pandas as pd
+
+        self._source, content = source, source.content()
+        try:
+            frame = pd.read_parquet(io.BytesIO(content), engine="pyarrow", use_threads=False)
+            named = [name for name in frame.index.names if name and name not in frame.columns]
+            self._frame = frame.reset_index(named) if named else frame
+        # pyarrow and pandas raise many kinds of error for a damaged file.
+        except Exception as error:
+            raise source.error(
+                "this is not a whole Parquet file. Copy or save it again."
+            ) from error
+        if self._frame.empty:
+            raise source.error("this file is empty, so there are no rows.")
+        self.names = [str(name) for name in self._frame.columns]
+
+    def read(self, request: Request) -> Piece:
+        from wekarank.data.frames import from_frame
+
+        positions, target, source = list(request.positions), request.class_position, self._source
+        is_guessed = target is not None and target not in request.stated
+        try:
+            values, attributes, _ = from_frame(
+                self._frame.iloc[:, positions],
+                positions.index(target) + 1 if target is not None and is_guessed else None,
+            )
+        except InputError as error:
+            raise source.error(error.message) from None
+        kinds = zip(positions, attributes, self._frame.dtypes.iloc[positions], strict=True)
+        settled = {target, *request.stated, *request.expected}
+        doubt_numbers_as_text(
+            (each for at, each, kind in kinds if at not in settled and kind.name != "category"),
+            source.name,
+        )
+        data = Dataset(values, attributes, relation=source.stem, source=source.name)
+        columns = (self._frame.iloc[:, position] for position in request.as_text)
+        texts = [
+            ["" if gap else label_text(cell) for cell, gap in zip(cells, cells.isna(), strict=True)]
+            for cells in columns
+        ]
+        return Piece(with_stated_types(data, request), texts)
+
+
+def write(data: Dataset, stream: IO[bytes]) -> Sequence[str]:
+    require_extra("pyarrow", "pyarrow", None)
+    losses = class_and_weight_losses(data, "Parquet")
+    if strings := [attribute.name for attribute in data.attributes if attribute.kind == "string"]:
+        losses.append(f"the strings of {some_of(strings)} will read back as labels.")
+    content = (
+        replace(data, values=data.dense()).to_frame().to_parquet(engine="pyarrow", index=False)
+    )
+    stream.write(content)
+    return losses

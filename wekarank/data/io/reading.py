@@ -1,0 +1,281 @@
+"""Reading a file of any format: by itself, matched to training data, or joined to other tables."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+from wekarank.data import column_warnings
+from wekarank.data.columns import ColumnFinder
+from wekarank.data.dataset import Dataset
+from wekarank.data.io.opening import (
+    Columns,
+    File,
+    Types,
+    class_position,
+    hints_of,
+    is_file,
+    open_matching,
+    open_table,
+    under_expected_names,
+)
+from wekarank.data.io.settings import CsvSettings, Hints
+from wekarank.data.io.table import Piece, Request
+from wekarank.data.matching import (
+    Matcher,
+    join,
+    match,
+    note_extra_columns,
+)
+from wekarank.data.retyping import declared_types
+from wekarank.support.errors import InputError
+
+#: Rows, and the texts of their id columns by name.
+WithIds: TypeAlias = tuple[Dataset, dict[str, list[str]]]
+
+
+def read(
+    path: File,
+    *,
+    class_attribute: str | int | None = "last",
+    ignore: Iterable[str | int] | str = (),
+    types: Mapping[str | int, str] | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header_line: int | None = None,
+    missing: Iterable[str] | str | None = None,
+    keep_index: bool = False,
+    sheet: str | int | None = None,
+) -> Dataset:
+    """Read ARFF, CSV, Excel, Parquet, XRFF, KEEL, C4.5 or LIBSVM, plain or gzipped.
+
+    Whatever is left as None is guessed, and each guess is told in a `WekarankNote` warning.
+
+    Parameters
+    ----------
+    path
+        A file, a pipe, an open file, ``-`` for standard input, or a bundled set's name.
+    class_attribute
+        A name, a 1-based position in the file, ``first``, ``last`` or None. ``first`` and ``last``
+        pass over ignored attributes. A class that the file declares wins over ``last``.
+    ignore
+        Attributes to leave out: names, positions or ranges such as ``"1-3"``.
+    types
+        Types by column: ``numeric``, ``nominal``, ``string``, ``date`` or ``date:PATTERN``.
+    encoding
+        Any of Python's.
+    separator, decimal
+        CSV only. A character or its name; ``point`` or ``comma``.
+    header_line
+        CSV and Excel. The 1-based line that has the names, or 0 if there is none. Rows of units
+        or totals and repeated headers then count as rows.
+    missing
+        CSV and Excel. The texts that mean a missing value, beside an empty cell.
+    keep_index
+        CSV and Excel. Keep a first column that has no name, as ``index``.
+    sheet
+        Excel only. A name or a 1-based position; by default the first sheet that has cells.
+
+    Returns
+    -------
+    Dataset
+
+    Raises
+    ------
+    InputError
+        If the file is absent, faulty or ambiguous. Its ``path`` and ``line`` say where.
+
+    Examples
+    --------
+    >>> read("iris", ignore="1-2")
+    <Dataset 'iris': 150 rows, 3 attributes, class 'class'>
+    """
+    csv = CsvSettings.checked(separator, decimal, header_line, missing, keep_index)
+    return _read(path, Hints(csv, sheet), class_attribute, ignore, types, encoding)[0]
+
+
+def _read(
+    path: File,
+    hints: Hints,
+    class_attribute: str | int | None = "last",
+    ignore: Columns = (),
+    types: Types = None,
+    encoding: str | None = None,
+    not_ids: Columns = (),
+    ids: Columns = (),
+) -> tuple[Dataset, dict[str, list[str]], set[str]]:
+    """The rows, their ids, and the names that were left out."""
+    with open_table(path, encoding, hints) as (table, source):
+        finder = ColumnFinder(table.names, source)
+        ignored = {*finder.many(ignore), *table.ignored}
+        kept = [position for position in range(len(table.names)) if position not in ignored]
+        if not kept:
+            raise InputError("every attribute is ignored. Leave some in.", source)
+        target = class_position(class_attribute, table, kept, source)
+        stated, as_text = declared_types(types, finder), finder.many(ids)
+        spared = set(finder.many(not_ids))
+        data, texts = table.read(Request(kept, stated, class_position=target, as_text=as_text))
+    data = data.with_class_index(None if target is None else kept.index(target))
+    column_warnings.doubt_lookalikes(data.attributes, source)
+    if target is not None and not ignored:
+        column_warnings.doubt_several_targets(data.relation, source)
+    if class_attribute == "last" and table.class_position is None and target not in stated:
+        column_warnings.doubt_last_as_class(
+            data.attributes, data.n_rows, source, types_are_guessed=table.guesses_types
+        )
+    if table.guesses_types:
+        guessed = (index for index, position in enumerate(kept) if position not in stated)
+        column_warnings.doubt_day_numbers(data.values, data.attributes, guessed, source)
+    if table.guesses_types and target is not None:
+        features = (index for index in data.feature_indices if kept[index] not in spared)
+        column_warnings.doubt_ids(data.values, data.attributes, features, source)
+    by_name = {table.names[at]: column for at, column in zip(as_text, texts, strict=True)}
+    return data, by_name, {table.names[position] for position in ignored}
+
+
+def as_dataset(data: Any) -> Dataset:
+    """A Dataset, a frame, a path, an open file or a bundled set's name, as a Dataset."""
+    if isinstance(data, Dataset):
+        return data
+    return read(data) if is_file(data) else Dataset.from_frame(_frame(data))
+
+
+def as_matching(data: Any, header: Dataset, *, new_classes: bool = False) -> Dataset:
+    """`as_dataset` for test rows or new rows, which are matched to ``header`` by name."""
+    if is_file(data):
+        return read_matching(data, header, new_classes=new_classes)
+    return match(without_guesses(data), header, new_classes=new_classes)
+
+
+def without_guesses(data: Any) -> Dataset:
+    """A Dataset or a frame that is about to be matched, so that its class and types are moot."""
+    if isinstance(data, Dataset):
+        return data
+    frame = _frame(data)
+
+    from wekarank.data.frames import from_frame
+
+    return Dataset(*from_frame(frame))
+
+
+def _frame(data: Any) -> Any:
+    if not (hasattr(data, "iloc") and data.ndim == 2):
+        raise InputError(
+            "data must be a Dataset, a pandas frame, a file or a bundled set's name, not "
+            f"{type(data).__name__}. Dataset.from_arrays makes one from arrays."
+        )
+    return data
+
+
+def read_joined(tables: Sequence[Any], **options: Any) -> Dataset:
+    """Files, frames or Datasets as one table. See `wekarank.data.matching.join`.
+
+    Later files are read with the types of the first table. ``options`` are those of `read`, and
+    ``not_ids``: columns that have a use of their own, and need no warning that they look like ids.
+    """
+    return read_joined_with_ids(tables, (), **options)[0]
+
+
+def read_joined_with_ids(
+    tables: Sequence[Any],
+    ids: Columns,
+    *,
+    class_attribute: str | int | None = "last",
+    ignore: Columns = (),
+    types: Types = None,
+    encoding: str | None = None,
+    not_ids: Columns = (),
+    **options: Any,
+) -> WithIds:
+    """`read_joined`, and the files' columns ``ids`` as text, whether they are ignored or not."""
+    hints, first = hints_of(**options), tables[0]
+    if is_file(first):
+        joined, texts, ignored = _read(
+            first, hints, class_attribute, ignore, types, encoding, not_ids, ids
+        )
+    else:
+        joined, texts, ignored = as_dataset(first), {}, set()
+    for more in tables[1:]:
+        if not is_file(more):
+            joined = join([joined, without_guesses(more)])
+            continue
+        header = joined.with_class_index(None)
+        with open_matching(more, header, list(texts), types, encoding, hints) as (table, request):
+            data, more_texts = table.read(replace(request, is_fixed=not is_file(first)))
+        known = [at for at, name in enumerate(table.names) if name in ignored]
+        note_extra_columns(table.names, [*request.positions, *known], data.source)
+        joined = join([joined, under_expected_names(data, request)])
+        for column, rest in zip(texts.values(), more_texts, strict=True):
+            column += rest
+    return joined, texts
+
+
+def read_matching(path: File, header: Dataset, **options: Any) -> Dataset:
+    """Read a test file, or a file to rank, and recode it by name to the training data.
+
+    Attributes and labels may come in any order, and extra columns are passed over. A CSV file's
+    cells are read as the header's types say. An unknown label counts as missing, with a warning.
+
+    Parameters
+    ----------
+    path
+        As for `read`. The file may lack the class.
+    header
+        The training data, with or without its rows.
+    **options
+        Those of `read`, without ``class_attribute`` and ``ignore``; of ``types``, only date
+        patterns count. With ``new_classes=True``, classes that ``header`` lacks are kept, after
+        its own.
+
+    Returns
+    -------
+    Dataset
+        With the attributes and the class of ``header``.
+
+    Raises
+    ------
+    InputError
+        If the file is faulty, lacks an attribute, or has a value of the wrong type.
+    """
+    return read_matching_with_ids(path, header, (), **options)[0]
+
+
+def read_matching_with_ids(path: File, header: Dataset, ids: Columns, **options: Any) -> WithIds:
+    """`read_matching`, and the columns ``ids`` by name, each as the text that the file has.
+
+    A CSV file's first column is called ``index`` here if it has no name.
+    """
+    (whole,) = _matched(path, header, ids, in_pieces=False, **options)
+    return whole
+
+
+def read_matching_in_pieces(
+    path: File, header: Dataset, ids: Columns = (), **options: Any
+) -> Iterator[WithIds]:
+    """`read_matching_with_ids` in runs of rows, so that ARFF and CSV take little memory.
+
+    Warnings come once, most of them at the end. Where the decimal mark or the order of a date
+    shows only after rows that depend on it, reading stops and asks for the setting.
+    """
+    return _matched(path, header, ids, in_pieces=True, **options)
+
+
+def _matched(
+    path: File,
+    header: Dataset,
+    ids: Columns,
+    *,
+    in_pieces: bool,
+    new_classes: bool = False,
+    types: Types = None,
+    encoding: str | None = None,
+    **options: Any,
+) -> Iterator[WithIds]:
+    matcher = Matcher(header, new_classes=new_classes)
+    with open_matching(path, header, ids, types, encoding, hints_of(**options)) as (table, request):
+        names = [table.names[position] for position in request.as_text]
+        pieces: Iterable[Piece] = table.pieces(request) if in_pieces else [table.read(request)]
+        for data, texts in pieces:
+            matched = matcher.match(under_expected_names(data, request))
+            yield matched, dict(zip(names, texts, strict=True))
+    matcher.warn()

@@ -1,0 +1,105 @@
+"""How well a fitted model matches the answers, and how sure its item parameters are."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wekarank.irt._em import PRIOR_PRECISIONS, Answers, expectation, log_curves, odds_slopes
+from wekarank.irt._numerics import ability_grid
+from wekarank.support.arrays import Floats
+
+#: Up to this many items, errors allow for every pair of items. Past it, the cost grows with the
+#: square and the abilities are nearly known, so each item is taken alone.
+MOST_JOINT_ITEMS = 200
+
+_BLOCK_CELLS = 2**20
+_NEGLIGIBLE = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnosis:
+    """``right`` and ``present`` are items × nodes: the expected passes and answers there."""
+
+    parameters: Floats
+    answers: Answers
+    posterior: Floats
+    log_likelihood: float
+    right: Floats
+    present: Floats
+
+    @classmethod
+    def of(cls, parameters: Floats, answers: Answers) -> "Diagnosis":
+        posterior, log_likelihood = expectation(parameters, answers)
+        return cls(parameters, answers, posterior, log_likelihood, *answers.expected(posterior))
+
+    def item_fit(self) -> dict[str, Floats]:
+        """Residuals are averaged over each posterior, since a point estimate would shrink them."""
+        passes, fails = np.exp(log_curves(self.parameters, ability_grid()[0]))
+        variances = np.maximum(passes * fails, 1e-300)
+        squares = self.right * fails**2 + (self.present - self.right) * passes**2
+        gaps = (self.right - self.present * passes) ** 2 / np.maximum(self.present, 1e-300)
+        answered = self.present.sum(axis=1)
+        return {
+            "infit": squares.sum(axis=1) / (self.present * variances).sum(axis=1),
+            "outfit": (squares / variances).sum(axis=1) / answered,
+            "rmsd": np.sqrt(gaps.sum(axis=1) / answered),
+        }
+
+    def covariances(self, *, rasch: bool) -> Floats:
+        """Items × parameters × parameters, from the observed information (Louis, 1982).
+
+        The priors count as information. Rasch has none, and only its intercepts are free.
+        """
+        n_items, width = self.parameters.shape
+        free = slice(1, 2) if rasch else slice(width)
+        passes, fails = np.exp(log_curves(self.parameters, ability_grid()[0]))
+        slopes = odds_slopes(self.parameters)[:, free]
+        own = (slopes * (self.present * passes * fails)[:, None]) @ slopes.swapaxes(1, 2)
+        if width == 3:
+            own -= _curvature(slopes, self.right - self.present * passes)
+        if not rasch:
+            own += np.diag(PRIOR_PRECISIONS[free])
+        size = n_items if n_items <= MOST_JOINT_ITEMS else 1
+        lost = self._lost_to_unknown_abilities(passes, slopes, size)
+        groups, places = np.divmod(np.arange(n_items), size)
+        information = -lost.reshape(len(lost), size, own.shape[1], size, own.shape[1])
+        information[groups, places, :, places] += own
+        inverse = np.linalg.pinv(information.reshape(lost.shape), hermitian=True)
+        return np.asarray(inverse.reshape(information.shape)[groups, places, :, places])
+
+    def _lost_to_unknown_abilities(self, passes: Floats, slopes: Floats, size: int) -> Floats:
+        """For each group of ``size`` items, the sum of the scores' posterior covariances."""
+        n_items, width, _ = slopes.shape
+
+        def products(scores: Floats) -> Floats:
+            grouped = scores.reshape(len(scores), n_items // size, size * width).swapaxes(0, 1)
+            return grouped.swapaxes(1, 2) @ grouped
+
+        lost = np.zeros((n_items // size, size * width, size * width))
+        step = max(1, _BLOCK_CELLS // n_items)
+        for start in range(0, len(self.posterior), step):
+            block = self.answers.take(slice(start, start + step))
+            posterior = self.posterior[start : start + step]
+            asked = np.broadcast_to(block.asked, block.right.shape)
+            means = np.zeros((len(posterior), n_items, width))
+            for node in np.flatnonzero(posterior.max(axis=0) > _NEGLIGIBLE):
+                near = posterior[:, node] > _NEGLIGIBLE
+                weights = posterior[near, node, None, None]
+                residuals = block.right[near] - asked[near] * passes[:, node]
+                scores = residuals[:, :, None] * slopes[:, :, node]
+                means[near] += weights * scores
+                lost += products(np.sqrt(weights) * scores)
+            lost -= products(means)
+        return lost
+
+
+def _curvature(slopes: Floats, surprises: Floats) -> Floats:
+    """With a guessing floor, the log-odds are not linear in the parameters."""
+    nodes, known, guessed = ability_grid()[0], slopes[:, 1], slopes[:, 2]
+    own, shared = known * (1 - known), -(1 - known) * (1 - guessed)
+    second = [
+        [own * nodes**2, own * nodes, shared * nodes],
+        [own * nodes, own, shared],
+        [shared * nodes, shared, guessed * (1 - guessed)],
+    ]
+    return np.asarray(np.einsum("abjq,jq->jab", np.array(second), surprises))

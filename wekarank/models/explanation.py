@@ -1,0 +1,156 @@
+"""Why a row's list is as it is: as data, as text and as JSON."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from wekarank.data.numerals import label_text
+
+_WIDTH = 100
+_INDENT = " " * 5
+#: A longer rule starts with its strongest condition.
+_SHORT_RULE = 3
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A test in the tree that is true of the row, whose own value is ``observed``.
+
+    ``lift`` is the factor by which it changes the class's share of the training rows on the path.
+    """
+
+    attribute: str
+    operator: Literal["<=", ">", "=", "!=", "missing"]
+    value: float | str | None
+    observed: float | str | None
+    lift: float
+
+    def __str__(self) -> str:
+        name = _text(self.attribute)
+        if self.operator == "missing":
+            return f"{name} is missing"
+        own = "" if self.operator == "=" else f" ({_text(self.observed)})"
+        return f"{name} {self.operator} {_text(self.value)}{own}"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A path through a tree, and the weight of the training rows at its end.
+
+    ``share`` is the part of the row that took it, which is under 1 only past a missing value.
+    """
+
+    conditions: tuple[Condition, ...]
+    rows: float
+    rows_of_class: float
+    share: float
+
+
+@dataclass(frozen=True)
+class Influence:
+    """An attribute without which the class's probability, and the log10 of its odds, are lower."""
+
+    attribute: str
+    observed: float | str | None
+    probability_without: float
+    log10_odds_fall: float
+
+    def __str__(self) -> str:
+        fall = self.log10_odds_fall
+        factor = f"{10**fall:.3g}" if fall < 2.99 else f"10^{fall:.0f}"
+        odds = f" (odds {factor} times lower)" if self.probability_without >= 0.995 else ""
+        name, value = _text(self.attribute), _text(self.observed)
+        return f"{name} = {value}: {self.probability_without:.0%} without it{odds}"
+
+
+@dataclass(frozen=True)
+class Reason:
+    """What spoke for one listed class, among the classes not in ``without``.
+
+    A J48 tree gives a ``rule``, and any other model ``attributes``. A class that was listed for
+    want of any other has neither.
+    """
+
+    label: Any
+    probability: float
+    without: tuple[Any, ...]
+    rule: Rule | None = None
+    attributes: tuple[Influence, ...] | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The reason as JSON, where ``label`` is called ``class``."""
+        rule, attributes = self.rule, self.attributes
+        return {
+            "class": self.label,
+            "probability": self.probability,
+            "without": list(self.without),
+            "rule": rule and {**asdict(rule), "conditions": list(map(asdict, rule.conditions))},
+            "attributes": None if attributes is None else list(map(asdict, attributes)),
+        }
+
+    def __str__(self) -> str:
+        head = _text(self.label)
+        if self.without:
+            head += f", if not {' or '.join(map(_text, self.without))}"
+        if self.probability == 0 and self.rule is not None:
+            # The path leads away from this class, so it would read as a false reason.
+            return f"{head}: 0%, listed only to fill the list or to keep its promise"
+        if self.rule is not None:
+            return f"{head}: {self.probability:.0%}, {_rule_text(self.rule)}"
+        if self.attributes is None:
+            return f"{head}: there is no other to choose"
+        lines = list(map(str, self.attributes)) or ["no one attribute's removal lowers this"]
+        return f"\n{_INDENT}".join([f"{head}: {self.probability:.0%}", *lines])
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """Why one row's list is as it is. Print it to read it.
+
+    Attributes
+    ----------
+    reasons
+        One for each listed class, in order. Each has the ``label``; its ``probability`` among the
+        classes that are not in ``without``; and a ``rule`` from J48, or else ``attributes``. Their
+        members are named as in `to_dict`.
+    """
+
+    reasons: tuple[Reason, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The explanation as ``wekarank rank --explain --json`` gives it.
+
+        Returns
+        -------
+        dict
+            ``reasons``: for each listed class its ``class``, ``probability``, ``without``,
+            ``rule`` and ``attributes``.
+        """
+        return {"reasons": [reason.to_dict() for reason in self.reasons]}
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{at:>3}. {reason}" for at, reason in enumerate(self.reasons, start=1))
+
+
+def _rule_text(rule: Rule) -> str:
+    lines = [f"like {_weight(rule.rows_of_class)} of {_weight(rule.rows)} training rows"]
+    strongest = max(rule.conditions, key=lambda condition: condition.lift, default=None)
+    if strongest and strongest.lift > 1 and len(rule.conditions) > _SHORT_RULE:
+        lines[0] += f"; above all {strongest}"
+    for at, condition in enumerate(rule.conditions):
+        part = f"{'and' if at else 'if'} {condition}"
+        if at and len(lines[-1]) + len(part) < _WIDTH:
+            lines[-1] += f" {part}"
+        else:
+            lines.append(_INDENT + part)
+    if rule.share < 1:
+        lines.append(f"{_INDENT}({rule.share:.0%} of the row goes this way, past what is missing)")
+    return "\n".join(lines)
+
+
+def _weight(weight: float) -> str:
+    return f"{weight:,.1f}".removesuffix(".0")
+
+
+def _text(value: Any) -> str:
+    text = label_text(value)
+    return text if text.isprintable() else repr(text)

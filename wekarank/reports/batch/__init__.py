@@ -1,0 +1,1 @@
+"""A batch's report, and its files for other programs."""

@@ -1,0 +1,1 @@
+"""The document model, and its renderers: text, Markdown, LaTeX, HTML and plots."""

@@ -1,0 +1,1 @@
+"""The replications' tables and plots."""

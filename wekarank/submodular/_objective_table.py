@@ -1,0 +1,184 @@
+"""From a function's description and the items to an objective."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from wekarank.submodular._composite import Custom, Grouped, Mixture, SetFunction
+from wekarank.submodular._entry_sums import (
+    DenseFeatureBased,
+    FeatureBased,
+    MaxCoverage,
+    SetCover,
+    SparseFacilityLocation,
+)
+from wekarank.submodular._function import FUNCTIONS, METRICS, Function, Terms
+from wekarank.submodular._information import (
+    LeastInformation,
+    MutualInformation,
+    PairInformation,
+    discretize,
+)
+from wekarank.submodular._inputs import Items, as_csr, as_matrix, first_where
+from wekarank.submodular._objective import Objective, Tick
+from wekarank.submodular._pairwise import (
+    FacilityLocation,
+    GraphCut,
+    Herding,
+    LogDeterminant,
+    SaturatedCoverage,
+    neighbor_graph,
+)
+from wekarank.submodular._similarity import Similarity, Stored, measure, stored_if_small
+from wekarank.support.arrays import Floats, Ints, Matrix
+from wekarank.support.errors import InputError
+
+#: Comparing every pair of more items than this would take hours.
+MOST_COMPARED_ITEMS = 500_000
+
+
+def check_against(terms: Terms, items: Items) -> Terms:
+    """Refuse a function that does not suit the items. Supplied similarities become matrices."""
+    name = terms.forbidding_negatives
+    if name and (found := first_where(items.matrix, lambda x: x < 0)):
+        row, column = found[:2] if items.axis == "row" else found[1::-1]
+        raise InputError(
+            f"{name} needs non-negative values, but X[{row}, {column}] is {found[2]:g}. "
+            "Scale the columns to 0..1, or use facility-location."
+        )
+    return Terms(tuple((weight, _with_matrix(part, items)) for weight, part in terms.parts))
+
+
+def restricted(terms: Terms, rows: Ints) -> Terms:
+    """Checked terms for some of the items."""
+
+    def cut(part: Function | SetFunction) -> Function | SetFunction:
+        if isinstance(part, Function) and _is_supplied(part):
+            return replace(part, similarity=part.similarity[rows][:, rows])
+        return part
+
+    return Terms(tuple((weight, cut(part)) for weight, part in terms.parts))
+
+
+def build(terms: Terms, items: Items, tick: Tick) -> Objective:
+    """The objective of checked terms, with nothing chosen."""
+    parts = [(weight, _whole_items(part, items, tick)) for weight, part in terms.parts]
+    return parts[0][1] if len(parts) == 1 and parts[0][0] == 1 else Mixture(parts)
+
+
+def information(items: Items) -> MutualInformation:
+    assert items.y is not None
+    known = np.flatnonzero(items.y >= 0)
+    if len(np.unique(items.y[known])) < 2:
+        raise InputError("the rows have only one class, so no column can tell anything about it.")
+    codes = discretize(items.matrix) if items.codes is None else items.codes
+    return MutualInformation(codes[:, known], items.y[known])
+
+
+def _whole_items(part: Function | SetFunction, items: Items, tick: Tick) -> Objective:
+    objective: Objective
+    if not isinstance(part, Function):
+        objective = Custom(part, items.matrix)
+    elif part.name in _OF_CLASSES:
+        return _OF_CLASSES[part.name](items, tick)
+    elif part.name in _OF_VALUES:
+        objective = _OF_VALUES[part.name](part, items.matrix)
+    else:
+        objective = _OF_SIMILARITIES[part.name](part, _similarity(part, items.matrix, tick), tick)
+    return objective if items.group_starts is None else Grouped(objective, items.group_starts, tick)
+
+
+def _feature_based(part: Function, matrix: Matrix) -> Objective:
+    settings = part.concave or "sqrt", _feature_weights(part, matrix.shape[1])
+    if DenseFeatureBased.suits(matrix):
+        return DenseFeatureBased(matrix, *settings)
+    return FeatureBased(as_csr(matrix), *settings)
+
+
+def _max_coverage(part: Function, matrix: Matrix) -> Objective:
+    values = as_csr(matrix != 0 if part.binarize else matrix)
+    return SetCover(values) if values.data.min(initial=1) >= 1 else MaxCoverage(values)
+
+
+def _facility_location(part: Function, similarity: Similarity, tick: Tick) -> Objective:
+    if part.neighbors is not None:
+        rebase = not _is_supplied(part) and part.similarity in (None, "euclidean")
+        graph = neighbor_graph(similarity, part.neighbors, tick, rebase=rebase)
+        return SparseFacilityLocation(graph)
+    if isinstance(similarity, Stored) and not isinstance(similarity.matrix, np.ndarray):
+        return SparseFacilityLocation(similarity.matrix)
+    return FacilityLocation(stored_if_small(similarity, tick))
+
+
+def _alpha(part: Function) -> float:
+    return 1 if part.alpha is None else part.alpha
+
+
+_OF_CLASSES: dict[str, Callable[[Items, Tick], Objective]] = {
+    "mutual-information": lambda items, _: information(items),
+    "jmi": lambda items, tick: PairInformation(information(items), items.count, tick),
+    "cmim": lambda items, tick: LeastInformation(information(items), items.count, tick),
+}
+_OF_VALUES = {"feature-based": _feature_based, "max-coverage": _max_coverage}
+_OF_SIMILARITIES: dict[str, Callable[[Function, Similarity, Tick], Objective]] = {
+    "facility-location": _facility_location,
+    "saturated-coverage": lambda _, s, tick: SaturatedCoverage(
+        stored_if_small(s, tick), s.totals(tick)
+    ),
+    "graph-cut": lambda part, s, tick: GraphCut(s, _alpha(part), tick),
+    "sum-redundancy": lambda _, s, tick: GraphCut(s, 0, tick),
+    "log-determinant": lambda part, s, _: LogDeterminant(s, _alpha(part)),
+    "herding": lambda _, s, tick: Herding(s, tick),
+}
+
+
+def _similarity(part: Function, matrix: Matrix, tick: Tick) -> Similarity:
+    if _is_supplied(part):
+        return Stored(part.similarity)
+    if matrix.shape[0] > MOST_COMPARED_ITEMS:
+        raise InputError(
+            f"{part.name} compares every pair of items, and takes at most "
+            f"{MOST_COMPARED_ITEMS:,}, not {matrix.shape[0]:,}. Use feature-based, or a sample."
+        )
+    return measure(matrix, str(part.similarity or FUNCTIONS[part.name].similarity), tick)
+
+
+def _is_supplied(part: Function) -> bool:
+    named = isinstance(part.similarity, str) and part.similarity in METRICS
+    return part.similarity is not None and not named
+
+
+def _with_matrix(part: Function | SetFunction, items: Items) -> Function | SetFunction:
+    if not isinstance(part, Function) or not _is_supplied(part):
+        return part
+    precomputed = isinstance(part.similarity, str)
+    matrix = items.matrix if precomputed else as_matrix(part.similarity, "similarity")
+    n = items.matrix.shape[0]
+    if matrix.shape != (n, n):
+        raise InputError(
+            f"the similarity matrix must be {n} × {n}, one row and column for each {items.axis} "
+            f"to choose from, but it is {matrix.shape[0]} × {matrix.shape[1]}."
+        )
+    if found := first_where(matrix, lambda x: x < 0):
+        raise InputError(
+            f"similarities must not be negative, but entry [{found[0]}, {found[1]}] is "
+            f"{found[2]:g}. Square them, or subtract the least."
+        )
+    if abs(matrix - matrix.T).max() > 1e-9 * matrix.max():
+        raise InputError("the similarity matrix must be symmetric. Average it with its transpose.")
+    return replace(part, similarity=matrix)
+
+
+def _feature_weights(part: Function, n_features: int) -> Floats | None:
+    if part.weights is None:
+        return None
+    weights = np.asarray(part.weights)
+    if weights.shape != (n_features,):
+        raise InputError(
+            f"weights must hold one number for each of the {n_features:,} features, "
+            f"but its shape is {weights.shape}."
+        )
+    if weights.dtype.kind not in "biuf" or not ((weights >= 0) & (weights <= 1e30)).all():
+        raise InputError("weights must be numbers from 0 to 1e30.")
+    return weights.astype(np.float64)

@@ -1,0 +1,72 @@
+"""Changes to the whole process. All but `environment` are only for a process of our own."""
+
+import gc
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import NoReturn
+
+_M_ARENA_MAX = -8
+
+
+def mend_standard_streams() -> None:
+    """Give a closed stream a stand-in, and write redirected output as UTF-8, also on Windows."""
+    # Otherwise the next file to be opened would take the closed one's number, and Java's messages.
+    # Writing results to the stand-in fails, as it should.
+    for number, access in enumerate((os.O_RDONLY, os.O_RDONLY, os.O_WRONLY)):
+        try:
+            os.fstat(number)
+        except OSError:
+            os.set_inheritable(os.open(os.devnull, access), True)
+    sys.stdin = sys.stdin or os.fdopen(0, closefd=False)
+    sys.stdout = sys.stdout or os.fdopen(1, "w", closefd=False)
+    sys.stderr = sys.stderr or os.fdopen(2, "w", closefd=False)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+def share_one_arena() -> None:
+    """Let every thread reuse the memory that any has freed.
+
+    glibc gives each thread an arena, and each arena keeps the largest arrays that it has held. Over
+    many large files that adds a quarter or more to the process's size.
+    """
+    if sys.platform == "linux" and "MALLOC_ARENA_MAX" not in os.environ:
+        import ctypes
+
+        # musl has neither arenas nor this function.
+        with suppress(AttributeError):
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def spare_the_collector() -> None:
+    """Keep Python's collector, which JPype runs after each of Java's, from visiting the modules.
+
+    Those visits add most of a second to a batch.
+    """
+    gc.freeze()
+
+
+def leave(code: int) -> NoReturn:
+    """End now. An orderly end adds tenths of a second, and waits for learners deaf to Ctrl-C."""
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError):
+            stream.flush()
+    os._exit(code)
+
+
+@contextmanager
+def environment(**variables: str) -> Iterator[None]:
+    """Set environment variables for the length of a block."""
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in variables.keys() - before.keys():
+            del os.environ[name]
+        os.environ.update(before)

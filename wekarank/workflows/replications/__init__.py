@@ -1,0 +1,1 @@
+"""The source papers' experiments, each judged beside what was published."""
