@@ -21,13 +21,18 @@ find_python() {
   fail "wekarank needs Python 3.11 or newer. Install it, or set PYTHON to one."
 }
 
-# Installs once for each state of pyproject.toml and each place of the checkout.
+# Installs once for each state of pyproject.toml and constraints.txt, and each place of the checkout.
 install_once() {
-  local stamp="$VENV/.wekarank-${1:-base}" state
-  state="$ROOT $(cksum <"$ROOT/pyproject.toml")"
+  local stamp="$VENV/.wekarank-${1:-base}" state pins
+  state="$ROOT $(cat "$ROOT/pyproject.toml" "$ROOT/constraints.txt" | cksum)"
   [ "$(cat "$stamp" 2>/dev/null)" = "$state" ] && return
   echo "Installing wekarank${1:+[$1]} into $VENV. This takes a minute, once." >&2
-  "$VENV/bin/python" -m pip install --quiet --disable-pip-version-check \
+  # Variables reach pip's build environments, where --constraint does not: older pips read the
+  # first there, and newer ones the second. pip splits them at spaces, so the file is a URL.
+  pins=$("$VENV/bin/python" -c 'import pathlib, sys; print(pathlib.Path(sys.argv[1]).as_uri())' \
+    "$ROOT/constraints.txt")
+  PIP_CONSTRAINT=$pins PIP_BUILD_CONSTRAINT=$pins \
+    "$VENV/bin/python" -m pip install --quiet --disable-pip-version-check \
     --editable "$ROOT${1:+[$1]}" >&2 || fail "pip failed; its message is above."
   # pip compiles what it copies, but not an editable checkout.
   "$VENV/bin/python" -m compileall -q "$ROOT/wekarank" >/dev/null || true

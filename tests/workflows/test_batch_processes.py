@@ -6,6 +6,7 @@ import signal
 import socket
 from contextlib import suppress
 
+import psutil
 import pytest
 from sklearn.naive_bayes import GaussianNB
 
@@ -16,8 +17,6 @@ from wekarank import InputError, RunError, WekarankWarning, read
 from wekarank.bridge import jvm
 from wekarank.experiments.batch.job import Failure, Job
 from wekarank.workflows.batch import run_batch
-
-psutil = pytest.importorskip("psutil")
 
 LEARNERS = ["J48", "IBk -K 3"]
 SETTINGS = {"runs": 4, "folds": 3, "reports": False}

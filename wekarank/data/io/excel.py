@@ -1,4 +1,4 @@
-"""Workbooks, through pandas and calamine. A sheet is then read as its CSV would be."""
+"""Workbooks, through calamine. A sheet is then read as its CSV would be."""
 
 import datetime
 import io
@@ -38,21 +38,21 @@ def read(source: Source, hints: Hints) -> Table:
             _check_archive(content, source)
     require_extra("python_calamine", "python-calamine", source.name)
 
-    import pandas as pd
+    from python_calamine import SheetTypeEnum, load_workbook
 
-    with _blaming(source), pd.ExcelFile(io.BytesIO(content), engine="calamine") as book:
-        for name in _sheets(book.sheet_names, hints.sheet, source):
-            frame = pd.read_excel(book, name, header=None, dtype=object, na_filter=False)
-            if not frame.empty:
+    with _blaming(source), load_workbook(io.BytesIO(content)) as book:
+        names = [each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        for name in _sheets(names, hints.sheet, source):
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            if rows := sheet.to_python(skip_empty_area=False):
                 break
         else:
             raise source.error("the sheet is empty, so there are no rows.")
-        if hints.sheet is None and len(book.sheet_names) > 1:
-            note(
-                f"{source.name}: read the sheet {shown(name)}, of {some_of(book.sheet_names)} "
-                f"({setting('sheet')})."
-            )
-    rows = frame.to_numpy().tolist()
+    if hints.sheet is None and len(names) > 1:
+        note(
+            f"{source.name}: read the sheet {shown(name)}, of {some_of(names)} "
+            f"({setting('sheet')})."
+        )
     csv = replace(hints.csv, decimal=hints.csv.decimal or _typed_decimal(rows, source, hints.csv))
     text = "".join(",".join(_cell(value, csv.decimal) for value in row) + "\n" for row in rows)
     lines = TextSource(io.StringIO(text), source.name, len(text))
@@ -135,6 +135,8 @@ def _typed_decimal(rows: list[list[Any]], source: Source, settings: CsvSettings)
 def _cell(value: Any, decimal: str | None) -> str:
     if isinstance(value, bool):
         return str(value).upper()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))  # A long code keeps its digits, and gets no exponent.
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     if isinstance(value, datetime.timedelta):
