@@ -32,15 +32,15 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 import numpy as np
 
 from tests.irt.simulation import simulate
+from wekarank.cascade.learners import choose_learner
 from wekarank.data.bundled import bundled_names
 from wekarank.data.io.reading import read
-from wekarank.experiments import responses
-from wekarank.experiments.mislabels import mislabel_scores
+from wekarank.evaluation import panel as responses
+from wekarank.evaluation.mislabels import mislabel_scores
 from wekarank.irt import Responses, Settings, estimate, run_trials
 from wekarank.irt._trials import split_rows
-from wekarank.models.learners import choose_learner
+from wekarank.replications.irt.experiment import backpropagated, evolved, find_banknote
 from wekarank.support.errors import InputError
-from wekarank.workflows.replications.irt import backpropagated, evolved, find_banknote
 
 SEEDS = range(1, 11)
 BUNDLED = ("iris", "wine", "glass", "segment-challenge", "car", "soybean")

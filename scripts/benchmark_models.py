@@ -29,9 +29,9 @@ from pathlib import Path
 import numpy as np
 
 import wekarank as wr
-from wekarank.ranking.metrics import benchmark_lists
-from wekarank.reports.render.document import Report, Table
-from wekarank.reports.render.text import render_text
+from wekarank.metrics.lists import benchmark_lists
+from wekarank.render.document import Report, Table
+from wekarank.render.text import render_text
 
 LETTER = Path(__file__).resolve().parents[2] / "shared" / "data" / "reference-only" / "letter.arff"
 COMMAND = [sys.executable, "-m", "wekarank"]

@@ -11,12 +11,12 @@ from dataclasses import replace
 import numpy as np
 
 import wekarank as wr
-from wekarank.models.calibration import Answers, Calibration
-from wekarank.models.methods import METHODS
-from wekarank.models.ratings import rate
-from wekarank.models.watch import DriftWatch
-from wekarank.ranking.cascade import Ranking
-from wekarank.ranking.coverage import coverage_by_class
+from wekarank.cascade.loop import Ranking
+from wekarank.cascade.methods import METHODS
+from wekarank.ranker.calibration import Answers, Calibration
+from wekarank.ranker.coverage import coverage_by_class
+from wekarank.ranker.ratings import rate
+from wekarank.ranker.watch import DriftWatch
 
 CONFIDENCE = 0.95
 FRESH_ROWS = 12_000

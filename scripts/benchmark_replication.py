@@ -19,10 +19,10 @@ from pathlib import Path
 
 import numpy as np
 
-from wekarank.reports.render.document import Report, Table
-from wekarank.reports.render.text import render_text
-from wekarank.reports.replications.thesis_scores import METHODS, METRICS
-from wekarank.workflows.replications.thesis import replicate_thesis
+from wekarank.render.document import Report, Table
+from wekarank.render.text import render_text
+from wekarank.replications.thesis.replication import replicate_thesis
+from wekarank.replications.thesis.scores import METHODS, METRICS
 
 # What the thesis's own program gives on the nine public sets: accuracy, macro precision and macro
 # recall, each at levels 1 to 3.

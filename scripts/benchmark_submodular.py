@@ -276,7 +276,7 @@ def quality(folder):
 
 
 def auc(folder):
-    from wekarank.workflows.replications.submodular import replicate_submodular
+    from wekarank.replications.submodular.experiment import replicate_submodular
 
     train = read(data_file(folder, "ReutersCorn-train.arff"))
     test = read_matching(data_file(folder, "ReutersCorn-test.arff"), train)

@@ -8,8 +8,8 @@ import time
 import numpy as np
 
 from wekarank import Attribute, Dataset, InputError, write
-from wekarank.experiments.batch import job
-from wekarank.workflows.batch_report import load_batch
+from wekarank.batch import job
+from wekarank.batch.reporting import load_batch
 
 #: Ignores interrupts, and would train for hours.
 ENDLESS = "MultilayerPerceptron -N 2000000000"

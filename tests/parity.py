@@ -12,7 +12,7 @@ import numpy as np
 
 import wekarank as wr
 
-FOLDER = Path(__file__).parent / "experiments" / "fixtures" / "parity"
+FOLDER = Path(__file__).parent / "evaluation" / "fixtures" / "parity"
 TOLERANCE = 1e-6
 
 

@@ -8,7 +8,7 @@ from wekarank.bridge.catalogue import FILTER, known_classes
 from wekarank.bridge.instances import load_table
 from wekarank.bridge.jvm import java_class
 from wekarank.bridge.learner import WekaLearner
-from wekarank.models.learners import choose_learner
+from wekarank.cascade.learners import choose_learner
 
 DISCRETIZE = "weka.filters.supervised.attribute.Discretize"
 

@@ -8,8 +8,8 @@ import wekarank as wr
 from wekarank.bridge.jvm import java_class
 from wekarank.bridge.learner import WekaLearner
 from wekarank.bridge.saved_models import is_weka_model
+from wekarank.cascade.learners import choose_learner
 from wekarank.data.bundled import locate
-from wekarank.models.learners import choose_learner
 
 
 def save_with_weka(file, line):

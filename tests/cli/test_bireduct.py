@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from wekarank.bireduct import find_bireduct
+from wekarank.bireduct.report import _row_list
 from wekarank.bridge.jvm import java_class
 from wekarank.data.io.reading import read
-from wekarank.reports.bireduct import _row_list
 
 HEADER = """\
 @relation 'worked $example$'

@@ -70,7 +70,7 @@ def test_a_second_file_is_never_dropped_in_silence(cli, arguments, cause):
 
 
 def test_a_model_gives_its_rows_back_as_they_are(cli):
-    model = FIXTURES.parents[1] / "models" / "fixtures" / "version-2.model"
+    model = FIXTURES.parents[1] / "ranker" / "fixtures" / "version-2.model"
     cli("convert", model, "rows.arff")
     assert read("rows.arff").fingerprint == read("iris").fingerprint
     assert "as they are" in cli("convert", model, "rows.csv", "--ignore", "1").err

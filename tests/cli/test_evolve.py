@@ -8,8 +8,8 @@ from tests.helpers import run_python
 from wekarank.data.bundled import locate
 from wekarank.data.io.reading import read
 from wekarank.irt import Settings, load_network, run_trials
-from wekarank.reports.evolution import network_json, network_report
-from wekarank.reports.render.text import render_text
+from wekarank.irt.network_report import network_json, network_report
+from wekarank.render.text import render_text
 
 QUICK = ("--runs", 2, "--max-generations", 20)
 

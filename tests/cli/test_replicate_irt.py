@@ -5,8 +5,8 @@ import pytest
 from matplotlib.figure import Figure
 
 from tests.helpers import shared_file
-from wekarank.reports.replications.irt import IrtReplication, Method
-from wekarank.workflows.replications.irt import find_banknote
+from wekarank.replications.irt.experiment import find_banknote
+from wekarank.replications.irt.report import IrtReplication, Method
 
 
 def test_banknote(cli):

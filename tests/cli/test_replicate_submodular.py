@@ -17,13 +17,13 @@ from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import read, read_matching
 from wekarank.data.io.writing import write
 from wekarank.data.splitting import stratified_split
-from wekarank.reports.replications.claims import FAILS, HOLDS, NOT_RUN, UNCLEAR
-from wekarank.reports.replications.submodular import Score, SubmodularReplication
+from wekarank.replications.claims import FAILS, HOLDS, NOT_RUN, UNCLEAR
+from wekarank.replications.submodular import experiment as submodular_replication
+from wekarank.replications.submodular.corpus import labelled_texts
+from wekarank.replications.submodular.experiment import replicate_submodular
+from wekarank.replications.submodular.report import Score, SubmodularReplication
 from wekarank.submodular import reduce_dataset
 from wekarank.support.errors import WekarankWarning
-from wekarank.workflows.replications import submodular as submodular_replication
-from wekarank.workflows.replications.submodular import replicate_submodular
-from wekarank.workflows.replications.submodular_corpus import labelled_texts
 
 
 def simulated(n, seed, classes=2):

@@ -5,7 +5,7 @@ import pytest
 
 from tests.helpers import run_python
 from wekarank.data.bundled import bundled_folder
-from wekarank.workflows.replications.thesis import design, timing
+from wekarank.replications.thesis import design, timing
 
 QUICK = ("replicate", "thesis", "-o", "out", "--learners", "J48")
 

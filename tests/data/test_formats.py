@@ -14,6 +14,7 @@ import pytest
 from hypothesis import given, settings
 
 from tests.data.tables import FIXTURES, assert_same, datasets, messages, rows_of
+from wekarank.batch.sources import find_sources
 from wekarank.cli.main import main
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
@@ -21,7 +22,6 @@ from wekarank.data.io import limits, table
 from wekarank.data.io.formats import FORMATS, Format, companion_files, data_files
 from wekarank.data.io.reading import read, read_matching, read_matching_with_ids
 from wekarank.data.io.writing import write
-from wekarank.experiments.batch.sources import find_sources
 from wekarank.support.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")

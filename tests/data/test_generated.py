@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import connected_components
 
 from wekarank.data.generated import KINDS, MAX_ROWS, generate
 from wekarank.data.generated.network import the_network
-from wekarank.experiments.evaluation import evaluate
+from wekarank.evaluation.validation import evaluate
 from wekarank.support.errors import InputError
 
 

@@ -14,7 +14,7 @@ from tests.data.tables import FIXTURES, HEADER, messages, rows_of
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import as_dataset, as_matching, read, read_matching
-from wekarank.models.ranker import CascadeRanker
+from wekarank.ranker.estimator import CascadeRanker
 from wekarank.support.errors import InputError, speaking_of_flags
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")

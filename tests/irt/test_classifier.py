@@ -7,7 +7,7 @@ from sklearn.utils.estimator_checks import (
 )
 
 from wekarank.data.io.reading import read
-from wekarank.experiments.evaluation import cross_validate
+from wekarank.evaluation.validation import cross_validate
 from wekarank.irt import EvolvedNetworkClassifier, Settings, evolve, load_network
 
 

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from scipy import sparse
 
 from tests.irt.simulation import simulate
-from wekarank.experiments.responses import reference_answers
+from wekarank.evaluation.panel import reference_answers
 from wekarank.irt import Responses, estimate
 from wekarank.irt._suspects import failing_share_of_the_ablest, runs_against_the_rest
 from wekarank.support.errors import InputError, WekarankWarning

@@ -13,9 +13,9 @@ from tests.java.differential import LINES, Verdict, compare, compare_on_simulate
 from wekarank.bridge import fast_parts
 from wekarank.bridge.fast_parts import disposable, parts_used
 from wekarank.bridge.learner import WekaLearner
+from wekarank.cascade.learners import choose_learner
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
-from wekarank.models.learners import choose_learner
 
 USUAL = ["RandomForest -I 5", "SMO", "IBk -K 4 -I", "J48"]
 BY_THE_PART, BY_WEKA = Verdict(1, 1, 0), Verdict(1, 0, 0)

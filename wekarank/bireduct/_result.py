@@ -10,9 +10,10 @@ import numpy as np
 
 from wekarank.data.cutting import cut_to
 from wekarank.data.dataset import NO_CLASS, Dataset
+from wekarank.render.document import Report
+from wekarank.render.notebook import Displayed
 from wekarank.support.arrays import Ints
 from wekarank.support.errors import counted
-from wekarank.support.notebook import Displayed
 
 
 class Step(NamedTuple):
@@ -58,9 +59,6 @@ class Bireduct(Displayed):
     settings: Mapping[str, Any]
     history: tuple[Step, ...] = ()
     runs: tuple[Run, ...] = ()
-
-    _report = "wekarank.reports.bireduct:bireduct_summary"
-    _draw = "wekarank.reports.bireduct:draw_bireduct"
 
     def __post_init__(self) -> None:
         self.attributes.flags.writeable = False
@@ -157,3 +155,13 @@ class Bireduct(Displayed):
             If a kept attribute is absent or of another type.
         """
         return cut_to(new, self.reduced)
+
+    def _report(self) -> Report:
+        from wekarank.bireduct.report import bireduct_summary
+
+        return bireduct_summary(self)
+
+    def _draw(self, axes: Any) -> None:
+        from wekarank.bireduct.report import draw_bireduct
+
+        draw_bireduct(self, axes)

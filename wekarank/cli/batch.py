@@ -7,6 +7,13 @@ from typing import Any
 
 import click
 
+from wekarank.batch.comparison import Comparison
+from wekarank.batch.description import is_description
+from wekarank.batch.report import batch_report, dry_run_report, failure_lines
+from wekarank.batch.reporting import written_line
+from wekarank.batch.results import BatchResults
+from wekarank.batch.running import run_batch, run_batch_file
+from wekarank.batch.sources import STORE_FILE
 from wekarank.cli.options.common import (
     PATH,
     folds_option,
@@ -29,16 +36,9 @@ from wekarank.cli.options.learner import (
     protocol_option,
     reductions_option,
 )
-from wekarank.experiments.batch.comparison import Comparison
-from wekarank.experiments.batch.description import is_description
-from wekarank.experiments.batch.results import BatchResults
-from wekarank.experiments.batch.sources import STORE_FILE
-from wekarank.reports.batch.report import batch_report, dry_run_report, failure_lines
-from wekarank.reports.render.document import one_line
-from wekarank.reports.render.text import render_text
+from wekarank.render.document import one_line
+from wekarank.render.text import render_text
 from wekarank.support.progress import progress_bar
-from wekarank.workflows.batch import run_batch, run_batch_file
-from wekarank.workflows.batch_report import written_line
 
 _FAILURES_SHOWN = 20
 

@@ -75,8 +75,8 @@ def command(
     wekarank bireduct glass --epsilon 0.1 --runs 5 --plot search.png
     """
     from wekarank.bireduct import find_bireduct
+    from wekarank.bireduct.report import bireduct_json, bireduct_report
     from wekarank.data.io.writing import write
-    from wekarank.reports.bireduct import bireduct_json, bireduct_report
 
     if plot is not None and settings["method"] == "sfrifs":
         raise click.UsageError("sfrifs has no search to plot. Leave out --plot, or use psobr.")

@@ -69,7 +69,7 @@ def command(
 
 
 def _model_rows(paths: list[Path], reader: Reader) -> Dataset:
-    from wekarank.models.model_file import read_rows
+    from wekarank.ranker.model_file import read_rows
 
     if len(paths) > 1 or any(map(was_given, reader.settings)):
         raise click.UsageError(

@@ -4,12 +4,12 @@ from dataclasses import asdict
 
 import click
 
+from wekarank.cli.diagnosis import diagnose
 from wekarank.cli.options.common import json_option, print_json
 from wekarank.cli.options.java import java_options
-from wekarank.reports.render.document import Facts, Paragraph, Report
-from wekarank.reports.render.text import render_text
+from wekarank.render.document import Facts, Paragraph, Report
+from wekarank.render.text import render_text
 from wekarank.support.errors import RunError
-from wekarank.workflows.diagnosis import diagnose
 
 
 @click.command("doctor")

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from wekarank.cascade.splits import column_splits
 from wekarank.cli.options.common import (
     PATH,
     folds_option,
@@ -28,10 +29,8 @@ from wekarank.cli.options.learner import (
 from wekarank.cli.outputs import check_outputs, show
 from wekarank.data.bundled import locate
 from wekarank.data.io.csv.output import write_csv
-from wekarank.experiments.evaluation import cross_validate, evaluate
-from wekarank.models.splits import column_splits
-from wekarank.reports.evaluation import evaluation_report
-from wekarank.reports.rankings_file import evaluation_rows
+from wekarank.evaluation.report import evaluation_report, evaluation_rows
+from wekarank.evaluation.validation import cross_validate, evaluate
 from wekarank.support.progress import progress_bar
 
 

@@ -131,7 +131,7 @@ def _evolve(
     **search: Any,
 ) -> None:
     from wekarank.irt import Settings, run_trials
-    from wekarank.reports.evolution import trials_json, trials_report
+    from wekarank.irt.network_report import trials_json, trials_report
 
     settings = Settings(**search)
     check_outputs([path, test_path], model=save, plot=plot)
@@ -158,7 +158,7 @@ def _evolve(
 def _predict(load: str, path: Path, reader: Reader, output: str | None, as_json: bool) -> None:
     from wekarank.data.io.csv.output import write_csv
     from wekarank.irt import load_network
-    from wekarank.reports.evolution import prediction_rows, predictions_json
+    from wekarank.irt.network_report import prediction_rows, predictions_json
 
     check_outputs([load, path], csv_files=[output])
     network = load_network(load)

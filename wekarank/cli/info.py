@@ -9,7 +9,7 @@ from wekarank.cli import outputs as results
 from wekarank.cli.options.common import json_option
 from wekarank.cli.options.data import Reader, main_file, reading_options
 from wekarank.cli.options.java import java_options
-from wekarank.reports.render.document import Report
+from wekarank.render.document import Report
 from wekarank.support.archive import format_of
 
 
@@ -49,7 +49,7 @@ def command(
 
 
 def _data(path: Path, reader: Reader, in_full: bool) -> tuple[Any, Report]:
-    from wekarank.reports.data_summary import summarize, summary_report
+    from wekarank.data.summary import summarize, summary_report
 
     data = reader.read(path)
     return summarize(data), summary_report(data, in_full=in_full)
@@ -57,15 +57,15 @@ def _data(path: Path, reader: Reader, in_full: bool) -> tuple[Any, Report]:
 
 def _network(path: Path) -> tuple[Any, Report]:
     from wekarank.irt import load_network
-    from wekarank.reports.evolution import network_json, network_report
+    from wekarank.irt.network_report import network_json, network_report
 
     network = load_network(path)
     return network_json(network), network_report(network)
 
 
 def _cascade(path: Path, excluded: list[str] | None) -> tuple[Any, Report]:
-    from wekarank.models.model_file import load_cascade, read_manifest
-    from wekarank.reports.model import model_report, model_summary
+    from wekarank.ranker.model_file import load_cascade, read_manifest
+    from wekarank.ranker.model_report import model_report, model_summary
 
     if excluded is None:
         manifest = read_manifest(path)

@@ -86,7 +86,7 @@ def command(
     """
     from wekarank.data.io.csv.output import write_csv
     from wekarank.irt import estimate
-    from wekarank.reports.irt import irt_json, irt_report, item_rows, response_rows
+    from wekarank.irt.report import irt_json, irt_report, item_rows, response_rows
 
     check_outputs([path], csv_files=[output, save_matrix], plot=plot)
     responses = _read_matrix(path, reader, transpose) or _ask_panel(path, reader, **panel)
@@ -134,7 +134,7 @@ def _ask_panel(
     no_references: bool,
     **settings: Any,
 ) -> "Responses":
-    from wekarank.experiments.responses import cross_validated_responses
+    from wekarank.evaluation.panel import cross_validated_responses
 
     data = reader.read(path)
     with progress_bar("Cross-validating") as progress:

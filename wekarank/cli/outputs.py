@@ -10,9 +10,9 @@ from wekarank.cli.options.data import main_files
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.formats import companion_files, format_by_name, is_packed
 from wekarank.data.io.writing import output_format
-from wekarank.reports.render.document import Report
-from wekarank.reports.render.plots import check_plot_path, save_plot
-from wekarank.reports.render.text import render_text
+from wekarank.render.document import Report
+from wekarank.render.plots import check_plot_path, save_plot
+from wekarank.render.text import render_text
 from wekarank.support.errors import InputError, counted
 from wekarank.support.files import PathLike, check_output
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from wekarank.cascade.splits import column_splits
 from wekarank.cli.options.common import (
     folds_option,
     jobs_option,
@@ -18,9 +19,8 @@ from wekarank.cli.options.java import java_options
 from wekarank.cli.options.learner import LearnerCommand, k_option, learner_option
 from wekarank.cli.options.promise import confidence_option
 from wekarank.cli.outputs import check_outputs, show
-from wekarank.experiments.planning import DEFAULT_HALVES, plan
-from wekarank.models.splits import column_splits
-from wekarank.reports.plan import plan_report
+from wekarank.evaluation.plan_report import plan_report
+from wekarank.evaluation.planning import DEFAULT_HALVES, plan
 from wekarank.support.progress import progress_bar
 
 

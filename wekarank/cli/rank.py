@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from wekarank.bridge.garbage import Sweeper
+from wekarank.cascade.model_cache import Eviction
 from wekarank.cli.options.common import PATH, jobs_option, json_option, output_option, print_json
 from wekarank.cli.options.data import Reader, format_options
 from wekarank.cli.options.java import java_options
@@ -22,14 +23,13 @@ from wekarank.cli.outputs import check_outputs
 from wekarank.cli.stream import answer_lines
 from wekarank.data.bundled import locate
 from wekarank.data.io.csv.output import csv_lines
-from wekarank.experiments.ranked_rows import Piece, Question, Tally
-from wekarank.models.calibrating import adjusted
-from wekarank.models.fitted import FittedCascade
-from wekarank.models.listing import remembering
-from wekarank.models.model_file import load_cascade, save_cascade
-from wekarank.ranking.sources import Eviction
-from wekarank.reports import rankings
-from wekarank.reports.render.text import render_text
+from wekarank.ranker import rankings_report as rankings
+from wekarank.ranker.calibrating import adjusted
+from wekarank.ranker.fitted import FittedCascade
+from wekarank.ranker.listing import remembering
+from wekarank.ranker.model_file import load_cascade, save_cascade
+from wekarank.ranker.ranked_rows import Piece, Question, Tally
+from wekarank.render.text import render_text
 from wekarank.support.errors import counted, note, warn
 from wekarank.support.files import atomic_text
 from wekarank.support.progress import progress_bar

@@ -7,12 +7,12 @@ from typing import Any
 
 import click
 
+from wekarank.batch.outcome import FIRST_METRIC
+from wekarank.batch.reporting import FORMATS, PAGE_PLOTS, report_batch, written_line
 from wekarank.cli.options.common import PATH, json_option, print_json, was_given
-from wekarank.experiments.batch.outcome import FIRST_METRIC
-from wekarank.ranking.metric_table import METRICS
-from wekarank.reports.render.plots import PLOT_FORMATS
+from wekarank.metrics.table import METRICS
+from wekarank.render.plots import PLOT_FORMATS
 from wekarank.support.errors import note
-from wekarank.workflows.batch_report import FORMATS, PAGE_PLOTS, report_batch, written_line
 
 #: These hold every figure and no test.
 _RAW_FORMATS = ("csv", "arff")

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from wekarank.cascade.reductions import named_costs, named_function
 from wekarank.cli.options.common import (
     PATH,
     json_option,
@@ -18,9 +19,8 @@ from wekarank.cli.outputs import check_outputs, show, tell_written
 from wekarank.data.bundled import locate
 from wekarank.data.columns import ColumnFinder
 from wekarank.data.dataset import Dataset
-from wekarank.models.reduction import named_costs, named_function
-from wekarank.reports.submodular import selection_json, selection_report_with_plot
 from wekarank.submodular import CHOICES, reduce_dataset
+from wekarank.submodular.report import selection_json, selection_report_with_plot
 from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError
 from wekarank.support.progress import progress_bar

@@ -7,17 +7,17 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from wekarank.cascade.model_cache import Source
 from wekarank.data.io.csv.output import csv_text
 from wekarank.data.io.limits import MAX_LINE_LENGTH
 from wekarank.data.io.lines import LineReader
 from wekarank.data.io.text_source import check_encoding
 from wekarank.data.matching import name_key
-from wekarank.experiments.ranked_rows import Piece, Question
-from wekarank.models.listing import remembering
-from wekarank.models.watch import DriftWatch
-from wekarank.ranking.sources import Source
-from wekarank.reports.rankings import csv_names, csv_rows, explanation_texts, json_records
-from wekarank.reports.render.document import one_line
+from wekarank.ranker.listing import remembering
+from wekarank.ranker.ranked_rows import Piece, Question
+from wekarank.ranker.rankings_report import csv_names, csv_rows, explanation_texts, json_records
+from wekarank.ranker.watch import DriftWatch
+from wekarank.render.document import one_line
 from wekarank.support.errors import InputError, LearnerError, counted, warn
 
 #: A stream may never end, so drift is judged this many rows at a time.

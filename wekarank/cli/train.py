@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from wekarank.cascade.model_cache import Eviction
+from wekarank.cascade.splits import column_splits
 from wekarank.cli.options.common import (
     PATH,
     folds_option,
@@ -26,14 +28,12 @@ from wekarank.cli.options.learner import (
 from wekarank.cli.options.memory import memory_options
 from wekarank.cli.options.promise import promise_options, refuse_idle_flags
 from wekarank.cli.outputs import check_outputs, show
-from wekarank.models.fitted import FittedCascade
-from wekarank.models.model_file import load_cascade, save_cascade
-from wekarank.models.sharing import check_shareable, without_rows
-from wekarank.models.splits import column_splits
-from wekarank.models.training import train_cascade
-from wekarank.models.updating import retrained, with_labels, with_more_rows
-from wekarank.ranking.sources import Eviction
-from wekarank.reports.model import model_report, model_summary
+from wekarank.ranker.fitted import FittedCascade
+from wekarank.ranker.model_file import load_cascade, save_cascade
+from wekarank.ranker.model_report import model_report, model_summary
+from wekarank.ranker.sharing import check_shareable, without_rows
+from wekarank.ranker.training import train_cascade
+from wekarank.ranker.updating import retrained, with_labels, with_more_rows
 from wekarank.support.progress import progress_bar
 
 #: What an update may be told. It keeps every other setting.

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -16,11 +15,12 @@ from wekarank.irt._em import Answers, fit_by_em
 from wekarank.irt._numerics import SCALE_LIMIT, logistic
 from wekarank.irt._responses import Responses
 from wekarank.irt._suspects import failing_share_of_the_ablest, runs_against_the_rest
+from wekarank.render.document import Report
+from wekarank.render.notebook import Displayed
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.blas import one_blas_thread
 from wekarank.support.checks import one_of
 from wekarank.support.errors import warn
-from wekarank.support.notebook import Displayed
 from wekarank.support.progress import Progress, no_progress
 
 MODELS = ("rasch", "2pl", "3pl")
@@ -51,9 +51,6 @@ class Estimates(Displayed):
     iterations, converged
         The EM steps taken, and whether they ended before the limit. Rasch takes none.
     """
-
-    _report = "wekarank.reports.irt:short_report"
-    _draw = "wekarank.reports.irt_plot:draw_curves"
 
     model: str
     responses: Responses
@@ -236,8 +233,10 @@ class Estimates(Displayed):
             The fields that ``wekarank irt --json`` gives. A difficulty is NaN unless the item
             `discriminates`.
         """
+        from wekarank.irt.report import estimates_frame
+
         one_of("of", of, ("items", "respondents"))
-        return resolve_name("wekarank.reports.irt:estimates_frame")(self, of)
+        return estimates_frame(self, of)
 
     @property
     def shares(self) -> dict[str, float]:
@@ -294,6 +293,16 @@ class Estimates(Displayed):
         blocks = (slice(at, at + step) for at in range(0, len(abilities), step))
         sums = [terms(abilities[b]).sum(axis=1, where=mask is None or mask[b]) for b in blocks]
         return np.concatenate(sums)[positions]
+
+    def _report(self) -> Report:
+        from wekarank.irt.report import short_report
+
+        return short_report(self)
+
+    def _draw(self, axes: Any) -> None:
+        from wekarank.irt.plots import draw_curves
+
+        draw_curves(self, axes)
 
 
 def _root(variances: Floats) -> Floats:

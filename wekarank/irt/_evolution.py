@@ -12,10 +12,11 @@ from wekarank.irt._layers import Layers
 from wekarank.irt._network import Network, Training, check_magnitudes, dense_inputs
 from wekarank.irt._refinement import refine
 from wekarank.irt._search import Generation, Settings, search
+from wekarank.render.document import Report
+from wekarank.render.notebook import Displayed
 from wekarank.support.checks import whole_number
 from wekarank.support.errors import InputError, counted, note, option, warn
 from wekarank.support.files import PathLike
-from wekarank.support.notebook import Displayed
 from wekarank.support.progress import Progress, no_progress, part_of
 
 #: Population × parameters. Breeding holds about five such arrays, 2 GB at this limit.
@@ -35,9 +36,6 @@ class Evolution(Displayed):
     history
         A record of each generation.
     """
-
-    _report = "wekarank.reports.evolution:evolution_report"
-    _draw = "wekarank.reports.evolution_plot:draw_accuracy"
 
     network: Network
     history: tuple[Generation, ...]
@@ -62,6 +60,16 @@ class Evolution(Displayed):
         return pd.DataFrame(
             self.history, pd.RangeIndex(1, len(self.history) + 1, name="generation")
         )
+
+    def _report(self) -> Report:
+        from wekarank.irt.network_report import evolution_report
+
+        return evolution_report(self)
+
+    def _draw(self, axes: Any) -> None:
+        from wekarank.irt.network_plots import draw_accuracy
+
+        draw_accuracy(self, axes)
 
 
 def evolve(

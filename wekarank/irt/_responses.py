@@ -8,9 +8,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from wekarank.render.document import Report
+from wekarank.render.notebook import Displayed
 from wekarank.support.arrays import Bools, Floats
 from wekarank.support.errors import InputError, counted, some_of
-from wekarank.support.notebook import Displayed
 
 #: Fitting needs about 16 bytes an answer, and a few kilobytes for each respondent and item.
 MAX_ANSWERS = 100_000_000
@@ -39,9 +40,6 @@ class Responses(Displayed):
     InputError
         For any other value, a single respondent, or a respondent or item with no answer at all.
     """
-
-    _report = "wekarank.reports.irt:responses_report"
-    _draw = "wekarank.reports.irt_plot:draw_responses"
 
     REFERENCES: ClassVar = (
         "(always right)",
@@ -133,6 +131,16 @@ class Responses(Displayed):
         correct.flags.writeable = False
         return correct, answered
 
+    def _report(self) -> Report:
+        from wekarank.irt.report import responses_report
+
+        return responses_report(self)
+
+    def _draw(self, axes: Any) -> None:
+        from wekarank.irt.plots import draw_responses
+
+        draw_responses(self, axes)
+
 
 def _describe(cell: object) -> str:
     return repr(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
@@ -175,3 +183,25 @@ def _names(given: Sequence[str], frame_axis: Any, size: int) -> tuple[str, ...]:
     if hasattr(frame_axis, "tolist") and frame_axis.tolist() != list(range(size)):
         return tuple(map(str, frame_axis))
     return tuple(map(str, range(1, size + 1)))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PanelResponses(Responses):
+    """Responses whose items are a data set's rows, named by their 1-based numbers.
+
+    Attributes
+    ----------
+    labels
+        Each row's class in the data.
+    votes
+        The class that most learners gave it, the first on a tie; None if none gave any.
+    mislabel_scores
+        From 0 to 1, how likely the label is to be wrong, going by the learners' probabilities.
+    """
+
+    labels: Sequence[str] = ()
+    votes: Sequence[str | None] = ()
+    relation: str = "data"
+    folds: int = 10
+    seed: int = 1
+    mislabel_scores: Floats | None = None

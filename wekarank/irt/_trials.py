@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Real
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -14,10 +13,11 @@ from wekarank.data.io.reading import as_matching
 from wekarank.data.splitting import stratified_split
 from wekarank.irt._evolution import Evolution, evolve, labelled_rows, usable_rows
 from wekarank.irt._search import Settings
+from wekarank.render.document import Report
+from wekarank.render.notebook import Displayed
 from wekarank.support.checks import whole_number
 from wekarank.support.errors import InputError, counted, option, warn
 from wekarank.support.files import PathLike
-from wekarank.support.notebook import Displayed
 from wekarank.support.progress import Progress, no_progress, part_of
 
 PAPER_SPLIT = 70.0
@@ -57,9 +57,6 @@ class Trials(Displayed):
         The percentage of the rows that each trained on, or None where test data was given.
     """
 
-    _report = "wekarank.reports.evolution:short_trials_report"
-    _draw = "wekarank.reports.evolution_plot:draw_runs"
-
     runs: tuple[Run, ...]
     split_percentage: float | None
 
@@ -76,7 +73,9 @@ class Trials(Displayed):
         """
         import pandas as pd
 
-        return pd.DataFrame(resolve_name("wekarank.reports.evolution:trials_json")(self)["runs"])
+        from wekarank.irt.network_report import trials_json
+
+        return pd.DataFrame(trials_json(self)["runs"])
 
     @property
     def accuracy(self) -> float:
@@ -92,6 +91,16 @@ class Trials(Displayed):
     def best(self) -> Run:
         """The first run of the highest training accuracy, so that its test figure stays fair."""
         return max(self.runs, key=lambda run: run.network.training.accuracy)
+
+    def _report(self) -> Report:
+        from wekarank.irt.network_report import short_trials_report
+
+        return short_trials_report(self)
+
+    def _draw(self, axes: Any) -> None:
+        from wekarank.irt.network_plots import draw_runs
+
+        draw_runs(self, axes)
 
 
 def run_trials(

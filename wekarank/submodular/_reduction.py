@@ -10,6 +10,8 @@ from wekarank.data.attribute import Attribute
 from wekarank.data.cutting import cut_to, is_frame
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import as_dataset, as_matching
+from wekarank.render.document import Report
+from wekarank.render.notebook import Displayed
 from wekarank.submodular._dataset_items import CodedItems
 from wekarank.submodular._function import FunctionLike
 from wekarank.submodular._inputs import Axis, as_subset
@@ -17,7 +19,6 @@ from wekarank.submodular._selection import Selection, Strategy, select
 from wekarank.submodular._words import Words
 from wekarank.support.arrays import Ints
 from wekarank.support.errors import InputError, counted, note, option, warn
-from wekarank.support.notebook import Displayed
 from wekarank.support.progress import Progress, no_progress
 
 
@@ -60,9 +61,6 @@ class Reduction(Displayed):
     original: Dataset | None = None
     per_class: bool = False
     budget: float | None = None
-
-    _report = "wekarank.reports.submodular:selection_report"
-    _draw = "wekarank.reports.submodular:draw_gains"
 
     def __repr__(self) -> str:
         share = f"{len(self.selection):,} of {counted(self.candidates, self.axis)}"
@@ -127,6 +125,16 @@ class Reduction(Displayed):
         frame = cut.to_frame().set_axis(data.index)
         lacks_class = target is not None and cut.names[target] not in data.columns
         return frame.drop(columns=cut.class_attribute.name) if lacks_class else frame
+
+    def _report(self) -> Report:
+        from wekarank.submodular.report import selection_report
+
+        return selection_report(self)
+
+    def _draw(self, axes: Any) -> None:
+        from wekarank.submodular.report import draw_gains
+
+        draw_gains(self, axes)
 
 
 def reduce_dataset(

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from wekarank.render.document import Report
+from wekarank.render.notebook import Displayed
 from wekarank.submodular._entry_sums import INCREMENTS
 from wekarank.submodular._function import DEFAULT_FUNCTIONS, FUNCTIONS, METRICS, FunctionLike, Terms
 from wekarank.submodular._information import two_phase
@@ -28,7 +30,6 @@ from wekarank.submodular._similarity import one_thread_if_large
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError, counted, note, option, warn
-from wekarank.support.notebook import Displayed
 from wekarank.support.progress import Progress, no_progress, part_of
 
 #: The names that the arguments take, for menus and command lines. ``function`` maps each name to
@@ -63,9 +64,6 @@ class Selection(Displayed):
     gains: Floats
     costs: Floats | None = None
 
-    _report = "wekarank.reports.submodular:picks_report"
-    _draw = "wekarank.reports.submodular:draw_picks"
-
     def __len__(self) -> int:
         return len(self.indices)
 
@@ -90,6 +88,16 @@ class Selection(Displayed):
 
         costs = {} if self.costs is None else {"cost": self.costs}
         return pd.DataFrame({"item": self.indices, "gain": self.gains, **costs})
+
+    def _report(self) -> Report:
+        from wekarank.submodular.report import picks_report
+
+        return picks_report(self)
+
+    def _draw(self, axes: Any) -> None:
+        from wekarank.submodular.report import draw_picks
+
+        draw_picks(self, axes)
 
 
 def select_rows(

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
+from wekarank.cascade.methods import CASCADE, DEFAULT_METHODS, METHODS
+from wekarank.cascade.splits import SPLITS, column_splits
 from wekarank.cli.options.common import Decorator, stacked, was_given
-from wekarank.models.methods import CASCADE, DEFAULT_METHODS, METHODS
-from wekarank.models.splits import SPLITS, column_splits
 
 methods_option: Decorator = click.option(
     "--method",

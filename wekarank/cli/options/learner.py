@@ -10,7 +10,7 @@ import click
 from wekarank.bridge.options import join_options
 from wekarank.bridge.saved_models import is_weka_model
 from wekarank.cli.options.common import PATH, Decorator
-from wekarank.ranking.settings import MODES, PROTOCOLS
+from wekarank.metrics.protocol import MODES, PROTOCOLS
 from wekarank.support.errors import InputError
 
 _TRAILING = "wekarank.learner_options"

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from wekarank.cli.options.common import Decorator, stacked, was_given
-from wekarank.models.recipe import CALIBRATIONS, DEFAULT_CALIBRATION_SHARE
+from wekarank.ranker.recipe import CALIBRATIONS, DEFAULT_CALIBRATION_SHARE
 
 
 def confidence_option(remark: str = "", **settings: Any) -> Decorator:

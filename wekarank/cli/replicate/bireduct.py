@@ -11,8 +11,8 @@ from wekarank.cli.options.java import java_options
 from wekarank.cli.replicate.options import data_option, replicate, shared_options
 from wekarank.data.bundled import locate
 from wekarank.data.io.formats import data_files
-from wekarank.reports.replications.bireduct import FIGURES_FILE, BireductReplication
-from wekarank.workflows.replications.bireduct import EPSILONS, SIMILARITIES, replicate_bireduct
+from wekarank.replications.bireduct.experiment import EPSILONS, SIMILARITIES, replicate_bireduct
+from wekarank.replications.bireduct.report import FIGURES_FILE, BireductReplication
 
 
 @click.command("bireduct")

@@ -7,8 +7,8 @@ import click
 from wekarank.cli.options.data import Reader
 from wekarank.cli.replicate.options import data_option, replicate, shared_options
 from wekarank.data.bundled import locate
-from wekarank.reports.replications.irt import IrtReplication
-from wekarank.workflows.replications.irt import WHERE_TO_GET, find_banknote, replicate_irt
+from wekarank.replications.irt.experiment import WHERE_TO_GET, find_banknote, replicate_irt
+from wekarank.replications.irt.report import IrtReplication
 
 
 @click.command("irt")

@@ -10,7 +10,7 @@ import click
 from wekarank.cli.options.common import PATH, Decorator, json_option, seed_option, stacked
 from wekarank.cli.options.data import reading_options
 from wekarank.cli.outputs import show
-from wekarank.reports.replications.result import Replication, replication_report, report_folder
+from wekarank.replications.result import Replication, replication_report, report_folder
 from wekarank.support.files import PathLike
 from wekarank.support.progress import progress_bar
 

@@ -8,9 +8,9 @@ from wekarank.cli.options.common import PATH
 from wekarank.cli.options.data import Reader
 from wekarank.cli.replicate.options import data_option, replicate, shared_options
 from wekarank.data.bundled import locate
-from wekarank.reports.replications.submodular import SubmodularReplication
-from wekarank.workflows.replications.submodular import replicate_submodular
-from wekarank.workflows.replications.submodular_corpus import WHERE_TO_GET, find_files, read_texts
+from wekarank.replications.submodular.corpus import WHERE_TO_GET, find_files, read_texts
+from wekarank.replications.submodular.experiment import replicate_submodular
+from wekarank.replications.submodular.report import SubmodularReplication
 
 
 def _parse_sizes(_: click.Context, __: click.Parameter, text: str) -> list[int]:

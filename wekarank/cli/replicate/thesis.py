@@ -8,8 +8,8 @@ from wekarank.cli.options.common import jobs_option, json_option, output_folder_
 from wekarank.cli.options.data import Reader, reading_options
 from wekarank.cli.options.java import java_options
 from wekarank.cli.replicate.options import data_option, show_replication
+from wekarank.replications.thesis.replication import replicate_thesis
 from wekarank.support.progress import progress_bar
-from wekarank.workflows.replications.thesis import replicate_thesis
 
 
 @click.command("thesis")

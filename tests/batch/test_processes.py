@@ -1,0 +1,171 @@
+"""What takes real processes: kills, time limits, a full heap, and a Dask cluster."""
+
+import json
+import shutil
+import signal
+import socket
+from contextlib import suppress
+
+import psutil
+import pytest
+from sklearn.naive_bayes import GaussianNB
+
+from tests.batches import ENDLESS, figures, logged, small_files, start, stored, wait_for
+from tests.bridge.test_odd_learners import classes  # noqa: F401
+from tests.helpers import run_process
+from wekarank import InputError, RunError, WekarankWarning, read
+from wekarank.batch.job import Failure, Job
+from wekarank.batch.running import run_batch
+from wekarank.bridge import jvm
+
+LEARNERS = ["J48", "IBk -K 3"]
+SETTINGS = {"runs": 4, "folds": 3, "reports": False}
+FLAGS = "-W", "J48", "-W", "IBk -K 3", "--runs", 4, "-x", 3
+UNITS = 40
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    return small_files(tmp_path_factory.mktemp("data"), 5)
+
+
+@pytest.fixture(scope="module")
+def unbroken(data, tmp_path_factory):
+    return figures(run_batch(data, LEARNERS, tmp_path_factory.mktemp("unbroken"), **SETTINGS))
+
+
+def has_ended(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def test_after_kill_9_only_the_work_in_flight_is_repeated(data, unbroken, tmp_path):
+    for enough in (1, 15):
+        with start("batch", data, *FLAGS, "-o", tmp_path) as run:
+            wait_for(lambda enough=enough: stored(tmp_path) >= enough)
+            run.kill()
+    kept = stored(tmp_path)
+    assert 15 <= kept < UNITS
+    results = run_batch(data, LEARNERS, tmp_path, **SETTINGS)
+    assert results.counts["computed"] == UNITS - kept
+    assert figures(results) == unbroken
+
+
+def test_a_time_limit_ends_a_learner_that_ignores_interrupts(data, tmp_path):
+    before, file = set(psutil.Process().children()), data / "set0.arff"
+    results = run_batch(file, [ENDLESS, "J48"], tmp_path, folds=2, timeout=4, reports=False)
+    assert [failure["cause"][:17] for failure in results.failures] == ["stopped after 4 s"]
+    assert set(psutil.Process().children()) <= before
+    here = run_batch(file, "J48", tmp_path / "here", folds=2, reports=False)
+    assert figures(results) == figures(here)
+
+
+@pytest.mark.parametrize(("how", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
+def test_children_end_with_the_batch(tmp_path, how, code):
+    with start("batch", "iris", "-W", ENDLESS, "--timeout", 600, "-o", tmp_path) as run:
+        try:
+            [child] = wait_for(psutil.Process(run.pid).children)
+            wait_for(lambda: child.num_threads() > 8)
+            run.send_signal(how)
+            assert run.wait(30) == code
+            if how == signal.SIGINT:
+                assert "Run the same command to go on" in run.stderr.read()
+        finally:
+            run.kill()
+    wait_for(lambda: has_ended(child), 30)
+
+
+def test_a_full_heap_is_blamed_on_the_learner_that_filled_it(tmp_path):
+    learners = "-W", "RandomForest -I 1000000000", "-W", "J48", "-W", "NaiveBayes"
+    arguments = "--heap", "64m", "-x", 2, "-j", 2, "--json", "-o", tmp_path / "out"
+    done = run_process("batch", "iris", *learners, *arguments)
+    printed = json.loads(done.out)
+    [failure] = printed["failures"]
+    assert (done.code, printed["counts"]["computed"]) == (1, 2)
+    assert failure["learner"].startswith("RandomForest")
+    assert "--heap" in failure["cause"]
+
+
+@pytest.mark.skipif(not shutil.which("javac"), reason="javac is not installed")
+def test_a_learner_that_calls_system_exit_fails_alone(classes, tmp_path):  # noqa: F811
+    learners = "-W", "mine.Odd -how exit", "-W", "ZeroR", "--jar", classes
+    done = run_process("batch", "iris", *learners, "-x", 2, "--json", "-o", tmp_path)
+    printed = json.loads(done.out)
+    assert (done.code, printed["counts"]["computed"]) == (1, 1)
+    assert "System.exit" in printed["failures"][0]["cause"]
+    assert (tmp_path / "report.html").exists()
+
+
+def test_a_bystander_of_a_full_heap_is_tried_again_alone(data, tmp_path, monkeypatch):
+    # Who is hit is a matter of timing, so this process plays the full heap. The child is real.
+    monkeypatch.setattr(Job, "run", lambda *_: Failure("out of memory", may_be_innocent=True))
+    results = run_batch(data / "set0.arff", "J48", tmp_path, reports=False)
+    assert results.counts == {"computed": 1, "reused": 0, "failed": 0, "missing": 0}
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    distributed = pytest.importorskip("distributed")
+    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "scheduler_port": 0}
+    settings |= {"dashboard_address": None, "local_directory": tmp_path_factory.mktemp("dask")}
+    # Without a dashboard the scheduler still serves a health page, by default on a fixed port.
+    scheduler = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(scheduler_kwargs=scheduler, **settings) as started,
+        distributed.Client(started, set_as_default=False) as client,
+    ):
+        yield client
+
+
+def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(
+    cluster, data, unbroken, tmp_path
+):
+    address, killed = cluster.scheduler.address, []
+    victim = psutil.Process(next(iter(cluster.cluster.workers.values())).pid)
+
+    def kill_midway(done, total):
+        if done > total / 3 and not killed and all(cluster.run(jvm.is_running).values()):
+            killed.append(stored(tmp_path))
+            victim.kill()
+
+    # The tables are on no disk, so they must travel with the work.
+    tables = {path.stem: read(path) for path in sorted(data.iterdir())}
+    results = run_batch(
+        tables, LEARNERS, tmp_path, scheduler=address, progress=kill_midway, **SETTINGS
+    )
+    assert 0 < killed[0] < UNITS
+    assert figures(results) == unbroken
+    assert run_batch(data, LEARNERS, tmp_path, **SETTINGS).counts["reused"] == UNITS
+
+
+def test_a_cluster_takes_sweeps_and_reductions_and_passes_on_its_warnings(cluster, tmp_path):
+    arguments = logged(), ["IBk -K {1,3}", GaussianNB()]
+    settings = {"reduce": ["none", "select rows=50%"], "folds": 2, "reports": False}
+    with pytest.warns(WekarankWarning, match="exact copy in training"):
+        there = run_batch(*arguments, tmp_path, scheduler=cluster.scheduler.address, **settings)
+    with pytest.warns(WekarankWarning, match="exact copy in training"):
+        here = run_batch(*arguments, tmp_path / "here", **settings)
+    assert (there.counts["computed"], figures(there)) == (6, figures(here))
+
+
+def test_a_cluster_keeps_to_the_time_limit(cluster, tmp_path):
+    address = cluster.scheduler.address
+    settings = {"scheduler": address, "timeout": 4, "folds": 2, "reports": False}
+    with pytest.warns(WekarankWarning, match="exact copy in training"):
+        results = run_batch(logged(), [ENDLESS, "ZeroR"], tmp_path, **settings)
+    assert [failure["cause"][:17] for failure in results.failures] == ["stopped after 4 s"]
+    assert results.counts["computed"] == 1
+
+
+def test_a_scheduler_that_does_not_answer(tmp_path, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr("wekarank.batch.cluster.CONNECT_SECONDS", 0.3)
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        port = reserved.getsockname()[1]
+        with pytest.raises(RunError, match="no Dask scheduler answered"):
+            run_batch("iris", "J48", tmp_path / "out", scheduler=f"tcp://127.0.0.1:{port}")
+        with pytest.raises(InputError, match="not a scheduler's address"):
+            run_batch("iris", "J48", tmp_path / "out", scheduler=f"tpc://127.0.0.1:{port}")
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,274 @@
+import csv
+import html
+import re
+import shutil
+import subprocess
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from scipy import stats
+
+from tests.batches import small_files
+from wekarank import InputError, read
+from wekarank.batch.reporting import FORMATS, report_batch
+from wekarank.batch.running import run_batch
+from wekarank.bridge.jvm import java_class
+from wekarank.data.bundled import locate
+from wekarank.data.io.csv.output import unguarded
+from wekarank.metrics.table import METRICS
+
+pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
+
+NAMES = ["<b>x</b> & y", "_a_b 100%", "=1+1", "it's $5 #1 {c}, \\d", "é 雪", "?"]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    files = sorted(small_files(tmp_path_factory.mktemp("data"), 4).iterdir())
+    data = dict(zip(NAMES, [*files, "glass", "iris"], strict=True))
+    learners = ["J48", "IBk -K 3", "DecisionStump"]
+    return run_batch(data, learners, tmp_path_factory.mktemp("out"), k=4, folds=5, runs=2).folder
+
+
+def rendered(folder, form, **settings):
+    return "".join(FORMATS[form](report_batch(folder, write=False, **settings)))
+
+
+def wekas_tester(path):
+    """As the Analyse tab sets it up, on the file as Weka's own reader gives it."""
+    table = java_class("weka.core.Instances")(java_class("java.io.StringReader")(path.read_text()))
+    tester = java_class("weka.experiment.PairedCorrectedTTester")()
+    tester.setOptions(["-D", "1", "-R", "2", "-F", "3", "-G", "4-6"])
+    tester.setInstances(table)
+    return tester, table
+
+
+def wekas_test(tester, table, dataset, schemes, column):
+    names = [str(tester.getResultsetName(at)) for at in range(tester.getNumResultsets())]
+    first, second = (next(at for at, name in enumerate(names) if s in name) for s in schemes)
+    row = next(row for row in table if row.stringValue(0) == dataset)
+    return tester.calculateStatistics(row, first, second, table.attribute(column).index())
+
+
+@pytest.mark.parametrize(("metric", "alpha"), [("accuracy", 0.05), ("recall", 0.2)])
+def test_p_values_and_marks_are_wekas(folder, metric, alpha):
+    tester, table = wekas_tester(folder / "results.arff")
+    tester.setSignificanceLevel(alpha)
+    found = report_batch(folder, metric=metric, alpha=alpha, write=False).to_dict()["statistics"]
+    marks = []
+    for contest in found["against_benchmark"] + found["against_baseline"]:
+        column = f"{metric.title()}_at_{contest['level']}"
+        for dataset, ours in contest["datasets"].items():
+            theirs = wekas_test(
+                tester, table, dataset, (contest["scheme"], contest["base"]), column
+            )
+            assert ours["p"] == pytest.approx(theirs.differencesProbability, abs=1e-9)
+            assert ours["mark"] == {1: "v", 0: "", -1: "*"}[theirs.differencesSignificance]
+            marks.append(ours["mark"])
+    # iris has no fourth level.
+    assert (len(marks), set(marks)) == (3 * 23 + 2 * 6, {"v", "", "*"})
+
+
+def test_percent_correct_is_the_experimenters_mean_over_folds(tmp_path):
+    run_batch("glass", "J48", tmp_path)
+    tester, table = wekas_tester(tmp_path / "results.arff")
+    found = wekas_test(tester, table, "glass", ("cascade", "benchmark"), "Percent_correct")
+    assert found.xStats.mean == pytest.approx(66.75, abs=0.005)
+
+
+def test_tests_across_data_sets_equal_scipys_on_the_frame(folder):
+    comparison = report_batch(folder, level=2, baseline="IBk -K 3", write=False)
+    frame = comparison.results.to_frame().query("level == 2")
+    means = frame.pivot_table("accuracy", "dataset", ["learner", "method"]).round(9)
+    found = comparison.to_dict()["statistics"]
+    assert found["friedman"]["p"] == pytest.approx(stats.friedmanchisquare(*means.T.values).pvalue)
+    contest = found["against_baseline"][0]
+    assert (contest["scheme"], contest["base"]) == ("J48 cascade", "IBk -K 3 cascade")
+    margins = (means["J48", "cascade"] - means["IBk -K 3", "cascade"]).round(9)
+    assert contest["wilcoxon_p"] == pytest.approx(stats.wilcoxon(margins).pvalue)
+    assert list(contest["any_margin"].values()) == [
+        (np.sign(margins) == s).sum() for s in (1, 0, -1)
+    ]
+
+
+def test_the_table_shows_means_marks_and_tallies(folder):
+    comparison = report_batch(folder, level=2, write=False)
+    frame = comparison.results.to_frame().query("level == 2 and learner == 'J48'")
+    benchmark, cascade = frame[frame.dataset == NAMES[4]].groupby("method").accuracy.mean()
+    contest = comparison.against_benchmark[1]
+    table = rendered(folder, "text").split("by data set, top 2")[1].split("===")[1]
+    assert re.search(rf"é 雪 +{benchmark:.2f} +{cascade:.2f} +{contest.pairings[4].mark} ", table)
+    assert re.search(r"\(v/ /\*\) +\({}/{}/{}\)".format(*contest.significant), table)
+
+
+def test_it_says_when_there_are_too_few_data_sets(tmp_path):
+    run_batch(["iris", "wine"], ["J48", "OneR"], tmp_path, folds=2, reports=False)
+    text = " ".join(rendered(tmp_path, "text").split())
+    assert "too few data sets for Wilcoxon's test: it takes 6" in text
+    assert "too few results for Friedman's test" in text
+    found = report_batch(tmp_path, write=False).to_dict()["statistics"]
+    assert (found["friedman"], found["against_baseline"][0]["wilcoxon_p"]) == (None, None)
+
+
+def test_reductions_are_tested_against_the_full_data_as_weka_would(tmp_path):
+    run_batch("wine", "J48", tmp_path, folds=5, reduce=["none", "select rows=12"])
+    contest = report_batch(tmp_path, write=False).to_dict()["statistics"]["against_full_data"][0]
+    assert (contest["scheme"], contest["base"]) == ("J48 + select rows=12 cascade", "J48 cascade")
+    tester, table = wekas_tester(tmp_path / "results.arff")
+    theirs = wekas_test(tester, table, "wine", (contest["scheme"], "J48 cascade"), "Accuracy_at_1")
+    assert contest["datasets"]["wine"]["p"] == pytest.approx(theirs.differencesProbability)
+    assert re.search(r"wine +J48 \+ select rows=12 +[\d.]+ +\*? +12 ", rendered(tmp_path, "text"))
+
+
+def test_names_stay_text_in_the_csv_and_the_arff(folder):
+    with (folder / "results.csv").open(encoding="utf-8") as stream:
+        cells = list(dict.fromkeys(row["dataset"] for row in csv.DictReader(stream)))
+    assert "'=1+1" in cells
+    assert list(map(unguarded, cells)) == NAMES
+    assert list(read(folder / "results.arff").attributes[0].labels) == NAMES
+
+
+def test_the_page_stands_alone_and_names_stay_text(folder):
+    page, tags = (folder / "report.html").read_text(encoding="utf-8"), []
+    parser = HTMLParser()
+    parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
+    parser.feed(page)
+    links = [found[key] for _, found in tags for key in ("src", "href") if key in found]
+    assert all(link.startswith(("#", "data:")) for link in links)
+    assert [tag for tag, _ in tags if tag in ("img", "b", "script")] == ["img", "img"]
+    assert set(NAMES) <= set(map(html.unescape, re.findall("<td>(.*?)</td>", page)))
+
+
+def test_names_stay_text_in_markdown(folder):
+    text = rendered(folder, "markdown")
+    assert "| &lt;b&gt;x&lt;/b&gt; &amp; y |" in text
+    assert "| \\_a\\_b 100% |" in text
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_the_latex_compiles_alone(folder, tmp_path):
+    shutil.copy(folder / "tables.tex", tmp_path)
+    command = ["pdflatex", "-halt-on-error", "-interaction=batchmode", "tables.tex"]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
+    assert "\\_a\\_b 100\\% &" in (tmp_path / "tables.tex").read_text()
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"level": 5}, "from 1 to 4"),
+        ({"metric": "acuracy"}, "mean 'accuracy'"),
+        ({"baseline": "IBk"}, "'IBk -K 3'"),
+        ({"alpha": 5}, "alpha must be"),
+    ],
+)
+def test_refusals(folder, settings, message):
+    with pytest.raises(InputError, match=message):
+        report_batch(folder, **settings)
+
+
+def test_one_learner_is_told_to_be_too_few_for_friedman(tmp_path):
+    run_batch("iris", "J48", tmp_path, folds=2, reports=False)
+    assert "this batch has 2 methods on 1 data set" in " ".join(rendered(tmp_path, "text").split())
+
+
+def test_the_baseline_may_be_named_as_it_was_given(tmp_path):
+    line = "weka.classifiers.trees.J48 -C 0.25 -M 2"
+    run_batch("iris", ["OneR", line], tmp_path, folds=2, reports=False)
+    comparison = report_batch(tmp_path, baseline=line, write=False)
+    assert comparison.name(comparison.baseline) == "J48 cascade"
+
+
+def test_times_are_labelled_as_cpu_time(folder):
+    assert "CPU ms a fold" in rendered(folder, "text")
+    assert "UserCPU_Time_training" in read(folder / "results.arff").names
+
+
+def test_the_leaderboard_ranks_every_pair_and_tests_it_against_the_best_as_weka_would(folder):
+    comparison = report_batch(folder, level=2, write=False)
+    board, frame = comparison.to_frame(), comparison.results.to_frame().query("level == 2")
+    pairs = frame.groupby(["learner", "method"])
+    assert board.accuracy.tolist() == pytest.approx(sorted(pairs.accuracy.mean(), reverse=True))
+    best, worst = (f"{row.learner} {row.method}" for row in board.iloc[[0, -1]].itertuples())
+    spent = pairs[["train_seconds", "predict_seconds"]].mean().sum(axis=1)
+    assert board.cpu_seconds[0] == pytest.approx(spent[board.learner[0], board.method[0]])
+    tester, table = wekas_tester(folder / "results.arff")
+    tests = [wekas_test(tester, table, name, (worst, best), "Accuracy_at_2") for name in NAMES]
+    assert board.losses.iloc[-1] == sum(test.differencesSignificance < 0 for test in tests) > 0
+    assert "The best of 6 was chosen on these same folds" in rendered(folder, "text")
+
+
+def test_the_baseline_may_be_any_pair(folder):
+    found = report_batch(folder, baseline="IBk -K 3 benchmark", write=False).to_dict()["statistics"]
+    [contest] = [each for each in found["against_baseline"] if each["scheme"] == "J48 cascade"]
+    tester, table = wekas_tester(folder / "results.arff")
+    pair, column = ("J48 cascade", "IBk -K 3 benchmark"), f"Accuracy_at_{contest['level']}"
+    theirs = wekas_test(tester, table, NAMES[4], pair, column)
+    assert contest["datasets"][NAMES[4]]["p"] == pytest.approx(theirs.differencesProbability)
+
+
+def test_an_error_is_better_when_it_is_lower(folder):
+    comparison = report_batch(folder, metric="mean_absolute_error", write=False)
+    board, found = comparison.to_frame(), comparison.to_dict()["statistics"]
+    assert board.mean_absolute_error.is_monotonic_increasing
+    assert (len(board), board.learner[2]) == (3, "DecisionStump")
+    assert max(found["friedman"]["mean_ranks"].items(), key=lambda pair: pair[1])[0] == (
+        "DecisionStump benchmark"
+    )
+    stump = found["against_baseline"][1]
+    assert stump["datasets"]["?"]["value"] > stump["datasets"]["?"]["base"]
+    assert (stump["datasets"]["?"]["mark"], stump["any_margin"]["wins"]) == ("*", 0)
+    with pytest.raises(InputError, match="leave out level"):
+        report_batch(folder, metric="kappa", level=2)
+
+
+def test_an_undefined_figure_is_left_out_and_told(folder):
+    text = " ".join(rendered(folder, "text", metric="weighted_f_measure").split())
+    assert re.search(r"F-measure is undefined in \d+ results", text)
+    assert "nan" not in text
+
+
+def test_the_arff_has_the_experimenters_own_names_and_figures(tmp_path):
+    run_batch("glass", "NaiveBayes", tmp_path, folds=2, methods="benchmark", reports=False)
+    (tmp_path / "ours.arff").write_text(rendered(tmp_path, "arff"))
+    ours = read(tmp_path / "ours.arff", class_attribute=None).to_frame().iloc[0]
+    reader = java_class("java.io.StringReader")(locate("glass").read_text())
+    data, random = java_class("weka.core.Instances")(reader), java_class("java.util.Random")(1)
+    data.setClassIndex(data.numAttributes() - 1)
+    data.randomize(random)
+    data.stratify(2)
+    evaluator = java_class("weka.experiment.ClassifierSplitEvaluator")()
+    evaluator.setClassifier(java_class("weka.classifiers.bayes.NaiveBayes")())
+    result = evaluator.getResult(data.trainCV(2, 0, random), data.testCV(2, 0))
+    theirs = dict(zip(map(str, evaluator.getResultNames()), result, strict=True))
+    for name in filter(None, (metric.experimenter for metric in METRICS.values())):
+        assert ours[name] == pytest.approx(float(theirs[name]), abs=1e-9, nan_ok=True), name
+
+
+def test_the_latex_has_captions_and_standard_deviations(folder):
+    frame = report_batch(folder, write=False).results.to_frame(folds=True)
+    chosen = frame.query("dataset == '?' and learner == 'J48' and level == 1")
+    figures = chosen[chosen.method == "cascade"].accuracy
+    text = (folder / "tables.tex").read_text()
+    assert f"{figures.mean():.2f} $\\pm$ {figures.std():.2f}" in text
+    assert text.count("\\caption{") == text.count("\\begin{tabular}")
+
+
+def test_every_plot_is_a_file_and_on_request_a_pdf(folder, tmp_path, cli):
+    assert {path.name for path in (folder / "plots").iterdir()} == {"levels.svg", "ranks.svg"}
+    shutil.copy(folder / "batch.sqlite", tmp_path)
+    assert cli("report", tmp_path, "--plots", "pdf").code == 0
+    for name in ("levels", "ranks"):
+        assert (tmp_path / "plots" / f"{name}.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_results_show_themselves_in_a_notebook(folder):
+    comparison = report_batch(folder, write=False)
+    for shown in (comparison, comparison.results):
+        assert "<td>DecisionStump</td>" in shown._repr_html_()
+    means = comparison.to_frame().accuracy.tolist()
+    assert [line.get_xdata()[0] for line in comparison.plot(Figure().subplots()).lines] == means
+    curves = comparison.results.plot(Figure().subplots()).lines
+    assert [line.get_ydata()[comparison.level - 1] for line in curves] == pytest.approx(means)

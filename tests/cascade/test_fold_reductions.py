@@ -1,0 +1,30 @@
+import threading
+from types import SimpleNamespace
+
+import numpy as np
+
+import wekarank as wr
+from wekarank.cascade import fold_reductions as reductions
+from wekarank.support.progress import no_progress
+from wekarank.support.threads import map_in_threads
+
+
+def test_two_callers_fit_different_folds_at_once_and_each_fold_once(monkeypatch):
+    parse, begun, both_fitting = reductions.parse_reduction, threading.Event(), threading.Barrier(2)
+    sizes = []
+
+    def fit(data, seed):
+        sizes.append(len(data))
+        begun.set()
+        both_fitting.wait(30)
+        return parse("select rows=50%").fit(data, seed)
+
+    monkeypatch.setattr(reductions, "parse_reduction", lambda text: SimpleNamespace(fit=fit))
+    shared, data, folds = reductions.Reductions(), wr.read("iris"), [np.arange(100), np.arange(120)]
+
+    def ask(is_second):
+        assert not is_second or begun.wait(30)
+        return [len(each.rows) for each in shared.fit("", data, folds, 1, 1, no_progress)]
+
+    assert map_in_threads(ask, [False, True], 2) == [[50, 60], [50, 60]]
+    assert sizes == [100, 120]

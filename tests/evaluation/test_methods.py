@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
+from sklearn.naive_bayes import GaussianNB
+
+import wekarank as wr
+from tests.weka_oracle import messy_arff, weka_evaluation
+from wekarank.bridge.folds import stratified_folds
+from wekarank.cascade.learners import choose_learner
+from wekarank.cascade.methods import METHODS
+from wekarank.cascade.two_class import Decomposed
+
+pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
+
+SCHEMES = {"pairwise": 3, "one-vs-rest": 0}
+
+
+@pytest.mark.parametrize("method", SCHEMES)
+@pytest.mark.parametrize(("name", "options"), [("J48", "-M 3"), ("IBk", "-K 3"), ("SMO", "-C 2")])
+def test_decompositions_equal_wekas_own_classifier(method, name, options, tmp_path):
+    path = messy_arff(tmp_path / "messy.arff", 3)
+    line = f"MultiClassClassifier -M {SCHEMES[method]} -W .{name} -- {options}"
+    theirs = [list(each.distribution()) for each in weka_evaluation(line, path, 4).predictions()]
+    result = wr.cross_validate(f"{name} {options}", path, folds=4, methods=method)
+    order = np.concatenate([test for _, test in stratified_folds(wr.read(path), 4, 1)])
+    assert result.probabilities[order].tolist() == theirs
+    actual = [result.classes[at] if at >= 0 else None for at in result.actual[order]]
+    scored = wr.score_probabilities(actual, theirs, classes=result.classes)
+    assert result.methods[method].accuracy == pytest.approx(scored.accuracy)
+
+
+@pytest.mark.parametrize("method", SCHEMES)
+def test_our_decomposition_follows_wekas_scheme(method):
+    data, base = wr.read("wine"), choose_learner("DecisionStump")
+    train, test = np.arange(0, data.n_rows, 2), np.arange(1, data.n_rows, 2)
+    ours, theirs = (
+        each.train(each.load(data), train).predict(each.load(data, hide_class=True), test)[1]
+        for each in (Decomposed(base, method == "pairwise"), METHODS[method].wrap(base))
+    )
+    assert ours == pytest.approx(theirs)
+
+
+def test_decompositions_of_a_scikit_learn_learner_equal_its_own():
+    data = wr.read("wine")
+    train, test = data.take(np.arange(0, 178, 2)), data.take(np.arange(1, 178, 2))
+    result = wr.evaluate(GaussianNB(), train, test=test, methods=list(SCHEMES))
+    X, new = train.to_arrays()[0], test.to_arrays()[0]
+    rest = OneVsRestClassifier(GaussianNB()).fit(X, train.y).predict_proba(new)
+    votes = OneVsOneClassifier(GaussianNB()).fit(X, train.y).decision_function(new).round()
+    assert result.answers["one-vs-rest"].probabilities == pytest.approx(rest)
+    assert result.answers["pairwise"].probabilities == pytest.approx(votes / 3)
+
+
+def test_one_vs_rest_refuses_weights_for_classes_that_it_merges():
+    learner = LogisticRegression(class_weight={"Iris-setosa": 5})
+    with pytest.raises(wr.InputError, match="class_weight"):
+        wr.cross_validate(learner, "iris", methods="one-vs-rest")
+
+
+@pytest.mark.parametrize("learner", ["J48", "IBk -K 2"])
+def test_prior_equals_sorting_each_row(learner, tmp_path):
+    data = wr.read(messy_arff(tmp_path / "messy.arff", 5))
+    result = wr.cross_validate(learner, data, 5, folds=3, methods="prior")
+    changed = 0
+    for train, test in stratified_folds(data, 3, 1):
+        weight = [data.weights[train][data.y[train] == at].sum() for at in range(5)]
+        for row in test:
+            chances = result.probabilities[row]
+            expected = sorted(range(5), key=lambda at: (-chances[at], -weight[at], at))
+            assert result.rankings[row].tolist() == [data.classes[at] for at in expected]
+            changed += expected != sorted(range(5), key=lambda at: -chances[at])
+    assert changed
+
+
+def test_only_what_is_asked_for_is_run_and_the_first_model_is_shared():
+    def run(*methods):
+        return wr.cross_validate("J48", "glass", folds=3, methods=methods or None)
+
+    default, with_prior, shallow = (
+        run(),
+        run("prior", "cascade", "benchmark"),
+        run("prior", "benchmark"),
+    )
+    assert with_prior.models_trained == default.models_trained > shallow.models_trained == 3
+    assert list(with_prior.methods) == ["benchmark", "cascade", "prior"]
+    assert shallow.benchmark.accuracy == default.benchmark.accuracy
+    assert shallow.to_dict()["cascade"] is None
+    with pytest.raises(wr.InputError, match="not evaluated"):
+        _ = shallow.cascade
+
+
+@pytest.mark.parametrize(("methods", "message"), [("piror", "mean 'prior'"), ([], "is empty")])
+def test_unknown_methods_are_refused(methods, message):
+    with pytest.raises(wr.InputError, match=message):
+        wr.cross_validate("J48", "iris", methods=methods)
+
+
+def test_mean_reciprocal_rank_is_cut_at_each_level():
+    lists = [["a", "b", "c"]] * 4
+    assert wr.score_rankings(list("abcd"), lists).mrr == pytest.approx([1 / 4, 1.5 / 4, 11 / 24])
+    assert wr.score_probabilities([0], [[0.4, 0.4, 0.2]]).mrr == [0.5, 0.75, 0.75]
+
+
+def test_a_class_that_training_lacks_is_a_miss_for_every_method():
+    frame = wr.read("iris").to_frame().astype({"class": object})
+    result = wr.evaluate("J48", frame[:100], test=frame, methods=list(METHODS), rankings=True)
+    for metrics in result.methods.values():
+        assert metrics.accuracy == pytest.approx([200 / 3] * 2)
+        assert metrics.recall == pytest.approx([200 / 3] * 2)
+    assert result.classes[result.actual[-1]] == "Iris-virginica"
+    assert (result.summary.correct, result.summary.total) == (100, 150)

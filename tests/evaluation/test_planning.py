@@ -1,0 +1,197 @@
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from sklearn.model_selection import KFold
+from sklearn.naive_bayes import GaussianNB
+
+import wekarank as wr
+from wekarank.bridge.folds import stratified_folds
+from wekarank.evaluation.halves import halves_of
+from wekarank.evaluation.list_lengths import random_halves, run_trials, summarise_trials
+from wekarank.ranker.training import train_cascade
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*fewer rows than")
+
+
+@pytest.mark.parametrize("name", ["segment-challenge", "soybean", "car"])
+@pytest.mark.parametrize("learner", ["J48", "NaiveBayes"])
+def test_mean_coverage_meets_the_target(name, learner):
+    data = wr.read(name)
+    train, test = next(stratified_folds(data, 2, 1))
+    ranking = train_cascade(learner, data.take(train), min(6, len(data.classes))).rank(
+        data.take(test)
+    )
+    for confidence in (0.9, 0.95, 0.99):
+        draws = run_trials(
+            ranking,
+            data.y[test],
+            confidence,
+            random_halves(len(test), 200, np.random.default_rng(0)),
+        )
+        for trial in summarise_trials([draws]).values():
+            assert trial.coverage >= 100 * confidence - 2 * trial.coverage_error
+
+
+@pytest.mark.parametrize(
+    ("name", "learner", "coverage", "lengths"),
+    [
+        ("segment-challenge", "J48", 98.0, (1.82, 1.97, 6.41)),
+        ("segment-challenge", "NaiveBayes", 95.3, (1.62, 2.25, 1.43)),
+        ("glass", "J48", 97.7, (3.13, 3.92, 7.00)),
+    ],
+)
+def test_mean_lengths_are_close_to_the_reference_figures(name, learner, coverage, lengths):
+    lists = wr.plan(learner, name, halves=1, folds=2).lists
+    assert lists["per_row"].coverage == pytest.approx(coverage, abs=0.5)
+    assert [trial.mean_length for trial in lists.values()] == pytest.approx(lengths, rel=0.05)
+
+
+@pytest.mark.parametrize("learner", ["J48", "IBk -K 3"])
+def test_following_rows_only_as_far_as_needed_changes_nothing(learner):
+    data = wr.read("glass")
+    train, test = (data.take(rows) for rows in next(stratified_folds(data, 2, 1)))
+    whole = train_cascade(learner, train, 6).rank(test)
+    draws = random_halves(test.n_rows, 200, np.random.default_rng(1))
+    expected = summarise_trials([run_trials(whole, test.y, 0.8, draws)])
+    assert wr.plan(learner, data, confidence=0.8, halves=1, folds=2).lists == expected
+
+    ranker = wr.CascadeRanker(learner, confidence=0.8).fit(data)
+    listed, cascade = ranker.rank(data), ranker._cascade
+    models = cascade.models.cost.models
+    assert (listed == np.array([*data.classes, None])[cascade.shorten(cascade.rank(data))]).all()
+    assert models < cascade.models.cost.models
+
+
+def test_the_smallest_and_the_cheapest_k():
+    plan = wr.plan("J48", "glass", confidence=0.8, crew_cost=1, miss_cost=15)
+    rates = np.array(wr.cross_validate("J48", "glass", 6).cascade.accuracy)
+    costs = np.arange(1, 7) + 15 * (1 - rates / 100)
+    assert plan.cascade.cost == pytest.approx(costs)
+    assert plan.cascade.cheapest_k == costs.argmin() + 1
+    k = plan.cascade.smallest_k
+    assert plan.cascade.lower_bound[k - 2] < 80 <= plan.cascade.lower_bound[k - 1]
+    recalls = dict(
+        zip(plan.evaluation.classes, plan.evaluation.cascade.recall_per_class[k - 1], strict=True)
+    )
+    short = {label for label, recall in recalls.items() if recall < 80} - {"vehic wind non-float"}
+    assert short
+    assert {entry.label for entry in plan.short_classes} == short
+
+
+def test_too_few_rows_leave_out_only_the_held_out_lists():
+    with pytest.warns(wr.WekarankWarning, match="needs 99 calibration rows, so 396 rows"):
+        plan = wr.plan(GaussianNB(), "iris", confidence=0.99, folds=5)
+    assert (plan.lists, plan.cascade.smallest_k) == (None, None)
+    assert {choice.calibration for choice in plan.choices} == {"cv"}
+
+
+@pytest.fixture(scope="module")
+def days():
+    random = np.random.default_rng(0)
+    y = random.integers(0, 4, 400)
+    frame = pd.DataFrame(random.normal(size=(400, 2)) + y[:, None], columns=["a", "b"])
+    return frame.assign(day=np.arange(400) // 10, label=np.array(list("pqrs"))[y])
+
+
+def test_held_out_choices_are_what_rankers_give_on_those_rows(days):
+    plan = wr.plan(GaussianNB(), days, confidence=0.9, folds=3, time="day")
+    X, y = days[["a", "b"]], days["label"]
+    held_out = [choice for choice in plan.choices if choice.calibration == "holdout"]
+    assert len(held_out) == 4
+    for choice in held_out:
+        ranker = wr.CascadeRanker(
+            GaussianNB(), choice.k, method=choice.method, confidence=0.9, per_class=choice.per_class
+        )
+        ranker.fit(X[:200], y[:200], calibration_data=(X[200:300], y[200:300]))
+        tested = ranker, X[300:], y[300:]
+        assert choice.mean_length == pytest.approx(-wr.mean_length_scorer()(*tested))
+        assert choice.coverage == pytest.approx(100 * wr.coverage_scorer()(*tested))
+        worst = 100 * wr.coverage_scorer(worst_class=True)(*tested)
+        assert choice.coverage_by_class[0].coverage == pytest.approx(worst)
+
+
+def test_a_fold_is_cut_by_the_scores_of_its_past_alone(days):
+    plan = wr.plan(GaussianNB(), days, confidence=0.9, folds=2, time="day", methods="prior")
+    result = plan.evaluation
+    ratings = result.probabilities.copy()
+    ratings[np.arange(len(ratings)), ratings.argmax(axis=1)] = 1
+    own = ratings[np.arange(len(ratings)), result.actual]
+    past = np.sort(own[result.fold == 1])[::-1]
+    least = past[math.ceil(0.9 * (len(past) + 1)) - 1]
+    (choice,) = (c for c in plan.choices if (c.calibration, c.per_class) == ("cv", False))
+    assert choice.coverage == pytest.approx(100 * (own[result.fold == 2] >= least).mean())
+    assert choice.mean_length == pytest.approx((ratings[result.fold == 2] >= least).sum(1).mean())
+
+
+@pytest.mark.parametrize("split", ["time", "group", "fold_column"])
+def test_a_split_by_a_column_has_no_bound_and_keeps_its_values_apart(days, split):
+    days = days.assign(day=days["day"] // 5)
+    plan = wr.plan(GaussianNB(), days, confidence=0.9, folds=2, methods="prior", **{split: "day"})
+    lengths = plan.methods["prior"]
+    assert lengths.lower_bound is None
+    assert lengths.smallest_k == 1 + sum(rate < 90 for rate in lengths.hit_rate)
+    assert "There is no bound" in plan._repr_html_()
+    data = wr.Dataset.from_frame(days.assign(a=days["day"]))
+    for half in halves_of(data, plan.evaluation.settings, 2, 0.9):
+        assert "day" not in half.train.names
+        trained, rest = half.train.column(0), half.test.column(0)
+        assert not {*trained} & {*rest}
+        assert not any({*rest[draw]} & {*rest[~draw]} for draw in half.draws)
+
+
+def test_two_values_cannot_be_quartered(days):
+    days = days.assign(day=days["day"] % 2)
+    with pytest.warns(wr.WekarankWarning, match="'day' has too few values"):
+        plan = wr.plan(GaussianNB(), days, methods="prior", fold_column="day")
+    assert {choice.calibration for choice in plan.choices} == {"cv"}
+
+
+def test_a_plan_shows_itself(days):
+    methods = ["pairwise", "cascade"]
+    plan = wr.plan(GaussianNB(), days.drop(columns="day"), folds=2, halves=1, methods=methods)
+    assert repr(plan) == "<Plan for a confidence of 0.95, smallest k: cascade 3, pairwise 3>"
+    frame = plan.to_frame().set_index(["method", "k"])
+    assert frame.loc["pairwise", "hit_rate"].tolist() == plan.methods["pairwise"].hit_rate
+    choices = plan.to_frame(choices=True).set_index(["method", "per_class", "calibration"])
+    assert len(choices) == 8
+    per_row = plan.lists["per_row"].mean_length
+    assert choices.loc[("cascade", False, "holdout"), "mean_length"] == pytest.approx(per_row)
+    assert plan.plot(Figure().subplots()).lines[0].get_ydata().tolist() == plan.cascade.hit_rate
+    assert plan.to_dict()["benchmark"] is None
+    with pytest.raises(wr.InputError, match="'benchmark' was not planned"):
+        _ = plan.benchmark
+
+
+def test_filters_reach_every_trial():
+    remove = "unsupervised.attribute.Remove -R 3-4"
+    settings = {"confidence": 0.9, "folds": 2, "halves": 1, "methods": "prior"}
+    expected = wr.plan("NaiveBayes", wr.read("iris", ignore="3-4"), **settings)
+    assert wr.plan("NaiveBayes", "iris", filters=remove, **settings).choices == expected.choices
+
+
+def test_a_splitter_without_a_seed_is_drawn_once():
+    def shuffled():
+        # Like one without a seed, this gives other folds at each call.
+        return KFold(4, shuffle=True, random_state=np.random.RandomState(1))
+
+    data = wr.read("glass")
+    pairs = list(shuffled().split(data.y))
+    found, expected = (wr.plan("J48", data, folds=folds) for folds in (shuffled(), pairs))
+    assert found.choices
+    assert found.choices == expected.choices
+    assert isinstance(found.evaluation.settings.splitter, KFold)
+
+
+def test_a_splitter_may_fill_one_mask_again():
+    class Thirds:
+        def split(self, rows, y):
+            mask = np.zeros(len(y), dtype=bool)
+            for third in range(3):
+                mask[:] = np.arange(len(y)) % 3 == third
+                yield ~mask, mask
+
+    result = wr.plan(GaussianNB(), "iris", folds=Thirds(), halves=0).evaluation
+    assert result.fold.tolist() == [1, 2, 3] * 50

@@ -1,0 +1,86 @@
+import shutil
+import subprocess
+from html.parser import HTMLParser
+
+import pytest
+
+from wekarank.render.document import (
+    Facts,
+    Heading,
+    Paragraph,
+    Plot,
+    Report,
+    Table,
+    Verbatim,
+    number,
+)
+from wekarank.render.folder import write_report
+from wekarank.render.html import render_html
+from wekarank.render.markdown import render_markdown
+from wekarank.render.plots import plot_bytes, save_plot
+from wekarank.render.text import render_text
+from wekarank.support.errors import InputError
+
+AWKWARD = r"[1] <script>a&b_c 5% =1 $x^2$ #{} ~|\input{x} " + '"frêne" wiąz 樫'
+
+
+def draw(figure):
+    axes = figure.subplots()
+    axes.loglog([1, 100], [1, 1000])
+    axes.set_title(AWKWARD + r" $\broken{$")
+
+
+def awkward_report():
+    table = Table([AWKWARD, "n"], [[AWKWARD, "1"], ["*", "-2"]] * 30, AWKWARD, [(AWKWARD, 2)])
+    texts = [Heading(AWKWARD), Paragraph(AWKWARD), Verbatim(f"{AWKWARD}\n\n  b")]
+    return Report(AWKWARD, [*texts, Facts([(AWKWARD, AWKWARD)] * 2), table, Plot("p", draw)])
+
+
+def test_text_aligns_figures_right_and_names_left():
+    table = Table(["Class", "n"], [["樫", "5"], ["a\nb", "120"]], groups=[("", 1), ("Count", 1)])
+    assert render_text(Report("Title", [table])).splitlines() == [
+        "=== Title ===",
+        "",
+        "       Count",
+        "Class      n",
+        "樫         5",
+        "a\\nb     120",
+    ]
+
+
+def test_numbers_have_no_negative_zero():
+    cells = [number(value, signed=True) for value in (-0.001, 1.5, None, float("nan"))]
+    assert cells == ["0.00", "+1.50", "-", "-"]
+
+
+def test_html_keeps_text_as_text():
+    tags, texts = set(), []
+    parser = HTMLParser()
+    parser.handle_starttag = lambda tag, attributes: tags.add(tag)
+    parser.handle_data = texts.append
+    parser.feed(render_html(awkward_report()))
+    assert "script" not in tags
+    assert texts.count(AWKWARD) == 41
+
+
+def test_markdown_keeps_text_as_text():
+    lines = render_markdown(Report("t", [Table(["a|b"], [["<i>*x*"]])])).splitlines()
+    assert lines[2:] == [r"| a\|b |", "|:--|", r"| &lt;i&gt;\*x\* |"]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_latex_compiles_with_awkward_text(tmp_path):
+    write_report(awkward_report(), tmp_path)
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "report.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize("file_format", ["png", "svg", "pdf"])
+def test_equal_plots_give_equal_files(file_format):
+    assert plot_bytes(Plot("a", draw), file_format) == plot_bytes(Plot("b", draw), file_format)
+
+
+def test_a_plot_needs_a_known_suffix(tmp_path):
+    with pytest.raises(InputError, match=r"\.png, \.svg or \.pdf"):
+        save_plot(Plot("p", draw), tmp_path / "plot.jpeg")

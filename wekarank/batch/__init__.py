@@ -1,0 +1,1 @@
+"""Batches: data sets × learners × runs, stored as they finish, and compared."""

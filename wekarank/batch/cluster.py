@@ -1,0 +1,172 @@
+"""Jobs on a Dask cluster. The data travels with each job, so no disk is shared."""
+
+import functools
+import logging
+import pickle
+import platform
+import threading
+import warnings
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, closing, nullcontext
+from typing import Any
+
+from wekarank.batch.child import Children
+from wekarank.batch.job import Failure, Job
+from wekarank.batch.outcome import Outcome
+from wekarank.bridge.runtime import find_runtime
+from wekarank.support.errors import (
+    InputError,
+    JavaError,
+    RunError,
+    WekarankWarning,
+    note,
+    option,
+    speaking_of_flags,
+)
+from wekarank.support.progress import Progress
+from wekarank.support.threads import MAX_THREADS, check_cancelled
+
+CONNECT_SECONDS = 10
+#: Workers that join after the start find this many jobs under way, at the least.
+_FEWEST_LANES = 16
+_POLL_SECONDS = 0.1
+
+#: On a worker: the children that run its jobs when there is a time limit.
+_children = Children()
+#: On a worker: the warnings of the job that each thread is doing.
+_heard = threading.local()
+
+
+class ClusterWorkers:
+    """Each of a worker's threads takes one job, and they share the worker's JVM."""
+
+    def __init__(self, address: str, timeout: float | None) -> None:
+        self._address = address
+        self._timeout = timeout
+        self._stack = ExitStack()
+        try:
+            self._client = _connect(address, self._stack)
+            threads = sum(self._client.nthreads().values())
+            if not threads:
+                note(f"the scheduler at {address} has no workers yet, so the batch waits for one.")
+        except BaseException:
+            self._stack.close()
+            raise
+        self.lanes = self.threads = min(MAX_THREADS, max(_FEWEST_LANES, 2 * threads))
+
+    def run(self, job: Job, progress: Progress) -> Outcome | Failure:
+        return self._submit(job, alone=False)
+
+    def run_alone(self, job: Job) -> Outcome | Failure:
+        return self._submit(job, alone=True)
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def _submit(self, job: Job, *, alone: bool) -> Outcome | Failure:
+        from distributed import KilledWorker
+
+        try:
+            # As bytes, which Dask does not search for tasks of its own.
+            arguments = pickle.dumps(job), self._timeout, alone, option("arguments", "flags")
+            future = self._client.submit(cross_validate_on_worker, *arguments, pure=False)
+            answer: tuple[Outcome | Failure, list[Warning]] = self._wait_for(future)
+        except KilledWorker:
+            return Failure("each worker that took it died. Look in the workers' logs.", True)
+        except CancelledError as error:
+            raise self._broke("the connection to its scheduler was lost.") from error
+        except JavaError as error:
+            raise self._broke(str(error)) from error
+        except Exception as error:
+            cause = f"{type(error).__name__}: {str(error).rstrip('.')}"
+            hint = "Its scheduler and workers all need this version of wekarank."
+            raise self._broke(f"{cause}. {hint}") from error
+        for warning in answer[1]:
+            warnings.warn(warning, stacklevel=1)
+        return answer[0]
+
+    def _broke(self, cause: str) -> RunError:
+        return RunError(f"the cluster at {self._address} failed: {cause} Finished work is kept.")
+
+    def _wait_for(self, future: Any) -> Any:
+        done = threading.Event()
+        future.add_done_callback(lambda _: done.set())
+        while not done.wait(_POLL_SECONDS) and not future.done():
+            check_cancelled()
+        return future.result()
+
+
+def cross_validate_on_worker(
+    packed: bytes, timeout: float | None, alone: bool, wording: str
+) -> Any:
+    try:
+        find_runtime()
+    except JavaError as error:
+        # As a mere failure of this job, it would take the queue's other jobs with it one by one.
+        raise JavaError(f"on {platform.node()}, {error}") from error
+    _listen_for_warnings()
+    _heard.warnings = []
+    try:
+        with speaking_of_flags() if wording == "flags" else nullcontext():
+            return _run(pickle.loads(packed), timeout, alone), _heard.warnings
+    finally:
+        del _heard.warnings
+
+
+@functools.cache
+def _listen_for_warnings() -> None:
+    """For good, since `warnings.catch_warnings` would mix up the worker's threads."""
+    show = warnings.showwarning
+
+    def keep(message: Any, category: type[Warning], *place: Any, **named: Any) -> None:
+        if issubclass(category, WekarankWarning) and hasattr(_heard, "warnings"):
+            _heard.warnings.append(message)
+        else:
+            show(message, category, *place, **named)
+
+    warnings.showwarning = keep
+    warnings.simplefilter("always", WekarankWarning)
+
+
+def _run(job: Job, timeout: float | None, alone: bool) -> Outcome | Failure:
+    if alone:
+        with closing(Children()) as fresh:
+            return fresh.run(job, 1, timeout)
+    return job.run(1) if timeout is None else _children.run(job, 1, timeout)
+
+
+def _connect(address: str, stack: ExitStack) -> Any:
+    try:
+        import dask
+        from distributed import Client
+    except ImportError as error:
+        raise InputError(
+            f"{option('scheduler', '--scheduler')} needs Dask. Install it with: "
+            "pip install 'wekarank[cluster]'"
+        ) from error
+
+    # Data inside the task, unlike scattered data, survives the death of a worker.
+    stack.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}))
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            f"{address!r} is not a scheduler's address ({error}). Give one like tcp://HOST:8786."
+        ) from error
+    except OSError as error:
+        raise RunError(
+            f"no Dask scheduler answered at {address} within {CONNECT_SECONDS} s. Check the "
+            "address, or start one with: dask scheduler"
+        ) from error
+    stack.callback(_close_quietly, client)
+    return client
+
+
+def _close_quietly(client: Any) -> None:
+    """A client that has lost its scheduler logs a traceback on closing."""
+    logger = logging.getLogger("distributed.client")
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        client.close()
+    finally:
+        logger.disabled = was_disabled

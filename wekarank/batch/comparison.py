@@ -1,0 +1,402 @@
+"""A batch's statistics: methods against benchmarks, learners against each other, and the best."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Real
+from statistics import fmean, median_low
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wekarank.batch import significance as statistics
+from wekarank.batch.outcome import FIRST_METRIC, SPENT, Outcome
+from wekarank.batch.results import BatchResults
+from wekarank.batch.units import NO_REDUCTION
+from wekarank.cascade.methods import BENCHMARK, CASCADE, METHODS
+from wekarank.metrics.table import METRICS
+from wekarank.render.document import Report
+from wekarank.render.notebook import Displayed
+from wekarank.support.arrays import Floats
+from wekarank.support.checks import one_of, whole_number
+from wekarank.support.errors import InputError, did_you_mean, option, some_of
+
+SMALLEST_ALPHA = 1e-6
+
+_OUTCOMES = ("wins", "ties", "losses")
+
+
+class Column(NamedTuple):
+    """One method of the scheme at this position in the plan."""
+
+    scheme: int
+    method: str
+
+
+class Pairing(NamedTuple):
+    """Two columns on one data set. ``mark`` is Weka's: ``v`` for better, ``*`` for worse."""
+
+    value: float
+    base: float
+    p: float | None
+    mark: str
+
+
+@dataclass(frozen=True)
+class Contest:
+    """One column against another at one level, on each data set that has both."""
+
+    column: Column
+    base: Column
+    level: int
+    pairings: dict[int, Pairing]
+    #: Wins, ties and losses by any margin.
+    plain: tuple[int, int, int]
+    wilcoxon_p: float | None
+
+    @property
+    def significant(self) -> tuple[int, int, int]:
+        """Wins, ties and losses by the t-test, on the data sets where it can be made."""
+        marks = [pairing.mark for pairing in self.pairings.values() if pairing.p is not None]
+        return marks.count("v"), marks.count(""), marks.count("*")
+
+
+@dataclass(frozen=True)
+class Ranks:
+    columns: list[Column]
+    datasets: list[int]
+    #: None where there are too few of either.
+    test: statistics.Friedman | None
+
+
+class Standing(NamedTuple):
+    """A place on the leaderboard. ``contest`` is against the best, which has none."""
+
+    column: Column
+    value: float
+    cpu_seconds: float
+    contest: Contest | None
+
+
+class Comparison(Displayed):
+    """A batch's results, tested on one metric. `to_frame` is the leaderboard, `to_dict` all.
+
+    Attributes
+    ----------
+    results
+        The batch.
+    metric, level, alpha
+        As for `report_batch`.
+    baseline
+        The pair of learner and method that the others are tested against.
+    lacking, undefined
+        How many results are left out, as they were stored without the metric or have no value.
+    """
+
+    def __init__(
+        self,
+        results: BatchResults,
+        *,
+        metric: str = FIRST_METRIC,
+        level: int | None = None,
+        baseline: str | None = None,
+        alpha: float = 0.05,
+    ) -> None:
+        self.results = results
+        self.metric = one_of(option("metric", "--metric"), metric, METRICS)
+        self.metric_row = METRICS[self.metric]
+        self.alpha = _checked_alpha(alpha)
+        self.lacking = self.undefined = 0
+        self._sign = 1 if self.metric_row.higher_is_better else -1
+        self._runs = self._usable_runs()
+        self._means = {key: self._mean_of(key[1], runs) for key, runs in self._runs.items()}
+        order = list(METHODS).index
+        columns = {column for _, column in self._runs}
+        self.columns = sorted(columns, key=lambda each: (each.scheme, order(each.method)))
+        self.methods = sorted({column.method for column in columns}, key=order)
+        self.datasets = sorted({dataset for dataset, _ in self._runs})
+        self.levels = range(1, max(map(len, self._means.values()), default=1) + 1)
+        self.level = self._usual_level() if level is None else self._checked_level(level)
+        self.baseline = self._find_baseline(baseline)
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {self.metric} at level {self.level}: {self.results!r}>"
+
+    def name(self, column: Column) -> str:
+        return f"{self.results.plan.schemes[column.scheme].name} {column.method}"
+
+    def curve(self, dataset: int, column: Column) -> Floats:
+        """The metric at each level, averaged over the finished runs. Empty if there are none."""
+        return np.asarray(self._means.get((dataset, column), ()))
+
+    def value(self, dataset: int, column: Column, level: int) -> float | None:
+        curve = self.curve(dataset, column)
+        return float(curve[level - 1]) if level <= len(curve) else None
+
+    def outcomes(self, dataset: int, column: Column) -> list[Outcome]:
+        return list(self._runs.get((dataset, column), {}).values())
+
+    def fold_values(self, dataset: int, column: Column, level: int) -> Floats:
+        """Runs × folds."""
+        outcomes = self.outcomes(dataset, column)
+        figures = [each.fold_figures(column.method, self.metric) for each in outcomes]
+        return np.array([each[:, level - 1] for each in figures])
+
+    def mean(self, datasets: Sequence[int], column: Column, level: int) -> float:
+        return fmean(self.curve(dataset, column)[level - 1] for dataset in datasets)
+
+    def spent(self, datasets: Sequence[int], column: Column) -> dict[str, float]:
+        """A fold's mean sizes and times."""
+        outcomes = (each for dataset in datasets for each in self.outcomes(dataset, column))
+        spent = [outcome.spent(column.method) for outcome in outcomes]
+        return {name: fmean(each[name].mean() for each in spent) for name in SPENT}
+
+    def shared_by(self, columns: Sequence[Column], level: int) -> list[int]:
+        """The data sets on which every one of these columns has that level."""
+        return [
+            dataset
+            for dataset in self.datasets
+            if all(level <= len(self.curve(dataset, column)) for column in columns)
+        ]
+
+    @cached_property
+    def leaders(self) -> list[Column]:
+        """Each scheme's cascade, or else its first method."""
+        chosen: dict[int, Column] = {}
+        for column in self.columns:
+            if column.scheme not in chosen or column.method == CASCADE:
+                chosen[column.scheme] = column
+        return list(chosen.values())
+
+    @cached_property
+    def leaderboard(self) -> list[Standing]:
+        """The best first, by the mean over `ranks`' data sets. Equals keep the batch's order."""
+        if not (datasets := self.ranks.datasets):
+            return []
+        means = {column: self.mean(datasets, column, self.level) for column in self.ranks.columns}
+        order = sorted(means, key=lambda column: -self._sign * round(means[column], 9))
+
+        def standing(column: Column) -> Standing:
+            spent = self.spent(datasets, column)
+            seconds = sum(value for name, value in spent.items() if name.endswith("_seconds"))
+            contest = self._contest(column, order[0], self.level, datasets)
+            return Standing(column, means[column], seconds, None if column == order[0] else contest)
+
+        return list(map(standing, order))
+
+    @cached_property
+    def against_benchmark(self) -> list[Contest]:
+        rivals = (column for column in self.columns if column.method != BENCHMARK)
+        pairs = [(column, Column(column.scheme, BENCHMARK)) for column in rivals]
+        return self._contests(pairs, self.levels)
+
+    @cached_property
+    def against_baseline(self) -> list[Contest]:
+        """Benchmarks take part only where they stand alone, or meet another benchmark."""
+        if (base := self.baseline) is None:
+            return []
+        columns = (
+            column
+            for column in self.columns
+            if column.method != BENCHMARK or column in self.leaders or base.method == BENCHMARK
+        )
+        return self._contests([(each, base) for each in columns if each != base], [self.level])
+
+    @cached_property
+    def against_full_data(self) -> list[Contest]:
+        schemes = self.results.plan.schemes
+        places = {scheme: at for at, scheme in enumerate(schemes)}
+        pairs = []
+        for column in self.leaders:
+            full = places.get(replace(schemes[column.scheme], reduction=NO_REDUCTION))
+            if full is not None and full != column.scheme:
+                pairs.append((column, Column(full, column.method)))
+        return self._contests(pairs, self.levels)
+
+    @cached_property
+    def ranks(self) -> Ranks:
+        columns = [column for column in self.columns if self.shared_by([column], self.level)]
+        datasets = self.shared_by(columns, self.level)
+        if len(columns) < 3 or len(datasets) < statistics.FEWEST_FOR_FRIEDMAN:
+            return Ranks(columns, datasets, None)
+        scores = [[self.value(on, column, self.level) for column in columns] for on in datasets]
+        test = statistics.friedman(self._sign * np.array(scores), self.alpha)
+        return Ranks(columns, datasets, test)
+
+    def to_frame(self) -> Any:
+        """The leaderboard as a table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each pair of learner and method, the best first: its mean figure, its CPU
+            seconds a fold, and its wins, ties, losses and Wilcoxon's p against the best.
+        """
+        import pandas as pd
+
+        return pd.DataFrame(self._leaderboard_rows())
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every figure and test.
+
+        Returns
+        -------
+        dict
+            What ``wekarank batch --json`` and ``wekarank report --json`` print.
+        """
+        kinds = ("against_benchmark", "against_baseline", "against_full_data")
+        tests = {kind: list(map(self._contest_dict, getattr(self, kind))) for kind in kinds}
+        settings = {"metric": self.metric, "level": self.level, "alpha": self.alpha}
+        overall = {"friedman": self._friedman_dict(), "leaderboard": self._leaderboard_rows()}
+        absent = {"lacking": self.lacking, "undefined": self.undefined}
+        return self.results.to_dict() | {"statistics": settings | tests | overall | absent}
+
+    def _usable_runs(self) -> dict[tuple[int, Column], dict[int, Outcome]]:
+        runs: dict[tuple[int, Column], dict[int, Outcome]] = defaultdict(dict)
+        for unit, method, outcome in self.results.finished():
+            if method != self._stand_in(method, unit.methods):
+                continue
+            if self.metric not in outcome.methods[method].metrics:
+                self.lacking += 1
+            elif np.isnan(outcome.figures(method, self.metric)).any():
+                self.undefined += 1
+            else:
+                runs[unit.dataset, Column(unit.scheme, method)][unit.run] = outcome
+        return runs
+
+    def _mean_of(self, column: Column, runs: dict[int, Outcome]) -> Floats:
+        figures = np.array([each.figures(column.method, self.metric) for each in runs.values()])
+        return np.asarray(figures.mean(axis=0)[: None if self.metric_row.by_level else 1])
+
+    def _stand_in(self, method: str, among: Sequence[str]) -> str:
+        """On a first model's metric, the methods that share that model are one contender."""
+        if self.metric_row.by_level:
+            return method
+        return next(name for name in among if METHODS[name].wrap is METHODS[method].wrap)
+
+    def _contests(
+        self, pairs: Sequence[tuple[Column, Column]], levels: Sequence[int]
+    ) -> list[Contest]:
+        return [
+            self._contest(column, base, level, datasets)
+            for column, base in pairs
+            for level in levels
+            if (datasets := self.shared_by([column, base], level))
+        ]
+
+    def _contest(self, column: Column, base: Column, level: int, datasets: list[int]) -> Contest:
+        pairings = {on: self._pairing(on, column, base, level) for on in datasets}
+        margins = self._sign * np.array([each.value - each.base for each in pairings.values()])
+        is_enough = len(pairings) >= statistics.fewest_for_wilcoxon(self.alpha)
+        p = statistics.wilcoxon(margins) if is_enough else None
+        return Contest(column, base, level, pairings, statistics.signs(margins), p)
+
+    def _pairing(self, dataset: int, column: Column, base: Column, level: int) -> Pairing:
+        values = [float(self.curve(dataset, each)[level - 1]) for each in (column, base)]
+        ours, theirs = self._runs[dataset, column], self._runs[dataset, base]
+        plan, runs = self.results.plan, [run for run in ours if run in theirs]
+        same_folds = plan.schemes[column.scheme].folds == plan.schemes[base.scheme].folds
+        if not (runs and same_folds and plan.split_kind.is_random):
+            return Pairing(values[0], values[1], None, "")
+
+        def by_fold(outcomes: dict[int, Outcome], method: str) -> Floats:
+            figures = [outcomes[run].fold_figures(method, self.metric) for run in runs]
+            return np.concatenate([each[:, level - 1] for each in figures])
+
+        differences = by_fold(ours, column.method) - by_fold(theirs, base.method)
+        differences = self._sign * differences[~np.isnan(differences)]
+        sizes = theirs[runs[0]]
+        ratio = sizes.cost("test_rows").sum() / sizes.cost("train_rows").sum()
+        p = statistics.corrected_t_test(differences, ratio)
+        mark = "" if p is None or p > self.alpha else "v" if differences.mean() > 0 else "*"
+        return Pairing(values[0], values[1], p, mark)
+
+    def _usual_level(self) -> int:
+        """The deepest that leaves a class unlisted on most data sets. A full list says nothing."""
+        deepest: dict[int, int] = {}
+        for (dataset, _), curve in self._means.items():
+            limit = deepest.get(dataset, self.results.data[dataset].classes - 1)
+            deepest[dataset] = min(limit, len(curve))
+        return median_low(deepest.values()) if deepest else 1
+
+    def _checked_level(self, level: int) -> int:
+        setting = option("level", "--level")
+        if not self.metric_row.by_level and level != 1:
+            raise InputError(f"{self.metric} scores a model, not lists, so leave out {setting}.")
+        return whole_number(setting, level, 1, len(self.levels) if self.columns else None)
+
+    def _find_baseline(self, name: str | None) -> Column | None:
+        """A learner by its name in the tables or its line as given, and perhaps a method."""
+        if name is None or not self.columns:
+            return next(iter(self.leaders), None)
+        plan, known = self.results.plan, {}
+        for leader in self.leaders:
+            scheme = plan.schemes[leader.scheme]
+            methods = [entry.method for entry in plan.entries if entry.scheme == leader.scheme]
+            pairs = {f" {m}": Column(leader.scheme, self._stand_in(m, methods)) for m in methods}
+            for ending, column in ({"": leader} | pairs).items():
+                if column in self.columns:
+                    known[scheme.name + ending] = column
+                    known.setdefault(" ".join(scheme.text.split()) + ending, column)
+        if (found := known.get(name) or known.get(" ".join(str(name).split()))) is None:
+            learners = [plan.schemes[each.scheme].name for each in self.leaders]
+            raise InputError(
+                f"there are no results for a learner {name!r}.{did_you_mean(str(name), known)} "
+                f"Those with results are {some_of(learners, 12)}, and a method may follow: "
+                f"{', '.join(self.methods)}."
+            )
+        return found
+
+    def _leaderboard_rows(self) -> list[dict[str, Any]]:
+        rows = []
+        for column, value, seconds, contest in self.leaderboard:
+            scheme = self.results.plan.schemes[column.scheme]
+            tally = contest.significant if contest and any(contest.significant) else (None,) * 3
+            rows.append(
+                {"learner": scheme.learner, "reduction": scheme.reduction, "method": column.method}
+                | {self.metric: value, "cpu_seconds": seconds}
+                | dict(zip(_OUTCOMES, tally, strict=True))
+                | {"wilcoxon_p": contest and contest.wilcoxon_p}
+            )
+        return rows
+
+    def _contest_dict(self, contest: Contest) -> dict[str, Any]:
+        names = self.results.plan.datasets
+        return {
+            "scheme": self.name(contest.column),
+            "base": self.name(contest.base),
+            "level": contest.level,
+            "datasets": {names[at]: each._asdict() for at, each in contest.pairings.items()},
+            "significant": dict(zip(_OUTCOMES, contest.significant, strict=True)),
+            "any_margin": dict(zip(_OUTCOMES, contest.plain, strict=True)),
+            "wilcoxon_p": contest.wilcoxon_p,
+        }
+
+    def _friedman_dict(self) -> dict[str, Any] | None:
+        if (test := self.ranks.test) is None:
+            return None
+        names = map(self.name, self.ranks.columns)
+        return {
+            "datasets": len(self.ranks.datasets),
+            "statistic": test.statistic,
+            "p": test.p,
+            "critical_difference": test.critical_difference,
+            "mean_ranks": dict(zip(names, test.mean_ranks.tolist(), strict=True)),
+        }
+
+    def _report(self) -> Report:
+        from wekarank.batch.report import notebook_comparison
+
+        return notebook_comparison(self)
+
+    def _draw(self, axes: Any) -> None:
+        from wekarank.batch.plots import draw_leaderboard
+
+        draw_leaderboard(self, axes)
+
+
+def _checked_alpha(alpha: object) -> float:
+    if isinstance(alpha, Real) and SMALLEST_ALPHA <= float(alpha) <= 0.5:
+        return float(alpha)
+    raise InputError(f"alpha must be from {SMALLEST_ALPHA:f} to 0.5, such as 0.05, not {alpha!r}.")

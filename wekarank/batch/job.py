@@ -1,0 +1,105 @@
+"""One cross-validation, packed so that a thread, a child process or another machine can do it."""
+
+import hashlib
+import json
+from dataclasses import dataclass, replace
+from typing import Any
+
+from wekarank.batch.outcome import Outcome
+from wekarank.bridge import jvm
+from wekarank.cascade.fold_reductions import Reductions
+from wekarank.cascade.learners import choose_learner
+from wekarank.cascade.methods import METHODS
+from wekarank.cascade.model_cache import check_static_size
+from wekarank.data.dataset import Dataset
+from wekarank.evaluation.result import Evaluation
+from wekarank.evaluation.runner import run_evaluation
+from wekarank.evaluation.settings import Settings
+from wekarank.metrics.protocol import list_length
+from wekarank.support.errors import WekarankError, option
+from wekarank.support.progress import Progress, no_progress
+from wekarank.support.version import __version__
+
+#: Raise it when a change to wekarank alters results, so that stored ones are computed again.
+_REVISION = 2
+
+#: The fits that the jobs of a child process or of a cluster's worker share.
+_worker_reductions = Reductions()
+
+
+@dataclass(frozen=True)
+class Failure:
+    """``may_be_innocent`` says that work beside it, which shared its memory, may be to blame."""
+
+    cause: str
+    may_be_innocent: bool = False
+
+    @classmethod
+    def of(cls, error: Exception) -> "Failure":
+        if isinstance(error, WekarankError):
+            return cls(str(error), isinstance(error, MemoryError))
+        if isinstance(error, MemoryError):
+            way_out = f"Use fewer rows, or fewer threads with {option('jobs', '-j')}."
+            return cls(f"out of memory. {way_out}", True)
+        return cls(f"unexpected {type(error).__name__}: {error}")
+
+
+@dataclass(frozen=True)
+class Job:
+    """``learner`` is a Weka line or a scikit-learn classifier, and ``outside`` its scheme's."""
+
+    data: Dataset
+    learner: Any
+    settings: Settings
+    outside: str
+    weka_version: str
+    version: str = __version__
+
+    @property
+    def keys(self) -> dict[str, str]:
+        """One for each method. Equal for equal results, whatever files and learners are called."""
+        # Without those that are None, so that a new setting leaves stored keys as they are.
+        given = replace(self.settings, train=None, methods=()).to_dict()
+        settings = {name: value for name, value in given.items() if value is not None}
+        parts = [_REVISION, self.data.fingerprint, self.outside, self.weka_version, settings]
+        if self.outside and "CostSensitiveClassifier" in self.settings.learner:
+            # It may look up its matrix by the relation's name.
+            parts.append(self.data.relation)
+        stem = hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+        return {method: f"{stem}/{method}" for method in self.settings.methods}
+
+    def only(self, methods: tuple[str, ...]) -> "Job":
+        return replace(self, settings=replace(self.settings, methods=methods))
+
+    def run(
+        self,
+        threads: int,
+        progress: Progress = no_progress,
+        reductions: Reductions = _worker_reductions,
+    ) -> Outcome | Failure:
+        try:
+            return self._foreign_versions() or Outcome.of(
+                self._evaluate(threads, progress, reductions)
+            )
+        except Exception as error:
+            return Failure.of(error)
+
+    def _foreign_versions(self) -> Failure | None:
+        here = jvm.versions()["weka"]
+        if (here, __version__) == (self.weka_version, self.version):
+            return None
+        return Failure(
+            f"the worker has wekarank {__version__} and Weka {here}, but the batch has "
+            f"{self.version} and {self.weka_version}. Install the same everywhere."
+        )
+
+    def _evaluate(self, threads: int, progress: Progress, reductions: Reductions) -> Evaluation:
+        data, settings = self.data, self.settings
+        k = list_length(settings.k, len(data.classes), data.source)
+        if settings.mode == "static":
+            depth = max(METHODS[name].depth(k) for name in settings.methods)
+            check_static_size(len(data.classes), depth)
+        learner = choose_learner(self.learner)
+        return run_evaluation(
+            learner, data, settings, jobs=threads, progress=progress, reductions=reductions
+        )

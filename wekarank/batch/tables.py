@@ -1,0 +1,354 @@
+"""The tables of a batch's report."""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+import numpy as np
+
+from wekarank.batch.comparison import Column, Comparison, Contest
+from wekarank.batch.significance import FEWEST_FOR_FRIEDMAN, fewest_for_wilcoxon
+from wekarank.cascade.methods import BENCHMARK, CASCADE, METHODS
+from wekarank.render.document import ABSENT, Block, Paragraph, Table, number
+from wekarank.support.errors import counted
+
+#: The characters that learners' columns may take. Further learners go on in another table.
+_ROOM = 76
+#: Demšar's rule of thumb for trusting Friedman's chi-square.
+_ENOUGH_FOR_CHI_SQUARE = 11
+_FOLDS_ACROSS = 10
+_TIMES = {"reduce_seconds": "Reduce", "train_seconds": "Train", "predict_seconds": "Predict"}
+
+
+def measure(comparison: Comparison) -> str:
+    """The metric with its unit, to begin a caption."""
+    row = comparison.metric_row
+    unit = {"": "", "%": " in percent"}.get(row.unit, f" in {row.unit}")
+    return row.title + unit + ("" if row.higher_is_better else " (lower is better)")
+
+
+def at_level(comparison: Comparison, level: int | None = None) -> str:
+    """To end a heading."""
+    return f", top {level or comparison.level}" if comparison.metric_row.by_level else ""
+
+
+def leaderboard(comparison: Comparison, most: int | None = None) -> Table:
+    board, datasets = comparison.leaderboard, comparison.ranks.datasets
+    tests = _tests_against_best(comparison)
+    rows = [
+        [
+            str(place + 1),
+            _scheme(comparison, column),
+            column.method,
+            _figure(comparison, value),
+            _figure(comparison, value - board[0].value, signed=True) if place else "",
+            f"{1000 * seconds:,.1f}",
+            *(cells[place] for cells in tests.values()),
+        ]
+        for place, (column, value, seconds, _) in enumerate(board[:most])
+    ]
+    names = comparison.results.plan.datasets
+    where = f"on {names[datasets[0]]}"
+    if len(datasets) > 1:
+        where = f"as the mean over {len(datasets):,} data sets"
+    if len(datasets) < len(names):
+        where += f" (of {len(names):,}; the others lack some pair's figure here)"
+    caption = f"{measure(comparison)}, {where}. CPU ms are for one fold"
+    caption += ", and higher for what ran while Java warmed up."
+    caption += " Tests are against the best." if tests else ""
+    if "t-test" in tests:
+        caption += f" The t-test counts wins/ties/losses at {comparison.alpha:g}."
+    if len(rows) < len(board):
+        caption += f" These are the best {len(rows)} of {len(board):,}."
+    columns = ["", "Learner", "Method", "Mean", "Gap", "CPU ms", *tests]
+    return Table(columns, rows, caption, title=f"Leaderboard{at_level(comparison)}")
+
+
+def _tests_against_best(comparison: Comparison) -> dict[str, list[str]]:
+    """A column for each test that can be made."""
+    contests = [standing.contest for standing in comparison.leaderboard if standing.contest]
+    tests = {}
+    if any(any(each.significant) for each in contests):
+        if len(datasets := comparison.ranks.datasets) == 1:
+            tests["t-test p"] = [_p(each.pairings[datasets[0]].p) for each in contests]
+        else:
+            tests["t-test"] = [_tested(each) for each in contests]
+    if any(each.wilcoxon_p is not None for each in contests):
+        tests["Wilcoxon p"] = [_p(each.wilcoxon_p) for each in contests]
+    return {name: ["", *cells] for name, cells in tests.items()}
+
+
+def summary(comparison: Comparison, contests: Sequence[Contest], sides: tuple[str, str]) -> Table:
+    """A row for each contest. ``sides`` names the base and what is tested against it."""
+    row, rows = comparison.metric_row, []
+    for contest in contests:
+        base = fmean(pairing.base for pairing in contest.pairings.values())
+        value = fmean(pairing.value for pairing in contest.pairings.values())
+        label = [_scheme(comparison, contest.column), *[str(contest.level)] * row.by_level]
+        means = [_figure(comparison, base), _figure(comparison, value)]
+        means.append(_figure(comparison, value - base, signed=True))
+        tallies = [_tally(contest.plain), _tested(contest), _p(contest.wilcoxon_p)]
+        rows.append([*label, str(len(contest.pairings)), *means, *tallies])
+    labels = ["Learner", *["Top"] * row.by_level, "Sets"]
+    difference = "Gain" if row.higher_is_better else "Change"
+    levels = " that have that level. Top is the number of classes listed" if row.by_level else ""
+    return Table(
+        [*labels, *sides, difference, "Any margin", "t-test", "Wilcoxon p"],
+        rows,
+        f"{measure(comparison)}, as the mean over the data sets{levels}.",
+        [("", len(labels) + 3), ("Wins/ties/losses", 2), ("", 1)],
+        f"{sides[1]} against {sides[0].lower()}",
+    )
+
+
+def by_data_set(comparison: Comparison, level: int, *, deviations: bool) -> Iterator[Table]:
+    """Learners stand side by side, or with more than two methods one below the other."""
+    contests = {each.column: each for each in comparison.against_benchmark if each.level == level}
+    caption = _captioned(comparison, "its benchmark" if contests else "", deviations=deviations)
+    title = f"{comparison.metric_row.title} by data set{at_level(comparison, level)}"
+    present = [each for each in comparison.leaders if comparison.shared_by([each], level)]
+    methods, header = comparison.methods, []
+    for name in methods:
+        header += [METHODS[name].title, *[""] * (name != BENCHMARK)]
+
+    def grid(leaders: Sequence[Column]) -> list[list[str]]:
+        columns = [Column(each.scheme, method) for each in leaders for method in methods]
+        marked = [column for column in columns if column.method != BENCHMARK]
+        return _grid(comparison, columns, level, contests, marked, deviations=deviations)
+
+    if len(methods) > 2:
+        rows = [
+            ["" if at else _scheme(comparison, leader), *row]
+            for leader in present
+            for at, row in enumerate(grid([leader]))
+        ]
+        yield Table(["Learner", "Data set", *header], rows, caption, title=title)
+        return
+    for leaders in _side_by_side(comparison, present, least_width=11 * len(methods)):
+        groups = [("", 1), *((_scheme(comparison, each), len(header)) for each in leaders)]
+        yield Table(["Data set", *header * len(leaders)], grid(leaders), caption, groups, title)
+        caption = caption if deviations else ""
+
+
+def against_baseline(comparison: Comparison, *, deviations: bool) -> Iterator[Table]:
+    contests = {contest.column: contest for contest in comparison.against_baseline}
+    base, level = comparison.against_baseline[0].base, comparison.level
+    caption = _captioned(comparison, "the first column", deviations=deviations)
+    title = f"Learners against {comparison.name(base)}{at_level(comparison)}"
+    for others in _side_by_side(comparison, list(contests), least_width=12):
+        rows = _grid(comparison, [base, *others], level, contests, others, deviations=deviations)
+        ps = (cell for column in others for cell in (_p(contests[column].wilcoxon_p), ""))
+        rows.append(["Wilcoxon p", "", *ps])
+        names = [cell for column in others for cell in (_leader(comparison, column), "")]
+        yield Table(["Data set", _leader(comparison, base), *names], rows, caption, title=title)
+        caption = caption if deviations else ""
+
+
+def by_fold(comparison: Comparison) -> Iterator[Table]:
+    level = comparison.level
+    figures = {
+        (dataset, column): comparison.fold_values(dataset, column, level).mean(axis=0)
+        for dataset in comparison.datasets
+        for column in comparison.columns
+        if comparison.value(dataset, column, level) is not None
+    }
+    names, count = comparison.results.plan.datasets, max(map(len, figures.values()))
+    for start in range(0, count, _FOLDS_ACROSS):
+        folds = range(start, min(count, start + _FOLDS_ACROSS))
+        rows = [
+            [names[dataset], comparison.name(column)]
+            + [_figure(comparison, values[at]) if at < len(values) else ABSENT for at in folds]
+            for (dataset, column), values in figures.items()
+        ]
+        yield Table(
+            ["Data set", "Method", *(str(at + 1) for at in folds)],
+            rows,
+            f"{measure(comparison)}. The last fold is the nearest to new rows.",
+            [("", 2), ("Fold", len(folds))],
+            f"Fold by fold{at_level(comparison)}",
+        )
+
+
+def why_untested(comparison: Comparison, contests: Sequence[Contest]) -> Iterator[Block]:
+    is_whole = all(one.p is not None for each in contests for one in each.pairings.values())
+    if not is_whole and comparison.results.plan.split_kind.is_random:
+        yield Paragraph(
+            "Some pairs have no t-test, and are left out of its tallies: it needs the same number "
+            "of folds on both sides, and a run that both have finished."
+        )
+    if any(contest.wilcoxon_p is None for contest in contests):
+        yield Paragraph(
+            "A dash for p means too few data sets for Wilcoxon's test: it takes "
+            f"{fewest_for_wilcoxon(comparison.alpha)} to reach {comparison.alpha:g}."
+        )
+
+
+def ranks(comparison: Comparison) -> Iterator[Block]:
+    columns, n_sets = comparison.ranks.columns, len(comparison.ranks.datasets)
+    if (test := comparison.ranks.test) is None:
+        yield Paragraph(
+            f"There are too few results for Friedman's test and its diagram. They need 3 methods "
+            f"with results on the same {FEWEST_FOR_FRIEDMAN} data sets; this batch has "
+            f"{counted(len(columns), 'method')} on {counted(n_sets, 'data set')}."
+        )
+        return
+    verdict = "The methods differ" if test.p <= comparison.alpha else "It finds no difference"
+    text = (
+        f"Friedman's test on {len(columns)} methods and the {n_sets:,} data sets that have them "
+        f"all: χ² = {test.statistic:.2f}, p {'' if test.p < 0.0001 else '= '}{_p(test.p)}. "
+        f"{verdict} at {comparison.alpha:g}. To tell two methods apart, Nemenyi's test needs their "
+        f"mean ranks to differ by {test.critical_difference:.2f}."
+    )
+    is_rough = n_sets < _ENOUGH_FOR_CHI_SQUARE
+    yield Paragraph(text + (" With so few data sets, p is only rough." if is_rough else ""))
+    order = np.argsort(test.mean_ranks, kind="stable")
+    rows = [[comparison.name(columns[at]), number(test.mean_ranks[at])] for at in order]
+    yield Table(["Method", "Mean rank"], rows, title=f"Mean ranks{at_level(comparison)}")
+
+
+def reductions(comparison: Comparison) -> Table:
+    level = comparison.level
+    contests = {each.column: each for each in comparison.against_full_data if each.level == level}
+    rows = []
+    for dataset in comparison.datasets:
+        for column in comparison.leaders:
+            if (value := comparison.value(dataset, column, level)) is not None:
+                label = comparison.results.plan.datasets[dataset], _scheme(comparison, column)
+                spent = comparison.spent([dataset], column)
+                mark = _mark(contests.get(column), dataset)
+                figure = _figure(comparison, value)
+                rows.append([*label, figure, mark, *_sizes(spent), *_times(spent)])
+    methods = " or ".join(dict.fromkeys(column.method for column in comparison.leaders))
+    heading = f"Top {level}" if comparison.metric_row.by_level else "Figure"
+    return Table(
+        ["Data set", "Learner", heading, "", "Rows", "Attributes", *_TIMES.values()],
+        rows,
+        f"The {methods}. {_captioned(comparison, 'on the full data')}".strip(),
+        [("", 4), ("Trained on", 2), ("CPU ms a fold", 3)],
+        "Reductions by data set",
+    )
+
+
+def costs(comparison: Comparison) -> Iterator[Block]:
+    if not (datasets := comparison.shared_by(comparison.columns, 1)):
+        yield Paragraph("No data set has results for every learner, so times are not compared.")
+        return
+    rows = []
+    for column in comparison.columns:
+        spent = comparison.spent(datasets, column)
+        rows.append([comparison.name(column), *_sizes(spent), *_times(spent)])
+    yield Table(
+        ["Method", "Rows", "Attributes", *_TIMES.values()],
+        rows,
+        f"Means over the {counted(len(datasets), 'data set')} with results for every learner. "
+        "Times are the CPU time of the threads that did the work.",
+        [("", 1), ("Trained on", 2), ("CPU ms a fold", 3)],
+        "Sizes and times",
+    )
+
+
+def _figure(comparison: Comparison, value: float | None, *, signed: bool = False) -> str:
+    return number(value, comparison.metric_row.decimals, signed=signed)
+
+
+def _sizes(spent: dict[str, float]) -> list[str]:
+    return [f"{spent['training_rows']:,.0f}", f"{spent['training_attributes']:,.1f}"]
+
+
+def _times(spent: dict[str, float]) -> list[str]:
+    return [f"{1000 * spent[name]:,.1f}" if spent[name] else ABSENT for name in _TIMES]
+
+
+def _grid(
+    comparison: Comparison,
+    columns: Sequence[Column],
+    level: int,
+    contests: dict[Column, Contest],
+    marked: Sequence[Column],
+    *,
+    deviations: bool,
+) -> list[list[str]]:
+    """Data sets × columns with Weka's marks and tallies. ``marked`` columns take two cells."""
+
+    def row(label: str, cells: Sequence[str], dataset: int | None = None) -> list[str]:
+        line = [label]
+        for column, cell in zip(columns, cells, strict=True):
+            line += [cell, _mark(contests.get(column), dataset)] if column in marked else [cell]
+        return line
+
+    def figure(dataset: int, column: Column) -> str:
+        text = _figure(comparison, comparison.value(dataset, column, level))
+        if not deviations or text == ABSENT:
+            return text
+        folds = comparison.fold_values(dataset, column, level)
+        known = folds[~np.isnan(folds)]
+        return f"{text} ± {_figure(comparison, known.std(ddof=1))}" if len(known) > 1 else text
+
+    rows = []
+    for dataset in comparison.datasets:
+        if set(cells := [figure(dataset, column) for column in columns]) != {ABSENT}:
+            rows.append(row(comparison.results.plan.datasets[dataset], cells, dataset))
+    present = [column for column in columns if comparison.shared_by([column], level)]
+    # Means over different data sets could not be compared.
+    if len(shared := comparison.shared_by(present, level)) > 1 and present:
+        means = {column: comparison.mean(shared, column, level) for column in present}
+        label = "Mean" if len(shared) == len(rows) else f"Mean of {len(shared):,} in common"
+        rows.append(row(label, [_figure(comparison, means.get(column)) for column in columns]))
+    if contests.keys() & columns and comparison.results.plan.split_kind.is_random:
+        tallies = {column: f"({_tally(each.significant)})" for column, each in contests.items()}
+        rows.append(row("(v/ /*)", [tallies.get(column, "") for column in columns]))
+    return rows
+
+
+def _captioned(comparison: Comparison, base: str, *, deviations: bool = False) -> str:
+    """``base`` is what the marks compare with, if there are any."""
+    parts = []
+    if deviations:
+        parts.append(f"{measure(comparison)}, ± the standard deviation over all runs' folds.")
+    if base and comparison.results.plan.split_kind.is_random:
+        parts.append(
+            f"v marks a result significantly better than {base}, and * one significantly worse "
+            f"(corrected resampled t-test at {comparison.alpha:g})."
+        )
+    return " ".join(parts)
+
+
+def _scheme(comparison: Comparison, column: Column) -> str:
+    return comparison.results.plan.schemes[column.scheme].name
+
+
+def _leader(comparison: Comparison, column: Column) -> str:
+    is_plain = column.method == CASCADE and len(comparison.methods) <= 2
+    return _scheme(comparison, column) if is_plain else comparison.name(column)
+
+
+def _mark(contest: Contest | None, dataset: int | None) -> str:
+    if contest is None or dataset is None or dataset not in contest.pairings:
+        return ""
+    return contest.pairings[dataset].mark
+
+
+def _tally(counts: tuple[int, int, int]) -> str:
+    return "/".join(map(str, counts))
+
+
+def _tested(contest: Contest) -> str:
+    return _tally(contest.significant) if any(contest.significant) else ABSENT
+
+
+def _p(p: float | None) -> str:
+    return "< 0.0001" if p is not None and p < 0.0001 else number(p, 4)
+
+
+def _side_by_side(
+    comparison: Comparison, columns: Sequence[Column], least_width: int
+) -> list[list[Column]]:
+    tables: list[list[Column]] = []
+    room = 0
+    for column in columns:
+        width = max(least_width, len(_leader(comparison, column)) + 5)
+        if width > room:
+            tables.append([])
+            room = _ROOM
+        tables[-1].append(column)
+        room -= width
+    return tables

@@ -1,0 +1,147 @@
+"""What a batch is to do, as plain data that the store keeps."""
+
+import re
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from wekarank.cascade.methods import METHODS
+from wekarank.cascade.splits import SPLITS, Split, Splitting
+from wekarank.evaluation.settings import Settings
+from wekarank.metrics.protocol import MAX_CLASSES, Mode, Protocol
+
+NO_REDUCTION = "none"
+#: As k is cut to each data set's number of classes, this k lists them all.
+ALL_CLASSES = MAX_CLASSES
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """A learner and how it is evaluated.
+
+    Attributes
+    ----------
+    learner, text, command
+        Its name in tables, its line as given, and its class with every option and filter.
+    outside
+        A digest of what else decides its results: files, jars, packages, or Python's code.
+    sweep, swept
+        The sweep that it comes from, and its own value of each of that sweep's options.
+    """
+
+    learner: str
+    text: str
+    command: str
+    outside: str
+    k: int
+    folds: int | None
+    mode: Mode
+    reduction: str = NO_REDUCTION
+    is_weka: bool = True
+    sweep: str = ""
+    swept: dict[str, str] = field(default_factory=dict, compare=False)
+
+    @property
+    def name(self) -> str:
+        is_full = self.reduction == NO_REDUCTION
+        return self.learner if is_full else f"{self.learner} + {self.reduction}"
+
+    @property
+    def class_name(self) -> str:
+        """Without its package."""
+        return re.split(r"[ (]", self.command)[0].rpartition(".")[2]
+
+    @property
+    def k_text(self) -> str:
+        return "all" if self.k >= ALL_CLASSES else str(self.k)
+
+
+class Entry(NamedTuple):
+    """One method of one scheme, on some data sets. The numbers are positions in the plan."""
+
+    scheme: int
+    method: str
+    datasets: tuple[int, ...]
+
+
+class Unit(NamedTuple):
+    """One cross-validation: the least that is retried or timed out. ``run`` is 1-based."""
+
+    dataset: int
+    scheme: int
+    run: int
+    methods: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class BatchPlan:
+    """``from_original`` says that the original program's JSON file described it.
+
+    ``filters`` and ``read_flags`` are as they would be typed, for the command that reports end in.
+    """
+
+    datasets: tuple[str, ...]
+    schemes: tuple[Scheme, ...]
+    entries: tuple[Entry, ...]
+    runs: int
+    seed: int
+    protocol: Protocol
+    split: str
+    split_column: str | int | None = None
+    from_original: bool = False
+    filters: tuple[str, ...] = ()
+    read_flags: tuple[str, ...] = ()
+
+    @cached_property
+    def units(self) -> list[Unit]:
+        """By data set, scheme and run. The store numbers units in this order."""
+        wanted: dict[tuple[int, int], set[str]] = {}
+        for scheme, method, datasets in self.entries:
+            for dataset in datasets:
+                wanted.setdefault((dataset, scheme), set()).add(method)
+        methods = {pair: tuple(filter(wanted[pair].__contains__, METHODS)) for pair in wanted}
+        return [
+            Unit(*pair, run, methods[pair])
+            for pair in sorted(wanted)
+            for run in range(1, self.runs + 1)
+        ]
+
+    @property
+    def split_kind(self) -> Split:
+        return SPLITS[self.split]
+
+    def seed_of(self, run: int) -> int:
+        return self.seed + run - 1
+
+    def name_of(self, unit: Unit) -> str:
+        run = f", run {unit.run}" if self.runs > 1 else ""
+        return f"{self.schemes[unit.scheme].name} on {self.datasets[unit.dataset]}{run}"
+
+    def splitting(self, folds: int | None = None, run: int = 1) -> Splitting:
+        seed = self.seed_of(run)
+        return Splitting(split=self.split, folds=folds, seed=seed, split_column=self.split_column)
+
+    def settings_of(self, unit: Unit, n_classes: int) -> Settings:
+        scheme = self.schemes[unit.scheme]
+        return Settings.of(
+            self.splitting(scheme.folds, unit.run),
+            learner=scheme.command,
+            k=min(scheme.k, n_classes),
+            protocol=self.protocol,
+            mode=scheme.mode,
+            reduce=None if scheme.reduction == NO_REDUCTION else scheme.reduction,
+            methods=unit.methods,
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, content: dict[str, Any]) -> "BatchPlan":
+        entries = (Entry(scheme, method, tuple(on)) for scheme, method, on in content["entries"])
+        parts: dict[str, Any] = {
+            name: tuple(part) for name, part in content.items() if isinstance(part, list)
+        }
+        parts["schemes"] = tuple(Scheme(**scheme) for scheme in content["schemes"])
+        parts["entries"] = tuple(entries)
+        return cls(**content | parts)

@@ -1,0 +1,1 @@
+"""The cascade's loop, and all that it runs on: learners, methods, splits and reductions."""

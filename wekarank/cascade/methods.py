@@ -1,0 +1,100 @@
+"""The table of ranking methods. Nothing else names its rows."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from wekarank.cascade.learner import Learner
+from wekarank.cascade.loop import Ranking
+from wekarank.cascade.two_class import one_vs_rest, pairwise
+from wekarank.support.arrays import Floats, Ints
+from wekarank.support.checks import one_of
+from wekarank.support.errors import InputError, option
+
+
+def by_probability(ranking: Ranking, class_weights: Floats, k: int) -> Ints:
+    """Falling probability. Exact ties go to more training weight, then to the lower index."""
+    by_weight = np.argsort(-class_weights, kind="stable")
+    return by_weight[np.argsort(-ranking.probabilities[:, by_weight], axis=1, kind="stable")[:, :k]]
+
+
+def _as_picked(ranking: Ranking, class_weights: Floats, k: int) -> Ints:
+    return ranking.lists[:, :k]
+
+
+def _unchanged(learner: Learner) -> Learner:
+    return learner
+
+
+@dataclass(frozen=True)
+class Method:
+    """A way from a learner and training rows to a list of classes for each test row.
+
+    Attributes
+    ----------
+    title, description
+        For tables, and to complete the sentence "The <name> ranks classes by ...".
+    wrap
+        The learner that it trains, given the user's. Methods with one ``wrap`` share their models.
+    is_deep
+        Whether it needs a model for each position, and not only the first model.
+    order
+        Rows × k classes, from the models' answers and each class's training weight.
+    averages_ties
+        Whether it is scored by its probabilities, over every order of tied classes. A list that is
+        written or deployed cannot be an average, and always comes from ``order``.
+    """
+
+    title: str
+    description: str
+    wrap: Callable[[Learner], Learner] = _unchanged
+    is_deep: bool = False
+    order: Callable[[Ranking, Floats, int], Ints] = by_probability
+    averages_ties: bool = False
+
+    def depth(self, k: int) -> int:
+        """How many levels of models lists of length ``k`` need."""
+        return k if self.is_deep else 1
+
+    def listed_probabilities(self, ranking: Ranking, lists: Ints) -> Floats:
+        """What the model that chose each listed class gave it. NaN where none is listed."""
+        if self.is_deep:
+            found = ranking.certainties[:, : lists.shape[1]]
+        else:
+            found = np.take_along_axis(ranking.probabilities, lists, axis=1)
+        return np.where(lists >= 0, found, np.nan)
+
+
+METHODS = {
+    "benchmark": Method("Benchmark", "the plain learner's probabilities", averages_ties=True),
+    "cascade": Method(
+        "Cascade", "picking one, and retraining without it", is_deep=True, order=_as_picked
+    ),
+    "prior": Method("Prior", "the plain learner's probabilities, ties going to the commoner class"),
+    "pairwise": Method(
+        "Pairwise", "the votes of a model for each pair", pairwise, averages_ties=True
+    ),
+    "one-vs-rest": Method(
+        "One-vs-rest", "a model of each against the rest", one_vs_rest, averages_ties=True
+    ),
+}
+#: The thesis's comparison: what the other methods are measured against, and what it proposes.
+BENCHMARK, CASCADE = DEFAULT_METHODS = ("benchmark", "cascade")
+
+
+def method_named(name: object) -> Method:
+    return METHODS[one_of(option("method", "--method"), name, METHODS)]
+
+
+def chosen_methods(given: str | Iterable[str] | None) -> tuple[str, ...]:
+    """The names once checked, in the table's order. None stands for the default pair."""
+    if given is None:
+        return DEFAULT_METHODS
+    setting = option("methods", "--method")
+    names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not names:
+        raise InputError(f"{setting} is empty. Name some of {', '.join(METHODS)}.")
+    for name in names:
+        one_of(setting, name, METHODS)
+    return tuple(name for name in METHODS if name in names)

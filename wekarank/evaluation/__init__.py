@@ -1,0 +1,1 @@
+"""Measuring methods on held-out rows: evaluate, plan, and IRT's panel of learners."""

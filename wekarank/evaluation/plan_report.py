@@ -1,0 +1,155 @@
+"""A plan as advice, tables and a plot."""
+
+from typing import TYPE_CHECKING, Any
+
+from wekarank.cascade.methods import METHODS
+from wekarank.cascade.report import look_of
+from wekarank.evaluation.choices_report import choice_blocks, choices_table
+from wekarank.evaluation.list_lengths import BOUND_LEVEL, FixedLengths
+from wekarank.evaluation.planning import Plan
+from wekarank.ranker.coverage_report import WORST_SHOWN, percent
+from wekarank.render.document import Block, Facts, Heading, Paragraph, Plot, Report, Table, number
+from wekarank.render.plots import GUIDE_COLOUR
+from wekarank.support.errors import counted, option
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+#: More would not fit a terminal.
+_METHODS_ACROSS = 3
+
+
+def plan_report(plan: Plan, relation: str) -> Report:
+    result, settings = plan.evaluation, plan.evaluation.settings
+    depth = counted(settings.k, "class", "classes")
+    tested = " tested" * settings.split_kind.is_ordered
+    size = f"{counted(result.rows_scored, 'row')}{tested}, {len(result.classes)} classes"
+    facts = [
+        ("Scheme", settings.learner),
+        ("Relation", f"{relation} ({size})"),
+        ("Target", f"the true class in {percent(plan.confidence)} of lists, of at most {depth}"),
+        ("Test mode", settings.describe_split()),
+    ]
+    if plan.crew_cost is not None:
+        facts.append(("Costs", f"{plan.crew_cost:g} a crew, {plan.miss_cost:g} a miss"))
+    blocks: list[Block] = [
+        Facts(facts),
+        Heading("One k for all rows"),
+        *_fixed_tables(plan),
+        _plot(plan),
+        _advice_facts(plan),
+        *_short_classes(plan),
+    ]
+    if plan.choices:
+        blocks += choice_blocks(plan)
+    return Report("Plan", blocks)
+
+
+def notebook_report(plan: Plan) -> Report:
+    choices = [choices_table(plan)] if plan.choices else []
+    return Report("Plan", [*_fixed_tables(plan), _advice_facts(plan), *choices])
+
+
+def _plot(plan: Plan) -> Plot:
+    has_costs = plan.crew_cost is not None
+
+    def draw(figure: "Figure") -> None:
+        panels = figure.subplots(1, 1 + has_costs, squeeze=False)[0]
+        draw_hit_rates(plan, panels[0])
+        if has_costs:
+            _draw_costs(plan, panels[1])
+
+    return Plot("plan", draw, "Hit rate and cost against k.", (9.5 if has_costs else 6.0, 3.9))
+
+
+def _fixed_tables(plan: Plan) -> list[Table]:
+    methods = list(plan.methods)
+    groups = [methods[at : at + _METHODS_ACROSS] for at in range(0, len(methods), _METHODS_ACROSS)]
+    caption = (
+        f"The bound is one-sided, at {BOUND_LEVEL:.0%} (Clopper-Pearson)."
+        if plan.evaluation.settings.split_kind.independent_rows
+        else "There is no bound, since with this split the rows are not independent draws."
+    )
+    return [_fixed_table(plan, g, f"Percentages. {caption}" * (g is groups[0])) for g in groups]
+
+
+def _fixed_table(plan: Plan, methods: list[str], caption: str) -> Table:
+    figures = [_figures(plan.methods[name]) for name in methods]
+    columns = [column for each in figures for column in each.values()]
+    rows = [[str(k), *map(number, row)] for k, row in enumerate(zip(*columns, strict=True), 1)]
+    groups = [("", 1), *((METHODS[name].title, len(figures[0])) for name in methods)]
+    return Table(["k", *(name for each in figures for name in each)], rows, caption, groups)
+
+
+def _figures(lengths: FixedLengths) -> dict[str, list[float]]:
+    every = {"Hit rate": lengths.hit_rate, "Lower bound": lengths.lower_bound, "Cost": lengths.cost}
+    return {name: column for name, column in every.items() if column is not None}
+
+
+def _advice_facts(plan: Plan) -> Facts:
+    return Facts(
+        [(METHODS[name].title, _advice(plan, each)) for name, each in plan.methods.items()]
+    )
+
+
+def _advice(plan: Plan, lengths: FixedLengths) -> str:
+    depth, target = len(lengths.hit_rate), percent(plan.confidence)
+    if lengths.smallest_k is not None:
+        figure = "bound" if lengths.lower_bound else "hit rate"
+        advice = f"k = {lengths.smallest_k} is the smallest whose {figure} meets {target}"
+    elif depth < len(plan.evaluation.classes) and lengths.hit_rate[-1] < 100:
+        advice = f"no k up to {depth} meets {target}; try a larger {option('k', '-k')}"
+    else:
+        advice = f"no k up to {depth} meets {target}: there are too few rows to show it"
+    if lengths.cheapest_k is None:
+        return advice
+    may_fall_further = lengths.cheapest_k == depth < len(plan.evaluation.classes)
+    return f"{advice}; k = {lengths.cheapest_k} is the cheapest{' tried' * may_fall_further}"
+
+
+def _short_classes(plan: Plan) -> list[Block]:
+    method, short = plan.evaluation.main_method, plan.short_classes
+    k = plan.methods[method].smallest_k or plan.evaluation.settings.k
+    heading = Heading(f"Classes below the target, with the {method} at k = {k}")
+    if not short:
+        return [heading, Paragraph("None.")]
+    rows = [[each.label, f"{each.rows:,}", number(each.hit_rate)] for each in short[:WORST_SHOWN]]
+    caption = f"The worst {WORST_SHOWN} of {len(short):,}; --json has all."
+    return [heading, Table(["Class", "Rows", "Hit rate"], rows, caption * (len(short) > len(rows)))]
+
+
+def draw_hit_rates(plan: Plan, axes: "Axes") -> None:
+    title = "Hit rate"
+    for name, lengths in plan.methods.items():
+        levels = _draw_curve(axes, name, lengths.hit_rate)
+        if lengths.lower_bound is not None:
+            band, colour = (lengths.lower_bound, lengths.hit_rate), look_of(name).colour
+            axes.fill_between(levels, *band, color=colour, alpha=0.18, linewidth=0)
+            title = "Hit rate, shaded down to its lower bound"
+    axes.axhline(100 * plan.confidence, color=GUIDE_COLOUR, linestyle=":", label="Target")
+    _label(axes, "True class among them (%)", title, "lower right")
+
+
+def _draw_costs(plan: Plan, axes: "Axes") -> None:
+    for name, lengths in plan.methods.items():
+        assert lengths.cost is not None
+        assert lengths.cheapest_k is not None
+        _draw_curve(axes, name, lengths.cost)
+        cheapest = lengths.cheapest_k, min(lengths.cost)
+        axes.plot(*cheapest, "o", markersize=14, markerfacecolor="none", color=look_of(name).colour)
+    _label(axes, "Expected cost a row", "Cost, with the cheapest k ringed")
+
+
+def _draw_curve(axes: "Axes", method: str, values: list[float]) -> range:
+    levels, look = range(1, len(values) + 1), look_of(method)
+    # Dashes go on top, so that equal curves both show.
+    layer, title = 2 + ("--" in look.style), METHODS[method].title
+    axes.plot(levels, values, look.style, color=look.colour, label=title, zorder=layer)
+    return levels
+
+
+def _label(axes: "Axes", quantity: str, title: str, legend_at: Any = "best") -> None:
+    axes.set(xlabel="Classes checked (k)", ylabel=quantity, title=title)
+    axes.locator_params(axis="x", integer=True, min_n_ticks=1)
+    axes.legend(loc=legend_at)

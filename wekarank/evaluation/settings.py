@@ -1,0 +1,34 @@
+"""The one description of an evaluation, which the command line, Python and batches all use."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+from wekarank.cascade.methods import DEFAULT_METHODS
+from wekarank.cascade.splits import Splitting
+from wekarank.metrics.protocol import Mode, Protocol
+
+
+@dataclass(frozen=True)
+class Settings(Splitting):
+    """How an evaluation is run. What does not apply to its split is None.
+
+    ``learner`` is the command with every option, ``train`` the data's file, ``reduce`` a
+    reduction's own spelling, and ``costs`` an actual × predicted matrix.
+    """
+
+    learner: str
+    k: int
+    protocol: Protocol = "weka"
+    mode: Mode = "dynamic"
+    train: str | None = None
+    reduce: str | None = None
+    methods: tuple[str, ...] = DEFAULT_METHODS
+    costs: tuple[tuple[float, ...], ...] | None = None
+
+    @classmethod
+    def of(cls, splitting: Splitting, **settings: Any) -> "Settings":
+        return cls(**vars(splitting) | settings)
+
+    def to_dict(self) -> dict[str, Any]:
+        """For JSON, so without the user's own splitter."""
+        return {entry.name: getattr(self, entry.name) for entry in fields(self) if entry.compare}

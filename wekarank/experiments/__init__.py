@@ -1,1 +1,0 @@
-"""Evaluation, the result store and statistics."""

@@ -1,1 +1,0 @@
-"""Batches: data sets × learners × runs, stored as they finish."""

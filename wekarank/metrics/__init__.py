@@ -1,0 +1,1 @@
+"""The figures of lists, and Weka's summary of a first model. Nothing here needs Java."""

@@ -1,0 +1,224 @@
+"""k-accuracy, k-precision and k-recall (Marques 2015, sections 4.3 and 4.4)."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from wekarank.metrics.protocol import Protocol
+from wekarank.metrics.table import figures_of
+from wekarank.render.document import Report
+from wekarank.render.notebook import Displayed
+from wekarank.support.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Metrics(Displayed):
+    """Figures for levels 1..k; entry 0 of each list is level 1. All but `mrr` are percentages.
+
+    A row is a hit at level j when its class is among the first j. A hit is a true positive. A
+    miss is a false negative, and a false positive for the class at position j alone. Every row
+    counts once, whatever its weight. `precision` and `recall` are macro averages over all
+    declared classes, with 0/0 taken as 0.
+
+    Attributes
+    ----------
+    classes
+        The labels.
+    confusion
+        Levels × actual × predicted counts. Averaged ties make them fractional.
+    hits
+        The number of hits at each level.
+    n_rows
+        The number of rows scored.
+    """
+
+    classes: tuple[Any, ...]
+    confusion: Floats
+    hits: Floats
+    n_rows: int
+
+    def __repr__(self) -> str:
+        shown = ", ".join(f"{value:.2f}" for value in self.accuracy)
+        return f"<Metrics of {self.n_rows} rows: accuracy {shown}>"
+
+    @property
+    def accuracy(self) -> list[float]:
+        """The share of rows that are hits."""
+        return _listed(_percent(self.hits, self.n_rows))
+
+    @property
+    def precision(self) -> list[float]:
+        """The mean over all classes."""
+        return _listed(self.precision_per_class.mean(axis=1))
+
+    @property
+    def recall(self) -> list[float]:
+        """The mean over all classes."""
+        return _listed(self.recall_per_class.mean(axis=1))
+
+    @property
+    def precision_micro(self) -> list[float]:
+        """From the counts of all classes together."""
+        return _listed(_percent(self._true_positives.sum(axis=1), self.n_rows))
+
+    @property
+    def recall_micro(self) -> list[float]:
+        """Equal to `precision_micro`, as each miss is one false positive and one false negative."""
+        return self.precision_micro
+
+    @property
+    def precision_weighted(self) -> list[float]:
+        """With each class weighted by its rows."""
+        return self._weighted(self.precision_per_class)
+
+    @property
+    def recall_weighted(self) -> list[float]:
+        """With each class weighted by its rows."""
+        return self._weighted(self.recall_per_class)
+
+    @property
+    def mrr(self) -> list[float]:
+        """Mean reciprocal rank, from 0 to 1: 1/j for a class at position j, 0 past the level."""
+        reciprocals = np.diff(self.hits, prepend=0) / np.arange(1, len(self.hits) + 1)
+        return _listed(reciprocals.cumsum() / max(1, self.n_rows))
+
+    @property
+    def precision_per_class(self) -> Floats:
+        """Levels × classes."""
+        return _percent(self._true_positives, self.confusion.sum(axis=1))
+
+    @property
+    def recall_per_class(self) -> Floats:
+        """Levels × classes."""
+        return _percent(self._true_positives, self.class_counts)
+
+    @property
+    def class_counts(self) -> Ints:
+        """The number of scored rows in each class."""
+        return np.asarray(self.confusion[0].sum(axis=1).round(), dtype=np.intp)
+
+    @property
+    def _true_positives(self) -> Floats:
+        return self.confusion.diagonal(axis1=1, axis2=2)
+
+    def _weighted(self, per_class: Floats) -> list[float]:
+        return _listed((per_class * self.class_counts).sum(axis=1) / max(1, self.n_rows))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every figure.
+
+        Returns
+        -------
+        dict
+            Plain lists by name, with the tables by class and the confusion matrices.
+        """
+        tables = ("precision_per_class", "recall_per_class", "confusion")
+        by_class = {name: getattr(self, name).tolist() for name in tables}
+        return figures_of(self, by_level=True) | by_class
+
+    def to_frame(self) -> Any:
+        """The metrics as a table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each level, and a column for each metric.
+        """
+        import pandas as pd
+
+        levels = range(1, len(self.hits) + 1)
+        return pd.DataFrame({"level": levels, **figures_of(self, by_level=True)})
+
+    def _report(self) -> Report:
+        from wekarank.metrics.report import levels_report
+
+        return levels_report(self)
+
+    def _draw(self, axes: Any) -> None:
+        from wekarank.metrics.report import draw_main_metrics
+
+        draw_main_metrics(self, axes)
+
+
+def metrics_of_lists(actual: Ints, lists: Ints, classes: tuple[Any, ...]) -> Metrics:
+    """Score class indices. Rows whose class is -1 are left out; entries after a hit are unread."""
+    scored = actual >= 0
+    actual, lists = actual[scored], lists[scored]
+    is_hit = np.logical_or.accumulate(lists == actual[:, None], axis=1)
+    predicted = np.where(is_hit, actual[:, None], lists)
+    return Metrics(
+        classes, _confusion(actual, predicted, len(classes)), is_hit.sum(axis=0) * 1.0, len(actual)
+    )
+
+
+def metrics_of_probabilities(
+    actual: Ints,
+    probabilities: Floats,
+    classes: tuple[Any, ...],
+    k: int,
+    protocol: Protocol = "weka",
+) -> Metrics:
+    """Score the benchmark: classes by falling probability, averaged over every order of ties.
+
+    ``classes`` may go on past the columns. Those are unknown to the model, and never listed.
+    """
+    scored = actual >= 0
+    actual, probabilities = actual[scored], probabilities[scored]
+    if unknown := len(classes) - probabilities.shape[1]:
+        probabilities = np.pad(probabilities, ((0, 0), (0, unknown)), constant_values=-np.inf)
+    hits = fractional_hits(actual, probabilities, k)
+    order = benchmark_lists(probabilities, k)
+    at_position = np.take_along_axis(probabilities, order, axis=1)
+    if protocol == "thesis":
+        # The original's fault: a class tied with the true one, and listed after it, is a miss.
+        own = np.take_along_axis(probabilities, actual[:, None], axis=1)
+        predicted = np.where(at_position < own, actual[:, None], order)
+        confusion = _confusion(actual, predicted, len(classes))
+    else:
+        levels = zip(hits.T, at_position.T, strict=True)
+        confusion = np.array([_shared_confusion(actual, probabilities, *level) for level in levels])
+    return Metrics(classes, confusion, hits.sum(axis=0), len(actual))
+
+
+def benchmark_lists(probabilities: Floats, k: int) -> Ints:
+    """The k most probable classes of each row. Ties go to the lowest index."""
+    return np.argsort(-probabilities, axis=1, kind="stable")[:, :k]
+
+
+def fractional_hits(actual: Ints, probabilities: Floats, k: int) -> Floats:
+    """Rows × k: the share of the orders of tied classes in which the row is a hit."""
+    own = np.take_along_axis(probabilities, actual[:, None], axis=1)
+    above = (probabilities > own).sum(axis=1, keepdims=True)
+    tied = (probabilities == own).sum(axis=1, keepdims=True)
+    return np.asarray(np.clip((np.arange(1, k + 1) - above) / tied, 0, 1))
+
+
+def _shared_confusion(
+    actual: Ints, probabilities: Floats, hits: Floats, at_position: Floats
+) -> Floats:
+    """One level's matrix, with each miss shared by the classes that could stand at its position."""
+    n_classes = probabilities.shape[1]
+    missed = np.flatnonzero(hits < 1)
+    blamed = probabilities[missed] == at_position[missed, None]
+    blamed[np.arange(len(missed)), actual[missed]] = False
+    rows, columns = blamed.nonzero()
+    shares = ((1 - hits[missed]) / blamed.sum(axis=1))[rows]
+    cells = actual[missed][rows] * n_classes + columns
+    misses = np.bincount(cells, shares, n_classes**2).reshape(n_classes, n_classes)
+    return np.asarray(misses + np.diag(np.bincount(actual, hits, n_classes)), dtype=np.float64)
+
+
+def _confusion(actual: Ints, predicted: Ints, n_classes: int) -> Floats:
+    cells = actual[:, None] * n_classes + predicted
+    counts = [np.bincount(level, minlength=n_classes**2) for level in cells.T]
+    return np.array(counts, dtype=np.float64).reshape(-1, n_classes, n_classes)
+
+
+def _percent(part: Floats, whole: Any) -> Floats:
+    return np.asarray(np.divide(100 * part, whole, out=np.zeros(part.shape), where=whole > 0))
+
+
+def _listed(values: Floats) -> list[float]:
+    listed: list[float] = values.tolist()
+    return listed

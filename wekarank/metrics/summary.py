@@ -1,0 +1,265 @@
+"""The figures of Weka's ``Evaluation`` for one model's probabilities, with rows weighted."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from wekarank.metrics.table import figures_of
+from wekarank.render.document import Report
+from wekarank.render.notebook import Displayed
+from wekarank.support.arrays import Floats, Ints
+
+#: The columns of Weka's table of accuracy by class.
+BY_CLASS = {
+    "tp_rate": "TP Rate",
+    "fp_rate": "FP Rate",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f_measure": "F-Measure",
+    "mcc": "MCC",
+    "roc_area": "ROC Area",
+    "prc_area": "PRC Area",
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Summary(Displayed):
+    """What Weka prints for the first model, in Weka's units. NaN stands for Weka's ``?``.
+
+    A row's pick is its most probable class. Where every probability is 0 it is unclassified.
+
+    Attributes
+    ----------
+    classes
+        The labels.
+    actual, probabilities, weights
+        Each row's class (-1 for none), probabilities and weight.
+    priors
+        Rows × classes: each class's share of the row's training data, which the relative errors
+        are measured against.
+    costs
+        Actual × predicted costs, or None.
+    """
+
+    classes: tuple[Any, ...]
+    actual: Ints
+    probabilities: Floats
+    weights: Floats
+    priors: Floats
+    costs: Floats | None = None
+
+    def __repr__(self) -> str:
+        return f"<Summary: {self.correct:g} of {self.total:g} correct, kappa {self.kappa:.4f}>"
+
+    @cached_property
+    def confusion(self) -> Floats:
+        """Actual × predicted weights."""
+        size, rows = len(self.classes), self._classified
+        cells = self.actual[rows] * size + self.probabilities[rows].argmax(axis=1)
+        return np.bincount(cells, self.weights[rows], size**2).reshape(size, size).astype(float)
+
+    @property
+    def total(self) -> float:
+        """The weight of the rows that have a class."""
+        return float(self.weights[self.actual >= 0].sum())
+
+    @property
+    def correct(self) -> float:
+        """The weight of the rows whose pick is their class."""
+        return float(self.confusion.trace())
+
+    @property
+    def incorrect(self) -> float:
+        """The weight of the rows whose pick is another class."""
+        return float(self.confusion[~np.eye(len(self.classes), dtype=bool)].sum())
+
+    @property
+    def unclassified(self) -> float:
+        """The weight of the rows that have a class and no pick."""
+        return float(self.weights[self._unclassified].sum())
+
+    @property
+    def kappa(self) -> float:
+        """Cohen's kappa."""
+        matrix = self.confusion
+        chance = _ratio(matrix.sum(axis=0) @ matrix.sum(axis=1), matrix.sum() ** 2)
+        return (_ratio(self.correct, matrix.sum()) - chance) / (1 - chance) if chance < 1 else 1.0
+
+    @property
+    def mean_absolute_error(self) -> float:
+        """Of the probabilities, over all classes."""
+        return _ratio(self._errors[0], self.confusion.sum())
+
+    @property
+    def root_mean_squared_error(self) -> float:
+        """Of the probabilities, over all classes."""
+        return math.sqrt(_ratio(self._errors[1], self.confusion.sum()))
+
+    @property
+    def relative_absolute_error(self) -> float:
+        """As a percentage of the priors' error."""
+        return 100 * _ratio(self.mean_absolute_error, _ratio(self._prior_errors[0], self.total))
+
+    @property
+    def root_relative_squared_error(self) -> float:
+        """As a percentage of the priors' error."""
+        base = math.sqrt(_ratio(self._prior_errors[1], self.total))
+        return 100 * _ratio(self.root_mean_squared_error, base)
+
+    @property
+    def total_cost(self) -> float | None:
+        """The cost of all picks, where no pick costs its class's most. None without costs."""
+        if self.costs is None:
+            return None
+        rows = self._unclassified
+        worst = self.costs.max(axis=1)[self.actual[rows]] @ self.weights[rows]
+        return float((self.confusion * self.costs).sum() + worst)
+
+    @property
+    def average_cost(self) -> float | None:
+        """`total_cost` for each unit of weight. None without costs."""
+        return None if self.total_cost is None else _ratio(self.total_cost, self.total)
+
+    @cached_property
+    def by_class(self) -> dict[str, Floats]:
+        """Each class's rates, precision, recall, F-measure, MCC, and ROC and PRC areas."""
+        matrix = self.confusion
+        hits, actual, picked = matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0)
+        # Summed and not subtracted, so that what should be 0 is exactly 0.
+        others = 1 - np.eye(len(matrix))
+        false_alarms, misses = (matrix * others).sum(axis=0), (matrix * others).sum(axis=1)
+        rejections = ((others @ matrix) * others).sum(axis=1)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            precision, recall = hits / picked, hits / actual
+            spread = picked * actual * (rejections + false_alarms) * (rejections + misses)
+            f_measure = 2 * precision * recall / (precision + recall)
+            columns = (
+                recall,
+                false_alarms / (false_alarms + rejections),
+                precision,
+                recall,
+                np.where(precision + recall == 0, 0, f_measure),
+                (hits * rejections - false_alarms * misses) / np.sqrt(spread),
+                *self._areas(),
+            )
+        return dict(zip(BY_CLASS, columns, strict=True))
+
+    @cached_property
+    def weighted(self) -> dict[str, float]:
+        """The mean of each of `by_class`, with each class weighted by its rows."""
+        sizes = self.confusion.sum(axis=1)
+
+        def mean(name: str, values: Floats) -> float:
+            # Weka passes over an undefined area, but any other such figure makes the mean so too.
+            counted = ~np.isnan(values) if name.endswith("_area") else sizes > 0
+            return _ratio(values[counted] @ sizes[counted], sizes.sum())
+
+        return {name: mean(name, values) for name, values in self.by_class.items()}
+
+    @property
+    def weighted_f_measure(self) -> float:
+        """From `weighted`."""
+        return self.weighted["f_measure"]
+
+    @property
+    def weighted_mcc(self) -> float:
+        """From `weighted`."""
+        return self.weighted["mcc"]
+
+    @property
+    def weighted_roc_area(self) -> float:
+        """From `weighted`."""
+        return self.weighted["roc_area"]
+
+    @property
+    def weighted_prc_area(self) -> float:
+        """From `weighted`."""
+        return self.weighted["prc_area"]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every figure.
+
+        Returns
+        -------
+        dict
+            Plain numbers and lists, as under ``summary`` in the JSON of ``wekarank evaluate``.
+        """
+        return figures_of(self, by_level=False) | {
+            "total": self.total,
+            "total_cost": self.total_cost,
+            "average_cost": self.average_cost,
+            "by_class": {name: values.tolist() for name, values in self.by_class.items()},
+            "confusion": self.confusion.tolist(),
+        }
+
+    def to_frame(self) -> Any:
+        """The accuracy by class as a table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each class, and a column for each of `by_class`.
+        """
+        import pandas as pd
+
+        return pd.DataFrame({"class": self.classes, **self.by_class})
+
+    @cached_property
+    def _classified(self) -> Ints:
+        return np.flatnonzero((self.actual >= 0) & (self.probabilities.max(axis=1) > 0))
+
+    @cached_property
+    def _unclassified(self) -> Ints:
+        return np.flatnonzero((self.actual >= 0) & (self.probabilities.max(axis=1) <= 0))
+
+    @cached_property
+    def _errors(self) -> tuple[float, float]:
+        return self._summed_errors(self.probabilities)
+
+    @cached_property
+    def _prior_errors(self) -> tuple[float, float]:
+        return self._summed_errors(self.priors)
+
+    def _summed_errors(self, estimates: Floats) -> tuple[float, float]:
+        rows = self._classified
+        gaps = estimates[rows]
+        gaps[np.arange(len(rows)), self.actual[rows]] -= 1
+        shares = self.weights[rows, None] / len(self.classes)
+        return float((shares * np.abs(gaps)).sum()), float((shares * gaps**2).sum())
+
+    def _areas(self) -> tuple[Floats, Floats]:
+        """Under each class's ROC curve and its curve of precision against recall."""
+        order = np.argsort(-self.probabilities, axis=0, kind="stable")
+        scores = np.take_along_axis(self.probabilities, order, axis=0)
+        weights, is_own = self.weights[order], self.actual[order] == np.arange(len(self.classes))
+        # A curve has a point after each run of equal scores. Rows within a run repeat the last.
+        is_point = np.ones(scores.shape, dtype=bool)
+        is_point[:-1] = scores[:-1] != scores[1:]
+
+        def reached(rows: Any) -> Floats:
+            sums = np.maximum.accumulate((weights * rows).cumsum(axis=0) * is_point, axis=0)
+            return np.vstack([np.zeros(len(self.classes)), sums])
+
+        found, false = reached(is_own), reached(~is_own)
+        roc = (np.diff(false, axis=0) * (found[1:] + found[:-1]) / 2).sum(axis=0)
+        prc = np.nansum(np.diff(found, axis=0) * found[1:] / (found + false)[1:], axis=0)
+        # Weka gives up where a point after the first has no weight, and so no precision.
+        is_known = (prc > 0) & ((is_point & ((found + false)[1:] == 0)).sum(axis=0) < 2)
+        return roc / (found[-1] * false[-1]), np.where(is_known, prc / found[-1], np.nan)
+
+    def _report(self) -> Report:
+        from wekarank.metrics.report import summary_report
+
+        return summary_report(self)
+
+    def _draw(self, axes: Any) -> None:
+        from wekarank.metrics.report import draw_confusion
+
+        draw_confusion(self, axes)
+
+
+def _ratio(part: Any, whole: Any) -> float:
+    return float(part / whole) if whole else math.nan

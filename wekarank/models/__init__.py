@@ -1,1 +1,0 @@
-"""Choosing a learner, the fitted cascade, its file and the scikit-learn adapter."""

@@ -1,0 +1,1 @@
+"""The fitted ranker: its thresholds, reasons, file and scikit-learn shell."""

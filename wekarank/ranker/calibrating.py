@@ -1,0 +1,114 @@
+"""Setting a trained ranker's thresholds, and setting them anew for another k or confidence."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from wekarank.bridge.fast_parts import disposable
+from wekarank.cascade.learner import Learner
+from wekarank.cascade.loop import Ranking, Request, rank
+from wekarank.cascade.model_cache import TransientModels
+from wekarank.cascade.reductions import parse_reduction
+from wekarank.data.dataset import Dataset
+from wekarank.data.splitting import Pair
+from wekarank.metrics.protocol import list_length
+from wekarank.ranker.calibration import Answers, Calibration
+from wekarank.ranker.calibration_rows import calibration_folds
+from wekarank.ranker.fitted import FittedCascade
+from wekarank.ranker.recipe import Recipe
+from wekarank.support.checks import share
+from wekarank.support.errors import InputError, option
+from wekarank.support.progress import Progress, no_progress
+from wekarank.support.threads import map_in_threads, thread_count
+
+
+def calibrate(
+    cascade: FittedCascade, held_out: Dataset, jobs: int | None, progress: Progress = no_progress
+) -> None:
+    """Give the cascade the calibration of its recipe. Cross-validation needs no ``held_out``."""
+    recipe = cascade.recipe
+    if recipe.calibration == "cv":
+        assert cascade.origin is not None
+        learner, rows = disposable(cascade.models.learner), cascade.origin.data
+        answers = _out_of_fold(learner, rows, recipe, thread_count(jobs), progress)
+    else:
+        ranking = cascade.rank(held_out, jobs=jobs, progress=progress, until_hit=True)
+        answers = Answers(ranking, held_out.y)
+    cascade.calibration = Calibration.of(answers, held_out, recipe, cascade.class_weights)
+
+
+def adjusted(
+    cascade: FittedCascade,
+    k: int | None = None,
+    confidence: float | None = None,
+    jobs: int | None = None,
+    progress: Progress = no_progress,
+) -> FittedCascade:
+    """The cascade as if trained with this k and confidence. It shares the models of the given one.
+
+    The kept answers serve, unless the lists go deeper than they do.
+    """
+    recipe, calibration = cascade.recipe, cascade.calibration
+    if k is not None:
+        recipe = replace(recipe, k=list_length(k, len(cascade.classes)))
+    if confidence is not None:
+        setting = option("confidence", "--confidence")
+        if calibration is None:
+            raise InputError(
+                f"this model was trained without {setting}, so it has no calibration rows. Train "
+                "it with any confidence; after that, ranking can choose another."
+            )
+        recipe = replace(recipe, confidence=share(setting, confidence))
+    key = recipe.k, recipe.confidence
+    if key == (cascade.recipe.k, cascade.recipe.confidence):
+        return cascade
+    if key not in cascade.variants:
+        variant = cascade.with_recipe(recipe)
+        if calibration is not None:
+            answers, held_out = calibration.answers, calibration.data
+            if answers is None or answers.depth < recipe.depth:
+                calibrate(variant, held_out, jobs, progress)
+            else:
+                weights = cascade.class_weights
+                variant.calibration = Calibration.of(answers, held_out, recipe, weights)
+        cascade.variants[key] = variant
+    return cascade.variants[key]
+
+
+def _out_of_fold(
+    learner: Learner, data: Dataset, recipe: Recipe, threads: int, progress: Progress
+) -> Answers:
+    pairs, data = calibration_folds(data, recipe), recipe.splitting.features(data)
+    if recipe.reduce is None:
+        requests = _requests(learner, data, pairs)
+    else:
+        requests = map_in_threads(
+            lambda pair: _reduced_request(learner, data, pair, recipe), pairs, threads
+        )
+    rankings = rank(requests, len(data.classes), recipe.depth, "weka", threads, progress)
+    fields = zip(*(vars(ranking).values() for ranking in rankings), strict=True)
+    tested = np.concatenate([test for _, test in pairs])
+    return Answers(Ranking(*map(np.concatenate, fields)), data.y[tested])
+
+
+def _requests(learner: Learner, data: Dataset, pairs: list[Pair]) -> list[Request]:
+    table, queries = learner.load(data), learner.load(data, hide_class=True)
+    keeps_state = learner.keeps_state(data)
+    return [
+        Request(
+            TransientModels(learner, table, train, data.y[train], keeps_state),
+            queries,
+            test,
+            data.y[test],
+        )
+        for train, test in pairs
+    ]
+
+
+def _reduced_request(learner: Learner, data: Dataset, pair: Pair, recipe: Recipe) -> Request:
+    assert recipe.reduce is not None
+    train, test = pair
+    rows, columns = parse_reduction(recipe.reduce).fit(data.take(train), recipe.seed)
+    both = data.take(np.concatenate([train[rows], test])).select(columns)
+    places = np.arange(both.n_rows)
+    return _requests(learner, both, [(places[: len(rows)], places[len(rows) :])])[0]

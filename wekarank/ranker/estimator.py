@@ -1,0 +1,573 @@
+"""The cascade as a scikit-learn classifier."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state, get_tags
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
+
+from wekarank.cascade.learners import as_text_if_wrapped, choose_learner, weka_line
+from wekarank.cascade.loop import Ranking
+from wekarank.cascade.methods import CASCADE
+from wekarank.cascade.model_cache import Eviction
+from wekarank.cascade.splits import column_splits
+from wekarank.data.dataset import Dataset
+from wekarank.data.io.reading import as_matching
+from wekarank.data.matching import match, without_new_classes
+from wekarank.data.matrices import with_column
+from wekarank.metrics.protocol import Mode
+from wekarank.metrics.scoring import actual_classes
+from wekarank.ranker import sklearn_inputs
+from wekarank.ranker.calibrating import adjusted
+from wekarank.ranker.exclusions import exclusion_table
+from wekarank.ranker.explanation import Explanation
+from wekarank.ranker.listing import Listing
+from wekarank.ranker.model_file import load_cascade, save_cascade
+from wekarank.ranker.recipe import DEFAULT_CALIBRATION_SHARE, CalibrationKind
+from wekarank.ranker.sharing import without_rows
+from wekarank.ranker.training import train_cascade
+from wekarank.ranker.updating import retrained, with_labels, with_more_rows
+from wekarank.ranker.watch import DriftWatch
+from wekarank.support.arrays import Floats, Ints
+from wekarank.support.errors import InputError
+from wekarank.support.files import PathLike
+
+
+class CascadeRanker(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Ranks the k most likely classes: pick one, retrain without it, pick again (Marques, 2015).
+
+    Parameters
+    ----------
+    learner
+        A Weka line such as ``"IBk -K 5"``, a pww3 ``Classifier``, or a scikit-learn classifier,
+        which needs no Java.
+    k
+        The lists' length: 3 by default, or the number of classes if that is smaller. With a
+        ``confidence`` it is the longest that a list may be, and 6 by default; with ``per_class``
+        it is how deep the cascade goes before the first model takes over, and 3 by default.
+    method
+        How to rank: ``"cascade"``, ``"benchmark"``, ``"prior"``, ``"pairwise"`` or
+        ``"one-vs-rest"``. Ties go to the class with more training weight, then to the first.
+    filters
+        A Weka filter's line, or several, to put before a Weka learner.
+    mode
+        ``"dynamic"`` trains a model when a row first needs it, and ``"static"`` trains all in
+        `fit`. The lists are the same.
+    warm
+        Have a dynamic cascade also train, in `fit`, the models that the training rows reach. Few
+        new rows then wait for one.
+    confidence
+        Give each row a list just long enough to hold its class this often, on average.
+    per_class
+        Keep that promise for each class that has enough calibration rows.
+    calibration
+        Where the lengths come from: ``"holdout"`` rows, which no model trains on, or ``"cv"``,
+        which trains on all rows and gives an approximate guarantee.
+    calibration_share
+        The share of the rows that is held out.
+    folds
+        For ``"cv"``: a number, a scikit-learn splitter, or pairs of training and test rows.
+    group, time, fold_column
+        A column, by name or position from 1, that calibration splits by, as in `cross_validate`.
+        It is no feature, and new rows need not have it.
+    reduce
+        A reduction to apply to the training rows, such as ``"bireduct epsilon=0.2"``.
+    heap_threshold, drop_share, max_models
+        When Java's heap is fuller than ``heap_threshold``, the least-used ``drop_share`` of the
+        kept models goes; and no more than ``max_models`` are kept. No list changes.
+    random_state
+        The seed for the calibration rows and the reduction. A learner has its own seed.
+    n_jobs
+        The number of threads; all cores by default. No list changes.
+
+    Attributes
+    ----------
+    classes_
+        The labels, in the order of `predict_proba`'s columns: as declared in a `Dataset`, and
+        otherwise sorted.
+    k_
+        The lists' length.
+
+    Examples
+    --------
+    >>> import wekarank as wr
+    >>> iris = wr.read("iris")
+    >>> CascadeRanker("J48", k=2).fit(iris).rank(iris.take([0, 149])).tolist()
+    [['Iris-setosa', 'Iris-versicolor'], ['Iris-virginica', 'Iris-versicolor']]
+    """
+
+    classes_: NDArray[Any]
+
+    def __init__(
+        self,
+        learner: Any = "J48",
+        k: int | None = None,
+        *,
+        method: str = CASCADE,
+        filters: str | Sequence[str] | None = None,
+        mode: Mode = "dynamic",
+        warm: bool = False,
+        confidence: float | None = None,
+        per_class: bool = False,
+        calibration: CalibrationKind = "holdout",
+        calibration_share: float = DEFAULT_CALIBRATION_SHARE,
+        folds: Any = 10,
+        group: str | int | None = None,
+        time: str | int | None = None,
+        fold_column: str | int | None = None,
+        reduce: str | None = None,
+        heap_threshold: float = Eviction.heap_threshold,
+        drop_share: float = Eviction.drop_share,
+        max_models: int | None = None,
+        random_state: int | np.random.RandomState | None = 1,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.learner = learner
+        self.k = k
+        self.method = method
+        self.filters = filters
+        self.mode = mode
+        self.warm = warm
+        self.confidence = confidence
+        self.per_class = per_class
+        self.calibration = calibration
+        self.calibration_share = calibration_share
+        self.folds = folds
+        self.group = group
+        self.time = time
+        self.fold_column = fold_column
+        self.reduce = reduce
+        self.heap_threshold = heap_threshold
+        self.drop_share = drop_share
+        self.max_models = max_models
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(
+        self, X: Any, y: Any = None, sample_weight: Any = None, *, calibration_data: Any = None
+    ) -> Self:
+        """Learn from a `Dataset`, or from ``X`` and ``y``.
+
+        Parameters
+        ----------
+        X
+            A `Dataset`, a file or a bundled set's name; or an array, a sparse matrix or a frame, in
+            which categories and text are nominal. NaN is missing.
+        y
+            Each row's label, unless ``X`` has the classes.
+        sample_weight
+            Each row's weight in training. In calibration every row counts once.
+        calibration_data
+            With a ``confidence``, rows to calibrate on, so that all of ``X`` trains: a table with
+            classes, or a pair ``(X, y)``. They must not be among the training rows.
+
+        Returns
+        -------
+        CascadeRanker
+            Itself.
+
+        Raises
+        ------
+        InputError
+            If a setting or the data cannot be used, or the confidence is out of reach.
+        LearnerError
+            If the learner fails to train.
+        """
+        data, classes = sklearn_inputs.training_data(self, X, y, sample_weight)
+        self._cascade = train_cascade(
+            self.learner,
+            data,
+            self.k,
+            method=self.method,
+            filters=self.filters,
+            mode=self.mode,
+            warm=bool(self.warm),
+            eviction=Eviction(self.heap_threshold, self.drop_share, self.max_models),
+            confidence=self.confidence,
+            per_class=self.per_class,
+            calibration=self.calibration,
+            calibration_share=self.calibration_share,
+            calibration_data=self._calibration_rows(calibration_data, data),
+            folds=self.folds,
+            split={name: getattr(self, name, None) for name in column_splits()},
+            reduce=self.reduce,
+            seed=self._seed(),
+            labels=classes,
+            jobs=self.n_jobs,
+        )
+        self.classes_, self.k_ = classes, self._cascade.recipe.k
+        self._takes_codes = sklearn_inputs.is_table(X)
+        has_names = self._takes_codes or sklearn_inputs.has_column_names(X)
+        sklearn_inputs.remember_features(self, data, has_names)
+        return self
+
+    def update(
+        self, X: Any, y: Any = None, sample_weight: Any = None, *, calibration_data: Any = None
+    ) -> Self:
+        """Add rows, then train and calibrate again, exactly as `fit` would on all the rows.
+
+        If it fails, the ranker stays as it was.
+
+        Parameters
+        ----------
+        X
+            The new rows, as for `rank`. They may have new labels and new classes.
+        y
+            Each row's label, unless ``X`` has the classes.
+        sample_weight
+            Each row's weight.
+        calibration_data
+            As in `fit`. Rows that were given there serve again by default.
+
+        Returns
+        -------
+        CascadeRanker
+            Itself.
+
+        Raises
+        ------
+        InputError
+            If the rows do not fit the old ones or have no classes, or if the model was saved
+            without its rows.
+        """
+        check_is_fitted(self)
+        old, known = self._cascade, self.classes_.tolist()
+        rows = self._more_rows(X, y, sample_weight)
+        if y is not None:
+            known += column_or_1d(y).tolist()
+        joined, labels = with_labels(
+            with_more_rows(old, [rows]), known, is_sorted=not self._takes_codes
+        )
+        classes = sklearn_inputs.label_array(labels)
+        # scikit-learn's learners are told the labels.
+        learner = None if weka_line(old.learner) else choose_learner(self.learner, classes)
+        held_out = self._calibration_rows(calibration_data, joined)
+        new = retrained(old, joined, learner, held_out, self.n_jobs)
+        self._cascade, self.classes_, self.k_ = new, classes, new.recipe.k
+        return self
+
+    def _more_rows(self, X: Any, y: Any, weights: Any) -> Any:
+        if _is_records(X):
+            import pandas as pd
+
+            X = pd.DataFrame([X] if isinstance(X, Mapping) else X)
+        if y is None and weights is None and (sklearn_inputs.is_table(X) or hasattr(X, "iloc")):
+            return X
+        if sklearn_inputs.is_table(X):
+            return sklearn_inputs.training_data(self, X, y, weights)[0]
+        header = self._cascade.header
+        rows = sklearn_inputs.new_rows(self, X, header, self._takes_codes)
+        classes = sklearn_inputs.training_data(self, np.zeros((rows.n_rows, 1)), y, weights)[0]
+        target = replace(classes.class_attribute, name=header.class_attribute.name)
+        values = with_column(rows.values, classes.column(1))
+        return Dataset(values, (*rows.attributes, target), weights=classes.weights)
+
+    def _calibration_rows(self, given: Any, data: Dataset) -> Dataset | None:
+        if given is None:
+            return None
+        if not isinstance(given, tuple):
+            return as_matching(given, data, new_classes=True)
+        if len(given) != 2:
+            raise InputError("calibration_data must be a table with classes, or a pair (X, y).")
+        rows = sklearn_inputs.training_data(self, *given, None)[0]
+        target = replace(rows.class_attribute, name=data.class_attribute.name)
+        return replace(rows, attributes=(*rows.attributes[:-1], target))
+
+    def _seed(self) -> Any:
+        if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
+            return check_random_state(self.random_state).randint(2**31 - 1)
+        return self.random_state
+
+    def rank(
+        self,
+        X: Any,
+        *,
+        k: int | None = None,
+        confidence: float | None = None,
+        exclude: Any = None,
+        as_frame: bool = False,
+        probabilities: bool = False,
+    ) -> Any:
+        """Each row's classes, most likely first. It warns if the rows have drifted.
+
+        Parameters
+        ----------
+        X
+            The rows. A `Dataset`, a file, a frame, a dict or a list of dicts is matched by name,
+            and an array by position.
+        k, confidence
+            Rank as if fitted with these. A confidence needs a ranker that was fitted with one.
+        exclude
+            Classes that are ruled out. A label or a flat list of labels holds for all rows; a list
+            of lists, a 2-D array or a pandas series has an entry for each row. A confidence then
+            still sets the lengths, but promises nothing.
+        as_frame
+            Give a frame with the columns ``rank_1``, ``rank_2``, ... and the index of ``X``.
+        probabilities
+            Add ``probability_1``, ... to that frame, each from the model that listed the class.
+
+        Returns
+        -------
+        numpy.ndarray or pandas.DataFrame
+            Rows × k labels, or rows × classes with ``per_class``. None pads the shorter lists.
+
+        Raises
+        ------
+        InputError
+            If an attribute is absent, the confidence is out of reach, or ``exclude`` has an
+            unknown class or leaves none.
+        """
+        if probabilities and not as_frame:
+            raise InputError("probabilities are columns of a frame, so add as_frame=True.")
+        listing = self._listing(X, k, confidence, exclude)
+        if listing.data.n_rows > 1:
+            watch = DriftWatch(listing.model)
+            watch.see(listing.data, listing.lists, listing.excluded)
+            watch.warn()
+        is_padded = listing.model.calibration is not None or (listing.lists < 0).any()
+        labels = np.array([*self.classes_, None], object) if is_padded else self.classes_
+        lists = labels[listing.lists]
+        if not as_frame:
+            return lists
+        return _as_frame(lists, listing.probabilities if probabilities else None, X)
+
+    def explain(
+        self, X: Any, *, k: int | None = None, confidence: float | None = None, exclude: Any = None
+    ) -> list[Explanation]:
+        """What spoke for each class that `rank` lists.
+
+        For J48 that is the row's path through the tree that listed the class. For any other
+        learner it is the three attributes whose removal most lowers the class's probability.
+
+        Parameters
+        ----------
+        X, k, confidence, exclude
+            As for `rank`.
+
+        Returns
+        -------
+        list of Explanation
+            One for each row.
+
+        Raises
+        ------
+        InputError
+            As `rank` does.
+        """
+        listing = self._listing(X, k, confidence, exclude)
+        return listing.explain(self.classes_.tolist(), self.n_jobs)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Each row's first class.
+
+        Parameters
+        ----------
+        X
+            The rows, as for `rank`.
+
+        Returns
+        -------
+        numpy.ndarray
+            One label for each row.
+        """
+        firsts = self._first(X).lists[:, 0]
+        return np.asarray(self.classes_[firsts])
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The probabilities of the first model, which was trained on all classes.
+
+        Parameters
+        ----------
+        X
+            The rows, as for `rank`.
+
+        Returns
+        -------
+        numpy.ndarray
+            Rows × classes, in the order of ``classes_``.
+        """
+        return self._first(X).probabilities
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """The share of rows whose first class is right. A class that training lacked is a miss.
+
+        Parameters
+        ----------
+        X
+            The rows, as for `rank`.
+        y
+            Each row's label, unless ``X`` has the classes. Rows without one are not scored.
+        sample_weight
+            Each row's weight.
+
+        Returns
+        -------
+        float
+            From 0 to 1.
+
+        Raises
+        ------
+        InputError
+            If no row has a class.
+        """
+        data = self._rows(X)
+        actual = self._actual(data, y)[0]
+        check_consistent_length(actual, sample_weight)
+        known = actual >= 0
+        hits = (self._first(data).lists[:, 0] == actual)[known]
+        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
+        return float(np.average(hits, weights=weights))
+
+    def save(self, path: PathLike, *, data: bool = True) -> None:
+        """Write a model file, for `wekarank.load` and ``wekarank rank``.
+
+        Parameters
+        ----------
+        path
+            The file to write.
+        data
+            Whether it holds the training rows. Without them it cannot be updated or train more
+            models, so a cascade must be static.
+
+        Raises
+        ------
+        InputError
+            If the learner is not Weka's: keep such a ranker with pickle. Or if the rows cannot be
+            left out.
+        """
+        check_is_fitted(self)
+        python = {
+            "classes": [sklearn_inputs.as_json(label) for label in self.classes_.tolist()],
+            "has_feature_names": hasattr(self, "feature_names_in_"),
+            "takes_codes": self._takes_codes,
+        }
+        cascade = self._cascade if data else without_rows(self._cascade, self.n_jobs)
+        save_cascade(cascade, path, python)
+
+    def _rows(self, X: Any) -> Dataset:
+        """Matched to the model. Classes that training lacked follow its own."""
+        check_is_fitted(self)
+        if _is_records(X):
+            return self._cascade.record_matcher.match(X, new_classes=True)
+        trained = self._cascade.data
+        if sklearn_inputs.is_table(X):
+            return as_matching(X, trained, new_classes=True)
+        # A table need not have the columns that a reduction dropped, but an array's are counted.
+        rows = sklearn_inputs.new_rows(self, X, self._cascade.header, self._takes_codes)
+        return match(rows, trained, new_classes=True)
+
+    def _actual(self, data: Dataset, y: Any) -> tuple[Ints, tuple[Any, ...]]:
+        """Each row's class, from ``y`` or else from the rows, and the classes that it indexes."""
+        if y is None:
+            actual, classes = data.y, data.classes
+        else:
+            actual, classes = actual_classes(column_or_1d(y), self.classes_.tolist())
+            check_consistent_length(data.values, actual)
+        if (actual < 0).all():
+            raise InputError("no row has a class, so there is nothing to score.", data.source)
+        return actual, classes
+
+    def _first(self, X: Any) -> Ranking:
+        rows = without_new_classes(self._rows(X), self._cascade.data)
+        return self._cascade.rank(rows, 1, self.n_jobs)
+
+    def _listing(
+        self, X: Any, k: int | None = None, confidence: float | None = None, exclude: Any = None
+    ) -> Listing:
+        data = self._rows(X)
+        excluded = exclusion_table(exclude, self._cascade.classes, data.n_rows)
+        cascade = adjusted(self._cascade, k, confidence, self.n_jobs)
+        return Listing.of(cascade, data, excluded, self.n_jobs)
+
+    def _listed(self, X: Any, k: int | None = None) -> tuple[Dataset, Ints]:
+        """The matched rows and their lists, with -1 past each list's end."""
+        listing = self._listing(X, k)
+        return listing.data, listing.lists
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_cascade")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        inner = get_tags(self.learner) if hasattr(self.learner, "__sklearn_tags__") else None
+        takes_sparse = inner is None or inner.input_tags.sparse
+        tags.input_tags = replace(tags.input_tags, allow_nan=True, sparse=takes_sparse)
+        return tags
+
+    # A pww3 classifier wraps a Java object, which can be neither copied nor pickled.
+
+    def __sklearn_clone__(self) -> Self:
+        twin: Any = object.__new__(type(self))
+        vars(twin).update(vars(self), learner=as_text_if_wrapped(self.learner))
+        cloned: Self = BaseEstimator.__sklearn_clone__(twin)
+        return cloned
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "learner": as_text_if_wrapped(self.learner)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # An old pickle lacks the newer parameters.
+        super().__setstate__(vars(CascadeRanker()) | state)
+
+
+def _is_records(X: Any) -> bool:
+    first = X[0] if isinstance(X, list | tuple) and X else X
+    return isinstance(first, Mapping) and not hasattr(first, "tocsr")
+
+
+def _as_frame(lists: NDArray[Any], probabilities: Floats | None, X: Any) -> Any:
+    import pandas as pd
+
+    columns = {f"rank_{at}": column for at, column in enumerate(lists.T, start=1)}
+    if probabilities is not None:
+        columns |= {f"probability_{at}": each for at, each in enumerate(probabilities.T, start=1)}
+    return pd.DataFrame(columns, index=X.index if hasattr(X, "iloc") else None)
+
+
+def load(path: PathLike) -> CascadeRanker:
+    """Open a trusted model file, from `CascadeRanker.save` or ``wekarank train``.
+
+    Parameters
+    ----------
+    path
+        The model file.
+
+    Returns
+    -------
+    CascadeRanker
+        The fitted ranker, with the settings that it was trained with.
+
+    Raises
+    ------
+    InputError
+        If the file is missing, damaged, of another kind or of a newer format.
+    """
+    cascade, manifest = load_cascade(path)
+    recipe, python = cascade.recipe, manifest["python"] or {}
+    how = recipe.splitting
+    columns = {name: how.split_column for name, row in column_splits().items() if row == how.split}
+    ranker = CascadeRanker(
+        manifest["learner"]["given"],
+        recipe.k,
+        mode=recipe.mode,
+        warm=recipe.warm,
+        method=recipe.method,
+        confidence=recipe.confidence,
+        per_class=recipe.per_class,
+        calibration=recipe.calibration,
+        calibration_share=recipe.calibration_share,
+        folds=how.folds or 10,
+        reduce=recipe.reduce,
+        random_state=recipe.seed,
+        **asdict(recipe.eviction),
+    )
+    ranker.set_params(**columns)
+    ranker._cascade, ranker.k_ = cascade, recipe.k
+    ranker._takes_codes = python.get("takes_codes", True)
+    ranker.classes_ = sklearn_inputs.label_array(python.get("classes", cascade.classes))
+    sklearn_inputs.remember_features(ranker, cascade.header, python.get("has_feature_names", True))
+    return ranker

@@ -1,0 +1,134 @@
+"""The lists that a trained ranker gives new rows, with their probabilities and reasons."""
+
+import hashlib
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wekarank.bridge.learner import WekaModel
+from wekarank.cascade.learner import NO_PICK, Model
+from wekarank.cascade.loop import Ranking
+from wekarank.cascade.model_cache import Excluded, Source
+from wekarank.data.dataset import Dataset
+from wekarank.data.matching import without_new_classes
+from wekarank.ranker.explanation import Explanation
+from wekarank.ranker.fitted import FittedCascade
+from wekarank.ranker.pieces import ContinuedModels
+from wekarank.ranker.ratings import among_the_rest
+from wekarank.ranker.reasons import Explainer, Pick
+from wekarank.support.arrays import Bools, Floats, Ints
+from wekarank.support.progress import Progress, no_progress
+from wekarank.support.threads import thread_count
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """``data`` has the model's attributes, and any new classes after its own.
+
+    ``excluded`` is rows × classes, and ``ranking`` reaches only as far as was needed.
+    """
+
+    model: FittedCascade
+    data: Dataset
+    excluded: Bools | None
+    ranking: Ranking
+
+    @classmethod
+    def of(
+        cls,
+        model: FittedCascade,
+        data: Dataset,
+        excluded: Bools | None = None,
+        jobs: int | None = None,
+        progress: Progress = no_progress,
+        *,
+        until_hit: bool = False,
+        source: Source | None = None,
+    ) -> "Listing":
+        """With ``until_hit``, ``ranking`` goes on past a short list's end to the row's class."""
+        excluded = excluded if excluded is not None and excluded.any() else None
+        # With no early end, every row reaches the models that it would change for later pieces.
+        least = None if isinstance(source, ContinuedModels) else model.threshold
+        ranking = model.rank(
+            without_new_classes(data, model.data),
+            None,
+            jobs,
+            progress,
+            until_hit=until_hit and least is not None,
+            least_doubt=least,
+            excluded=excluded,
+            source=source,
+        )
+        return cls(model, data, excluded, ranking)
+
+    @cached_property
+    def lists(self) -> Ints:
+        """With -1 past each row's length."""
+        return self.model.shorten(self.ranking, self.excluded)
+
+    @property
+    def lengths(self) -> Ints:
+        lengths: Ints = (self.lists != NO_PICK).sum(axis=1)
+        return lengths
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        """For each listed class, from the model that listed it. NaN where none is listed."""
+        ranking = among_the_rest(self.ranking, self.excluded)
+        # Past the limit of k, a promise by class lists by the first model.
+        # The spare column takes the places that are empty.
+        by_class = np.pad(ranking.probabilities, ((0, 0), (0, 1)))
+        own = self.model.recipe.method_kind.listed_probabilities(ranking, ranking.lists)
+        np.put_along_axis(by_class, ranking.lists, own, axis=1)
+        by_class[:, NO_PICK] = np.nan
+        return np.take_along_axis(by_class, self.lists, axis=1)
+
+    def explain(
+        self, labels: Any = None, jobs: int | None = None, progress: Progress = no_progress
+    ) -> list[Explanation]:
+        """One for each row. ``labels`` stand for the classes' names, if given."""
+        model, picks = self.model, list(self._picks())
+        rows = without_new_classes(self.data, model.data)
+        explainer = Explainer(model.models, rows, labels or model.classes, model.data)
+        reasons = explainer.reasons(picks, thread_count(jobs), progress)
+        by_row = groupby(zip(picks, reasons, strict=True), key=lambda pair: pair[0].row)
+        return [Explanation(tuple(reason for _, reason in pairs)) for _, pairs in by_row]
+
+    def _picks(self) -> Iterator[Pick]:
+        is_deep = self.model.recipe.method_kind.is_deep
+        for row, listed in enumerate(self.lists.tolist()):
+            struck = [] if self.excluded is None else np.flatnonzero(self.excluded[row]).tolist()
+            picked = self.ranking.lists[row].tolist() if is_deep else []
+            for label, probability in zip(listed, self.probabilities[row].tolist(), strict=True):
+                if label == NO_PICK:
+                    break
+                if label in picked:
+                    without = (*struck, *picked[: picked.index(label)])
+                    yield Pick(row, label, probability, without, frozenset(without))
+                else:
+                    yield Pick(row, label, probability, tuple(struck), frozenset())
+
+
+@contextmanager
+def remembering(model: FittedCascade) -> Iterator[Source]:
+    """The ``source`` with which rows that come in pieces are ranked as if they came at once."""
+    if not model.models.keeps_state:
+        yield model.models
+        return
+    with tempfile.TemporaryDirectory(prefix="wekarank-") as folder:
+
+        def park(key: Excluded, copy: Model) -> Callable[[], Model]:
+            # Only Weka's learners keep state.
+            assert isinstance(copy, WekaModel)
+            file = Path(folder, hashlib.sha256(repr(sorted(key)).encode()).hexdigest())
+            file.write_bytes(copy.to_bytes())
+            return lambda: WekaModel.from_bytes(file.read_bytes())
+
+        yield ContinuedModels(model.models, park)

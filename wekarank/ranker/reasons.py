@@ -1,0 +1,151 @@
+"""Asking a cascade's models what spoke for the classes that they listed."""
+
+import functools
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import starmap
+from typing import Any
+
+import numpy as np
+
+from wekarank.bridge.tree_paths import Step, TreePath, is_tree, tree_paths
+from wekarank.cascade.model_cache import Excluded, KeptModels
+from wekarank.data.attribute import Attribute
+from wekarank.data.dataset import Dataset
+from wekarank.data.dates import date_pattern
+from wekarank.ranker.explanation import Condition, Influence, Reason, Rule
+from wekarank.ranker.removal import removals, typical_values
+from wekarank.support.arrays import Floats
+from wekarank.support.errors import LearnerBalked
+from wekarank.support.progress import Progress, counting, no_progress
+from wekarank.support.threads import map_in_threads
+
+_MOST_ATTRIBUTES = 3
+
+
+@dataclass(frozen=True)
+class Pick:
+    """A class that ``row`` listed, among all but ``without``, by the model that lacks ``model``."""
+
+    row: int
+    label: int
+    probability: float
+    without: tuple[int, ...]
+    model: Excluded
+
+
+@dataclass(frozen=True, eq=False)
+class Explainer:
+    """``labels`` name the classes, and ``training`` is what the models were trained on."""
+
+    models: KeptModels
+    data: Dataset
+    labels: Sequence[Any]
+    training: Dataset
+
+    def reasons(
+        self, picks: Sequence[Pick], threads: int, progress: Progress = no_progress
+    ) -> list[Reason]:
+        """One for each pick. Each model is fetched once, for all of its picks."""
+        groups: dict[Excluded, list[Pick]] = defaultdict(list)
+        for pick in picks:
+            if len(self.models.classes_left(frozenset(pick.without))) >= 2:
+                groups[pick.model].append(pick)
+        table = self.models.learner.load(self.data, hide_class=True)
+        answers = map_in_threads(
+            lambda key: self._ask(key, table, groups[key]),
+            list(groups),
+            threads,
+            counting(progress, len(groups)),
+        )
+        found = {pick: reason for answer in answers for pick, reason in answer.items()}
+        return [found.get(pick) or self._bare(pick) for pick in picks]
+
+    def _ask(self, key: Excluded, table: Any, picks: list[Pick]) -> dict[Pick, Reason]:
+        try:
+            reasons = self.models.use(key, lambda model: self._by_model(model, table, picks))
+        except LearnerBalked:
+            if not key:
+                raise
+            # As in ranking, the first model stands in for one that cannot be trained.
+            return self._ask(frozenset(), table, picks)
+        return dict(zip(picks, reasons, strict=True))
+
+    def _by_model(self, model: Any, table: Any, picks: list[Pick]) -> list[Reason]:
+        if is_tree(model):
+            rows = np.array([pick.row for pick in picks])
+            paths = tree_paths(model, table, rows, [pick.label for pick in picks])
+            return list(map(self._by_path, picks, paths))
+        typical = functools.lru_cache(self._typical)
+        working = model.copy() if self.models.keeps_state else model
+        return [self._by_removal(pick, working, typical(frozenset(pick.without))) for pick in picks]
+
+    def _typical(self, without: Excluded) -> Floats:
+        """Among the classes that are left: an excluded one's values would favour its neighbour."""
+        y = self.training.y
+        return typical_values(self.training, np.flatnonzero((y >= 0) & ~np.isin(y, list(without))))
+
+    def _bare(self, pick: Pick) -> Reason:
+        without = tuple(self.labels[label] for label in pick.without)
+        return Reason(self.labels[pick.label], pick.probability, without)
+
+    def _by_path(self, pick: Pick, path: TreePath) -> Reason:
+        own = self.data.take([pick.row]).dense()[0]
+
+        def condition(step: Step, lift: float) -> Condition:
+            attribute = self.data.attributes[step.attribute]
+            value, observed = _plain(attribute, step.value), _plain(attribute, own[step.attribute])
+            return Condition(attribute.name, step.operator, value, observed, lift)
+
+        trail = np.array(path.trail)
+        totals, of_class = np.delete(trail, pick.without, axis=1).sum(axis=1), trail[:, pick.label]
+        shares = np.divide(of_class, totals, out=np.zeros(len(trail)), where=totals > 0)
+        lifts = np.divide(
+            shares[1:], shares[:-1], out=np.ones(len(trail) - 1), where=shares[:-1] > 0
+        )
+        conditions = tuple(starmap(condition, _tightest(path.steps, lifts.tolist())))
+        rule = Rule(conditions, float(totals[-1]), float(of_class[-1]), path.share)
+        return replace(self._bare(pick), rule=rule)
+
+    def _by_removal(self, pick: Pick, model: Any, typical: Floats) -> Reason:
+        def predict(rows: Dataset) -> Floats:
+            table = self.models.learner.load(rows, hide_class=True)
+            return np.asarray(model.predict(table, np.arange(rows.n_rows))[1])
+
+        row = self.data.take([pick.row])
+        rivals = ~np.isin(np.arange(len(self.labels)), [pick.label, *pick.without])
+        strongest = removals(predict, row, pick.label, rivals, typical)[:_MOST_ATTRIBUTES]
+        own, attributes = row.dense()[0], self.data.attributes
+        influences = tuple(
+            Influence(attributes[at].name, _plain(attributes[at], own[at]), p, fall / math.log(10))
+            for at, p, fall in strongest
+        )
+        return replace(self._bare(pick), attributes=influences)
+
+
+def _tightest(steps: Sequence[Step], lifts: Sequence[float]) -> list[tuple[Step, float]]:
+    """Steps with their lifts, each merged into any later one that implies it."""
+    merged: list[tuple[Step, float]] = []
+    for step, lift in zip(steps, lifts, strict=True):
+        lift *= math.prod(earlier for other, earlier in merged if _implies(step, other))
+        merged = [*(entry for entry in merged if not _implies(step, entry[0])), (step, lift)]
+    return merged
+
+
+def _implies(later: Step, earlier: Step) -> bool:
+    """Further down a tree, a bound is always tighter."""
+    if later.attribute != earlier.attribute:
+        return False
+    return later.operator == "=" or later.operator == earlier.operator != "!="
+
+
+def _plain(attribute: Attribute, value: float) -> float | str | None:
+    if math.isnan(value):
+        return None
+    if attribute.has_labels:
+        return attribute.labels[int(value)]
+    if attribute.kind == "date":
+        return date_pattern(attribute.date_format).format(value)
+    return float(value)

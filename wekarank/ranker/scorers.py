@@ -1,0 +1,199 @@
+"""k-accuracy, k-precision, k-recall, coverage and list length as scikit-learn scorers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from wekarank.data.dataset import Dataset
+from wekarank.metrics.lists import Metrics
+from wekarank.metrics.protocol import list_length
+from wekarank.metrics.scoring import actual_classes, metrics_of_short_lists, score_probabilities
+from wekarank.ranker.coverage import coverage_by_class
+from wekarank.ranker.estimator import CascadeRanker
+from wekarank.ranker.pipelines import last_step
+from wekarank.support.checks import one_of, whole_number
+from wekarank.support.errors import InputError
+
+Average: TypeAlias = Literal["macro", "micro", "weighted"]
+Scorer: TypeAlias = Callable[..., float]
+
+_SUFFIXES = {"macro": "", "micro": "_micro", "weighted": "_weighted"}
+
+
+def k_accuracy_scorer(k: int | None = None) -> Scorer:
+    """The share of rows, from 0 to 1, whose class is among the first k.
+
+    It scores a `CascadeRanker`, alone or ending a pipeline, by the lists that its ``rank`` gives,
+    so a confidence cuts them short. Any other classifier is scored as the benchmark, by its
+    probabilities, with ties averaged. A class that training lacked is a miss.
+
+    Parameters
+    ----------
+    k
+        How many places count: by default all of a ranker's, and 3 of another classifier's.
+
+    Returns
+    -------
+    callable
+        ``scorer(estimator, X, y)``, for ``scoring=``.
+
+    Raises
+    ------
+    InputError
+        If ``k`` is not a whole number of at least 1.
+    """
+    return _Scorer("accuracy", k)
+
+
+def k_precision_scorer(k: int | None = None, *, average: Average = "macro") -> Scorer:
+    """As `k_accuracy_scorer`, for k-precision.
+
+    Parameters
+    ----------
+    k
+        How many places count.
+    average
+        Over the classes: ``"macro"``, ``"micro"`` or ``"weighted"``.
+
+    Returns
+    -------
+    callable
+        ``scorer(estimator, X, y)``, for ``scoring=``.
+
+    Raises
+    ------
+    InputError
+        If ``k`` or ``average`` is not valid.
+    """
+    return _Scorer("precision" + _SUFFIXES[one_of("average", average, _SUFFIXES)], k)
+
+
+def k_recall_scorer(k: int | None = None, *, average: Average = "macro") -> Scorer:
+    """As `k_accuracy_scorer`, for k-recall.
+
+    Parameters
+    ----------
+    k
+        How many places count.
+    average
+        Over the classes: ``"macro"``, ``"micro"`` or ``"weighted"``.
+
+    Returns
+    -------
+    callable
+        ``scorer(estimator, X, y)``, for ``scoring=``.
+
+    Raises
+    ------
+    InputError
+        If ``k`` or ``average`` is not valid.
+    """
+    return _Scorer("recall" + _SUFFIXES[one_of("average", average, _SUFFIXES)], k)
+
+
+def coverage_scorer(*, worst_class: bool = False) -> Scorer:
+    """The share of rows, from 0 to 1, whose list from a `CascadeRanker` holds their class.
+
+    Parameters
+    ----------
+    worst_class
+        Score the class that is covered least, and not all rows together.
+
+    Returns
+    -------
+    callable
+        ``scorer(estimator, X, y)``, for ``scoring=``.
+
+    Raises
+    ------
+    InputError
+        From the scorer, if the estimator does not end in a `CascadeRanker`.
+    """
+    return _worst_coverage if worst_class else _coverage
+
+
+def mean_length_scorer() -> Scorer:
+    """The mean length of a `CascadeRanker`'s lists, negated, since a search takes the highest.
+
+    Returns
+    -------
+    callable
+        ``scorer(estimator, X, y)``, for ``scoring=``.
+
+    Raises
+    ------
+    InputError
+        From the scorer, if the estimator does not end in a `CascadeRanker`.
+    """
+    return _negated_length
+
+
+def _coverage(estimator: Any, X: Any, y: Any = None) -> float:
+    return _Scorer("accuracy", None)(*_last_ranker(estimator, X), y)
+
+
+def _worst_coverage(estimator: Any, X: Any, y: Any = None) -> float:
+    ranker, X = _last_ranker(estimator, X)
+    data, lists = ranker._listed(X)
+    actual, classes = ranker._actual(data, y)
+    hits = (lists == actual[:, None]).any(axis=1)
+    return coverage_by_class(hits, actual, classes)[0].coverage / 100
+
+
+def _negated_length(estimator: Any, X: Any, y: Any = None) -> float:
+    ranker, X = _last_ranker(estimator, X)
+    return -float((ranker._listed(X)[1] >= 0).sum(axis=1).mean())
+
+
+@dataclass(frozen=True)
+class _Scorer:
+    metric: str
+    k: int | None
+
+    def __post_init__(self) -> None:
+        if self.k is not None:
+            whole_number("k", self.k, 1)
+
+    def __call__(self, estimator: Any, X: Any, y: Any = None) -> float:
+        estimator, rows = last_step(estimator, X)
+        if y is None and isinstance(X, Dataset):
+            y = X.to_arrays()[1]
+        score = self._of_lists if isinstance(estimator, CascadeRanker) else self._of_probabilities
+        return float(getattr(score(estimator, rows, y), self.metric)[-1]) / 100
+
+    def _of_probabilities(self, estimator: Any, X: Any, y: Any) -> Metrics:
+        if not hasattr(estimator, "predict_proba"):
+            raise InputError(
+                f"{type(estimator).__name__} has no predict_proba to rank by. Score "
+                "CascadeRanker(learner), which needs none."
+            )
+        # A fold's training rows may lack a class that its test rows have.
+        known = estimator.classes_.tolist()
+        actual, classes = actual_classes(np.asarray(y, dtype=object).ravel(), known)
+        padding = ((0, 0), (0, len(classes) - len(known)))
+        probabilities = np.pad(estimator.predict_proba(X), padding, constant_values=-1)
+        # No list reaches the classes that the model lacks.
+        k = min(list_length(self.k, len(classes)), len(known))
+        return score_probabilities(np.where(actual < 0, np.nan, actual), probabilities, k=k)
+
+    def _of_lists(self, ranker: CascadeRanker, X: Any, y: Any) -> Metrics:
+        recipe = ranker._cascade.recipe
+        if self.k is not None and self.k > recipe.k and not recipe.per_class:
+            raise InputError(f"the scorer's k is {self.k}, but the ranker's is {recipe.k}.")
+        # With a confidence, another k would move the threshold.
+        data, lists = ranker._listed(X, self.k if recipe.confidence is None else None)
+        actual, classes = ranker._actual(data, y)
+        longest = (lists >= 0).sum(axis=1).max()
+        return metrics_of_short_lists(actual, lists[:, :longest][:, : self.k], classes)
+
+
+def _last_ranker(estimator: Any, X: Any) -> tuple[CascadeRanker, Any]:
+    estimator, X = last_step(estimator, X)
+    if not isinstance(estimator, CascadeRanker):
+        raise InputError(
+            f"{type(estimator).__name__} gives no lists to measure. Wrap it, as in: "
+            "CascadeRanker(learner, method='benchmark', confidence=0.95)"
+        )
+    return estimator, X

@@ -1,1 +1,0 @@
-"""The cascade's loop, its metrics and list-length planning. Nothing here needs Java."""

@@ -1,0 +1,56 @@
+"""Reports as Markdown."""
+
+import re
+from collections.abc import Iterable
+
+from wekarank.render.document import (
+    Block,
+    Facts,
+    Heading,
+    Paragraph,
+    Plot,
+    Report,
+    Table,
+    Verbatim,
+    one_line,
+)
+
+_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
+
+
+def render_markdown(report: Report) -> str:
+    """Plots are linked as ``NAME.png`` in the same folder."""
+    return "\n\n".join([f"# {_escape(report.title)}", *map(_block, report.blocks)]) + "\n"
+
+
+def _escape(text: str) -> str:
+    special = r"[\\`*_\[\]|#~$<>&]"
+    return re.sub(special, lambda match: _ENTITIES.get(match[0], f"\\{match[0]}"), one_line(text))
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(text):
+            return f"## {_escape(text)}"
+        case Paragraph(text):
+            return _escape(text)
+        case Verbatim(text):
+            return "\n".join(f"    {line}" for line in text.splitlines())
+        case Facts(pairs):
+            return "\n".join(f"- **{_escape(name)}:** {_escape(value)}" for name, value in pairs)
+        case Table():
+            return _table(block)
+        case Plot():
+            return f"![{_escape(block.caption)}]({block.name}.png)"
+
+
+def _table(table: Table) -> str:
+    groups = [text for text, span in table.groups for _ in range(span)] or [""] * len(table.columns)
+    header = (f"{group} {name}".strip() for group, name in zip(groups, table.columns, strict=True))
+    rule = "|".join("--:" if right else ":--" for right in table.right_aligned)
+    caption = [_escape(table.caption), ""] if table.caption else []
+    return "\n".join([*caption, _row(header), f"|{rule}|", *map(_row, table.rows)])
+
+
+def _row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(map(_escape, cells))} |"

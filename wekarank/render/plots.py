@@ -1,0 +1,106 @@
+"""The look that all plots share, and saving them."""
+
+import functools
+import io
+import warnings
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+from wekarank.render.document import Plot
+from wekarank.support.errors import InputError
+from wekarank.support.files import PathLike, atomic_binary, check_output
+
+#: Okabe and Ito's colours, which stay apart for colour-blind readers.
+PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8c8c8c")
+GUIDE_COLOUR = "#52606d"
+
+_UNDATED: dict[str, dict[str, None]] = {
+    "png": {},
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+}
+PLOT_FORMATS = tuple(_UNDATED)
+_STYLE: dict[Any, Any] = {
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 11,
+    "font.size": 10,
+    "grid.color": "#e4e8ec",
+    "legend.frameon": False,
+    # Publishers refuse the Type 3 fonts that are the default.
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "wekarank",
+    # A dollar sign in a label is text, not the start of a formula.
+    "text.parse_math": False,
+    "text.usetex": False,
+}
+
+
+def check_plot_path(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
+    """Refuse a plot file that could not be written. Call it before the work."""
+    _format_of(path)
+    check_output(path, inputs)
+
+
+def save_plot(plot: Plot, path: PathLike) -> None:
+    content = plot_bytes(plot, _format_of(path))
+    with atomic_binary(path) as stream:
+        stream.write(content)
+
+
+@functools.lru_cache(maxsize=32)
+def plot_bytes(plot: Plot, file_format: str) -> bytes:
+    """Draw without pyplot, so that no window opens and the caller's settings stay as they are."""
+    from matplotlib.figure import Figure
+
+    buffer = io.BytesIO()
+    with _styled(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        figure = Figure(figsize=plot.size, layout="constrained")
+        plot.draw(figure)
+        _spell_out_log_ticks(figure)
+        figure.savefig(buffer, format=file_format, dpi=150, metadata=_UNDATED[file_format])
+    return buffer.getvalue()
+
+
+def draw_on(axes: Any, draw: Callable[[Any], None]) -> Any:
+    """Draw on the caller's axes, or else on a new pyplot figure, which a notebook shows."""
+    if axes is None:
+        from matplotlib import pyplot
+
+        # Outside our style, since pyplot's first figure sets up the notebook's own settings.
+        figure = pyplot.figure(layout="constrained")
+        with _styled():
+            axes = figure.subplots()
+    with _styled():
+        draw(axes)
+    return axes
+
+
+def _styled() -> AbstractContextManager[None]:
+    import matplotlib
+    from cycler import cycler
+
+    return matplotlib.rc_context({**_STYLE, "axes.prop_cycle": cycler(color=PALETTE)})
+
+
+def _spell_out_log_ticks(figure: Any) -> None:
+    """matplotlib labels log axes with formulas, which our style would print as source."""
+    from matplotlib import ticker
+
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        if isinstance(axis.get_major_formatter(), ticker.LogFormatterMathtext):
+            axis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
+        if isinstance(axis.get_minor_formatter(), ticker.LogFormatterMathtext):
+            axis.set_minor_formatter(ticker.NullFormatter())
+
+
+def _format_of(path: PathLike) -> str:
+    suffix = Path(path).suffix.lower().removeprefix(".")
+    if suffix not in _UNDATED:
+        raise InputError("a plot's name must end in .png, .svg or .pdf.", path)
+    return suffix

@@ -1,0 +1,1 @@
+"""Liu and Pan's comparison of bireduct methods."""

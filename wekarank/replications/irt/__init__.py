@@ -1,0 +1,1 @@
+"""Cardoso, Francês and Alves's evolved networks on banknote."""

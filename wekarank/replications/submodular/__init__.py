@@ -1,0 +1,1 @@
+"""Bartalis's word selection for logistic regression."""

@@ -1,0 +1,126 @@
+"""Table 4.8: milliseconds a fold for the plain classifier and the static and dynamic cascades."""
+
+import hashlib
+import json
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wekarank.bridge.jvm import configure_java
+from wekarank.bridge.settings import JavaSettings
+from wekarank.data.dataset import Dataset
+from wekarank.evaluation.result import Evaluation
+from wekarank.evaluation.validation import cross_validate
+from wekarank.replications.thesis import design
+from wekarank.replications.thesis.scores import CONFIGURATIONS, Timing
+from wekarank.support.errors import InputError, note
+from wekarank.support.files import write_text
+from wekarank.support.progress import Progress
+
+_HEADER = {"format": "wekarank-times", "format_version": 1}
+
+#: Quick learners are the easiest to disturb, so rounds repeat until either limit is reached.
+MAX_ROUNDS = 7
+_SECONDS_FOR_ROUNDS = 15
+
+
+def measure_times(
+    learners: Mapping[str, str],
+    data: Dataset,
+    versions: Mapping[str, str],
+    store: Path,
+    progress: Progress,
+) -> dict[str, dict[str, Timing]]:
+    """Time each learner, unless ``store`` has its times for this data and these versions."""
+    conditions = {"data": data.fingerprint, **versions}
+    kept = load_times(store, conditions)
+    if reused := [name for name, line in learners.items() if line in kept]:
+        note(f"the times of {', '.join(reused)} are from {store}. Delete it to measure again.")
+    for done, line in enumerate(learners.values()):
+        progress(done, len(learners))
+        if line not in kept:
+            with _stock_weka():
+                kept[line] = _time_learner(line, data)
+            content = {**_HEADER, "conditions": conditions, "times": kept}
+            write_text(store, json.dumps(content, indent=1, default=asdict) + "\n")
+    return {name: kept[line] for name, line in learners.items()}
+
+
+@contextmanager
+def _stock_weka() -> Iterator[None]:
+    """The thesis timed Weka's own learners, and the fast parts shift the costs."""
+    before = JavaSettings.from_environment().stock_weka
+    configure_java(stock_weka=True)
+    try:
+        yield
+    finally:
+        configure_java(stock_weka=before)
+
+
+def _time_learner(line: str, data: Dataset) -> dict[str, Timing]:
+    # Java compiles a learner as it runs, which would slow whichever configuration came first.
+    _run(line, data, "dynamic", folds=2)
+    start = time.perf_counter()
+    rounds: list[dict[str, Evaluation]] = []
+    while not rounds or (
+        len(rounds) < MAX_ROUNDS and time.perf_counter() - start < _SECONDS_FOR_ROUNDS
+    ):
+        rounds.append({name: _run(line, data, name, design.FOLDS) for name in CONFIGURATIONS})
+    return {name: _fastest([results[name] for results in rounds]) for name in CONFIGURATIONS}
+
+
+def _run(line: str, data: Dataset, configuration: str, folds: int) -> Evaluation:
+    """One thread and whole lists, so that no model is skipped."""
+    return cross_validate(
+        line,
+        data,
+        1 if configuration == "classifier" else design.K,
+        folds=folds,
+        seed=design.SEED,
+        protocol="thesis",
+        mode="static" if configuration == "static" else "dynamic",
+        rankings=True,
+        jobs=1,
+    )
+
+
+def _fastest(rounds: list[Evaluation]) -> Timing:
+    """Each fold counts with its fastest round, since other work on the machine only adds time."""
+    seconds = [
+        min(((record.cost.train_seconds, record.cost.predict_seconds) for record in fold), key=sum)
+        for fold in zip(*(run.fold_records for run in rounds), strict=True)
+    ]
+    train_ms, test_ms = (1000 * np.mean(seconds, axis=0)).tolist()
+    lists = hashlib.sha256(rounds[0].ranking.lists.astype("<i8").tobytes()).hexdigest()
+    return Timing(train_ms, test_ms, rounds[0].models_trained / design.FOLDS, lists)
+
+
+def load_times(store: Path, conditions: Mapping[str, str]) -> dict[str, dict[str, Timing]]:
+    """Times by learner's line. Those measured under other conditions do not count."""
+    if not store.exists():
+        return {}
+    try:
+        content = json.loads(store.read_bytes())
+        if {key: content[key] for key in _HEADER} != _HEADER:
+            raise ValueError("another format or version")
+        if content["conditions"] != conditions:
+            return {}
+        return {
+            line: {name: _timing(**timings[name]) for name in CONFIGURATIONS}
+            for line, timings in content["times"].items()
+        }
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise InputError(
+            f"this is not a file of times that this version can read ({error}). "
+            "Move or delete it, and the times will be measured again.",
+            store,
+        ) from error
+
+
+def _timing(lists: Any, **figures: Any) -> Timing:
+    return Timing(**{name: float(value) for name, value in figures.items()}, lists=str(lists))

@@ -1,1 +1,0 @@
-"""A batch's report, and its files for other programs."""

@@ -1,1 +1,0 @@
-"""The replications' tables and plots."""

@@ -1,1 +1,0 @@
-"""Whole jobs that end in reports: batches and the papers' replications."""
