@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from tests.helpers import run_process
 from wekarank.cli.main import COMMANDS
 from wekarank.cli.replicate import PAPERS
 
@@ -18,3 +19,14 @@ def test_help_lists_the_common_flags_in_one_order(cli, command):
 def test_a_commands_own_flags_follow_the_common_ones(cli):
     shown = cli("select", "--help").out
     assert shown.index("--seed") < shown.index("  --budget") < shown.index("  --sheet")
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("eva", "evaluate"), ("replicate th", "thesis"), ("evaluate --protocol t", "thesis")],
+)
+def test_shell_completion(typed, offered, monkeypatch):
+    monkeypatch.setenv("_WEKARANK_COMPLETE", "bash_complete")
+    monkeypatch.setenv("COMP_WORDS", f"wekarank {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
+    assert run_process().out == f"plain,{offered}\n"

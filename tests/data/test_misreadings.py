@@ -15,7 +15,7 @@ from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import as_dataset, as_matching, read, read_matching
 from wekarank.ranker.estimator import CascadeRanker
-from wekarank.support.errors import InputError, speaking_of_flags
+from wekarank.support.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")
 
@@ -116,10 +116,9 @@ def test_labels_that_may_be_dates_get_advice_that_works(saved, cells, pattern, f
     assert str(read(path, types={"on": f"date:{pattern}"}).to_frame()["on"][0])[:10] == first
 
 
-def test_a_numeric_class_is_told_how_to_become_labels(saved):
+def test_a_numeric_class_is_told_how_to_become_labels(saved, cli):
     path = saved("@attribute x real\n@attribute grade integer\n@data\n1,2\n2,1\n")
-    with speaking_of_flags(), pytest.raises(InputError, match="use --type grade=nominal"):
-        _ = read(path).classes
+    assert "use --type grade=nominal" in cli("evaluate", path).err
     assert read(path, types={"grade": "nominal"}).classes == ("1", "2")
 
 

@@ -3,7 +3,8 @@ import time
 
 import pytest
 
-from wekarank.support.threads import check_cancelled, interruptible, map_in_threads
+from wekarank.support.run import check_cancelled, interruptible
+from wekarank.support.threads import map_in_threads
 
 
 def test_results_keep_the_order_of_the_items():

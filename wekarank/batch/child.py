@@ -12,15 +12,15 @@ import sys
 import threading
 import time
 import warnings
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from typing import IO, Any
 
 from wekarank.batch.job import Failure, Job
 from wekarank.batch.outcome import Outcome
 from wekarank.bridge import jvm
-from wekarank.support.errors import WekarankWarning, option, speaking_of_flags
+from wekarank.support.errors import WekarankWarning, argument, either
 from wekarank.support.process import share_one_arena
-from wekarank.support.threads import check_cancelled
+from wekarank.support.run import check_cancelled
 
 _POLL_SECONDS = 0.05
 _START_SECONDS = 300
@@ -77,20 +77,20 @@ class _Child:
 
     def run(self, job: Job, threads: int, timeout: float | None) -> Outcome | Failure:
         # A child that is stuck reads nothing, and a large job would not fit into the pipe.
-        request = job, threads, option("arguments", "flags")
+        request = job, threads
         threading.Thread(target=self._ask, args=[request], daemon=True).start()
         self.is_sound = False
         if (answer := self._next_answer(_START_SECONDS)) is None:
             return Failure(f"its process had not started Java after {_START_SECONDS} s.")
         if answer == _STARTED and (answer := self._next_answer(timeout)) is None:
-            limit = option("timeout", "--timeout")
+            limit = argument("timeout")
             return Failure(f"stopped after {timeout:g} s. Raise {limit} to let it finish.")
         if answer == _ENDED:
             return Failure(
                 f"its process died with code {self._process.wait()}. Its learner may have called "
                 "System.exit. If the system ran out of memory, give Java less with "
-                f"{option('configure_java(heap=...)', '--heap')}, or use fewer threads with "
-                f"{option('jobs', '-j')}.",
+                f"{either('configure_java(heap=...)', '--heap')}, or use fewer threads with "
+                f"{argument('jobs')}.",
                 may_be_innocent=True,
             )
         result: Outcome | Failure = answer[0]
@@ -137,9 +137,8 @@ def serve() -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     while (request := requests.get()) != _ENDED:
-        job, threads, wording = request
+        job, threads = request
         with (
-            speaking_of_flags() if wording == "flags" else nullcontext(),
             warnings.catch_warnings(record=True) as caught,
         ):
             result = _work(job, threads, answers)

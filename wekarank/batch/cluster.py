@@ -7,7 +7,7 @@ import platform
 import threading
 import warnings
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, closing, nullcontext
+from contextlib import ExitStack, closing
 from typing import Any
 
 from wekarank.batch.child import Children
@@ -19,12 +19,12 @@ from wekarank.support.errors import (
     JavaError,
     RunError,
     WekarankWarning,
+    argument,
+    marked,
     note,
-    option,
-    speaking_of_flags,
 )
 from wekarank.support.progress import Progress
-from wekarank.support.threads import MAX_THREADS, check_cancelled
+from wekarank.support.run import MAX_THREADS, check_cancelled
 
 CONNECT_SECONDS = 10
 #: Workers that join after the start find this many jobs under way, at the least.
@@ -68,7 +68,7 @@ class ClusterWorkers:
 
         try:
             # As bytes, which Dask does not search for tasks of its own.
-            arguments = pickle.dumps(job), self._timeout, alone, option("arguments", "flags")
+            arguments = pickle.dumps(job), self._timeout, alone
             future = self._client.submit(cross_validate_on_worker, *arguments, pure=False)
             answer: tuple[Outcome | Failure, list[Warning]] = self._wait_for(future)
         except KilledWorker:
@@ -76,7 +76,7 @@ class ClusterWorkers:
         except CancelledError as error:
             raise self._broke("the connection to its scheduler was lost.") from error
         except JavaError as error:
-            raise self._broke(str(error)) from error
+            raise self._broke(marked(error)) from error
         except Exception as error:
             cause = f"{type(error).__name__}: {str(error).rstrip('.')}"
             hint = "Its scheduler and workers all need this version of wekarank."
@@ -96,19 +96,16 @@ class ClusterWorkers:
         return future.result()
 
 
-def cross_validate_on_worker(
-    packed: bytes, timeout: float | None, alone: bool, wording: str
-) -> Any:
+def cross_validate_on_worker(packed: bytes, timeout: float | None, alone: bool) -> Any:
     try:
         find_runtime()
     except JavaError as error:
         # As a mere failure of this job, it would take the queue's other jobs with it one by one.
-        raise JavaError(f"on {platform.node()}, {error}") from error
+        raise JavaError(f"on {platform.node()}, {marked(error)}") from error
     _listen_for_warnings()
     _heard.warnings = []
     try:
-        with speaking_of_flags() if wording == "flags" else nullcontext():
-            return _run(pickle.loads(packed), timeout, alone), _heard.warnings
+        return _run(pickle.loads(packed), timeout, alone), _heard.warnings
     finally:
         del _heard.warnings
 
@@ -141,8 +138,7 @@ def _connect(address: str, stack: ExitStack) -> Any:
         from distributed import Client
     except ImportError as error:
         raise InputError(
-            f"{option('scheduler', '--scheduler')} needs Dask. Install it with: "
-            "pip install 'wekarank[cluster]'"
+            f"{argument('scheduler')} needs Dask. Install it with: pip install 'wekarank[cluster]'"
         ) from error
 
     # Data inside the task, unlike scattered data, survives the death of a worker.

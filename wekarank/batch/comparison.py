@@ -20,7 +20,7 @@ from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
 from wekarank.support.arrays import Floats
 from wekarank.support.checks import one_of, whole_number
-from wekarank.support.errors import InputError, did_you_mean, option, some_of
+from wekarank.support.errors import InputError, argument, did_you_mean, some_of
 
 SMALLEST_ALPHA = 1e-6
 
@@ -104,7 +104,7 @@ class Comparison(Displayed):
         alpha: float = 0.05,
     ) -> None:
         self.results = results
-        self.metric = one_of(option("metric", "--metric"), metric, METRICS)
+        self.metric = one_of(argument("metric"), metric, METRICS)
         self.metric_row = METRICS[self.metric]
         self.alpha = _checked_alpha(alpha)
         self.lacking = self.undefined = 0
@@ -321,7 +321,7 @@ class Comparison(Displayed):
         return median_low(deepest.values()) if deepest else 1
 
     def _checked_level(self, level: int) -> int:
-        setting = option("level", "--level")
+        setting = argument("level")
         if not self.metric_row.by_level and level != 1:
             raise InputError(f"{self.metric} scores a model, not lists, so leave out {setting}.")
         return whole_number(setting, level, 1, len(self.levels) if self.columns else None)

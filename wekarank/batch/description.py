@@ -14,7 +14,7 @@ from wekarank.data.io.reading import read
 from wekarank.data.io.settings import CsvSettings
 from wekarank.data.io.text_source import check_encoding, open_text
 from wekarank.data.retyping import declared_types
-from wekarank.support.errors import InputError, did_you_mean, option
+from wekarank.support.errors import InputError, argument, did_you_mean, marked
 from wekarank.support.files import PathLike
 
 SUFFIXES = (".toml", ".json")
@@ -81,7 +81,7 @@ def check_read_options(options: object) -> None:
     if (types := options.get("types")) is not None:
         _check_types(types)
     if str(options.get("class_attribute", "last")).lower() == "none":
-        setting = option("class_attribute", "-c")
+        setting = argument("class_attribute")
         raise InputError(f"a batch needs a class. Choose one with {setting}, or leave that out.")
 
 
@@ -122,7 +122,7 @@ def blamed_on(path: Path, place: str = "") -> Iterator[None]:
     except InputError as error:
         if error.path is not None and not place:
             raise
-        raise InputError(f"{place}{error}", path) from error
+        raise InputError(f"{place}{marked(error)}", path) from error
 
 
 def _beside(path: Path, entry: object) -> Path:

@@ -18,6 +18,7 @@ from wekarank.cascade.fold_reductions import Reductions
 from wekarank.data.dataset import Dataset
 from wekarank.support.errors import note, warn
 from wekarank.support.progress import Progress
+from wekarank.support.run import spelled
 from wekarank.support.threads import map_in_threads
 
 #: Rough times against J48's. They set only the order of the work and the estimate of time left.
@@ -139,7 +140,7 @@ class Execution:
             if isinstance(result, Failure) and result.may_be_innocent and not alone:
                 return doubtful.append(position)
             if isinstance(result, Failure):
-                self._store.end_unit(position, stored, result.cause)
+                self._store.end_unit(position, stored, spelled(result.cause))
             else:
                 self._store.end_unit(position, stored | job.keys, result)
             return tally.finish(position)
@@ -157,7 +158,7 @@ class Execution:
         plan, unit = self._plan, self._plan.units[position]
         data = self._shelf.take(unit.dataset)
         if isinstance(data, Failure):
-            self._store.end_unit(position, {}, data.cause)
+            self._store.end_unit(position, {}, spelled(data.cause))
             return None
         settings = plan.settings_of(unit, len(data.classes))
         outside = plan.schemes[unit.scheme].outside

@@ -13,7 +13,7 @@ from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import Splitting, choose_folds
 from wekarank.metrics.protocol import DEFAULT_K, MODES, PROTOCOLS, Mode, Protocol
 from wekarank.support.checks import one_of, whole_number
-from wekarank.support.errors import InputError, option
+from wekarank.support.errors import InputError, argument
 
 MAX_RUNS = 10_000
 MAX_UNITS = 1_000_000
@@ -43,7 +43,7 @@ def plan_grid(
     mode: Mode,
 ) -> Batch:
     """Every learner with every reduction and method on every data set."""
-    length = DEFAULT_K if k is None else whole_number(option("k", "-k"), k, 1)
+    length = DEFAULT_K if k is None else whole_number(argument("k"), k, 1)
     runs = whole_number("runs", runs, 1, MAX_RUNS)
     seed = whole_number("seed", seed, -(2**63), 2**63 - runs)
     one_of("protocol", protocol, PROTOCOLS)
@@ -53,7 +53,7 @@ def plan_grid(
     if runs > 1 and not how.split_kind.is_random and ways == [NO_REDUCTION]:
         raise InputError(
             f"every run would be the same, as nothing is random in {how.describe_split()}. "
-            f"Leave out {option('runs', '--runs')}."
+            f"Leave out {argument('runs')}."
         )
     if (count := len(sources) * len(given) * len(ways) * runs) > MAX_UNITS:
         raise InputError(

@@ -16,7 +16,7 @@ from wekarank.evaluation.result import Evaluation
 from wekarank.evaluation.runner import run_evaluation
 from wekarank.evaluation.settings import Settings
 from wekarank.metrics.protocol import list_length
-from wekarank.support.errors import WekarankError, option
+from wekarank.support.errors import WekarankError, argument, marked
 from wekarank.support.progress import Progress, no_progress
 from wekarank.support.version import __version__
 
@@ -37,9 +37,9 @@ class Failure:
     @classmethod
     def of(cls, error: Exception) -> "Failure":
         if isinstance(error, WekarankError):
-            return cls(str(error), isinstance(error, MemoryError))
+            return cls(marked(error), isinstance(error, MemoryError))
         if isinstance(error, MemoryError):
-            way_out = f"Use fewer rows, or fewer threads with {option('jobs', '-j')}."
+            way_out = f"Use fewer rows, or fewer threads with {argument('jobs')}."
             return cls(f"out of memory. {way_out}", True)
         return cls(f"unexpected {type(error).__name__}: {error}")
 

@@ -17,7 +17,7 @@ from wekarank.bridge.dependencies import outside_digest
 from wekarank.bridge.learner import WekaLearner
 from wekarank.cascade.learners import choose_learner, weka_line
 from wekarank.metrics.protocol import Mode
-from wekarank.support.errors import InputError, option, shown
+from wekarank.support.errors import InputError, either, shown
 
 MAX_SWEEP = 1_000
 
@@ -65,7 +65,7 @@ def candidates(learners: Any) -> list[Candidate]:
         for name, given in pairs:
             found += _expanded(given, None if name is None else str(name))
     if not found:
-        example = option('["J48", "IBk -K 5"]', '-W J48 -W "IBk -K 5"')
+        example = either('["J48", "IBk -K 5"]', '-W J48 -W "IBk -K 5"')
         raise InputError(f"a batch needs a learner, as in: {example}")
     return found
 
@@ -81,7 +81,7 @@ def told_apart(schemes: Sequence[Scheme]) -> None:
                 "Leave one out."
             )
         if by_name.setdefault(scheme.learner, scheme) is not scheme:
-            example = option("learners={'one': ..., 'other': ...}", '-W "pruned=J48 -C 0.1"')
+            example = either("learners={'one': ..., 'other': ...}", '-W "pruned=J48 -C 0.1"')
             raise InputError(
                 f"two learners are called {shown(scheme.learner)}. Give each its own name, as in: "
                 f"{example}"

@@ -23,7 +23,8 @@ from wekarank.render.document import (
     Verbatim,
     one_line,
 )
-from wekarank.support.errors import counted, option
+from wekarank.support.errors import argument, counted
+from wekarank.support.run import spelled
 
 #: Deeper levels are in the summary, and get a table by data set only when asked for.
 _LEVELS_IN_FULL = 5
@@ -136,7 +137,7 @@ def _caveats(comparison: Comparison) -> Iterator[Block]:
         yield Paragraph(
             f"{title} is absent from {counted(comparison.lacking, 'result')}, stored before "
             "wekarank had it. To compute it, run the batch again with "
-            f"{option('all_metrics=True', '--all-metrics')}."
+            f"{spelled(argument('all_metrics', True))}."
         )
     if comparison.undefined:
         yield Paragraph(

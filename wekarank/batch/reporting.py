@@ -20,7 +20,7 @@ from wekarank.render.markdown import render_markdown
 from wekarank.render.plots import PLOT_FORMATS, save_plot
 from wekarank.render.text import render_text
 from wekarank.support.checks import one_of
-from wekarank.support.errors import InputError, option
+from wekarank.support.errors import InputError, argument
 from wekarank.support.files import (
     PathLike,
     atomic_text,
@@ -116,7 +116,7 @@ def report_batch(
     InputError
         If there is no batch, a setting cannot be used, or a file in the way is not wekarank's.
     """
-    one_of(option("plots", "--plots"), plots, PLOT_FORMATS)
+    one_of(argument("plots"), plots, PLOT_FORMATS)
     results = load_batch(folder)
     comparison = Comparison(results, metric=metric, level=level, baseline=baseline, alpha=alpha)
     if write:

@@ -29,10 +29,10 @@ from wekarank.batch.units import BatchPlan
 from wekarank.bridge import jvm
 from wekarank.cascade.splits import column_splits
 from wekarank.metrics.protocol import Mode, Protocol
-from wekarank.support.errors import InputError, note, option, some_of
+from wekarank.support.errors import InputError, argument, note, some_of
 from wekarank.support.files import PathLike, output_folder
 from wekarank.support.progress import Progress, no_progress
-from wekarank.support.threads import thread_count
+from wekarank.support.threads import threads_for
 from wekarank.support.version import __version__
 
 
@@ -205,7 +205,7 @@ class _How:
     all_metrics: bool = False
 
     def __post_init__(self) -> None:
-        thread_count(self.jobs)
+        threads_for(self.jobs)
         check_read_options(self.read_options)
         limit: object = self.timeout
         is_number = isinstance(limit, Real) and not isinstance(limit, bool)
@@ -213,7 +213,7 @@ class _How:
             raise InputError(f"timeout must be a number of seconds above 0, not {limit!r}.")
         if self.scheduler is not None and self.jobs is not None:
             raise InputError(
-                f"{option('jobs', '-j')} does nothing with a scheduler. Set each worker's "
+                f"{argument('jobs')} does nothing with a scheduler. Set each worker's "
                 "--nthreads instead."
             )
 
@@ -250,7 +250,7 @@ class _How:
     def _workers(self, plan: BatchPlan) -> Workers:
         if self.scheduler is not None:
             return ClusterWorkers(self.scheduler, self.timeout)
-        return LocalWorkers(plan, thread_count(self.jobs), self.timeout)
+        return LocalWorkers(plan, threads_for(self.jobs), self.timeout)
 
 
 def _note_what_drops_out(earlier: BatchPlan | None, plan: BatchPlan) -> None:

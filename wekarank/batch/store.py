@@ -20,7 +20,7 @@ from wekarank.batch.sources import LOCK_FILE, STORE_FILE
 from wekarank.batch.units import BatchPlan, Unit
 from wekarank.cascade.methods import METHODS
 from wekarank.cascade.splits import SPLITS
-from wekarank.support.errors import InputError, RunError, note, option, some_of, warn
+from wekarank.support.errors import InputError, RunError, either, note, some_of, warn
 
 VERSION = 2
 #: "WkRk", which tells this file from other SQLite databases.
@@ -333,5 +333,5 @@ def _damaged(folder: Path, cause: object) -> InputError:
 
 
 def _no_batch(folder: Path) -> InputError:
-    source = option("that run_batch wrote to", "given to wekarank batch -o")
+    source = either("that run_batch wrote to", "given to wekarank batch -o")
     return InputError(f"there is no batch here. Name a folder {source}.", folder)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Bools, Floats, Ints
-from wekarank.support.errors import InputError, counted, option, some_of
+from wekarank.support.errors import InputError, counted, either, some_of
 
 SIMILARITIES = ("sim1", "sim2", "sim3")
 
@@ -26,7 +26,7 @@ def feature_columns(data: Dataset) -> Floats:
     if strings:
         raise InputError(
             f"string attributes have no distance: {some_of(strings)}. "
-            f"{option('Drop them', 'Leave them out with --ignore')}, or declare their labels.",
+            f"{either('Drop them', 'Leave them out with --ignore')}, or declare their labels.",
             data.source,
         )
     if data.n_rows * len(features) > MAX_VALUES:

@@ -18,7 +18,7 @@ from wekarank.bireduct._sfrifs import sfrifs
 from wekarank.data.dataset import NO_CLASS, Dataset
 from wekarank.data.io.reading import as_dataset
 from wekarank.support.arrays import Bools, Ints
-from wekarank.support.errors import InputError, counted, option, some_of, warn
+from wekarank.support.errors import InputError, counted, either, some_of, warn
 from wekarank.support.progress import Progress, no_progress, part_of
 
 #: Conflicts take rows² / 8 bytes, which is 1.25 GB here.
@@ -241,5 +241,5 @@ def _warn_of_identifiers(result: Bireduct) -> None:
         if data.attributes[index].has_labels and distinct > max(10, 0.9 * data.n_rows):
             warn(
                 f"the kept attribute {name!r} has another label in nearly every row. If it is an "
-                f"identifier, {option('drop that column', 'leave it out with --ignore')}."
+                f"identifier, {either('drop that column', 'leave it out with --ignore')}."
             )

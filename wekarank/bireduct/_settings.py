@@ -6,7 +6,7 @@ from numbers import Real
 from wekarank.bireduct._distance import SIMILARITIES
 from wekarank.bireduct._ranking import RANKINGS
 from wekarank.support.checks import one_of, whole_number
-from wekarank.support.errors import InputError, option, warn
+from wekarank.support.errors import InputError, argument, warn
 
 METHODS = ("psobr", "hsfsbr", "sfrifs")
 
@@ -31,10 +31,10 @@ class Settings:
     runs: int | None = None
 
     def checked(self, n_features: int) -> "Settings":
-        method = one_of(_spelled("method"), self.method, METHODS)
-        similarity = one_of(_spelled("similarity"), self.similarity, SIMILARITIES)
+        method = one_of(argument("method"), self.method, METHODS)
+        similarity = one_of(argument("similarity"), self.similarity, SIMILARITIES)
         epsilon = _checked_epsilon(0.2 if self.epsilon is None else self.epsilon)
-        seed = whole_number(_spelled("seed"), self.seed, 0)
+        seed = whole_number(argument("seed"), self.seed, 0)
         if method == "sfrifs":
             self._refuse("ranking", "particles", "iterations", "max_speed", "local_search", "runs")
             if self.epsilon is not None:
@@ -50,7 +50,7 @@ class Settings:
             method,
             similarity,
             epsilon,
-            one_of(_spelled("ranking"), ranking, RANKINGS),
+            one_of(argument("ranking"), ranking, RANKINGS),
             self._count("particles", 20, MAX_PARTICLES),
             self._count("iterations", 20, MAX_ITERATIONS),
             max_speed,
@@ -66,25 +66,21 @@ class Settings:
 
     def _count(self, name: str, default: int, high: int) -> int:
         value = getattr(self, name)
-        return default if value is None else whole_number(_spelled(name), value, 1, high)
+        return default if value is None else whole_number(argument(name), value, 1, high)
 
     def _refuse(self, *names: str) -> None:
         for name in names:
             if getattr(self, name) is not None and getattr(self, name) is not False:
                 raise InputError(
-                    f"{_spelled(name)} would do nothing with the method {self.method}. "
+                    f"{argument(name)} would do nothing with the method {self.method}. "
                     "Leave it out, or use psobr."
                 )
-
-
-def _spelled(name: str) -> str:
-    return option(name, f"--{name.replace('_', '-')}")
 
 
 def _checked_epsilon(value: object) -> float:
     if isinstance(value, Real) and not isinstance(value, bool) and 0 <= float(value) < 1:
         return float(value)
     raise InputError(
-        f"{_spelled('epsilon')} must be at least 0 and below 1, not {value!r}. "
+        f"{argument('epsilon')} must be at least 0 and below 1, not {value!r}. "
         "It is the share of rows that may be dropped, as in 0.2 for a fifth."
     )

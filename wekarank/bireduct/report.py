@@ -10,7 +10,8 @@ from wekarank.bireduct import Bireduct
 from wekarank.render.document import Block, Facts, Heading, Paragraph, Plot, Report, Table, one_line
 from wekarank.render.plots import GUIDE_COLOUR, PALETTE
 from wekarank.support.arrays import Ints
-from wekarank.support.errors import counted, option
+from wekarank.support.errors import argument, counted
+from wekarank.support.run import spelled
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -106,7 +107,7 @@ def _convergence_text(result: Bireduct) -> str:
         return f"yes, no drop, addition or swap helps after {moves}"
     if result.converged:
         return f"yes, nothing better after iteration {result.last_improvement} of {iterations}"
-    advice = option("local_search=True", "--local-search")
+    advice = spelled(argument("local_search", True))
     return f"no, still improving at iteration {result.last_improvement}; try {advice}"
 
 

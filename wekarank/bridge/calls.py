@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from wekarank.bridge.jvm import java_class, max_heap_bytes
-from wekarank.support.errors import HeapError, WekarankError, option
-from wekarank.support.threads import check_cancelled, interruptible
+from wekarank.support.errors import HeapError, WekarankError, either
+from wekarank.support.run import check_cancelled, interruptible
 
 
 @contextmanager
@@ -53,6 +53,6 @@ def is_deliberate(error: Any) -> bool:
 def _heap_error(heap_bytes: int) -> HeapError:
     return HeapError(
         f"Java ran out of memory in a heap of about {heap_bytes >> 20:,} MB. Give it more with "
-        f"{option('configure_java(heap=...)', '--heap')}, or hold fewer models at once: a smaller "
-        f"{option('number of jobs', '-j')}, and no {option('static mode', '--mode static')}."
+        f"{either('configure_java(heap=...)', '--heap')}, or hold fewer models at once: a smaller "
+        f"{either('number of jobs', '-j')}, and no {either('static mode', '--mode static')}."
     )

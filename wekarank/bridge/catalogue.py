@@ -9,7 +9,7 @@ from typing import Any
 
 from wekarank.bridge.jvm import java_class
 from wekarank.bridge.launch import pww3_jvm
-from wekarank.support.errors import InputError, did_you_mean, option
+from wekarank.support.errors import InputError, did_you_mean, either
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def _names_below(root: str) -> list[str]:
 
 def _advice(name: str, kind: Kind) -> str:
     simple = name.rpartition(".")[2]
-    packages = option("configure_java(packages=True)", "--packages")
+    packages = either("configure_java(packages=True)", "--packages")
     if package := _package_with(simple, kind):
         return (
             f" It is in the Weka package {package}: install that with Weka's package manager or "
@@ -106,7 +106,7 @@ def _advice(name: str, kind: Kind) -> str:
     if nearest := did_you_mean(simple, (full.rpartition(".")[2] for full in known)):
         return nearest
     examples = f" Try {kind.examples}." if kind.examples else ""
-    jar = option("configure_java(jars=...)", "--jar")
+    jar = either("configure_java(jars=...)", "--jar")
     return f"{examples} For one that does not come with Weka, add {packages} or {jar}."
 
 

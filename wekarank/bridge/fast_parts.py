@@ -19,7 +19,7 @@ from wekarank.bridge.learner import WekaLearner, WekaModel
 from wekarank.bridge.settings import JavaSettings
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Floats, Ints
-from wekarank.support.errors import JavaError, option
+from wekarank.support.errors import JavaError, either
 from wekarank.support.learner_checks import usable_probabilities, warn_of_small_weights
 
 #: The only release against which the parts have been compared.
@@ -192,7 +192,7 @@ def _add_jar() -> None:
     if not JAR.is_file():
         raise JavaError(
             f"{JAR} is missing. Install wekarank again, or do without it: "
-            f"{option('configure_java(stock_weka=True)', '--stock-weka')}."
+            f"{either('configure_java(stock_weka=True)', '--stock-weka')}."
         )
     jpype.addClassPath(JAR)
 

@@ -14,17 +14,17 @@ from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Ints
 from wekarank.support.checks import whole_number
-from wekarank.support.errors import InputError, option
+from wekarank.support.errors import InputError, argument, either
 
 #: Every learner and run of a batch splits the same data.
 _numbered: WeakKeyDictionary[Dataset, Any] = WeakKeyDictionary()
 
 
 def check_folds(data: Dataset, folds: int) -> None:
-    if whole_number(option("folds", "-x"), folds, 2) > data.n_rows:
+    if whole_number(argument("folds"), folds, 2) > data.n_rows:
         raise InputError(
             f"{folds:,} folds need as many rows, and there are {data.n_rows:,}. "
-            f"Use fewer folds{option('', ' with -x')}.",
+            f"Use fewer folds{either('', ' with -x')}.",
             data.source,
         )
 

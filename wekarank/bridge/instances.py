@@ -12,7 +12,7 @@ from wekarank.bridge.jvm import java_class
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Ints
-from wekarank.support.threads import check_cancelled
+from wekarank.support.run import check_cancelled
 
 _ROWS_PER_BLOCK = 4096
 

@@ -16,7 +16,7 @@ import platformdirs
 
 from wekarank.bridge.runtime import Runtime
 from wekarank.bridge.settings import JavaSettings
-from wekarank.support.threads import thread_count
+from wekarank.support.run import core_count
 
 _YOUNG_BYTES_PER_CORE = 96 * 2**20
 _NETLIB = "com.github.fommil.netlib"
@@ -96,7 +96,7 @@ def _inherited_flags() -> str:
 
 def _young_generation(settings: JavaSettings, inherited: str) -> list[str]:
     """Left alone, Java lets garbage fill a third of a large heap, and is no faster for it."""
-    size = _YOUNG_BYTES_PER_CORE * thread_count(None)
+    size = _YOUNG_BYTES_PER_CORE * core_count()
     is_small = settings.heap_bytes is not None and settings.heap_bytes < 3 * size
     return [] if is_small or "-Xm" in inherited else [f"-XX:MaxNewSize={size}"]
 

@@ -22,8 +22,9 @@ from wekarank.support.errors import (
     LearnerBalked,
     LearnerError,
     WekarankError,
+    argument,
     counted,
-    option,
+    either,
     some_of,
 )
 from wekarank.support.learner_checks import usable_probabilities, warn_of_small_weights
@@ -131,7 +132,7 @@ class WekaLearner:
         if "Model selection method not implemented" in cause:
             return LearnerError(
                 f"J48's reduced-error pruning (-R) is broken in Weka {versions()['weka']}. Leave "
-                f"it out, or point {option('configure_java(weka_jar=...)', '--weka-jar')} at the "
+                f"it out, or point {either('configure_java(weka_jar=...)', '--weka-jar')} at the "
                 "weka.jar of 3.9.6."
             )
         place = f" on {table.data.source}" if table.data.source else ""
@@ -145,7 +146,7 @@ class WekaLearner:
             name = f"{self._classifier.getClassifier().getClass().getSimpleName()} or its filter"
         if kinds is None:
             reason = cause.rpartition(": ")[2].lower()
-            return f"{name} {reason}. Choose another learner{option('', ' with -W')}."
+            return f"{name} {reason}. Choose another learner{either('', ' with -W')}."
         kind = "nominal" if kinds[1] in ("binary", "unary") else kinds[1]
         features = (data.attributes[index] for index in data.feature_indices)
         names = [attribute.name for attribute in features if attribute.kind == kind]
@@ -154,8 +155,8 @@ class WekaLearner:
         converter = _CONVERTERS[kind]
         return (
             f"{name} cannot use {kind} attributes{which}. Leave them out with "
-            f"{option('ignore=', '--ignore')}, or convert them with a filter, as in: "
-            + option(f"filters={converter!r}", join_options(["-F", converter]))
+            f"{either('ignore=', '--ignore')}, or convert them with a filter, as in: "
+            + either(f"filters={converter!r}", join_options(["-F", converter]))
         )
 
 
@@ -278,7 +279,7 @@ def _attempt(
         raise LearnerError(
             f"the learner failed ({cause_of(error.__cause__)}), but not on a second try with a new "
             "copy of the rows. Something is shared between threads, in it or in wekarank, so no "
-            f"result can be trusted. Try {option('jobs=1', '-j 1')}, and report this."
+            f"result can be trusted. Try {argument('jobs', 1)}, and report this."
         ) from error
 
 

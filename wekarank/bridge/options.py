@@ -8,7 +8,7 @@ from typing import Any
 from wekarank.bridge.calls import cause_of, java_call
 from wekarank.bridge.catalogue import ANY_CLASS, CLASSIFIER, FILTER, Kind, find_class, full_name
 from wekarank.bridge.jvm import java_class
-from wekarank.support.errors import InputError, option
+from wekarank.support.errors import InputError, argument, either
 
 
 def join_options(words: Sequence[str]) -> str:
@@ -26,7 +26,7 @@ def split_line(text: str) -> list[str]:
     """Split a line. The Explorer's ``Scheme:`` label, and a shell's single quotes, may come too."""
     line = re.sub(r"^Scheme:\s*", "", text)
     if not line:
-        example = option("'J48'", "-W J48")
+        example = either("'J48'", "-W J48")
         raise InputError(f"the learner is empty. Name a Weka classifier, as in: {example}")
     if re.search(r"\s'", line) and '"' not in line and line.count("'") % 2 == 0:
         return shlex.split(line)
@@ -45,8 +45,8 @@ def with_filters(line: str, filters: str | Sequence[str] | None) -> str:
     for text in texts:
         if not (isinstance(text, str) and re.match(r"\s*[.A-Za-z]", text)):
             raise InputError(
-                f"{option('filters', '-F')} takes Weka filters such as 'Remove -R 1', not {text!r}."
-                + option("", " A learner's own -F goes last, after --.")
+                f"{argument('filters')} takes Weka filters such as 'Remove -R 1', not {text!r}."
+                + either("", " A learner's own -F goes last, after --.")
             )
     chain = [join_options(_checked(text.strip(), FILTER)) for text in texts]
     steps = [word for text in chain for word in ("-F", text)]

@@ -13,7 +13,7 @@ from wekarank.bridge.calls import cause_of, java_call
 from wekarank.bridge.dependencies import package_folders
 from wekarank.bridge.jvm import java_class
 from wekarank.bridge.settings import JavaSettings
-from wekarank.support.errors import InputError, LearnerError, option
+from wekarank.support.errors import InputError, LearnerError, either
 
 _REFUSED = ("weka.gui.**", "weka.knowledgeflow.**", "weka.core.scripting.**")
 #: Weka's own classes, and the plain data that its models hold.
@@ -56,7 +56,7 @@ def from_bytes(content: bytes, source: str | None = None) -> Any:
         if "REJECTED" in cause:
             return unreadable(cause, _DISTRUST)
         if isinstance(error, java_class("java.lang.ClassNotFoundException")):
-            more = option("configure_java's packages or jars", "--packages or --jar")
+            more = either("configure_java's packages or jars", "--packages or --jar")
             return unreadable(cause, f"If its learner needs {more}, add that.")
         return unreadable(cause, "It is damaged, or from another version of Weka. Train it anew.")
 

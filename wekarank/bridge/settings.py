@@ -6,7 +6,7 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from wekarank.support.errors import HeapError, InputError, option
+from wekarank.support.errors import HeapError, InputError, argument
 
 MIN_HEAP_BYTES = 16 * 2**20
 MAX_HEAP_BYTES = 2**42
@@ -45,7 +45,7 @@ class JavaSettings:
     def heap_bytes(self) -> int | None:
         if self.heap is None:
             return None
-        name = option("heap", "--heap")
+        name = argument("heap")
         size = re.fullmatch(r"(?:-xmx)?(\d{1,15}(?:\.\d+)?) ?([kmgt]?)i?b?", self.heap.lower())
         if size is None or (count := int(float(size[1]) * _UNITS[size[2]])) > MAX_HEAP_BYTES:
             raise InputError(f"{name} must be a size such as 512m or 4g, not {self.heap!r}.")

@@ -11,7 +11,7 @@ from wekarank.cascade.learner import NO_PICK
 from wekarank.cascade.model_cache import Excluded, Source
 from wekarank.metrics.protocol import Protocol
 from wekarank.support.arrays import Bools, Floats, Ints
-from wekarank.support.errors import LearnerBalked, warn
+from wekarank.support.errors import LearnerBalked, marked, warn
 from wekarank.support.progress import Progress, counting, no_progress, part_of
 from wekarank.support.threads import map_in_threads
 
@@ -191,7 +191,7 @@ class _Walk:
             # The first model trained, so this learner only balks at the few rows that are left.
             warn(
                 "the learner failed once some classes were excluded, so there the first model's "
-                f"probabilities choose the next class. {error}"
+                f"probabilities choose the next class. {marked(error)}"
             )
             return np.full(len(rows), NO_PICK), self._ranking.probabilities[group.positions]
 

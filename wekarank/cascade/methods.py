@@ -10,7 +10,7 @@ from wekarank.cascade.loop import Ranking
 from wekarank.cascade.two_class import one_vs_rest, pairwise
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import one_of
-from wekarank.support.errors import InputError, option
+from wekarank.support.errors import InputError, argument
 
 
 def by_probability(ranking: Ranking, class_weights: Floats, k: int) -> Ints:
@@ -84,14 +84,14 @@ BENCHMARK, CASCADE = DEFAULT_METHODS = ("benchmark", "cascade")
 
 
 def method_named(name: object) -> Method:
-    return METHODS[one_of(option("method", "--method"), name, METHODS)]
+    return METHODS[one_of(argument("method"), name, METHODS)]
 
 
 def chosen_methods(given: str | Iterable[str] | None) -> tuple[str, ...]:
     """The names once checked, in the table's order. None stands for the default pair."""
     if given is None:
         return DEFAULT_METHODS
-    setting = option("methods", "--method")
+    setting = argument("methods")
     names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if not names:
         raise InputError(f"{setting} is empty. Name some of {', '.join(METHODS)}.")

@@ -14,7 +14,7 @@ import numpy as np
 from wekarank.cascade.learner import Learner, Model
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import share, whole_number
-from wekarank.support.errors import HeapError, InputError, LearnerBalked, option
+from wekarank.support.errors import HeapError, InputError, LearnerBalked, argument
 from wekarank.support.progress import Progress, counting, no_progress
 from wekarank.support.threads import map_in_threads
 
@@ -257,7 +257,7 @@ def check_static_size(n_classes: int, k: int) -> int:
     count = count_models(n_classes, k)
     if count > MAX_STATIC_MODELS:
         shown = f"{count:,}" if count < 10**15 else "over 10^15"
-        dynamic = option('mode="dynamic"', "--mode dynamic")
+        dynamic = argument("mode", "dynamic")
         raise InputError(
             f"a static cascade for {n_classes} classes and k = {k} has {shown} models, past the "
             f"limit of {MAX_STATIC_MODELS:,}. Use {dynamic}, which gives the same lists and "

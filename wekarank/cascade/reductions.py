@@ -11,8 +11,8 @@ import numpy as np
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Ints
 from wekarank.support.checks import one_of
-from wekarank.support.errors import InputError, did_you_mean, option, warn
-from wekarank.support.threads import check_cancelled
+from wekarank.support.errors import InputError, argument, did_you_mean, either, marked_cause, warn
+from wekarank.support.run import check_cancelled
 
 _EXAMPLES = 'as in "bireduct epsilon=0.2" or "select rows=25%"'
 
@@ -145,7 +145,7 @@ class Reduction:
         try:
             kept = _COMPANIONS[self.kind].reduce(training, self.arguments | shared)
         except InputError as error:
-            message = f'in {_name()} "{self.text}": {error.message}'
+            message = f'in {_name()} "{self.text}": {marked_cause(error)}'
             raise InputError(message, error.path, error.line) from error
         assert training.class_index is not None
         return kept.rows, sorted({*kept.attributes.tolist(), training.class_index})
@@ -196,7 +196,7 @@ def _quoted(text: str) -> str:
 
 
 def _name() -> str:
-    return option("reduce", "--reduce")
+    return argument("reduce")
 
 
 def named_function(texts: Sequence[str], axis: str, settings: Mapping[str, Any]) -> Any:
@@ -206,7 +206,7 @@ def named_function(texts: Sequence[str], axis: str, settings: Mapping[str, Any])
     """
     from wekarank.submodular import CHOICES, Function
 
-    functions, flag = CHOICES["function"], option("function", "--function")
+    functions, flag = CHOICES["function"], argument("function")
     given = {name: value for name, value in settings.items() if value is not None}
     if not texts and not given:
         return None
@@ -223,7 +223,7 @@ def named_function(texts: Sequence[str], axis: str, settings: Mapping[str, Any])
         owners = [name for name, taken in functions.items() if setting in taken]
         if not weights.keys() & owners:
             raise InputError(
-                f"{option(setting, f'--{setting}')} does nothing with {' or '.join(weights)}. "
+                f"{argument(setting)} does nothing with {' or '.join(weights)}. "
                 f"It is for {flag} {', '.join(owners)}."
             )
     mixture = {
@@ -241,7 +241,7 @@ def named_costs(texts: Sequence[str]) -> str | dict[str, float] | None:
     for text in texts:
         name, _, number = text.rpartition("=")
         if name in costs:
-            raise InputError(f"{option('cost', '--cost')} names {name!r} twice. Name it once.")
+            raise InputError(f"{argument('cost')} names {name!r} twice. Name it once.")
         try:
             costs[name] = float(number)
         except ValueError:
@@ -254,7 +254,7 @@ def _refuse_strings(data: Dataset) -> None:
         if attribute.kind == "string":
             raise InputError(
                 f"{_name()} cannot select among the words of the string {attribute.name!r}. "
-                f"{option('Drop it', 'Leave it out with --ignore')}, or turn it into columns "
+                f"{either('Drop it', 'Leave it out with --ignore')}, or turn it into columns "
                 "first with wekarank select.",
                 data.source,
             )

@@ -14,7 +14,7 @@ from wekarank.data.retyping import distinct_texts
 from wekarank.data.splitting import Pair, folds_by_value, group_folds, time_folds
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import whole_number
-from wekarank.support.errors import InputError, counted, did_you_mean, option, shown
+from wekarank.support.errors import InputError, argument, counted, did_you_mean, either, shown
 
 MAX_FOLDS_BY_VALUE = 1_000
 MAX_GIVEN_PAIRS = 100_000
@@ -144,7 +144,7 @@ def _values(data: Dataset, how: Splitting) -> list[Pair]:
         raise InputError(
             f"each value of {_named(how)} is a fold, and it has {count:,}; from 2 to "
             f"{MAX_FOLDS_BY_VALUE:,} are needed. Choose another column, or for many values use "
-            f"{option('group', '--group')}.",
+            f"{argument('group')}.",
             data.source,
         )
     return folds_by_value(values)
@@ -246,7 +246,7 @@ def choose_folds(
     check_column_arguments(columns or {})
     named = {name: column for name, column in (columns or {}).items() if column is not None}
     if len(named) > 1:
-        given = " and ".join(option(name, f"--{known[name]}") for name in named)
+        given = " and ".join(argument(name) for name in named)
         raise InputError(f"{given} are different splits. Give only one.")
     how = Splitting(split="folds" if protocol == "weka" else "thesis-folds", seed=check_seed(seed))
     for name, column in named.items():
@@ -255,7 +255,7 @@ def choose_folds(
         if named and (how.split != "group" or not hasattr(folds, "split")):
             raise InputError(f"folds already says how to split, so leave out {next(iter(named))}.")
         return replace(how, split="given", splitter=folds if hasattr(folds, "split") else [*folds])
-    count = whole_number(option("folds", "-x"), folds, 2)
+    count = whole_number(argument("folds"), folds, 2)
     return replace(how, folds=count if how.split_kind.takes_folds else None)
 
 
@@ -301,7 +301,7 @@ def _column(data: Dataset, how: Splitting) -> Floats:
         in_python = f"pandas.to_datetime for a frame, or read(file, {typed})"
         raise InputError(
             f"{shown(attribute.name)} holds labels, which have no order in time. Read it as dates "
-            f"or numbers, as in: {option(in_python, typed)}",
+            f"or numbers, as in: {either(in_python, typed)}",
             data.source,
         )
     values = data.column(_column_index(data, how))
@@ -321,7 +321,7 @@ def _require_distinct(
     if (count := len(np.unique(values))) < needed:
         assert how.folds is not None
         most = count - (needed - how.folds)
-        way_out = f"Lower {option('folds', '-x')} to {most}, or c" if most >= 2 else "C"
+        way_out = f"Lower {argument('folds')} to {most}, or c" if most >= 2 else "C"
         raise InputError(
             f"{how.folds:,} folds need {needed:,} different {noun}s, and {_named(how)} has "
             f"{count:,}. {way_out}hoose another column.",

@@ -14,7 +14,7 @@ from wekarank.cascade.learner import NO_PICK, Learner, Model
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.errors import InputError
-from wekarank.support.threads import check_cancelled
+from wekarank.support.run import check_cancelled
 
 
 def pairwise(learner: Learner) -> Learner:

@@ -11,8 +11,8 @@ from wekarank.bridge.runtime import find_runtime
 from wekarank.bridge.settings import JavaSettings
 from wekarank.data.bundled import bundled_folder
 from wekarank.evaluation.validation import cross_validate
-from wekarank.support.errors import RunError, WekarankError, counted
-from wekarank.support.threads import thread_count
+from wekarank.support.errors import RunError, WekarankError, counted, marked
+from wekarank.support.run import core_count, spelled
 from wekarank.support.version import __version__
 
 _LIBRARIES = (
@@ -57,7 +57,7 @@ def diagnose() -> list[Check]:
         try:
             checks.append(Check(name, True, step()))
         except WekarankError as error:
-            return [*checks, Check(name, False, str(error))]
+            return [*checks, Check(name, False, spelled(marked(error)))]
     return checks
 
 
@@ -92,7 +92,7 @@ def _java() -> str:
 def _running_jvm() -> str:
     heap, cores = (
         f"heap up to {jvm.max_heap_bytes() >> 20:,} MB",
-        counted(thread_count(None), "core"),
+        counted(core_count(), "core"),
     )
     return f"Java {jvm.versions()['java']}, {heap}, {cores}"
 

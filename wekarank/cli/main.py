@@ -8,9 +8,11 @@ from typing import NoReturn
 
 import click
 
+from wekarank.cli.flags import with_flags
 from wekarank.cli.lazy_group import LazyGroup, Session
 from wekarank.support import process
-from wekarank.support.errors import WekarankError, WekarankNote, WekarankWarning, speaking_of_flags
+from wekarank.support.errors import WekarankError, WekarankNote, WekarankWarning, marked
+from wekarank.support.run import changed_run
 from wekarank.support.terminal import guarded_streams
 from wekarank.support.version import __version__
 
@@ -52,7 +54,7 @@ def cli(context: click.Context) -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code."""
     session = Session()
-    with warnings.catch_warnings(), speaking_of_flags(), guarded_streams():
+    with warnings.catch_warnings(), changed_run(spell=with_flags), guarded_streams():
         _print_warnings_once()
         try:
             code = cli.main(arguments, "wekarank", standalone_mode=False, obj=session)
@@ -93,7 +95,7 @@ def _report(error: Exception, *, debug: bool) -> int:
 
         traceback.print_exception(error)
     if isinstance(error, WekarankError):
-        click.echo(f"Error: {error}", err=True)
+        click.echo(f"Error: {with_flags(marked(error))}", err=True)
         return error.exit_code
     if isinstance(error, MemoryError):
         click.echo("Error: out of memory. Use fewer rows, or fewer threads with -j.", err=True)
@@ -107,7 +109,8 @@ def _print_warnings_once() -> None:
     seen: set[str] = set()
 
     def show(message: Warning | str, category: type[Warning], *_: object, **__: object) -> None:
-        line = f"{'Note' if issubclass(category, WekarankNote) else 'Warning'}: {message}"
+        kind = "Note" if issubclass(category, WekarankNote) else "Warning"
+        line = f"{kind}: {with_flags(marked(message))}"
         if line not in seen:
             seen.add(line)
             print(line, file=sys.stderr)

@@ -18,7 +18,8 @@ from wekarank.ranker.ranked_rows import Piece, Question
 from wekarank.ranker.rankings_report import csv_names, csv_rows, explanation_texts, json_records
 from wekarank.ranker.watch import DriftWatch
 from wekarank.render.document import one_line
-from wekarank.support.errors import InputError, LearnerError, counted, warn
+from wekarank.support.errors import InputError, LearnerError, counted, marked_cause, warn
+from wekarank.support.run import spelled
 
 #: A stream may never end, so drift is judged this many rows at a time.
 _ROWS_PER_VERDICT = 500
@@ -78,7 +79,7 @@ class _Stream:
             data, texts = row
             piece = self._question.answer(data, texts, self.n_rows + 1, self._source)
         except (InputError, LearnerError) as error:
-            cause = error.message if isinstance(error, InputError) else str(error)
+            cause = spelled(marked_cause(error))
             if not self.n_rows and self._is_faulty_header(line):
                 raise InputError(cause, "standard input", number) from None
             self.n_rows, self.n_errors = self.n_rows + 1, self.n_errors + 1

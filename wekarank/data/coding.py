@@ -7,7 +7,7 @@ import numpy as np
 
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Floats, Ints, Matrix
-from wekarank.support.errors import InputError, option
+from wekarank.support.errors import InputError, either
 
 Scaling: TypeAlias = Literal["none", "standard", "unit"]
 
@@ -96,7 +96,7 @@ def _layout(data: Dataset) -> tuple[Ints, Ints]:
         if attribute.kind == "string":
             raise InputError(
                 f"the string attribute {attribute.name!r} cannot be used as numbers. "
-                f"Leave it out with {option('the ignore argument of read', '--ignore')}.",
+                f"Leave it out with {either('the ignore argument of read', '--ignore')}.",
                 data.source,
             )
         marks = range(len(attribute.labels)) if attribute.kind == "nominal" else [-1]

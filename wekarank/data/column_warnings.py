@@ -12,7 +12,7 @@ from wekarank.data.matrices import column_of
 from wekarank.data.numerals import plain_number
 from wekarank.data.retyping import as_printed, place_of
 from wekarank.support.arrays import Matrix
-from wekarank.support.errors import note, option, shown, some_of, warn
+from wekarank.support.errors import argument, note, shown, some_of, warn
 
 #: A column with more different numbers than this is a measurement, not a set of codes.
 FEW_CODES = 8
@@ -70,7 +70,7 @@ def doubt_several_targets(relation: str, source: str | None) -> None:
         warn(
             f"{place_of(source)}this is multi-label data for MEKA, whose "
             f"{'first' if count > 0 else 'last'} {abs(count)} attributes are all targets. Choose "
-            f"one with {class_option()}, and drop the rest with {option('ignore', '--ignore')}."
+            f"one with {class_option()}, and drop the rest with {argument('ignore')}."
         )
 
 
@@ -93,7 +93,7 @@ def doubt_ids(
         warn(
             f"{place_of(source)}every row has its own value of "
             f"{some_of([attributes[index].name for index in ids])}. "
-            f"If that is an id, leave it out with {option('ignore', '--ignore')}."
+            f"If that is an id, leave it out with {argument('ignore')}."
         )
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from wekarank.support.errors import InputError, did_you_mean, option, shown
+from wekarank.support.errors import InputError, argument, did_you_mean, either, shown
 
 
 class ColumnFinder:
@@ -48,13 +48,13 @@ class ColumnFinder:
 def class_option(value: str | None = None) -> str:
     """How the caller chooses the class, for a message."""
     if value is None:
-        return option("class_attribute", "-c")
-    return option(f"class_attribute={shown(value)}", f"-c {_word(value)}")
+        return argument("class_attribute")
+    return either(f"class_attribute={shown(value)}", f"-c {_word(value)}")
 
 
 def type_option(name: str, kind: str) -> str:
     """How the caller gives a column a type, for a message."""
-    return option(f"types={{{shown(name)}: {kind!r}}}", f"--type {_word(f'{name}={kind}')}")
+    return either(f"types={{{shown(name)}: {kind!r}}}", f"--type {_word(f'{name}={kind}')}")
 
 
 def _word(text: str) -> str:

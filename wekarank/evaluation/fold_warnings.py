@@ -9,7 +9,7 @@ from wekarank.data.attribute import decoded
 from wekarank.data.dataset import Dataset
 from wekarank.data.splitting import Pair
 from wekarank.support.arrays import Ints
-from wekarank.support.errors import counted, option, some_of, warn
+from wekarank.support.errors import argument, counted, some_of, warn
 
 #: Logging each event twice puts nine rows in ten past this. A few chance copies stay well below.
 _MANY_COPIES = 0.25
@@ -53,7 +53,7 @@ class FoldWatch:
     def _by_grouping(self) -> str:
         """Groups can stand in only for plain folds."""
         is_plain = self._how.folds is not None and self._how.split_column is None
-        return f" with {option('group', '--group')}" * is_plain
+        return f" with {argument('group')}" * is_plain
 
 
 def warn_of_small_classes(data: Dataset, folds: int) -> None:

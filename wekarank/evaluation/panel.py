@@ -18,10 +18,10 @@ from wekarank.irt import Responses
 from wekarank.irt._responses import PanelResponses
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.checks import whole_number
-from wekarank.support.errors import InputError, counted, note, option, warn
+from wekarank.support.errors import InputError, argument, counted, note, warn
 from wekarank.support.files import PathLike
 from wekarank.support.progress import Progress, counting, no_progress
-from wekarank.support.threads import map_in_threads, thread_count
+from wekarank.support.threads import map_in_threads, threads_for
 
 #: Quick learners of every family. The weak ones are there on purpose: slopes need a range of
 #: ability.
@@ -88,7 +88,7 @@ def cross_validated_responses(
     data = as_dataset(data)
     data.require_two_classes()
     check_folds(data, folds)
-    seed, threads = whole_number("seed", seed, 0), thread_count(jobs)
+    seed, threads = whole_number("seed", seed, 0), threads_for(jobs)
     panel = _panel(DEFAULT_PANEL if learners is None else learners, filters)
     rows = np.flatnonzero(data.y != NO_CLASS)
     if len(rows) < len(data):
@@ -113,7 +113,7 @@ def _panel(learners: Sequence[Any], filters: Any) -> dict[str, Learner]:
     if not isinstance(learners, list | tuple) or len(learners) < 2:
         raise InputError(
             "one learner is a single respondent, and difficulty comes from comparing at least "
-            f"two. Name more with {option('learners', '-W')}, or none for the default panel."
+            f"two. Name more with {argument('learners')}, or none for the default panel."
         )
     panel: dict[str, Learner] = {}
     for given in learners:

@@ -10,7 +10,8 @@ from wekarank.evaluation.planning import Plan
 from wekarank.ranker.coverage_report import WORST_SHOWN, percent
 from wekarank.render.document import Block, Facts, Heading, Paragraph, Plot, Report, Table, number
 from wekarank.render.plots import GUIDE_COLOUR
-from wekarank.support.errors import counted, option
+from wekarank.support.errors import argument, counted
+from wekarank.support.run import spelled
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -99,7 +100,7 @@ def _advice(plan: Plan, lengths: FixedLengths) -> str:
         figure = "bound" if lengths.lower_bound else "hit rate"
         advice = f"k = {lengths.smallest_k} is the smallest whose {figure} meets {target}"
     elif depth < len(plan.evaluation.classes) and lengths.hit_rate[-1] < 100:
-        advice = f"no k up to {depth} meets {target}; try a larger {option('k', '-k')}"
+        advice = f"no k up to {depth} meets {target}; try a larger {spelled(argument('k'))}"
     else:
         advice = f"no k up to {depth} meets {target}: there are too few rows to show it"
     if lengths.cheapest_k is None:

@@ -28,7 +28,7 @@ from wekarank.ranker import conformal
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
 from wekarank.support.checks import share, whole_number
-from wekarank.support.errors import InputError, option
+from wekarank.support.errors import InputError, argument, either
 from wekarank.support.progress import Progress, counting, no_progress, part_of
 
 DEFAULT_HALVES = 2
@@ -212,9 +212,9 @@ def plan(
     # The lists of varying length would ignore any other argument of cross_validate's.
     check_column_arguments(split)
     refuse_labels_as_k(k)
-    confidence = share(option("confidence", "--confidence"), confidence)
+    confidence = share(argument("confidence"), confidence)
     costs = _checked_costs(crew_cost, miss_cost)
-    halves = whole_number(option("halves", "--halves"), halves, 0, MAX_HALVES)
+    halves = whole_number(argument("halves"), halves, 0, MAX_HALVES)
     data = as_dataset(data)
     depth = list_length(k, len(data.classes), data.source, conformal.DEFAULT_DEPTH)
     steps = 3 if halves else 1
@@ -248,7 +248,7 @@ def _checked_costs(crew: float | None, miss: float | None) -> tuple[float, float
     if crew is None and miss is None:
         return None
     if crew is None or miss is None:
-        both = option("crew_cost and miss_cost", "--crew-cost and --miss-cost")
+        both = either("crew_cost and miss_cost", "--crew-cost and --miss-cost")
         raise InputError(f"give both {both}, or neither.")
     if not all(isinstance(cost, Real) and 0 <= cost < math.inf for cost in (crew, miss)):
         raise InputError(f"costs must be finite and not negative, not {crew!r} and {miss!r}.")

@@ -23,9 +23,9 @@ from wekarank.evaluation.fold_warnings import FoldWatch
 from wekarank.evaluation.result import Evaluation, FoldRecord
 from wekarank.evaluation.settings import Settings
 from wekarank.support.arrays import Floats, Ints
-from wekarank.support.errors import InputError, option
+from wekarank.support.errors import InputError, either
 from wekarank.support.progress import Progress, no_progress, part_of
-from wekarank.support.threads import thread_count
+from wekarank.support.threads import threads_for
 from wekarank.support.version import __version__
 
 #: Folds go down the levels together so that threads stay busy, but only so many at a time.
@@ -47,7 +47,7 @@ def run_evaluation(
 
     Evaluations that are given the same ``reductions`` share their folds' fits.
     """
-    start, threads = time.perf_counter(), thread_count(jobs)
+    start, threads = time.perf_counter(), threads_for(jobs)
     pairs, count = settings.pairs(data)
     train = settings.features(data)
     if test is not None:
@@ -218,11 +218,11 @@ def _of_first_model(cost: Cost) -> Cost:
 
 def _require_a_class(tested: Dataset, pairs: list[Pair]) -> None:
     if all((tested.y[rows] < 0).all() for _, rows in pairs):
-        flag = option("rankings=True", "--rankings FILE")
+        flag = either("rankings=True", "--rankings FILE")
         raise InputError(
             f"no test row has a known {tested.class_attribute.name!r}, so there is nothing to "
             f"score. To get the lists alone, evaluate with {flag}, or use "
-            f"{option('CascadeRanker', 'train and rank')}.",
+            f"{either('CascadeRanker', 'train and rank')}.",
             tested.source,
         )
 

@@ -15,7 +15,7 @@ from wekarank.irt._search import Generation, Settings, search
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
 from wekarank.support.checks import whole_number
-from wekarank.support.errors import InputError, counted, note, option, warn
+from wekarank.support.errors import InputError, counted, either, note, warn
 from wekarank.support.files import PathLike
 from wekarank.support.progress import Progress, no_progress, part_of
 
@@ -166,7 +166,7 @@ def _check_size(layers: Layers, settings: Settings, data: Dataset) -> None:
         raise InputError(
             f"{settings.population:,} networks of {layers.n_parameters:,} parameters, for "
             f"{counted(n_inputs, 'input')}, pass the limit of {MAX_GENES:,} genes. Set narrower "
-            f"layers, as with {option('hidden=(16, 32)', '--hidden 16,32')}, or leave out "
+            f"layers, as with {either('hidden=(16, 32)', '--hidden 16,32')}, or leave out "
             "attributes that have many labels.",
             data.source,
         )

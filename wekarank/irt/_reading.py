@@ -12,7 +12,16 @@ from wekarank.data.numerals import number_text
 from wekarank.irt import _cells
 from wekarank.irt._responses import Responses
 from wekarank.support.arrays import Floats
-from wekarank.support.errors import InputError, counted, note, option, shown, warn
+from wekarank.support.errors import (
+    InputError,
+    argument,
+    counted,
+    either,
+    marked_cause,
+    note,
+    shown,
+    warn,
+)
 from wekarank.support.files import PathLike
 
 #: Classifiers are usually fewer than instances, so this many times more rows raises a doubt.
@@ -88,7 +97,7 @@ def _responses_in(table: Dataset, notes: list[Warning | str], transpose: bool) -
     table = _cells.without_column(table, names_at)
     answers: Any = _cells.cell_numbers(table)
     _check_answers(answers, table)
-    flag = option("transpose=True", "--transpose")
+    flag = argument("transpose", True)
     if not transpose and len(table) > _TALL * table.n_attributes > 0:
         note(
             f"{table.source}: took the {len(table):,} rows for respondents. If they are the "
@@ -101,7 +110,7 @@ def _responses_in(table: Dataset, notes: list[Warning | str], transpose: bool) -
     except InputError as error:
         other_way = "leave out" if transpose else "add"
         hint = f" If rows and columns are swapped, {other_way} {flag}." * (answers.size > 1)
-        raise InputError(error.message + hint, table.source) from error
+        raise InputError(marked_cause(error) + hint, table.source) from error
 
 
 def _text(table: Dataset, row: int, column: int) -> str:
@@ -122,7 +131,7 @@ def _check_answers(answers: Floats, table: Dataset) -> None:
     raise InputError(
         f"row {row + 1} has {found} for {shown(table.names[column])}, but a response matrix holds "
         f"only 0 (wrong) and 1 (right), or gaps. Correct this cell{others}, or leave columns out "
-        f"with {option('ignore', '--ignore')}. If this is a data set for learners to classify, "
-        f"{option('use cross_validated_responses', 'add --panel')}.",
+        f"with {argument('ignore')}. If this is a data set for learners to classify, "
+        f"{either('use cross_validated_responses', 'add --panel')}.",
         table.source,
     )

@@ -11,7 +11,7 @@ from wekarank.irt._layers import Layers
 from wekarank.irt._rasch import abilities_of, difficulties_of, fitness_of, scaled_mean
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.checks import one_of, whole_number
-from wekarank.support.errors import InputError, option
+from wekarank.support.errors import InputError, argument
 from wekarank.support.progress import Progress
 
 FITNESSES = ("rasch", "accuracy")
@@ -60,17 +60,13 @@ class Settings:
 
     def __post_init__(self) -> None:
         checked = {
-            "population": whole_number(
-                option("population", "--population"), self.population, 2, MAX_POPULATION
-            ),
+            "population": whole_number(argument("population"), self.population, 2, MAX_POPULATION),
             "hidden": None if self.hidden is None else _widths(self.hidden),
             "fitness": one_of("fitness", self.fitness, FITNESSES),
             "mutation": one_of("mutation", self.mutation, MUTATIONS),
-            "max_generations": whole_number(
-                option("max_generations", "--max-generations"), self.max_generations, 1
-            ),
-            "patience": whole_number(option("patience", "--patience"), self.patience, 1),
-            "refine": whole_number(option("refine", "--refine"), self.refine, 0, 1_000_000),
+            "max_generations": whole_number(argument("max_generations"), self.max_generations, 1),
+            "patience": whole_number(argument("patience"), self.patience, 1),
+            "refine": whole_number(argument("refine"), self.refine, 0, 1_000_000),
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)

@@ -16,7 +16,7 @@ from wekarank.irt._search import Settings
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
 from wekarank.support.checks import whole_number
-from wekarank.support.errors import InputError, counted, option, warn
+from wekarank.support.errors import InputError, argument, counted, either, warn
 from wekarank.support.files import PathLike
 from wekarank.support.progress import Progress, no_progress, part_of
 
@@ -138,7 +138,7 @@ def run_trials(
         As `evolve` does, or if no row is left to test on.
     """
     seed = whole_number("seed", seed, 0)
-    seeds = range(seed, seed + whole_number(option("runs", "--runs"), runs, 1, MAX_RUNS))
+    seeds = range(seed, seed + whole_number(argument("runs"), runs, 1, MAX_RUNS))
     data = usable_rows(data)
     split = split_percentage
     pairs: Iterator[tuple[Dataset, Dataset]]
@@ -168,8 +168,8 @@ def split_rows(data: Dataset, split: float, seed: int) -> tuple[Dataset, Dataset
     if not len(test):
         raise InputError(
             f"training on {split:g}% of each class leaves none of the {len(data):,} rows to test "
-            f"on. Lower {option('split_percentage', '-split-percentage')}, or give test data with "
-            f"{option('test', '-T')}.",
+            f"on. Lower {argument('split_percentage')}, or give test data with "
+            f"{argument('test')}.",
             data.source,
         )
     return data.take(training), data.take(test)
@@ -180,7 +180,7 @@ def _test_rows(test: Dataset | PathLike, data: Dataset) -> Dataset:
     if not matched.class_counts.any():
         raise InputError(
             "no test row has a class, so accuracy cannot be measured. To label these rows, "
-            f"{option('use Network.predict', 'save a network with -d and then predict with -l')}.",
+            f"{either('use Network.predict', 'save a network with -d and then predict with -l')}.",
             matched.source,
         )
     return labelled_rows(matched, "test")

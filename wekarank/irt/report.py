@@ -10,7 +10,8 @@ from wekarank.irt._responses import PanelResponses
 from wekarank.irt.plots import item_noun, items_plot
 from wekarank.render.document import ABSENT, Block, Facts, Paragraph, Report, Table, number
 from wekarank.support.arrays import Bools, Ints
-from wekarank.support.errors import counted, option, some_of
+from wekarank.support.errors import counted, either, some_of
+from wekarank.support.run import spelled
 
 #: Respondents and suspects are listed in full up to this many, whatever ``top`` is.
 _LISTED = 50
@@ -221,7 +222,7 @@ def _ranking(fit: Estimates, noun: str, limit: int) -> Iterator[Block]:
             f"{names[fit.ranking[perfect.argmax()]]} has every answer right, but is not first. "
             f"The model found {backwards} on which the weaker do better (a < 0), and there it "
             "takes a right answer for a sign of low ability, and expects the ablest to fail. "
-            f"{option('The Rasch model', '--model rasch')} ranks by right answers alone."
+            f"{spelled(either('The Rasch model', '--model rasch'))} ranks by right answers alone."
         )
 
 
@@ -279,7 +280,7 @@ def _misfits(fit: Estimates, noun: str, top: int) -> Iterator[Block]:
 
 
 def _part_text(limit: int, count: int) -> str:
-    more = option("to_frame()", "--top")
+    more = spelled(either("to_frame()", "--top"))
     return f" These are the first {limit:,} of {count:,}; {more} shows more." * (limit < count)
 
 

@@ -3,7 +3,7 @@
 from typing import Literal, TypeAlias
 
 from wekarank.support.checks import whole_number
-from wekarank.support.errors import InputError, option
+from wekarank.support.errors import InputError, argument
 
 #: ``thesis`` is the original program's behaviour, faults included; see docs/method.md.
 Protocol: TypeAlias = Literal["weka", "thesis"]
@@ -24,7 +24,7 @@ def list_length(
     if n_classes > MAX_CLASSES:
         raise InputError(
             f"the class has {n_classes:,} labels, past the limit of {MAX_CLASSES:,}. "
-            f"If it is an identifier, choose another with {option('class_attribute', '-c')}.",
+            f"If it is an identifier, choose another with {argument('class_attribute')}.",
             source,
         )
     length = min(default, n_classes) if k is None else whole_number("k", k, 1)

@@ -17,9 +17,9 @@ from wekarank.ranker.calibration_rows import calibration_folds
 from wekarank.ranker.fitted import FittedCascade
 from wekarank.ranker.recipe import Recipe
 from wekarank.support.checks import share
-from wekarank.support.errors import InputError, option
+from wekarank.support.errors import InputError, argument
 from wekarank.support.progress import Progress, no_progress
-from wekarank.support.threads import map_in_threads, thread_count
+from wekarank.support.threads import map_in_threads, threads_for
 
 
 def calibrate(
@@ -30,7 +30,7 @@ def calibrate(
     if recipe.calibration == "cv":
         assert cascade.origin is not None
         learner, rows = disposable(cascade.models.learner), cascade.origin.data
-        answers = _out_of_fold(learner, rows, recipe, thread_count(jobs), progress)
+        answers = _out_of_fold(learner, rows, recipe, threads_for(jobs), progress)
     else:
         ranking = cascade.rank(held_out, jobs=jobs, progress=progress, until_hit=True)
         answers = Answers(ranking, held_out.y)
@@ -52,7 +52,7 @@ def adjusted(
     if k is not None:
         recipe = replace(recipe, k=list_length(k, len(cascade.classes)))
     if confidence is not None:
-        setting = option("confidence", "--confidence")
+        setting = argument("confidence")
         if calibration is None:
             raise InputError(
                 f"this model was trained without {setting}, so it has no calibration rows. Train "

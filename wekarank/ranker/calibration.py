@@ -12,7 +12,7 @@ from wekarank.ranker import conformal
 from wekarank.ranker.ratings import rate
 from wekarank.ranker.recipe import Recipe
 from wekarank.support.arrays import Bools, Floats, Ints
-from wekarank.support.errors import InputError, option
+from wekarank.support.errors import InputError, argument
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ class Calibration:
         threshold = conformal.threshold(scores, confidence)
         if threshold == 0:
             way_out = (
-                f"a larger {option('k', '-k')} (up to {n_classes}), a lower confidence or a "
+                f"a larger {argument('k')} (up to {n_classes}), a lower confidence or a "
                 "better learner"
                 if k < n_classes
                 else "a lower confidence, or training rows of the classes that are missing"

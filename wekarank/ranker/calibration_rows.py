@@ -10,7 +10,7 @@ from wekarank.data.splitting import Pair
 from wekarank.ranker import conformal
 from wekarank.ranker.recipe import Recipe
 from wekarank.support.arrays import Bools, Floats
-from wekarank.support.errors import InputError, option, shown
+from wekarank.support.errors import InputError, argument, shown
 
 
 def held_out_rows(data: Dataset, recipe: Recipe) -> Bools:
@@ -32,12 +32,12 @@ def held_out_rows(data: Dataset, recipe: Recipe) -> Bools:
             )
         is_held_out[labelled] = whole_values(values, count, how.split_kind.is_ordered, random)
     if is_held_out.sum() < (needed := conformal.rows_needed(recipe.confidence)):
-        cv = option("calibration='cv'", "--calibration cv")
+        cv = argument("calibration", "cv")
         raise InputError(
             f"a confidence of {recipe.confidence:g} needs at least {needed:,} calibration rows, "
             f"and {recipe.calibration_share:.0%} of {len(labelled):,} rows is "
             f"{is_held_out.sum():,}. Add rows, lower the confidence, raise "
-            f"{option('calibration_share', '--calibration-share')}, or use all rows with {cv}.",
+            f"{argument('calibration_share')}, or use all rows with {cv}.",
             data.source,
         )
     return is_held_out

@@ -7,7 +7,7 @@ import numpy as np
 
 from wekarank.ranker.drift import UsualValues
 from wekarank.support.arrays import Floats, Ints
-from wekarank.support.errors import InputError, option
+from wekarank.support.errors import InputError, either
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Digest:
 
 def needs_rows(what: str, path: str | None = None) -> InputError:
     return InputError(
-        f"this model was saved without its rows ({option('data=False', '--no-data')}), so it "
+        f"this model was saved without its rows ({either('data=False', '--no-data')}), so it "
         f"cannot {what}. Use a model that has them.",
         path,
     )

@@ -23,7 +23,7 @@ from wekarank.ranker.recipe import Recipe
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.errors import InputError, LearnerBalked, counted, did_you_mean
 from wekarank.support.progress import Progress, no_progress
-from wekarank.support.threads import map_in_threads, thread_count
+from wekarank.support.threads import map_in_threads, threads_for
 
 if TYPE_CHECKING:
     from wekarank.data.io.records import RecordMatcher
@@ -162,7 +162,7 @@ class FittedCascade:
         """Train every model if static. Otherwise get the first, so that faults show at once."""
         is_static = self.recipe.mode == "static" and not self._stored
         depth = self.recipe.depth if is_static else 1
-        self.models.train_all(len(self.classes), depth, thread_count(jobs), progress)
+        self.models.train_all(len(self.classes), depth, threads_for(jobs), progress)
 
     def rank(
         self,
@@ -196,7 +196,7 @@ class FittedCascade:
             excluded if method.is_deep else None,
             limit,
         )
-        threads = thread_count(jobs)
+        threads = threads_for(jobs)
         ranking = rank([request], len(self.classes), method.depth(k), "weka", threads, progress)[0]
         order = method.order(among_the_rest(ranking, excluded), self.class_weights, k)
         return replace(ranking, lists=struck_out(order, excluded))

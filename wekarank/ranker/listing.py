@@ -25,7 +25,7 @@ from wekarank.ranker.ratings import among_the_rest
 from wekarank.ranker.reasons import Explainer, Pick
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.progress import Progress, no_progress
-from wekarank.support.threads import thread_count
+from wekarank.support.threads import threads_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +97,7 @@ class Listing:
         model, picks = self.model, list(self._picks())
         rows = without_new_classes(self.data, model.data)
         explainer = Explainer(model.models, rows, labels or model.classes, model.data)
-        reasons = explainer.reasons(picks, thread_count(jobs), progress)
+        reasons = explainer.reasons(picks, threads_for(jobs), progress)
         by_row = groupby(zip(picks, reasons, strict=True), key=lambda pair: pair[0].row)
         return [Explanation(tuple(reason for _, reason in pairs)) for _, pairs in by_row]
 

@@ -25,7 +25,7 @@ from wekarank.ranker.fitted import FittedCascade, Origin
 from wekarank.ranker.recipe import Recipe
 from wekarank.support.archive import Archive, Format, array_bytes, open_archive, write_archive
 from wekarank.support.checks import one_of
-from wekarank.support.errors import InputError, option, warn
+from wekarank.support.errors import InputError, either, warn
 from wekarank.support.files import PathLike
 from wekarank.support.progress import Progress, no_progress
 from wekarank.support.version import __version__
@@ -155,7 +155,7 @@ def read_rows(path: PathLike) -> Dataset:
 
 def _refuse_wekas_own(path: PathLike) -> None:
     if is_weka_model(path):
-        way_out = option("CascadeRanker(FILE).fit(DATA)", "wekarank train DATA -W FILE -d NEW")
+        way_out = either("CascadeRanker(FILE).fit(DATA)", "wekarank train DATA -W FILE -d NEW")
         raise InputError(
             f"Weka saved this file, so it is not a wekarank model file. Train one with its "
             f"learner: {way_out}",

@@ -18,7 +18,7 @@ from wekarank.ranker.fitted import FittedCascade
 from wekarank.ranker.listing import Listing
 from wekarank.ranker.watch import DriftWatch
 from wekarank.support.arrays import Bools, Ints
-from wekarank.support.errors import InputError
+from wekarank.support.errors import InputError, marked_cause
 from wekarank.support.progress import Progress, no_progress, part_of
 
 
@@ -93,7 +93,7 @@ class Question:
             try:
                 return marks_by_row(cells, classes, f"the column {name!r}", self.exclude, first_row)
             except InputError as error:
-                raise InputError(error.message, data.source) from None
+                raise InputError(marked_cause(error), data.source) from None
         if not self.exclude:
             return None
         return np.tile(marks_of(self.exclude, classes, "--exclude"), (data.n_rows, 1))

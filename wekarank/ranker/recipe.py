@@ -11,7 +11,7 @@ from wekarank.data.dataset import Dataset
 from wekarank.metrics.protocol import DEFAULT_K, MODES, Mode, list_length
 from wekarank.ranker import conformal
 from wekarank.support.checks import one_of, share
-from wekarank.support.errors import InputError, option
+from wekarank.support.errors import InputError, argument
 
 CalibrationKind: TypeAlias = Literal["holdout", "cv"]
 
@@ -52,7 +52,7 @@ class Recipe:
 
     def suited_to(self, data: Dataset) -> "Recipe":
         """The settings once checked, with ``k`` and the split's column settled for this data."""
-        one_of(option("mode", "--mode"), self.mode, MODES)
+        one_of(argument("mode"), self.mode, MODES)
         method = method_named(self.method)
         data.require_two_classes()
         default = default_depth(self.per_class) if self.confidence is not None else DEFAULT_K
@@ -62,7 +62,7 @@ class Recipe:
             check_static_size(len(data.classes), method.depth(k))
         if self.warm and (self.mode == "static" or not method.is_deep):
             raise InputError(
-                f"{option('warm', '--warm')} applies only to a dynamic cascade. A static one, and "
+                f"{argument('warm')} applies only to a dynamic cascade. A static one, and "
                 "every other method, has all its models already."
             )
         reduce = None if self.reduce is None else parse_reduction(self.reduce).text
@@ -72,17 +72,17 @@ class Recipe:
         return replace(self._with_checked_promise(), k=k, reduce=reduce, splitting=splitting)
 
     def _with_checked_promise(self) -> "Recipe":
-        confidence = option("confidence", "--confidence")
-        calibration = option("calibration", "--calibration")
+        confidence = argument("confidence")
+        calibration = argument("calibration")
         one_of(calibration, self.calibration, CALIBRATIONS)
         if self.splitting.splitter is not None and self.calibration != "cv":
             raise InputError("folds applies only with calibration='cv'.")
         if self.confidence is None:
             if self.per_class or self.calibration == "cv":
-                idle = option("per_class", "--per-class") if self.per_class else calibration
+                idle = argument("per_class") if self.per_class else calibration
                 raise InputError(f"{idle} applies only with {confidence}.")
             return self
-        part = option("calibration_share", "--calibration-share")
+        part = argument("calibration_share")
         return replace(
             self,
             confidence=share(confidence, self.confidence),

@@ -8,7 +8,7 @@ from wekarank.data.dataset import Dataset
 from wekarank.ranker.calibrating import calibrate
 from wekarank.ranker.digest import Digest
 from wekarank.ranker.fitted import FittedCascade
-from wekarank.support.errors import InputError, option
+from wekarank.support.errors import InputError, argument, either
 
 #: The base of all Weka's rows. Java's serialisation names it wherever it holds one.
 _ROW_CLASS = b"weka.core.AbstractInstance"
@@ -16,7 +16,7 @@ _ROW_CLASS = b"weka.core.AbstractInstance"
 
 def check_shareable(mode: str, method: str) -> None:
     if mode == "dynamic" and method_named(method).is_deep:
-        static = option('mode="static"', "--mode static")
+        static = argument("mode", "static")
         raise InputError(
             f"a dynamic cascade trains on its rows while it ranks, so {_setting()} needs {static}."
         )
@@ -70,4 +70,4 @@ def _without_texts(header: Dataset, used: Dataset) -> Dataset:
 
 
 def _setting() -> str:
-    return option("data=False", "--no-data")
+    return either("data=False", "--no-data")

@@ -18,7 +18,7 @@ from wekarank.ranker.calibration_rows import given_rows, held_out_rows
 from wekarank.ranker.fitted import FittedCascade, Origin
 from wekarank.ranker.recipe import Recipe
 from wekarank.support.checks import whole_number
-from wekarank.support.errors import InputError, option, warn
+from wekarank.support.errors import InputError, argument, either, warn
 from wekarank.support.progress import Progress, no_progress, part_of
 
 
@@ -41,7 +41,7 @@ def train_cascade(
 
     See `wekarank.CascadeRanker` for their meaning, and `choose_learner` for ``labels``.
     """
-    seed = whole_number(option("random_state", "-s"), seed, 0)
+    seed = whole_number(argument("random_state"), seed, 0)
     splitting = choose_folds(folds, seed % 2**63, columns=split)
     length = DEFAULT_K if k is None else k
     recipe = Recipe(length, seed=seed, k_is_default=k is None, splitting=splitting, **settings)
@@ -100,6 +100,6 @@ def _warm(cascade: FittedCascade, rows: Dataset, jobs: int | None, progress: Pro
     if dropped := cascade.models.evictions - dropped_before:
         warn(
             f"there was no room for all the models that the rows reach, and {dropped:,} were "
-            f"dropped. To keep them, raise {option('max_models', '--max-models')} or "
-            f"{option('configure_java(heap=...)', '--heap')}."
+            f"dropped. To keep them, raise {argument('max_models')} or "
+            f"{either('configure_java(heap=...)', '--heap')}."
         )

@@ -19,7 +19,7 @@ from wekarank.ranker.digest import needs_rows
 from wekarank.ranker.fitted import FittedCascade
 from wekarank.ranker.recipe import Recipe
 from wekarank.ranker.training import follow_recipe
-from wekarank.support.errors import InputError, counted, option, shown, warn
+from wekarank.support.errors import InputError, counted, either, shown, warn
 from wekarank.support.progress import Progress, no_progress
 
 
@@ -88,7 +88,7 @@ def _own_rows(cascade: FittedCascade) -> Dataset:
         raise InputError(
             "this model is of format 1, and kept only what its reduction left of the rows, so it "
             "cannot be updated. Train it once on all the files"
-            + option(".", ", with -t before each.")
+            + either(".", ", with -t before each.")
         )
     if cascade.calibration is None:
         return cascade.data

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from wekarank.submodular._composite import SetFunction
 from wekarank.submodular._entry_sums import INCREMENTS
 from wekarank.support.checks import one_of, whole_number
-from wekarank.support.errors import InputError, option
+from wekarank.support.errors import InputError, argument
 
 
 class Traits(NamedTuple):
@@ -107,10 +107,10 @@ class Function:
                     "euclidean is not. Use gaussian, cosine or correlation."
                 )
         if self.neighbors is not None:
-            whole_number(option("neighbors", "--neighbors"), self.neighbors, 2, 1000)
+            whole_number(argument("neighbors"), self.neighbors, 2, 1000)
         for setting in ("alpha", "threshold"):
             if getattr(self, setting) is not None:
-                _check_non_negative(option(setting, f"--{setting}"), getattr(self, setting))
+                _check_non_negative(argument(setting), getattr(self, setting))
 
     def __repr__(self) -> str:
         settings = (f", {name}={value!r}" for name, value in _given_settings(self).items())

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wekarank.support.arrays import Floats, Ints, Matrix
-from wekarank.support.errors import InputError, counted, option
+from wekarank.support.errors import InputError, argument, counted
 
 Axis: TypeAlias = Literal["row", "column"]
 
@@ -210,7 +210,7 @@ def class_quotas(available: Ints, taken: Ints, k: int) -> Ints:
 
 def _as_costs(costs: ArrayLike, n: int, axis: Axis) -> Floats:
     """A positive cost for each of ``n`` items."""
-    name = option("costs", "--cost")
+    name = argument("costs")
     values = np.asarray(costs)
     if values.shape != (n,) or values.dtype.kind not in "iuf":
         raise InputError(f"{name} must give one number for each of {counted(n, axis)}.")
@@ -218,6 +218,6 @@ def _as_costs(costs: ArrayLike, n: int, axis: Axis) -> Floats:
     if len(wrong):
         raise InputError(
             f"{name} must be above 0, from 1e-30 to 1e30, but {axis} {wrong[0] + 1:,} of {n:,} "
-            f"costs {values[wrong[0]]:g}. What is free belongs in {option('initial', '--initial')}."
+            f"costs {values[wrong[0]]:g}. What is free belongs in {argument('initial')}."
         )
     return values.astype(np.float64)

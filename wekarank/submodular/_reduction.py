@@ -18,7 +18,7 @@ from wekarank.submodular._inputs import Axis, as_subset
 from wekarank.submodular._selection import Selection, Strategy, select
 from wekarank.submodular._words import Words
 from wekarank.support.arrays import Ints
-from wekarank.support.errors import InputError, counted, note, option, warn
+from wekarank.support.errors import InputError, argument, counted, either, note, warn
 from wekarank.support.progress import Progress, no_progress
 
 
@@ -209,16 +209,14 @@ def reduce_dataset(
         return request.rows(rows, per_class)
     result = request.columns(columns)
     if function is None and data.class_index is not None and data.class_attribute.kind == "nominal":
-        warn_that_the_class_is_ignored(
-            option("function='feature-based'", "--function feature-based")
-        )
+        warn_that_the_class_is_ignored(argument("function", "feature-based"))
     return result
 
 
 def warn_that_the_class_is_ignored(way_to_insist: str) -> None:
     warn(
         "the default function ignores the class, and its columns often classify worse than random "
-        f"ones. For a classifier, use {option('function=' + repr('jmi'), '--function jmi')}. "
+        f"ones. For a classifier, use {argument('function', 'jmi')}. "
         f"To keep the default without this warning, give {way_to_insist}."
     )
 
@@ -298,7 +296,7 @@ def _coded(data: Dataset, words: Words) -> CodedItems:
 
 def _row_costs(data: Dataset, costs: Any) -> tuple[Dataset, Any]:
     """The data without the attribute that holds the costs, and the costs."""
-    name = option("costs", "--cost")
+    name = argument("costs")
     if isinstance(costs, Mapping):
         raise InputError(f"for rows, {name} names the attribute that holds each row's cost.")
     if not isinstance(costs, str):
@@ -311,9 +309,9 @@ def _row_costs(data: Dataset, costs: Any) -> tuple[Dataset, Any]:
 
 
 def _column_costs(data: Dataset, costs: Any) -> Any:
-    name = option("costs", "--cost")
+    name = argument("costs")
     if isinstance(costs, str):
-        example = option("{'age': 2}", "age=2")
+        example = either("{'age': 2}", "age=2")
         raise InputError(f"for columns, {name} gives names and their costs, as in {example}.")
     if not hasattr(costs, "items"):
         return costs

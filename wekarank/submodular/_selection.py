@@ -29,7 +29,7 @@ from wekarank.submodular._search import Meter, Search
 from wekarank.submodular._similarity import one_thread_if_large
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import one_of, whole_number
-from wekarank.support.errors import InputError, counted, note, option, warn
+from wekarank.support.errors import InputError, argument, counted, either, note, warn
 from wekarank.support.progress import Progress, no_progress, part_of
 
 #: The names that the arguments take, for menus and command lines. ``function`` maps each name to
@@ -250,7 +250,7 @@ class Strategy:
         optimizer = _optimizer_for(terms, optimizer)
         if costs is not None or budget is not None:
             _check_budget(costs, budget, optimizer)
-        return cls(terms, optimizer, whole_number(option("seed", "--seed"), seed, 0), budget)
+        return cls(terms, optimizer, whole_number(argument("seed"), seed, 0), budget)
 
 
 def _optimizer_for(terms: Terms, optimizer: str | None) -> str | None:
@@ -270,9 +270,9 @@ def _optimizer_for(terms: Terms, optimizer: str | None) -> str | None:
 
 
 def _check_budget(costs: object, budget: object, optimizer: str | None) -> None:
-    name = option("budget", "--budget")
+    name = argument("budget")
     if costs is None or budget is None:
-        raise InputError(f"{option('costs', '--cost')} and {name} go together. Give both.")
+        raise InputError(f"{argument('costs')} and {name} go together. Give both.")
     if not (isinstance(budget, Real) and 0 < float(budget) <= 1e100):
         raise InputError(f"{name} must be a finite number above 0, not {budget!r}.")
     if optimizer is None:
@@ -298,7 +298,7 @@ def select(
     if classes is None:
         result = _search(items, count, strategy, start, random, progress)
     elif items.costs is not None:
-        way_out = option("Set per_class=False", "Leave out --per-class")
+        way_out = either("Set per_class=False", "Leave out --per-class")
         raise InputError(f"a budget cannot be shared among classes. {way_out}.")
     else:
         result = _search_each_class(items, count, strategy, start, random, progress, classes)

@@ -10,7 +10,8 @@ from wekarank.data.dataset import Dataset
 from wekarank.render.document import Block, Facts, Paragraph, Plot, Report, Table, number, one_line
 from wekarank.submodular import Reduction, Selection
 from wekarank.support.arrays import Floats
-from wekarank.support.errors import counted, option
+from wekarank.support.errors import counted, either
+from wekarank.support.run import spelled
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -106,7 +107,7 @@ def _pick_blocks(selection: Selection, labels: dict[str, list[str]], adds_up: bo
         columns["Objective"] = [number(total, decimals) for total in np.cumsum(gains)]
     blocks: list[Block] = [Table(list(columns), list(zip(*columns.values(), strict=True)))]
     if shown < len(selection):
-        rest = f"... and {len(selection) - shown:,} more; {option('to_frame()', '--json')}"
+        rest = f"... and {len(selection) - shown:,} more; {spelled(either('to_frame()', '--json'))}"
         blocks.append(Paragraph(f"{rest} lists them all."))
     return blocks if shown else []
 

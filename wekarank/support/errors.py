@@ -1,14 +1,28 @@
-"""The package's errors and warnings. Each message gives the place, the cause and the way out."""
+"""The package's errors and warnings. Each message gives the place, the cause and the way out.
+
+A message marks the settings that it names, with `argument` or `either`. It can then cross threads
+and processes, and be worded at the end: for Python by ``str``, or by the command line for itself.
+"""
 
 import os
+import re
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 
-_speaking_of_flags = False
+# Unicode sets these code points aside for a program's own use, and ``repr`` escapes them.
+_OPEN, _OR, _CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
+_INNERMOST_MARK = re.compile("\ufdd0([^\ufdd0-\ufdd2]*)(?:\ufdd1([^\ufdd0-\ufdd2]*))?\ufdd2")
 
 
-class WekarankError(Exception):
+class _Marked(Exception):
+    """Reads as Python's wording, and keeps the marks for `marked`."""
+
+    def __init__(self, *args: object) -> None:
+        super().__init__(*(for_python(each) if isinstance(each, str) else each for each in args))
+        self._marked = args[0] if len(args) == 1 and isinstance(args[0], str) else None
+
+
+class WekarankError(_Marked):
     """Base of every error that wekarank raises on purpose.
 
     Attributes
@@ -36,15 +50,19 @@ class InputError(WekarankError, ValueError):
     def __init__(
         self, message: str, path: str | os.PathLike[str] | None = None, line: int | None = None
     ) -> None:
-        self.message = message
+        self.message = for_python(message)
         self.path = None if path is None else os.fspath(path)
         self.line = line
         super().__init__(message, self.path, line)
+        self._cause, self._marked = message, self._placed(message)
 
     def __str__(self) -> str:
+        return self._placed(self.message)
+
+    def _placed(self, message: str) -> str:
         place = [self.path, None if self.line is None else f"line {self.line}"]
         prefix = ", ".join(part for part in place if part)
-        return f"{prefix}: {self.message}" if prefix else self.message
+        return f"{prefix}: {message}" if prefix else message
 
 
 class RunError(WekarankError, RuntimeError):
@@ -70,7 +88,7 @@ class LearnerBalked(LearnerError):
     """
 
 
-class WekarankWarning(UserWarning):
+class WekarankWarning(_Marked, UserWarning):
     """The result is usable but doubtful."""
 
 
@@ -79,27 +97,53 @@ class WekarankNote(WekarankWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, WekarankWarning, stacklevel=3)
+    warnings.warn(WekarankWarning(message), stacklevel=3)
 
 
 def note(message: str) -> None:
-    warnings.warn(message, WekarankNote, stacklevel=3)
+    warnings.warn(WekarankNote(message), stacklevel=3)
 
 
-def option(argument: str, flag: str) -> str:
-    """A setting as the caller knows it: Python's ``argument``, or the command line's ``flag``."""
-    return flag if _speaking_of_flags else argument
+def argument(name: str, value: object = None) -> str:
+    """Mark an argument's name, which the command line shows as its flag.
+
+    >>> for_python(f"Use {argument('mode', 'static')}.")
+    "Use mode='static'."
+    """
+    mark = f"{_OPEN}{name}{_CLOSE}"
+    if value is None:
+        return mark
+    return either(f"{name}={value!r}", mark if value is True else f"{mark} {value}")
 
 
-@contextmanager
-def speaking_of_flags() -> Iterator[None]:
-    """For the command line. It holds for every thread, since workers word errors too."""
-    global _speaking_of_flags
-    before, _speaking_of_flags = _speaking_of_flags, True
-    try:
-        yield
-    finally:
-        _speaking_of_flags = before
+def either(python: str, command_line: str) -> str:
+    """Mark a passage that differs in more than an argument's name."""
+    return f"{_OPEN}{python}{_OR}{command_line}{_CLOSE}"
+
+
+def marked(error: object) -> str:
+    """The text of an error or a warning with its marks, to be quoted or worded later."""
+    return (isinstance(error, _Marked) and error._marked) or str(error)
+
+
+def marked_cause(error: Exception) -> str:
+    """As `marked`, but without an `InputError`'s place."""
+    return error._cause if isinstance(error, InputError) else marked(error)
+
+
+def for_python(text: str) -> str:
+    return _unmarked(text, lambda mark: mark[1])
+
+
+def for_command_line(text: str, flag_of: Callable[[str], str]) -> str:
+    return _unmarked(text, lambda mark: flag_of(mark[1]) if mark[2] is None else mark[2])
+
+
+def _unmarked(text: str, wording: Callable[[re.Match[str]], str]) -> str:
+    found = 1
+    while found:
+        text, found = _INNERMOST_MARK.subn(wording, text)
+    return text
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

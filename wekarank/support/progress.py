@@ -4,12 +4,10 @@ import itertools
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr
-from typing import TypeAlias
 
+from wekarank.support.run import Progress as Progress
+from wekarank.support.run import running
 from wekarank.support.terminal import Messages, printable
-
-#: Called with the work done and the total, in any unit. The total may change on the way.
-Progress: TypeAlias = Callable[[float, float], None]
 
 
 def no_progress(done: float, total: float) -> None:
@@ -62,4 +60,9 @@ def progress_bar(description: str) -> Iterator[Progress]:
     # The bar itself needs escape codes, and puts its own stream in the place of the guarded one.
     with bar, redirect_stderr(Messages(sys.stderr)):
         task = bar.add_task(printable(description), total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+        def show(done: float, total: float) -> None:
+            bar.update(task, completed=done, total=total)
+
+        with running(progress=show):
+            yield show

@@ -9,44 +9,35 @@ import os
 import queue
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
-from wekarank.support.checks import whole_number
-from wekarank.support.errors import option
+from wekarank.support.run import (
+    Cancellation,
+    changed_run,
+    check_cancelled,
+    current_run,
+    running,
+    thread_count,
+)
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-MAX_THREADS = 1024
 #: How long stopped work gets to end before it is left behind.
 _GRACE_SECONDS = 0.75
 _POLL_SECONDS = 0.05
 
 
-class Cancelled(BaseException):
-    """Ends a thread's work once nobody waits for it. Like KeyboardInterrupt, it is no error."""
-
-
-def thread_count(jobs: int | None) -> int:
-    """``jobs``; for None the cores that this process may use; as in joblib, -2 is all but one."""
-    has_affinity = hasattr(os, "sched_getaffinity")
-    cores = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
-    if jobs is None or (isinstance(jobs, int) and jobs < 0):
-        return max(1, cores + 1 + (jobs or -1))
-    return whole_number(option("jobs", "-j"), jobs, 1, MAX_THREADS)
-
-
 def map_in_threads(
     function: Callable[[Item], Result],
     items: Sequence[Item],
-    threads: int,
+    threads: int | None = None,
     on_done: Callable[[Item, Result], None] = lambda item, result: None,
     *,
     in_all: int | None = None,
 ) -> list[Result]:
-    """``function`` of each item, started in order, on at most ``threads`` other threads.
+    """``function`` of each item, started in order, on the run's threads or on ``threads``.
 
     The caller only waits and runs ``on_done``, so it hears Ctrl-C even with one thread. Any
     exception, there or in the work, cancels the rest and is raised.
@@ -54,8 +45,8 @@ def map_in_threads(
     Calls may be nested. With ``in_all``, this call and those inside it share that many threads:
     each has one in place of its waiting caller, and takes more as they come free.
     """
-    spare = _here.spare if in_all is None else threading.Semaphore(in_all - 1)
-    work = _Work(function, items, threads, spare)
+    spare = current_run().spare if in_all is None else threading.Semaphore(in_all - 1)
+    work = _Work(function, items, threads or thread_count(), spare)
     results: dict[int, Result] = {}
     try:
         while len(results) < len(items):
@@ -63,48 +54,10 @@ def map_in_threads(
             results[index] = result
             on_done(items[index], result)
     except BaseException:
-        work.scope.cancel()
+        work.cancellation.set()
         work.wait_until_idle()
         raise
     return [results[index] for index in range(len(items))]
-
-
-def check_cancelled() -> None:
-    """Raise `Cancelled` if this thread's work has been called off."""
-    if _here.scope is not None and _here.scope.cancelled:
-        raise Cancelled
-
-
-@contextmanager
-def interruptible(interrupt: Callable[[], None]) -> Iterator[None]:
-    """If this thread's work is called off during the block, another thread calls ``interrupt``."""
-    scope = _here.scope or _Scope()
-    with scope.lock:
-        check_cancelled()
-        scope.interrupts.append(interrupt)
-    try:
-        yield
-    finally:
-        with scope.lock:
-            scope.interrupts.remove(interrupt)
-
-
-class _Scope:
-    def __init__(self) -> None:
-        self.cancelled = False
-        self.lock = threading.Lock()
-        self.interrupts: list[Callable[[], None]] = []
-
-    def cancel(self) -> None:
-        with self.lock:
-            self.cancelled = True
-            for interrupt in self.interrupts:
-                interrupt()
-
-
-class _Here(threading.local):
-    scope: _Scope | None = None
-    spare: threading.Semaphore | None = None
 
 
 class _Work(Generic[Item, Result]):
@@ -115,7 +68,10 @@ class _Work(Generic[Item, Result]):
         threads: int,
         spare: threading.Semaphore | None,
     ) -> None:
-        self.scope = _Scope()
+        self.cancellation = Cancellation()
+        self._run = current_run()._replace(
+            progress=None, cancellation=self.cancellation, spare=spare
+        )
         self._spare = spare
         self._to_start, self._serving = min(threads, len(items)), 0
         self._function = function
@@ -124,7 +80,7 @@ class _Work(Generic[Item, Result]):
         self._busy: set[int] = set()
 
     def _start_more(self) -> None:
-        with self.scope.lock:
+        with self.cancellation.lock:
             while self._to_start and (
                 not self._serving or self._spare is None or self._spare.acquire(blocking=False)
             ):
@@ -133,20 +89,19 @@ class _Work(Generic[Item, Result]):
                 _start(self._serve)
 
     def _serve(self) -> None:
-        _here.scope, _here.spare = self.scope, self._spare
         self._busy.add(threading.get_ident())
         try:
-            while (entry := self._next_item()) is not None:
-                self._outcomes.put((entry[0], self._function(entry[1])))
+            with changed_run(**self._run._asdict()):
+                while (entry := self._next_item()) is not None:
+                    self._outcomes.put((entry[0], self._function(entry[1])))
         except BaseException as error:
             self._outcomes.put(error)
         finally:
-            _here.scope = _here.spare = None
             self._retire()
             self._busy.discard(threading.get_ident())
 
     def _retire(self) -> None:
-        with self.scope.lock:
+        with self.cancellation.lock:
             self._to_start = 0
             self._serving -= 1
             # The last thread's place goes back to the caller.
@@ -154,8 +109,8 @@ class _Work(Generic[Item, Result]):
                 self._spare.release()
 
     def _next_item(self) -> tuple[int, Item] | None:
-        with self.scope.lock:
-            return None if self.scope.cancelled else next(self._pending, None)
+        with self.cancellation.lock:
+            return None if self.cancellation.is_set else next(self._pending, None)
 
     def next_result(self) -> tuple[int, Result]:
         while True:
@@ -175,7 +130,6 @@ class _Work(Generic[Item, Result]):
             time.sleep(0.005)
 
 
-_here = _Here()
 _idle_inboxes: list[queue.SimpleQueue[Callable[[], None]]] = []
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle_inboxes.clear)
@@ -194,3 +148,8 @@ def _serve_forever(inbox: queue.SimpleQueue[Callable[[], None]]) -> None:
     while True:
         inbox.get()()
         _idle_inboxes.append(inbox)
+
+
+def threads_for(jobs: int | None) -> int:
+    with running(jobs):
+        return thread_count()

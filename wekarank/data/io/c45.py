@@ -10,7 +10,7 @@ from wekarank.data.io.arff.tokens import Mark, Token
 from wekarank.data.io.settings import Hints
 from wekarank.data.io.table import Table
 from wekarank.data.io.text_source import Source, open_source, suffix_of, table_name
-from wekarank.support.errors import InputError, note, shown
+from wekarank.support.errors import InputError, marked_cause, note, shown
 
 _ROWS = (".data", ".test")
 _COMMENT = re.compile(r"(?<!\\)\|.*")
@@ -73,7 +73,7 @@ def _header(path: Path, encoding: str | None) -> Header:
             raise InputError("it must begin with the classes, separated by commas.")
         target = Attribute.nominal(unused_name("Class", names), classes)
     except InputError as error:
-        raise InputError(f"this is not a C4.5 .names file: {error.message}", path) from None
+        raise InputError(f"this is not a C4.5 .names file: {marked_cause(error)}", path) from None
     return Header(table_name(path), [*attributes, target], len(attributes), ignored)
 
 

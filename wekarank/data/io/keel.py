@@ -10,7 +10,7 @@ from wekarank.data.io.arff.tokens import Mark, Token
 from wekarank.data.io.settings import Hints
 from wekarank.data.io.table import Table
 from wekarank.data.io.text_source import Source, TextSource, peek
-from wekarank.support.errors import InputError, option, shown, some_of, warn
+from wekarank.support.errors import InputError, argument, marked_cause, shown, some_of, warn
 
 _ROLES = re.compile(r"^[^\S\n]*+@(?:in|out)puts?\s", re.IGNORECASE | re.MULTILINE)
 _LINE = re.compile(r"@(relation|attribute|inputs?|outputs?|data)(?!\w)\s*+(.*)", re.IGNORECASE)
@@ -67,7 +67,7 @@ def _attribute(text: str, source: TextSource) -> Attribute:
         if found := _NOMINAL.fullmatch(text):
             return Attribute.nominal(_bare(found[1]), _listed(found[2]))
     except InputError as error:
-        raise source.error(f"{error.message} Remove one.", source.line) from None
+        raise source.error(f"{marked_cause(error)} Remove one.", source.line) from None
     if found := _NUMERIC.fullmatch(text[:1000]):
         return Attribute(_bare(found[1]))
     raise source.error(
@@ -88,7 +88,7 @@ def _class_position(
     if outputs and spare:
         warn(
             f"{source.name}: @inputs does not have {some_of(spare)}, but all attributes are read. "
-            f"Leave out others with {option('ignore', '--ignore')}."
+            f"Leave out others with {argument('ignore')}."
         )
     return names.index(outputs[-1]) if outputs else None
 

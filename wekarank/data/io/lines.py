@@ -15,7 +15,7 @@ from wekarank.data.io.records import RecordMatcher
 from wekarank.data.io.settings import CsvSettings, setting
 from wekarank.data.matching import find_attributes, name_key
 from wekarank.data.numerals import label_text
-from wekarank.support.errors import InputError, counted, note, shown, warn
+from wekarank.support.errors import InputError, counted, marked_cause, note, shown, warn
 
 
 class LineReader:
@@ -66,7 +66,7 @@ class LineReader:
             ids = {name: [_id_text(record.get(name))] for name in names}
             return self._matcher.match(record, new_classes=self._new_classes), ids
         except InputError as error:
-            raise InputError(error.message, line=self._line) from None
+            raise InputError(marked_cause(error), line=self._line) from None
 
     def _from_csv(self, line: str) -> dict[str, str] | None:
         if self._names is None and (hinted := without_hint(line + "\n")[1]):

@@ -18,7 +18,7 @@ from wekarank.data.matching import (
     find_attributes,
 )
 from wekarank.data.retyping import declared_types
-from wekarank.support.errors import InputError, counted, note, option, shown, warn
+from wekarank.support.errors import InputError, argument, counted, note, shown, warn
 from wekarank.support.files import PathLike
 
 File: TypeAlias = PathLike | IO[Any]
@@ -117,7 +117,7 @@ def class_position(
     if position not in kept:
         raise InputError(
             f"{shown(names[position])} is both the class and ignored. "
-            f"Change {class_option()} or {option('ignore', '--ignore')}.",
+            f"Change {class_option()} or {argument('ignore')}.",
             source,
         )
     return position

@@ -12,7 +12,7 @@ from wekarank.data.io.table import Piece, Request, Table, require_extra, with_st
 from wekarank.data.io.text_source import Source
 from wekarank.data.io.value_text import class_and_weight_losses
 from wekarank.data.numerals import label_text
-from wekarank.support.errors import InputError, some_of
+from wekarank.support.errors import InputError, marked_cause, some_of
 
 
 def recognises(source: Source) -> bool:
@@ -54,7 +54,7 @@ class ParquetTable(Table):
                 positions.index(target) + 1 if target is not None and is_guessed else None,
             )
         except InputError as error:
-            raise source.error(error.message) from None
+            raise source.error(marked_cause(error)) from None
         kinds = zip(positions, attributes, self._frame.dtypes.iloc[positions], strict=True)
         settled = {target, *request.stated, *request.expected}
         doubt_numbers_as_text(

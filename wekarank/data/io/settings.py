@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from wekarank.data.numerals import plain_number
 from wekarank.support.checks import one_of, whole_number
-from wekarank.support.errors import InputError, option, shown
+from wekarank.support.errors import argument, either, shown
 
 SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " ": "space"}
 
@@ -95,11 +95,10 @@ class Hints:
 
 def setting(name: str, value: str | int | None = None) -> str:
     """One of `wekarank.read`'s arguments as the caller knows it, for a message."""
-    flag = "--type" if name == "types" else "--" + name.replace("_", "-")
     if value is None:
-        return option(name, flag)
+        return argument(name)
     text = shown(value) if isinstance(value, str) else value
-    return option(f"{name}={text}", f"{flag} {value if str(value).isalnum() else text}")
+    return either(f"{name}={text}", f"{argument(name)} {value if str(value).isalnum() else text}")
 
 
 def _separator(given: str | None) -> str | None:

@@ -18,7 +18,7 @@ import numpy as np
 
 from wekarank.data.bundled import bundled_folder
 from wekarank.data.io import limits
-from wekarank.support.errors import InputError, note, option, shown, warn
+from wekarank.support.errors import InputError, argument, note, shown, warn
 
 _CHUNK_BYTES = 2**20
 _BLOCK_CHARACTERS = 3_000_000
@@ -104,7 +104,7 @@ class TextSource:
                     "whole file as UTF-8 text"
                 )
                 raise self.error(
-                    f"{cause}, or name the encoding with {option('encoding', '--encoding')}.",
+                    f"{cause}, or name the encoding with {argument('encoding')}.",
                     self.line + before.count("\n") + 1,
                 )
         # Byte-order marks open a file, or each of several joined files. DOS ends one with Ctrl-Z.
@@ -161,11 +161,11 @@ def _detected(evidence: bytearray, name: str) -> str:
         around = evidence[max(0, word.start() - 10) : word.start() + 20].decode(encoding, "replace")
         told = f"{name}: not UTF-8, so read as {encoding}, as in {shown(around.strip())}"
         if evidence.decode("utf-8", "ignore").isascii():
-            note(f"{told} ({option('encoding', '--encoding')}).")
+            note(f"{told} ({argument('encoding')}).")
         else:
             warn(
                 f"{told}. Parts of it do look like UTF-8, and if they are, their letters are now "
-                f"garbled. {option('encoding=' + repr('utf-8'), '--encoding utf-8')} names the "
+                f"garbled. {argument('encoding', 'utf-8')} names the "
                 "line to retype. If the text is right, give its encoding in the same way."
             )
     return encoding

@@ -7,7 +7,7 @@ from wekarank.data.dataset import Dataset
 from wekarank.data.io.formats import FORMATS, WRITTEN_BY_DEFAULT, format_by_name, writable_formats
 from wekarank.data.io.text_source import is_packed, suffix_of
 from wekarank.support.checks import one_of
-from wekarank.support.errors import InputError, option, warn
+from wekarank.support.errors import InputError, either, warn
 from wekarank.support.files import PathLike, atomic_binary
 
 
@@ -61,6 +61,6 @@ def output_format(path: PathLike, stated: str | None = None) -> str:
         return stated
     if by_name is None and (suffix := suffix_of(path)):
         suffixes = ", ".join(FORMATS[name].suffixes[0] for name in writable)
-        way_out = f"End the name in one of {suffixes}{option(', or set format', '')}."
+        way_out = f"End the name in one of {suffixes}{either(', or set format', '')}."
         raise InputError(f"{suffix} files cannot be written. {way_out}", path)
     return by_name or WRITTEN_BY_DEFAULT

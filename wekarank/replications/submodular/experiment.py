@@ -25,7 +25,7 @@ from wekarank.replications.submodular.report import (
 from wekarank.submodular import Function, select_columns
 from wekarank.support.arrays import Ints, Matrix
 from wekarank.support.checks import whole_number
-from wekarank.support.errors import InputError, WekarankNote, counted, option, warn
+from wekarank.support.errors import InputError, WekarankNote, argument, counted, warn
 from wekarank.support.files import PathLike
 from wekarank.support.progress import Progress, no_progress, part_of
 
@@ -103,7 +103,7 @@ def replicate_submodular(
     percents = sorted({whole_number("a size in percent", size, 1, 100) for size in sizes})
     if not percents:
         raise InputError("give at least one size.")
-    if whole_number(option("splits", "--splits"), splits, 1, 100) > 1 and test is not None:
+    if whole_number(argument("splits"), splits, 1, 100) > 1 and test is not None:
         raise InputError("several splits do nothing with a test file. Give only one of them.")
     runs = []
     for index, split in enumerate(make_splits(data, test, splits, whole_number("seed", seed, 0))):

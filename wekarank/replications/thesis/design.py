@@ -11,7 +11,7 @@ from wekarank.metrics.scoring import score_rankings
 from wekarank.replications.thesis.plots import FIGURES
 from wekarank.support.arrays import Floats
 from wekarank.support.checks import one_of
-from wekarank.support.errors import InputError, option
+from wekarank.support.errors import InputError, argument
 
 K, FOLDS, SEED = 3, 10, 1
 
@@ -109,7 +109,7 @@ def chosen_names(noun: str, asked: Iterable[str] | str | None, known: Sequence[s
 
 
 def setting(name: str) -> str:
-    return option(name, f"--{name}")
+    return argument(name)
 
 
 def listed(what: str, asked: Iterable[str] | str | None) -> list[str]:

@@ -16,10 +16,10 @@ from wekarank.replications.thesis.claims import judge
 from wekarank.replications.thesis.report import ThesisReplication
 from wekarank.replications.thesis.timing import measure_times
 from wekarank.support.checks import whole_number
-from wekarank.support.errors import InputError, option
+from wekarank.support.errors import InputError, either
 from wekarank.support.files import PathLike
 from wekarank.support.progress import Progress, no_progress, stages
-from wekarank.support.threads import thread_count
+from wekarank.support.threads import threads_for
 from wekarank.support.version import __version__
 
 DEFAULT_SAMPLES, MAX_SAMPLES = 3, 100
@@ -100,9 +100,9 @@ def replicate_thesis(
     chosen = design.chosen_tables(tables)
     _refuse_idle_settings(chosen, [files, download, sets, learners, samples is not None])
     if read_options and not files:
-        given = option("read_options", "-c and the other reading options")
+        given = either("read_options", "-c and the other reading options")
         raise InputError(f"{given} apply only to files given with {design.setting('data')}.")
-    thread_count(jobs)
+    threads_for(jobs)
     learners = design.chosen_names("learner", learners, list(design.LEARNERS))
     samples = DEFAULT_SAMPLES if samples is None else samples
     samples = whole_number(design.setting("samples"), samples, 1, MAX_SAMPLES)

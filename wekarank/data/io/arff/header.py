@@ -9,7 +9,7 @@ from wekarank.data.dates import date_pattern
 from wekarank.data.io import limits
 from wekarank.data.io.arff.tokens import LineError, Mark, Token, token_text, tokenize
 from wekarank.data.io.text_source import TextSource
-from wekarank.support.errors import InputError, option, shown, warn
+from wekarank.support.errors import InputError, argument, shown, warn
 
 _KEYWORD = re.compile(r"\s*@(relation|attribute|data)(?!\w)", re.IGNORECASE)
 _DECLARATION = re.compile(r"^[^\S\n]*+@(?:attribute|(data))(?!\w)", re.IGNORECASE | re.MULTILINE)
@@ -83,7 +83,7 @@ def _declarations(source: TextSource) -> Header:
             try:
                 _add(attributes, _attribute(tokens, lines, source.name))
             except _DeclarationError as error:
-                ignore = option(f"ignore={len(attributes) + 1}", f"--ignore {len(attributes) + 1}")
+                ignore = argument("ignore", len(attributes) + 1)
                 message = f"{error} Or leave it out with {ignore}."
                 faults[len(attributes)] = source.error(message, source.line)
                 if token_text(tokens[1]).lower() == "relational":

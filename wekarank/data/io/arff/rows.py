@@ -11,7 +11,7 @@ from wekarank.data.io.arff.tokens import LineError, Mark, Token, token_text
 from wekarank.data.io.arff.values import Column
 from wekarank.data.numerals import plain_number
 from wekarank.support.arrays import Floats, Matrix
-from wekarank.support.errors import InputError, counted, option, shown
+from wekarank.support.errors import InputError, argument, counted, shown
 
 
 class Block(NamedTuple):
@@ -120,7 +120,7 @@ class RowReader:
             raise LineError(
                 f"the sparse row leaves out the string attribute {shown(column.attribute.name)}, "
                 "which has no zero. Give its value or ?, or leave it out with "
-                f"{option('ignore', '--ignore')}."
+                f"{argument('ignore')}."
             )
         return column.zero
 

@@ -16,7 +16,7 @@ from wekarank.data.io.settings import CsvSettings
 from wekarank.data.matrices import by_column, column_of
 from wekarank.data.numerals import are_whole
 from wekarank.support.arrays import Floats
-from wekarank.support.errors import option, some_of
+from wekarank.support.errors import argument, some_of
 
 #: Whoever reads a CSV file has to guess its dates' pattern, and these leave no doubt.
 _DATE_FORMATS = ("yyyy-MM-dd", "yyyy-MM-dd HH:mm:ss", "yyyy-MM-dd HH:mm:ss.SSS")
@@ -51,7 +51,7 @@ def _losses(data: Dataset) -> list[str]:
 
 def _column_losses(attribute: Attribute, column: Floats, is_class: bool) -> Iterator[str]:
     known = column[~np.isnan(column)]
-    untyped = f"CSV has no types, so %s, unless set with {option('types', '--type')}."
+    untyped = f"CSV has no types, so %s, unless set with {argument('types')}."
     if attribute.kind == "numeric" and are_whole(known):
         yield untyped % "the class {} will read back as labels"
     if attribute.kind == "date" and (is_class or not len(known)):
@@ -68,7 +68,7 @@ def _column_losses(attribute: Attribute, column: Floats, is_class: bool) -> Iter
     if attribute.kind == "nominal" and _pass_for_values(used, is_class):
         yield untyped % "{} may read back as numbers or dates"
     if any(map(CsvSettings().is_missing, used)):
-        setting = option("missing", "--missing")
+        setting = argument("missing")
         yield f"some labels of {{}} will read back as missing, unless {setting} says otherwise."
     if not all(map(_survives, filter(None, used))):
         yield "some labels of {} will read back changed: they have outer spaces or control codes."

@@ -1,0 +1,149 @@
+"""The run context: threads, progress, cancellation and wording, for whatever works long.
+
+A public function puts its ``jobs`` and ``progress`` here with `running`, and all that it calls
+finds them without being handed them. Worker threads inherit everything but the progress.
+"""
+
+import itertools
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from typing import Any, NamedTuple, TypeAlias
+
+from wekarank.support.checks import whole_number
+from wekarank.support.errors import argument, for_python
+
+#: Called with the work done and the total, in any unit. The total may change on the way.
+Progress: TypeAlias = Callable[[float, float], None]
+
+MAX_THREADS = 1024
+
+
+class Cancelled(BaseException):
+    """Ends a thread's work once nobody waits for it. Like KeyboardInterrupt, it is no error."""
+
+
+class Cancellation:
+    """Calls off the work of the threads that share it."""
+
+    def __init__(self) -> None:
+        self.is_set = False
+        self.lock = threading.Lock()
+        self.interrupts: list[Callable[[], None]] = []
+
+    def set(self) -> None:
+        with self.lock:
+            self.is_set = True
+            for interrupt in self.interrupts:
+                interrupt()
+
+
+class Run(NamedTuple):
+    """``spare`` counts the threads that nested work may still start; None sets no such limit."""
+
+    threads: int | None = None
+    progress: Progress | None = None
+    cancellation: Cancellation | None = None
+    spare: threading.Semaphore | None = None
+    spell: Callable[[str], str] = for_python
+
+
+_current = ContextVar("run", default=Run())  # noqa: B039
+current_run = _current.get
+
+
+@contextmanager
+def changed_run(**changes: Any) -> Iterator[None]:
+    """The block runs with these fields of `Run` replaced. A generator must not yield inside it."""
+    token = _current.set(_current.get()._replace(**changes))
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def running(
+    jobs: int | None = None, progress: Progress | None = None
+) -> AbstractContextManager[None]:
+    """Take a public function's arguments. What is None stays as the enclosing run has it."""
+    run = _current.get()
+    threads = run.threads if jobs is None else _checked_jobs(jobs)
+    return changed_run(threads=threads, progress=run.progress if progress is None else progress)
+
+
+def core_count() -> int:
+    """The cores that this process may use."""
+    has_affinity = hasattr(os, "sched_getaffinity")
+    return len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
+
+
+def thread_count() -> int:
+    return _current.get().threads or core_count()
+
+
+def _checked_jobs(jobs: int) -> int:
+    """As in joblib, -1 is all cores and -2 all but one."""
+    if isinstance(jobs, int) and jobs < 0:
+        return max(1, core_count() + 1 + jobs)
+    return whole_number(argument("jobs"), jobs, 1, MAX_THREADS)
+
+
+def report_progress(done: float, total: float) -> None:
+    """Say how far the present stage is. This is also where cancelled work ends."""
+    check_cancelled()
+    if (progress := _current.get().progress) is not None:
+        progress(done, total)
+
+
+def counting(total: int) -> Callable[..., None]:
+    """A callback that reports one more of ``total`` items each time that it is called."""
+    done, progress = itertools.count(1), _current.get().progress
+
+    def advance(*_: object) -> None:
+        check_cancelled()
+        if progress is not None:
+            progress(next(done), total)
+
+    return advance
+
+
+def stage(start: float, whole: float, length: float = 1) -> AbstractContextManager[None]:
+    """The block's progress fills ``length`` of ``whole``, from ``start`` on."""
+    if (outer := _current.get().progress) is None:
+        return changed_run()
+    return changed_run(
+        progress=lambda done, total: outer(start + length * (done / total if total else 1), whole)
+    )
+
+
+def unreported() -> AbstractContextManager[None]:
+    """The block's progress is no part of the present stage's."""
+    return changed_run(progress=None)
+
+
+def check_cancelled() -> None:
+    """Raise `Cancelled` if this thread's work has been called off."""
+    cancellation = _current.get().cancellation
+    if cancellation is not None and cancellation.is_set:
+        raise Cancelled
+
+
+@contextmanager
+def interruptible(interrupt: Callable[[], None]) -> Iterator[None]:
+    """If this thread's work is called off during the block, another thread calls ``interrupt``."""
+    cancellation = _current.get().cancellation or Cancellation()
+    with cancellation.lock:
+        check_cancelled()
+        cancellation.interrupts.append(interrupt)
+    try:
+        yield
+    finally:
+        with cancellation.lock:
+            cancellation.interrupts.remove(interrupt)
+
+
+def spelled(marked: str) -> str:
+    """For text that leaves in a report or a file: its arguments as this run's user knows them."""
+    return _current.get().spell(marked)
