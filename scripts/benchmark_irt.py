@@ -36,9 +36,9 @@ from wekarank.cascade.learners import choose_learner
 from wekarank.data.bundled import bundled_names
 from wekarank.data.io.reading import read
 from wekarank.evaluation import panel as responses
-from wekarank.evaluation.mislabels import mislabel_scores
 from wekarank.irt import Responses, Settings, estimate, run_trials
 from wekarank.irt._trials import split_rows
+from wekarank.irt.panel_responses import mislabel_scores
 from wekarank.replications.irt.experiment import backpropagated, evolved, find_banknote
 from wekarank.support.errors import InputError
 

@@ -13,10 +13,8 @@ from wekarank.cascade.learner import NO_PICK, Learner
 from wekarank.cascade.learners import choose_learner
 from wekarank.data.dataset import NO_CLASS, Dataset
 from wekarank.data.io.reading import as_dataset
-from wekarank.evaluation.mislabels import mislabel_scores
-from wekarank.irt import Responses
-from wekarank.irt._responses import PanelResponses
-from wekarank.support.arrays import Bools, Floats, Ints
+from wekarank.irt.panel_responses import PanelResponses, panel_responses
+from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import whole_number
 from wekarank.support.errors import InputError, argument, counted, note, warn
 from wekarank.support.files import PathLike
@@ -90,22 +88,13 @@ def cross_validated_responses(
     check_folds(data, folds)
     seed, threads = whole_number("seed", seed, 0), threads_for(jobs)
     panel = _panel(DEFAULT_PANEL if learners is None else learners, filters)
-    rows = np.flatnonzero(data.y != NO_CLASS)
-    if len(rows) < len(data):
-        note(f"left out {counted(len(data) - len(rows), 'row')} without a class.")
+    if unlabelled := int(np.count_nonzero(data.y == NO_CLASS)):
+        note(f"left out {counted(unlabelled, 'row')} without a class.")
     if (data.weights != 1).any():
         warn("the rows' weights are used in training, but as an item every row counts once.")
-    found = _out_of_fold(list(panel.values()), data, folds, seed, threads, progress)
-    picks, scores = found[0][:, rows], mislabel_scores(found[1][:, rows], data.y[rows])
-    correct, names = picks == data.y[rows], list(panel)
-    if references:
-        correct = np.vstack([correct, reference_answers(data.y[rows], seed)])
-        names += Responses.REFERENCES
-    labels = tuple(data.classes[index] for index in data.y[rows])
-    items = [str(row + 1) for row in rows]
-    votes = _votes(picks, data.classes)
-    return PanelResponses(
-        correct, names, items, labels, votes, data.relation, int(folds), seed, scores
+    picks, probabilities = _out_of_fold(list(panel.values()), data, folds, seed, threads, progress)
+    return panel_responses(
+        data, list(panel), picks, probabilities, folds=int(folds), seed=seed, references=references
     )
 
 
@@ -152,20 +141,3 @@ def _out_of_fold(
         tasks = [(place, split) for split in wave for place in range(len(panel))]
         map_in_threads(predict, tasks, threads, report)
     return picks, probabilities
-
-
-def reference_answers(y: Ints, seed: int) -> Bools:
-    """The answers of `Responses.REFERENCES` to rows of these classes.
-
-    Among classes of equal size, the first is the majority and the last the minority.
-    """
-    classes, counts = np.unique(y, return_counts=True)
-    guesses = np.random.default_rng(seed).choice(classes, size=(3, len(y)))
-    always = np.ones(len(y), dtype=bool)
-    majority, minority = classes[np.argsort(-counts, kind="stable")[[0, -1]]]
-    return np.vstack([always, ~always, y == majority, y == minority, guesses == y])
-
-
-def _votes(picks: Ints, classes: Sequence[str]) -> tuple[str | None, ...]:
-    tallies = (np.bincount(column[column != NO_PICK]) for column in picks.T)
-    return tuple(classes[int(tally.argmax())] if len(tally) else None for tally in tallies)

@@ -183,25 +183,3 @@ def _names(given: Sequence[str], frame_axis: Any, size: int) -> tuple[str, ...]:
     if hasattr(frame_axis, "tolist") and frame_axis.tolist() != list(range(size)):
         return tuple(map(str, frame_axis))
     return tuple(map(str, range(1, size + 1)))
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class PanelResponses(Responses):
-    """Responses whose items are a data set's rows, named by their 1-based numbers.
-
-    Attributes
-    ----------
-    labels
-        Each row's class in the data.
-    votes
-        The class that most learners gave it, the first on a tie; None if none gave any.
-    mislabel_scores
-        From 0 to 1, how likely the label is to be wrong, going by the learners' probabilities.
-    """
-
-    labels: Sequence[str] = ()
-    votes: Sequence[str | None] = ()
-    relation: str = "data"
-    folds: int = 10
-    seed: int = 1
-    mislabel_scores: Floats | None = None

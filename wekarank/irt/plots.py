@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from wekarank.irt import Estimates, Responses
-from wekarank.irt._responses import PanelResponses
+from wekarank.irt.panel_responses import PanelResponses
 from wekarank.render.document import Plot
 from wekarank.render.plots import GUIDE_COLOUR, PALETTE
 

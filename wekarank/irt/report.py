@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from wekarank.irt import Estimates, Responses
-from wekarank.irt._responses import PanelResponses
+from wekarank.irt.panel_responses import PanelResponses
 from wekarank.irt.plots import item_noun, items_plot
 from wekarank.render.document import ABSENT, Block, Facts, Paragraph, Report, Table, number
 from wekarank.support.arrays import Bools, Ints
