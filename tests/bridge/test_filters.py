@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import wekarank as wr
-from wekarank.bridge.catalogue import FILTER, known_classes
 from wekarank.bridge.instances import load_table
 from wekarank.bridge.jvm import java_class
 from wekarank.bridge.learner import WekaLearner
+from wekarank.bridge.learner_lines import FILTER, known_classes
 from wekarank.cascade.learners import choose_learner
 
 DISCRETIZE = "weka.filters.supervised.attribute.Discretize"

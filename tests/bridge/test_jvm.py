@@ -11,7 +11,7 @@ import pytest
 
 from tests.helpers import run_process, run_python
 from wekarank.bridge import launch
-from wekarank.bridge.settings import JavaSettings
+from wekarank.bridge.launch import JavaSettings
 
 IRIS = "print(wr.cross_validate('J48', 'iris').cascade.accuracy[0])"
 

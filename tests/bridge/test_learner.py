@@ -3,11 +3,10 @@ import pytest
 
 import wekarank as wr
 from wekarank.bridge import serialization
-from wekarank.bridge.catalogue import CLASSIFIER, known_classes
 from wekarank.bridge.instances import load_table
 from wekarank.bridge.jvm import java_class
 from wekarank.bridge.learner import WekaLearner, WekaModel
-from wekarank.bridge.options import join_options, split_line
+from wekarank.bridge.learner_lines import CLASSIFIER, join_options, known_classes, split_line
 
 J48 = "weka.classifiers.trees.J48 -C 0.25 -M 2"
 SMO = (

@@ -9,7 +9,7 @@ import pytest
 
 from tests.helpers import run_process, run_python
 from wekarank.bridge import launch
-from wekarank.bridge.settings import JavaSettings
+from wekarank.bridge.launch import JavaSettings
 
 pytestmark = pytest.mark.skipif(not shutil.which("javac"), reason="javac is not installed")
 
@@ -72,9 +72,9 @@ def test_a_learner_that_exits_does_not_pass_for_success(classes):
 
 READ_A_REFUSED_CLASS = r"""
 import sys, jpype, wekarank as wr
-from wekarank.bridge import launch, runtime, serialization, settings
+from wekarank.bridge import launch, runtime, serialization
 
-path = [*launch.class_path(settings.JavaSettings()), sys.argv[1]]
+path = [*launch.class_path(launch.JavaSettings()), sys.argv[1]]
 jpype.startJVM(str(runtime.find_runtime().library), classpath=path)
 for name in (b"mine.Odd$Marking", b"[Lmine.Odd$Marking;", b"\xc1\xadine.Odd$Marking"):
     description = b"r" + len(name).to_bytes(2) + name + bytes(8) + b"\x02\x00\x00xp"

@@ -12,7 +12,7 @@ import pytest
 from jpype import _jvmfinder as finders
 
 from tests.helpers import run_process
-from wekarank.bridge.class_sharing import sharing_flags
+from wekarank.bridge.launch import sharing_flags
 from wekarank.bridge.runtime import Runtime, find_runtime
 from wekarank.support.errors import JavaError, WekarankWarning
 

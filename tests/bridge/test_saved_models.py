@@ -7,7 +7,7 @@ import pytest
 import wekarank as wr
 from wekarank.bridge.jvm import java_class
 from wekarank.bridge.learner import WekaLearner
-from wekarank.bridge.saved_models import is_weka_model
+from wekarank.bridge.serialization import is_weka_model
 from wekarank.cascade.learners import choose_learner
 from wekarank.data.bundled import locate
 

@@ -9,9 +9,9 @@ from scipy import sparse
 
 import wekarank as wr
 from wekarank.bridge import serialization
-from wekarank.bridge.catalogue import CLASSIFIER, known_classes
 from wekarank.bridge.dependencies import may_have_raced
 from wekarank.bridge.learner import WekaLearner
+from wekarank.bridge.learner_lines import CLASSIFIER, known_classes
 from wekarank.cascade.learners import choose_learner
 from wekarank.support.threads import map_in_threads
 

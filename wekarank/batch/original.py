@@ -15,7 +15,7 @@ from wekarank.batch.grid import Batch
 from wekarank.batch.learners import Candidate
 from wekarank.batch.sources import files_in, identity, named
 from wekarank.batch.units import ALL_CLASSES, BatchPlan, Entry, Scheme
-from wekarank.bridge.options import join_options
+from wekarank.bridge.learner_lines import join_options
 from wekarank.cascade.methods import BENCHMARK, CASCADE
 from wekarank.cascade.splits import choose_folds
 from wekarank.support.checks import whole_number

@@ -1,13 +1,24 @@
 """Long calls into Java: stoppable, and with Java's failures in our words."""
 
+import functools
 import sys
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from wekarank.bridge.jvm import java_class, max_heap_bytes
+from wekarank.bridge.launch import JavaSettings
 from wekarank.support.errors import HeapError, WekarankError, either
 from wekarank.support.run import check_cancelled, interruptible
+
+_EXIT_MESSAGE = (
+    "Error: a learner called System.exit, which ends the whole process. "
+    "Make it throw an exception instead."
+)
+
+_lock = threading.Lock()
+_callers = 0
 
 
 @contextmanager
@@ -56,3 +67,49 @@ def _heap_error(heap_bytes: int) -> HeapError:
         f"{either('configure_java(heap=...)', '--heap')}, or hold fewer models at once: a smaller "
         f"{either('number of jobs', '-j')}, and no {either('static mode', '--mode static')}."
     )
+
+
+@contextmanager
+def exit_as_failure() -> Iterator[None]:
+    """If Java shuts down during the block, say why and end with code 1.
+
+    A learner's call to ``System.exit``, which nothing can stop, must not pass for success. The
+    hook is there only meanwhile, since an orderly shutdown would run it too.
+    """
+    global _callers
+    settings = JavaSettings.from_environment()
+    if not (settings.jars or settings.packages):
+        # Weka's own learners never exit.
+        yield
+        return
+    runtime = java_class("java.lang.Runtime").getRuntime()
+    with _lock:
+        if not _callers:
+            runtime.addShutdownHook(_exit_hook())
+        _callers += 1
+    try:
+        yield
+    finally:
+        with _lock, suppress(sys.modules["jpype"].JException):
+            _callers -= 1
+            if not _callers:
+                runtime.removeShutdownHook(_exit_hook())
+
+
+@functools.cache
+def _exit_hook() -> Any:
+    """Made of Java's methods alone, because JPype's own hook cuts the way back to Python."""
+    import jpype
+
+    handles = java_class("java.lang.invoke.MethodHandles")
+
+    def call(target: Any, method: str, kind: Any, argument: Any) -> Any:
+        found = handles.publicLookup().unreflect(target.getClass().getMethod(method, kind.class_))
+        return handles.insertArguments(found, 0, target, argument)
+
+    say = call(java_class("java.lang.System").err, "println", jpype.JString, _EXIT_MESSAGE)
+    halt = call(java_class("java.lang.Runtime").getRuntime(), "halt", jpype.JInt, jpype.JInt(1))
+    task = java_class("java.lang.invoke.MethodHandleProxies").asInterfaceInstance(
+        java_class("java.lang.Runnable").class_, handles.foldArguments(halt, say)
+    )
+    return java_class("java.lang.Thread")(task)

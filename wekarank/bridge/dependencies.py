@@ -10,8 +10,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from wekarank.bridge import launch
-from wekarank.bridge.options import split_line
-from wekarank.bridge.settings import JavaSettings
+from wekarank.bridge.launch import JavaSettings
+from wekarank.bridge.learner_lines import split_line
 from wekarank.data.dataset import Dataset
 from wekarank.support.errors import InputError
 

@@ -15,8 +15,8 @@ import numpy as np
 from wekarank.bridge.calls import java_call
 from wekarank.bridge.instances import JavaRows, load_table
 from wekarank.bridge.jvm import java_class, versions
+from wekarank.bridge.launch import JavaSettings
 from wekarank.bridge.learner import WekaLearner, WekaModel
-from wekarank.bridge.settings import JavaSettings
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.errors import JavaError, either

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from wekarank.bridge import launch
-from wekarank.bridge.class_sharing import sharing_flags
+from wekarank.bridge.launch import JavaSettings, sharing_flags
 from wekarank.bridge.runtime import HOW_TO_GET_JAVA, find_runtime
-from wekarank.bridge.settings import JavaSettings
 from wekarank.support import process
 from wekarank.support.errors import JavaError
 from wekarank.support.files import PathLike
 from wekarank.support.process import spare_the_collector
 
+_LEAST_GARBAGE = 16 * 2**20
 _STOPPED = "the JVM was stopped and cannot start again. Leave out jvm.stop(), or call it last."
 
 
@@ -153,6 +153,26 @@ def heap_is_over(share: float) -> bool:
     # Most of what fills the heap may be garbage, which must not count.
     runtime.gc()
     return is_over()
+
+
+class Sweeper:
+    """Keeps Java's memory level through a long job that leaves much garbage and keeps little.
+
+    Left alone, Java takes hundreds of megabytes of fresh memory before it reuses any.
+    """
+
+    def __init__(self) -> None:
+        self._runtime = java_class("java.lang.Runtime").getRuntime()
+        self._live = 0
+
+    def sweep(self) -> None:
+        """Collect, once there is enough garbage to be worth a pass over the live objects."""
+        if self._used() - self._live > max(_LEAST_GARBAGE, self._live // 2):
+            self._runtime.gc()
+            self._live = self._used()
+
+    def _used(self) -> int:
+        return int(self._runtime.totalMemory() - self._runtime.freeMemory())
 
 
 @functools.cache

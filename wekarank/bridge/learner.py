@@ -8,13 +8,19 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from wekarank.bridge import quirks, saved_models, serialization
-from wekarank.bridge.calls import cause_of, is_deliberate, java_call
-from wekarank.bridge.catalogue import CLASSIFIER, find_class
-from wekarank.bridge.exits import exit_as_failure
+from wekarank.bridge import quirks, serialization
+from wekarank.bridge.calls import cause_of, exit_as_failure, is_deliberate, java_call
 from wekarank.bridge.instances import JavaRows, load_table
 from wekarank.bridge.jvm import heap_is_over, java_class, versions
-from wekarank.bridge.options import configured, join_options, options_of, renamed, split_line
+from wekarank.bridge.learner_lines import (
+    CLASSIFIER,
+    configured,
+    find_class,
+    join_options,
+    options_of,
+    renamed,
+    split_line,
+)
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.errors import (
@@ -61,7 +67,7 @@ class WekaLearner:
     """
 
     def __init__(self, text: str) -> None:
-        self.text = saved_models.line_of(text.strip())
+        self.text = serialization.line_of(text.strip())
         name, *options = split_line(self.text)
         classifier = configured(find_class(name, CLASSIFIER), options)
         quirks.check_options(classifier)

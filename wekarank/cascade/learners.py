@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from wekarank.bridge.learner import WekaLearner
-from wekarank.bridge.options import with_filters
-from wekarank.bridge.saved_models import line_of
+from wekarank.bridge.learner_lines import with_filters
+from wekarank.bridge.serialization import line_of
 from wekarank.cascade.learner import Learner
 from wekarank.cascade.weka_options import Weka
 from wekarank.support.errors import InputError

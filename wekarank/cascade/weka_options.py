@@ -5,8 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from wekarank.bridge.options import join_options, split_line
-from wekarank.bridge.saved_models import line_of
+from wekarank.bridge.learner_lines import join_options, split_line
+from wekarank.bridge.serialization import line_of
 from wekarank.support.errors import InputError
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from wekarank.bridge import fast_parts, jvm, launch
+from wekarank.bridge.launch import JavaSettings
 from wekarank.bridge.runtime import find_runtime
-from wekarank.bridge.settings import JavaSettings
 from wekarank.data.bundled import bundled_folder
 from wekarank.evaluation.validation import cross_validate
 from wekarank.support.errors import RunError, WekarankError, counted, marked

@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from wekarank.bridge.garbage import Sweeper
+from wekarank.bridge.jvm import Sweeper
 from wekarank.cascade.model_cache import Eviction
 from wekarank.cli.options.common import PATH, jobs_option, json_option, output_option, print_json
 from wekarank.cli.options.data import Reader, format_options

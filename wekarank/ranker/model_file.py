@@ -9,7 +9,7 @@ import numpy as np
 
 from wekarank.bridge import jvm
 from wekarank.bridge.learner import WekaLearner
-from wekarank.bridge.saved_models import is_weka_model
+from wekarank.bridge.serialization import is_weka_model
 from wekarank.cascade.loop import Ranking
 from wekarank.cascade.methods import METHODS
 from wekarank.cascade.model_cache import Eviction

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from wekarank.bridge.options import join_options
-from wekarank.bridge.saved_models import is_weka_model
+from wekarank.bridge.learner_lines import join_options
+from wekarank.bridge.serialization import is_weka_model
 from wekarank.cli.options.common import PATH, Decorator
 from wekarank.metrics.protocol import MODES, PROTOCOLS
 from wekarank.support.errors import InputError

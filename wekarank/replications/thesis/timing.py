@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from wekarank.bridge.jvm import configure_java
-from wekarank.bridge.settings import JavaSettings
+from wekarank.bridge.launch import JavaSettings
 from wekarank.data.dataset import Dataset
 from wekarank.evaluation.result import Evaluation
 from wekarank.evaluation.validation import cross_validate
