@@ -118,9 +118,7 @@ class JavaSettings:
         for jar in self.jars:
             if not Path(jar).is_dir():
                 _files_in(jar)
-        if self.weka_jar is not None and "weka/core/Instances.class" not in _files_in(
-            self.weka_jar
-        ):
+        if self.weka_jar is not None and _WEKAS_CLASS not in _files_in(self.weka_jar):
             raise InputError("this jar does not hold Weka. Point at a weka.jar.", self.weka_jar)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from wekarank.data.numerals import plain_number
 from wekarank.support.checks import one_of, whole_number
-from wekarank.support.errors import argument, either, shown
+from wekarank.support.errors import InputError, argument, either, shown
 
 SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " ": "space"}
 
