@@ -25,16 +25,15 @@ from wekarank.cli.options.common import (
     was_given,
 )
 from wekarank.cli.options.data import Reader, reading_options
-from wekarank.cli.options.evaluation import methods_option, split_options
 from wekarank.cli.options.java import java_options
-from wekarank.cli.options.learner import (
-    LearnerCommand,
-    filters_option,
+from wekarank.cli.options.learner import LearnerCommand, filters_option, learners_option
+from wekarank.cli.options.ranking import (
     k_option,
-    learners_option,
+    methods_option,
     mode_option,
     protocol_option,
     reductions_option,
+    split_options,
 )
 from wekarank.render.document import one_line
 from wekarank.render.text import render_text

@@ -16,15 +16,15 @@ from wekarank.cli.options.common import (
     was_given,
 )
 from wekarank.cli.options.data import Reader, main_file, reading_options
-from wekarank.cli.options.evaluation import methods_option, split_options
 from wekarank.cli.options.java import java_options
-from wekarank.cli.options.learner import (
-    LearnerCommand,
+from wekarank.cli.options.learner import LearnerCommand, learner_option
+from wekarank.cli.options.ranking import (
     k_option,
-    learner_option,
+    methods_option,
     mode_option,
     protocol_option,
     reduction_option,
+    split_options,
 )
 from wekarank.cli.outputs import check_outputs, show
 from wekarank.data.bundled import locate

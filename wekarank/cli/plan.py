@@ -14,10 +14,9 @@ from wekarank.cli.options.common import (
     seed_option,
 )
 from wekarank.cli.options.data import Reader, main_file, reading_options
-from wekarank.cli.options.evaluation import methods_option, split_options
 from wekarank.cli.options.java import java_options
-from wekarank.cli.options.learner import LearnerCommand, k_option, learner_option
-from wekarank.cli.options.promise import confidence_option
+from wekarank.cli.options.learner import LearnerCommand, learner_option
+from wekarank.cli.options.ranking import confidence_option, k_option, methods_option, split_options
 from wekarank.cli.outputs import check_outputs, show
 from wekarank.evaluation.plan_report import plan_report
 from wekarank.evaluation.planning import DEFAULT_HALVES, plan

@@ -16,9 +16,7 @@ from wekarank.cascade.model_cache import Eviction
 from wekarank.cli.options.common import PATH, jobs_option, json_option, output_option, print_json
 from wekarank.cli.options.data import Reader, format_options
 from wekarank.cli.options.java import java_options
-from wekarank.cli.options.learner import k_option
-from wekarank.cli.options.memory import memory_options
-from wekarank.cli.options.promise import confidence_option
+from wekarank.cli.options.ranking import confidence_option, k_option, memory_options
 from wekarank.cli.outputs import check_outputs
 from wekarank.cli.stream import answer_lines
 from wekarank.data.bundled import locate

@@ -16,17 +16,18 @@ from wekarank.cli.options.common import (
     was_given,
 )
 from wekarank.cli.options.data import Reader, main_file, main_files, reading_options
-from wekarank.cli.options.evaluation import method_option, split_options
 from wekarank.cli.options.java import java_options
-from wekarank.cli.options.learner import (
-    LearnerCommand,
+from wekarank.cli.options.learner import LearnerCommand, learner_option
+from wekarank.cli.options.ranking import (
     k_option,
-    learner_option,
+    memory_options,
+    method_option,
     mode_option,
+    promise_options,
     reduction_option,
+    refuse_idle_flags,
+    split_options,
 )
-from wekarank.cli.options.memory import memory_options
-from wekarank.cli.options.promise import promise_options, refuse_idle_flags
 from wekarank.cli.outputs import check_outputs, show
 from wekarank.ranker.fitted import FittedCascade
 from wekarank.ranker.model_file import load_cascade, save_cascade

@@ -1,4 +1,4 @@
-"""The options that describe a cascade: its learner, length, protocol and mode."""
+"""The options that name a learner and its filters."""
 
 import functools
 from collections.abc import Callable
@@ -10,7 +10,6 @@ import click
 from wekarank.bridge.learner_lines import join_options
 from wekarank.bridge.serialization import is_weka_model
 from wekarank.cli.options.common import PATH, Decorator
-from wekarank.metrics.protocol import MODES, PROTOCOLS
 from wekarank.support.errors import InputError
 
 _TRAILING = "wekarank.learner_options"
@@ -111,45 +110,3 @@ def learners_option(description: str) -> Decorator:
         return wrapper
 
     return decorate
-
-
-def k_option(
-    description: str = "The lists' length.  [default: 3, or the number of classes]",
-) -> Decorator:
-    return click.option("-k", "k", type=int, metavar="N", help=description)
-
-
-protocol_option = click.option(
-    "--protocol",
-    type=click.Choice(PROTOCOLS),
-    default="weka",
-    show_default=True,
-    help="thesis gives the original program's numbers, faults included.",
-)
-
-mode_option = click.option(
-    "--mode",
-    type=click.Choice(MODES),
-    default="dynamic",
-    show_default=True,
-    help="Train models when rows need them, or all beforehand. The lists are the same.",
-)
-
-_REDUCTION = 'Shrink the training rows first: "bireduct epsilon=0.2", "select rows=25%".'
-
-
-def _none_if_so_named(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
-    return None if text == "none" else text
-
-
-reduction_option = click.option(
-    "--reduce", metavar="METHOD", callback=_none_if_so_named, help=_REDUCTION
-)
-
-reductions_option = click.option(
-    "--reduce",
-    "reductions",
-    multiple=True,
-    metavar="METHOD",
-    help=f"{_REDUCTION} Repeats; none is the full data.",
-)
