@@ -7,7 +7,7 @@ from tests.batches import logged
 from wekarank import InputError, cross_validate, load_batch, read, report_batch, run_batch
 from wekarank.cascade.methods import METHODS, Method
 from wekarank.cascade.splits import SPLITS, Split
-from wekarank.metrics.table import METRICS, Metric
+from wekarank.metrics.catalogue import METRICS, Metric
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 

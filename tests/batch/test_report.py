@@ -17,7 +17,7 @@ from wekarank.batch.running import run_batch
 from wekarank.bridge.jvm import java_class
 from wekarank.data.bundled import locate
 from wekarank.data.io.csv.output import unguarded
-from wekarank.metrics.table import METRICS
+from wekarank.metrics.catalogue import METRICS
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 

@@ -18,7 +18,7 @@ from wekarank.batch.reporting import load_batch, report_batch
 from wekarank.batch.significance import corrected_t_test
 from wekarank.batch.sources import Source
 from wekarank.bridge import jvm
-from wekarank.metrics.table import METRICS, figure_of
+from wekarank.metrics.catalogue import METRICS, figure_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 

@@ -15,7 +15,7 @@ from wekarank.batch.outcome import FIRST_METRIC, SPENT, Outcome
 from wekarank.batch.results import BatchResults
 from wekarank.batch.units import NO_REDUCTION
 from wekarank.cascade.methods import BENCHMARK, CASCADE, METHODS
-from wekarank.metrics.table import METRICS
+from wekarank.metrics.catalogue import METRICS
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
 from wekarank.support.arrays import Floats

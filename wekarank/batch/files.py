@@ -13,7 +13,7 @@ from wekarank.cascade.methods import CASCADE
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.csv.output import cell_text, csv_lines
-from wekarank.metrics.table import METRICS
+from wekarank.metrics.catalogue import METRICS
 from wekarank.support.arrays import Floats
 
 _KEYS = ("Dataset", "Run", "Fold", "Scheme", "Scheme_options", "Scheme_version_ID")

@@ -11,7 +11,7 @@ from wekarank.cascade.learners import weka_line
 from wekarank.cascade.methods import chosen_methods
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import Splitting, choose_folds
-from wekarank.metrics.protocol import DEFAULT_K, MODES, PROTOCOLS, Mode, Protocol
+from wekarank.metrics.lists import DEFAULT_K, MODES, PROTOCOLS, Mode, Protocol
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError, argument
 

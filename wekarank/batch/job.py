@@ -15,7 +15,7 @@ from wekarank.data.dataset import Dataset
 from wekarank.evaluation.result import Evaluation
 from wekarank.evaluation.runner import run_evaluation
 from wekarank.evaluation.settings import Settings
-from wekarank.metrics.protocol import list_length
+from wekarank.metrics.lists import list_length
 from wekarank.support.errors import WekarankError, argument, marked
 from wekarank.support.progress import Progress, no_progress
 from wekarank.support.version import __version__

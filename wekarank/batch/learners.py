@@ -16,7 +16,7 @@ from wekarank.batch.units import NO_REDUCTION, Scheme
 from wekarank.bridge.dependencies import outside_digest
 from wekarank.bridge.learner import WekaLearner
 from wekarank.cascade.learners import choose_learner, weka_line
-from wekarank.metrics.protocol import Mode
+from wekarank.metrics.lists import Mode
 from wekarank.support.errors import InputError, either, shown
 
 MAX_SWEEP = 1_000

@@ -9,7 +9,7 @@ import numpy as np
 from wekarank.cascade.methods import CASCADE, METHODS
 from wekarank.data.dataset import Dataset
 from wekarank.evaluation.result import Evaluation
-from wekarank.metrics.table import METRICS, figures_of
+from wekarank.metrics.catalogue import METRICS, figures_of
 from wekarank.support.arrays import Floats
 
 #: What reports compare unless they are told otherwise.

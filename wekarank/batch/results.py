@@ -9,7 +9,7 @@ import numpy as np
 
 from wekarank.batch.outcome import SPENT, DataFacts, Outcome
 from wekarank.batch.units import BatchPlan, Unit
-from wekarank.metrics.table import METRICS
+from wekarank.metrics.catalogue import METRICS
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
 

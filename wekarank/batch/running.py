@@ -28,7 +28,7 @@ from wekarank.batch.store import open_copy, open_for_writing
 from wekarank.batch.units import BatchPlan
 from wekarank.bridge import jvm
 from wekarank.cascade.splits import column_splits
-from wekarank.metrics.protocol import Mode, Protocol
+from wekarank.metrics.lists import Mode, Protocol
 from wekarank.support.errors import InputError, argument, note, some_of
 from wekarank.support.files import PathLike, output_folder
 from wekarank.support.progress import Progress, no_progress

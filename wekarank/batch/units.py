@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from wekarank.cascade.methods import METHODS
 from wekarank.cascade.splits import SPLITS, Split, Splitting
 from wekarank.evaluation.settings import Settings
-from wekarank.metrics.protocol import MAX_CLASSES, Mode, Protocol
+from wekarank.metrics.lists import MAX_CLASSES, Mode, Protocol
 
 NO_REDUCTION = "none"
 #: As k is cut to each data set's number of classes, this k lists them all.

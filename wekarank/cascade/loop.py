@@ -9,7 +9,7 @@ import numpy as np
 
 from wekarank.cascade.learner import NO_PICK
 from wekarank.cascade.model_cache import Excluded, Source
-from wekarank.metrics.protocol import Protocol
+from wekarank.metrics.lists import Protocol
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.errors import LearnerBalked, marked, warn
 from wekarank.support.progress import Progress, counting, no_progress, part_of

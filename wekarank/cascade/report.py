@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from wekarank.cascade.methods import BENCHMARK, CASCADE, METHODS
-from wekarank.metrics.lists import Metrics
-from wekarank.metrics.report import MARKERS, label_levels, list_metrics
-from wekarank.metrics.table import METRICS, figure_of
+from wekarank.metrics.catalogue import METRICS, figure_of, list_metrics
+from wekarank.metrics.lists import MARKERS, Metrics, label_levels
 from wekarank.render.document import Table, number
 from wekarank.render.plots import PALETTE
 

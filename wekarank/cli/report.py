@@ -10,7 +10,7 @@ import click
 from wekarank.batch.outcome import FIRST_METRIC
 from wekarank.batch.reporting import FORMATS, PAGE_PLOTS, report_batch, written_line
 from wekarank.cli.options.common import PATH, json_option, print_json, was_given
-from wekarank.metrics.table import METRICS
+from wekarank.metrics.catalogue import METRICS
 from wekarank.render.plots import PLOT_FORMATS
 from wekarank.support.errors import note
 

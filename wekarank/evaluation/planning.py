@@ -23,7 +23,7 @@ from wekarank.evaluation.list_lengths import (
 )
 from wekarank.evaluation.result import Evaluation
 from wekarank.evaluation.validation import cross_validate, refuse_labels_as_k
-from wekarank.metrics.protocol import list_length
+from wekarank.metrics.lists import list_length
 from wekarank.ranker import conformal
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed

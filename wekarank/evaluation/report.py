@@ -15,7 +15,7 @@ from wekarank.cascade.report import (
 from wekarank.data.dataset import Dataset
 from wekarank.evaluation.result import Evaluation
 from wekarank.metrics.lists import Metrics
-from wekarank.metrics.report import confusion_table, cost_rows, summary_blocks
+from wekarank.metrics.summary import confusion_table, cost_rows, summary_blocks
 from wekarank.ranker.rankings_file import (
     Columns,
     labels,

@@ -5,7 +5,7 @@ from typing import Any
 
 from wekarank.cascade.methods import DEFAULT_METHODS
 from wekarank.cascade.splits import Splitting
-from wekarank.metrics.protocol import Mode, Protocol
+from wekarank.metrics.lists import Mode, Protocol
 
 
 @dataclass(frozen=True)

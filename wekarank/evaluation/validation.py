@@ -17,7 +17,7 @@ from wekarank.evaluation.result import Evaluation
 from wekarank.evaluation.runner import run_evaluation
 from wekarank.evaluation.settings import Settings
 from wekarank.metrics.cost_matrix import cost_matrix
-from wekarank.metrics.protocol import MODES, PROTOCOLS, Mode, Protocol, list_length
+from wekarank.metrics.lists import MODES, PROTOCOLS, Mode, Protocol, list_length
 from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError
 from wekarank.support.progress import Progress, no_progress

@@ -1,15 +1,29 @@
 """k-accuracy, k-precision and k-recall (Marques 2015, sections 4.3 and 4.4)."""
 
+import itertools
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from wekarank.metrics.protocol import Protocol
-from wekarank.metrics.table import figures_of
-from wekarank.render.document import Report
+from wekarank.metrics.catalogue import METRICS, figure_of, figures_of, list_metrics
+from wekarank.render.document import Report, Table, number
 from wekarank.render.notebook import Displayed
 from wekarank.support.arrays import Floats, Ints
+from wekarank.support.checks import whole_number
+from wekarank.support.errors import InputError, argument
+
+#: ``thesis`` is the original program's behaviour, faults included; see docs/method.md.
+Protocol: TypeAlias = Literal["weka", "thesis"]
+Mode: TypeAlias = Literal["dynamic", "static"]
+
+PROTOCOLS = ("weka", "thesis")
+MODES = ("dynamic", "static")
+DEFAULT_K = 3
+MAX_CLASSES = 2_000
+#: Each level has a classes × classes confusion matrix.
+MAX_CONFUSION_CELLS = 50_000_000
+MARKERS = "os^Dv<>P"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -131,14 +145,42 @@ class Metrics(Displayed):
         return pd.DataFrame({"level": levels, **figures_of(self, by_level=True)})
 
     def _report(self) -> Report:
-        from wekarank.metrics.report import levels_report
-
-        return levels_report(self)
+        names = list_metrics(is_main=True) + list_metrics(is_main=False)
+        columns = [
+            [number(x, METRICS[name].decimals) for x in figure_of(name, self)] for name in names
+        ]
+        rows = [[str(level), *row] for level, row in enumerate(zip(*columns, strict=True), start=1)]
+        titles = ["Top", *(METRICS[name].title for name in names)]
+        return Report("", [Table(titles, rows, f"{self.n_rows:,} rows were scored.")])
 
     def _draw(self, axes: Any) -> None:
-        from wekarank.metrics.report import draw_main_metrics
+        for name, marker in zip(list_metrics(is_main=True), itertools.cycle(MARKERS)):
+            figures = figure_of(name, self)
+            axes.plot(range(1, len(figures) + 1), figures, marker=marker, label=METRICS[name].title)
+        label_levels(axes, "Percent")
 
-        draw_main_metrics(self, axes)
+
+def list_length(
+    k: int | None, n_classes: int, source: str | None = None, default: int = DEFAULT_K
+) -> int:
+    """``k`` once checked, or for None the default, cut to the number of classes."""
+    if n_classes > MAX_CLASSES:
+        raise InputError(
+            f"the class has {n_classes:,} labels, past the limit of {MAX_CLASSES:,}. "
+            f"If it is an identifier, choose another with {argument('class_attribute')}.",
+            source,
+        )
+    length = min(default, n_classes) if k is None else whole_number("k", k, 1)
+    if length > n_classes:
+        raise InputError(
+            f"k is {length}, but there are only {n_classes} classes. "
+            f"Give a k from 1 to {n_classes}.",
+            source,
+        )
+    if length * n_classes**2 > MAX_CONFUSION_CELLS:
+        limit = MAX_CONFUSION_CELLS // n_classes**2
+        raise InputError(f"with {n_classes:,} classes, k can be at most {limit}.", source)
+    return length
 
 
 def metrics_of_lists(actual: Ints, lists: Ints, classes: tuple[Any, ...]) -> Metrics:
@@ -192,6 +234,12 @@ def fractional_hits(actual: Ints, probabilities: Floats, k: int) -> Floats:
     above = (probabilities > own).sum(axis=1, keepdims=True)
     tied = (probabilities == own).sum(axis=1, keepdims=True)
     return np.asarray(np.clip((np.arange(1, k + 1) - above) / tied, 0, 1))
+
+
+def label_levels(axes: Any, vertical: str) -> None:
+    axes.set(xlabel="Classes listed (k)", ylabel=vertical)
+    axes.locator_params(axis="x", integer=True, min_n_ticks=1)
+    axes.legend(loc="lower right")
 
 
 def _shared_confusion(

@@ -11,8 +11,14 @@ from numpy.typing import ArrayLike
 from wekarank.data.dataset import NO_CLASS
 from wekarank.data.numerals import label_text
 from wekarank.data.retyping import label_codes
-from wekarank.metrics.lists import Metrics, metrics_of_lists, metrics_of_probabilities
-from wekarank.metrics.protocol import PROTOCOLS, Protocol, list_length
+from wekarank.metrics.lists import (
+    PROTOCOLS,
+    Metrics,
+    Protocol,
+    list_length,
+    metrics_of_lists,
+    metrics_of_probabilities,
+)
 from wekarank.support.arrays import Ints
 from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError, counted, some_of, warn

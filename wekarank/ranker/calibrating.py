@@ -11,7 +11,7 @@ from wekarank.cascade.model_cache import TransientModels
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.data.dataset import Dataset
 from wekarank.data.splitting import Pair
-from wekarank.metrics.protocol import list_length
+from wekarank.metrics.lists import list_length
 from wekarank.ranker.calibration import Answers, Calibration
 from wekarank.ranker.calibration_rows import calibration_folds
 from wekarank.ranker.fitted import FittedCascade

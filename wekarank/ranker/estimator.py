@@ -19,7 +19,7 @@ from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import as_matching
 from wekarank.data.matching import match, without_new_classes
 from wekarank.data.matrices import with_column
-from wekarank.metrics.protocol import Mode
+from wekarank.metrics.lists import Mode
 from wekarank.metrics.scoring import actual_classes
 from wekarank.ranker import sklearn_inputs
 from wekarank.ranker.calibrating import adjusted

@@ -16,7 +16,7 @@ from wekarank.cascade.model_cache import Eviction
 from wekarank.cascade.splits import Splitting
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
-from wekarank.metrics.protocol import MODES, list_length
+from wekarank.metrics.lists import MODES, list_length
 from wekarank.ranker.calibrating import calibrate
 from wekarank.ranker.calibration import Answers, Calibration
 from wekarank.ranker.calibration_rows import rejoined

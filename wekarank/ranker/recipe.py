@@ -8,7 +8,7 @@ from wekarank.cascade.model_cache import Eviction, check_static_size
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import Splitting
 from wekarank.data.dataset import Dataset
-from wekarank.metrics.protocol import DEFAULT_K, MODES, Mode, list_length
+from wekarank.metrics.lists import DEFAULT_K, MODES, Mode, list_length
 from wekarank.ranker import conformal
 from wekarank.support.checks import one_of, share
 from wekarank.support.errors import InputError, argument

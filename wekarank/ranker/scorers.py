@@ -7,8 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from wekarank.data.dataset import Dataset
-from wekarank.metrics.lists import Metrics
-from wekarank.metrics.protocol import list_length
+from wekarank.metrics.lists import Metrics, list_length
 from wekarank.metrics.scoring import actual_classes, metrics_of_short_lists, score_probabilities
 from wekarank.ranker.coverage import coverage_by_class
 from wekarank.ranker.estimator import CascadeRanker

@@ -12,7 +12,7 @@ from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import choose_folds
 from wekarank.data.dataset import Dataset
 from wekarank.data.matching import match
-from wekarank.metrics.protocol import DEFAULT_K
+from wekarank.metrics.lists import DEFAULT_K
 from wekarank.ranker.calibrating import calibrate
 from wekarank.ranker.calibration_rows import given_rows, held_out_rows
 from wekarank.ranker.fitted import FittedCascade, Origin

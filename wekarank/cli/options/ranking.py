@@ -9,7 +9,7 @@ import click
 from wekarank.cascade.methods import CASCADE, DEFAULT_METHODS, METHODS
 from wekarank.cascade.splits import SPLITS, column_splits
 from wekarank.cli.options.common import Decorator, stacked, was_given
-from wekarank.metrics.protocol import MODES, PROTOCOLS
+from wekarank.metrics.lists import MODES, PROTOCOLS
 from wekarank.ranker.recipe import CALIBRATIONS, DEFAULT_CALIBRATION_SHARE
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from wekarank.cascade.methods import BENCHMARK, CASCADE
 from wekarank.data.dataset import Dataset
-from wekarank.metrics.protocol import Protocol
+from wekarank.metrics.lists import Protocol
 from wekarank.support.arrays import Floats, Ints
 
 PROTOCOLS: tuple[Protocol, Protocol] = ("thesis", "weka")

@@ -81,3 +81,7 @@ def figures_of(scored: Any, *, by_level: bool) -> dict[str, Any]:
     """Every metric of one kind, by name."""
     names = (name for name, metric in METRICS.items() if metric.by_level == by_level)
     return {name: figure_of(name, scored) for name in names}
+
+
+def list_metrics(*, is_main: bool) -> list[str]:
+    return [name for name, row in METRICS.items() if row.by_level and row.is_main == is_main]
