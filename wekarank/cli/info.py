@@ -49,7 +49,7 @@ def command(
 
 
 def _data(path: Path, reader: Reader, in_full: bool) -> tuple[Any, Report]:
-    from wekarank.data.summary import summarize, summary_report
+    from wekarank.data.overview import summarize, summary_report
 
     data = reader.read(path)
     return summarize(data), summary_report(data, in_full=in_full)

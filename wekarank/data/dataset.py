@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wekarank.data import interchange
-from wekarank.data.attribute import Attribute, decoded
+from wekarank.data.attribute import Attribute, check_attributes, check_values, decoded
 from wekarank.data.column_warnings import (
     doubt_class_by_name,
     doubt_lookalikes,
@@ -21,7 +21,6 @@ from wekarank.data.column_warnings import (
 from wekarank.data.columns import ColumnFinder, class_option, type_option
 from wekarank.data.matrices import column_of, sealed
 from wekarank.data.retyping import declared_types, distinct_texts
-from wekarank.data.validation import check_attributes, check_values
 from wekarank.support.arrays import Floats, Ints, Matrix
 from wekarank.support.errors import InputError, counted, warn
 

@@ -33,7 +33,7 @@ _BLOCK_ROWS = 8192
 
 
 @dataclass(frozen=True)
-class Network:
+class Topology:
     """What stays the same whatever the seed."""
 
     links: Ints
@@ -62,7 +62,7 @@ def faults(random: np.random.RandomState, rows: int) -> Drawn:
 
 
 @cache
-def the_network() -> Network:
+def the_network() -> Topology:
     random = frozen_random(_NETWORK_SEED)
     links = _shortest_links(random.random_sample((NODES, 2)))
     rates = random.permutation(1 / (np.arange(NODES) + 6.0))
@@ -70,7 +70,7 @@ def the_network() -> Network:
     # A fault raises a node's gauges, each by its own amount, and cuts its links' traffic.
     response = _per_measurement([1] * len(_GAUGES), -0.5) * random.uniform(0.5, 1.2, len(typical))
     healthy = typical * random.uniform(0.8, 1.2, len(typical))
-    return Network(links, rates / rates.sum(), healthy, response * _noise())
+    return Topology(links, rates / rates.sum(), healthy, response * _noise())
 
 
 def _shortest_links(places: Floats) -> Ints:
@@ -89,7 +89,7 @@ def _shortest_links(places: Floats) -> Ints:
     return np.array(sorted((tree + spare)[:LINKS]))
 
 
-def _disturbances(random: np.random.RandomState, network: Network, failed: Ints) -> Floats:
+def _disturbances(random: np.random.RandomState, network: Topology, failed: Ints) -> Floats:
     """Rows × nodes: how hard each node is hit."""
     severity = _STRENGTH * random.lognormal(0, 0.25, (len(failed), 1))
     own = np.eye(NODES)[failed]
@@ -97,7 +97,7 @@ def _disturbances(random: np.random.RandomState, network: Network, failed: Ints)
     return np.asarray(severity * (own + network.adjacency[failed] * spill))
 
 
-def _readings(random: np.random.RandomState, network: Network, disturbances: Floats) -> Floats:
+def _readings(random: np.random.RandomState, network: Topology, disturbances: Floats) -> Floats:
     on_links = disturbances[:, network.links].max(axis=2)
     felt = np.hstack([disturbances.repeat(len(_GAUGES), axis=1), on_links])
     # The time of day moves all readings together.
@@ -114,7 +114,7 @@ def _per_measurement(for_gauges: list[float], for_links: float) -> Floats:
     return np.array(for_gauges * NODES + [for_links] * LINKS, dtype=np.float64)
 
 
-def _attributes(network: Network) -> tuple[Attribute, ...]:
+def _attributes(network: Topology) -> tuple[Attribute, ...]:
     nodes = [f"n{number:02}" for number in range(1, NODES + 1)]
     names = [f"{node}_{gauge}" for node in nodes for gauge in _GAUGES]
     names += [f"{nodes[first]}_{nodes[second]}_mbps" for first, second in network.links]
