@@ -15,7 +15,7 @@ from tests.batches import logged, watch_evaluations
 from wekarank import InputError, Weka, cross_validate, load, read, report_batch, run_batch, write
 from wekarank.batch.learners import candidates
 from wekarank.batch.reporting import FORMATS
-from wekarank.cascade import fold_reductions as reductions
+from wekarank.cascade import reductions as reductions
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 

@@ -50,7 +50,7 @@ def test_figures_equal_cross_validates(run, settings):
         assert rows.training_rows.iloc[0] == pytest.approx(expected.to_dict()["training_rows"])
         second = by_fold.get_group((dataset, learner, number, method, 2))
         assert second.kappa.iloc[0] == expected.summary_of(method, 2).kappa
-        assert second.recall.tolist() == expected.fold_metrics(2)[method == "benchmark"].recall
+        assert second.recall.tolist() == expected.metrics_of(method, 2).recall
 
 
 def test_k_is_cut_to_each_files_classes(run):

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 import numpy as np
 
 import wekarank as wr
-from wekarank.cascade import fold_reductions as reductions
-from wekarank.support.progress import no_progress
+from wekarank.cascade import reductions
+from wekarank.support.run import running
 from wekarank.support.threads import map_in_threads
 
 
@@ -24,7 +24,8 @@ def test_two_callers_fit_different_folds_at_once_and_each_fold_once(monkeypatch)
 
     def ask(is_second):
         assert not is_second or begun.wait(30)
-        return [len(each.rows) for each in shared.fit("", data, folds, 1, 1, no_progress)]
+        with running(1):
+            return [len(each.rows) for each in shared.fit("", data, folds, 1)]
 
     assert map_in_threads(ask, [False, True], 2) == [[50, 60], [50, 60]]
     assert sizes == [100, 120]

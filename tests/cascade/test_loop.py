@@ -7,11 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wekarank.cascade.loop import Request, rank
+from wekarank.cascade.loop import RankingRequest, rank
 from wekarank.cascade.model_cache import Eviction, KeptModels, TransientModels, check_static_size
 from wekarank.metrics.lists import metrics_of_lists
 from wekarank.ranker.pieces import ContinuedModels
 from wekarank.support.errors import HeapError, InputError
+from wekarank.support.run import running
 
 CLASSES = 5
 
@@ -47,9 +48,8 @@ def source_of(kind, y, learner=None, **options):
 
 
 def lists_from(source, k, actual=None, threads=1):
-    return rank([Request(source, None, np.arange(12), actual)], CLASSES, k, "weka", threads)[
-        0
-    ].lists
+    with running(threads):
+        return rank([RankingRequest(source, None, np.arange(12), k, actual)], CLASSES)[0].lists
 
 
 labels = st.lists(st.integers(-1, CLASSES - 1), min_size=12, max_size=12)
@@ -61,7 +61,7 @@ def test_every_source_gives_the_same_lists_without_repeats(y, k):
     assert all(len(set(row)) == k and min(row) >= 0 for row in expected.tolist())
 
     static = source_of(KeptModels, y)
-    static.train_all(CLASSES, k, threads=2)
+    static.train_all(CLASSES, k)
     trained = static.cost.models
     capped = source_of(KeptModels, y, eviction=Eviction(max_models=2))
     for source in (static, capped, static, capped):
@@ -87,12 +87,12 @@ def test_the_last_class_with_rows_comes_first_and_then_the_rest_by_index():
 @pytest.mark.parametrize(("k", "count"), [(1, 1), (2, 6), (3, 16), (4, 26), (5, 26)])
 def test_static_mode_trains_the_counted_models(k, count):
     source = source_of(KeptModels, range(CLASSES))
-    source.train_all(CLASSES, k, threads=1)
+    source.train_all(CLASSES, k)
     assert check_static_size(CLASSES, k) == source.cost.models == count
 
 
 def test_a_static_cascade_past_the_limit_points_to_dynamic_mode():
-    with pytest.raises(InputError, match=r'12,384 models.*mode="dynamic"'):
+    with pytest.raises(InputError, match=r"12,384 models.*mode='dynamic'"):
         check_static_size(42, 4)
 
 
@@ -149,7 +149,7 @@ class Forgetful(Toy):
 
 
 def ranked(source, k, rows=range(12), **request):
-    return rank([Request(source, None, np.array(rows), **request)], CLASSES, k)[0]
+    return rank([RankingRequest(source, None, np.array(rows), k, **request)], CLASSES)[0]
 
 
 def forgetful_source(y):

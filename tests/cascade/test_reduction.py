@@ -5,7 +5,7 @@ import pytest
 
 import wekarank as wr
 from wekarank.bridge.folds import stratified_folds
-from wekarank.cascade.reductions import Reduction, parse_reduction
+from wekarank.cascade.reductions import Reducer, parse_reduction
 
 REDUCTIONS = [
     "bireduct epsilon=0.1 iterations=3",
@@ -43,13 +43,13 @@ def test_bad_texts_are_named(text, words):
 
 @pytest.mark.parametrize("text", REDUCTIONS)
 def test_held_out_rows_never_reach_the_reduction(monkeypatch, text):
-    data, seen, fit = wr.read("wine"), [], Reduction.fit
+    data, seen, fit = wr.read("wine"), [], Reducer.fit
 
     def watched(self, training, seed):
         seen.append(training.values)
         return fit(self, training, seed)
 
-    monkeypatch.setattr(Reduction, "fit", watched)
+    monkeypatch.setattr(Reducer, "fit", watched)
     result = wr.cross_validate("J48", data, folds=3, reduce=text, rankings=True, jobs=1)
     splits = list(stratified_folds(data, 3, 1))
     assert [rows.tolist() for rows in seen] == [data.values[train].tolist() for train, _ in splits]

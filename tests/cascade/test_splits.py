@@ -89,7 +89,7 @@ def test_rows_that_are_never_tested_are_left_out():
     assert result.cascade.n_rows == len(result.rankings) == 132
     past, last = (frame[rows].sort_values("at") for rows in (frame["at"] < 134, frame["at"] >= 134))
     alone = wr.evaluate("J48", past.drop(columns="at"), test=last.drop(columns="at"))
-    assert result.fold_metrics(3)[0].accuracy == alone.cascade.accuracy
+    assert result.metrics_of("cascade", 3).accuracy == alone.cascade.accuracy
 
 
 @pytest.mark.parametrize(

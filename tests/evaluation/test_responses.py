@@ -12,7 +12,7 @@ from wekarank.data.io.reading import read
 from wekarank.evaluation.panel import cross_validated_responses
 from wekarank.evaluation.validation import cross_validate
 from wekarank.irt import estimate
-from wekarank.irt.panel_responses import _reference_answers, _votes, mislabel_scores
+from wekarank.irt.panel_responses import _votes, mislabel_scores
 from wekarank.irt.report import irt_report
 from wekarank.render.text import render_text
 from wekarank.support.errors import InputError, WekarankNote

@@ -14,7 +14,7 @@ from wekarank.batch.outcome import DataFacts, Outcome
 from wekarank.batch.store import DamagedEntry, Store
 from wekarank.batch.units import NO_REDUCTION, BatchPlan, Scheme
 from wekarank.bridge.dependencies import brings_code, may_have_raced
-from wekarank.cascade.fold_reductions import Reductions
+from wekarank.cascade.reductions import Reductions
 from wekarank.data.dataset import Dataset
 from wekarank.support.errors import note, warn
 from wekarank.support.progress import Progress

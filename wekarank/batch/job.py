@@ -7,10 +7,10 @@ from typing import Any
 
 from wekarank.batch.outcome import Outcome
 from wekarank.bridge import jvm
-from wekarank.cascade.fold_reductions import Reductions
 from wekarank.cascade.learners import choose_learner
 from wekarank.cascade.methods import METHODS
 from wekarank.cascade.model_cache import check_static_size
+from wekarank.cascade.reductions import Reductions
 from wekarank.data.dataset import Dataset
 from wekarank.evaluation.result import Evaluation
 from wekarank.evaluation.runner import run_evaluation
@@ -18,6 +18,7 @@ from wekarank.evaluation.settings import Settings
 from wekarank.metrics.lists import list_length
 from wekarank.support.errors import WekarankError, argument, marked
 from wekarank.support.progress import Progress, no_progress
+from wekarank.support.run import running
 from wekarank.support.version import __version__
 
 #: Raise it when a change to wekarank alters results, so that stored ones are computed again.
@@ -100,6 +101,5 @@ class Job:
             depth = max(METHODS[name].depth(k) for name in settings.methods)
             check_static_size(len(data.classes), depth)
         learner = choose_learner(self.learner)
-        return run_evaluation(
-            learner, data, settings, jobs=threads, progress=progress, reductions=reductions
-        )
+        with running(threads, progress):
+            return run_evaluation(learner, data, settings, reductions=reductions)

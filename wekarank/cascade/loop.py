@@ -12,7 +12,7 @@ from wekarank.cascade.model_cache import Excluded, Source
 from wekarank.metrics.lists import Protocol
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.errors import LearnerBalked, marked, warn
-from wekarank.support.progress import Progress, counting, no_progress, part_of
+from wekarank.support.run import counting, report_progress, stage
 from wekarank.support.threads import map_in_threads
 
 #: Handing a level to another thread costs more than predicting this many rows.
@@ -20,8 +20,8 @@ _FEW_ROWS = 8
 
 
 @dataclass(frozen=True)
-class Request:
-    """``rows`` of ``queries``, to be ranked in that order by the models of ``source``.
+class RankingRequest:
+    """``rows`` of ``queries``, to be given ``k`` classes each, in that order, by ``source``.
 
     Lists are whole, unless ``actual`` or ``goes_on`` says that less will do. A row is then followed
     until its actual class is listed, as later positions change no count, and for as long as
@@ -34,6 +34,7 @@ class Request:
     source: Source
     queries: Any
     rows: Ints
+    k: int
     actual: Ints | None = None
     goes_on: Callable[[Floats], Bools] | None = None
     excluded: Bools | None = None
@@ -42,7 +43,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Ranking:
-    """The answer to a `Request`.
+    """The answer to a `RankingRequest`.
 
     Attributes
     ----------
@@ -58,24 +59,27 @@ class Ranking:
     probabilities: Floats
     certainties: Floats
 
+    @property
+    def first_picks(self) -> Ints:
+        """The first model's, with -1 where it gave no class any probability and so made none."""
+        return np.where(self.probabilities.any(axis=1), self.lists[:, 0], NO_PICK)
+
 
 def rank(
-    requests: Sequence[Request],
+    requests: Sequence[RankingRequest],
     n_classes: int,
-    k: int,
     protocol: Protocol = "weka",
-    threads: int = 1,
-    progress: Progress = no_progress,
 ) -> list[Ranking]:
     """Rank level by level, so that each model is needed once, for all of its rows together.
 
     A level's models lack that many classes, whether a row has listed them or started without them.
     """
-    walks = [_Walk(request, n_classes, k, protocol) for request in requests]
+    walks = [_Walk(request, n_classes, protocol) for request in requests]
     levels = max((walk.levels for walk in walks), default=0)
     for level in range(levels):
         groups = [group for walk in walks for group in walk.take_groups(level)]
-        _run_level(groups, threads, part_of(progress, level, levels))
+        with stage(level, levels):
+            _run_level(groups)
     return [walk.finish() for walk in walks]
 
 
@@ -88,21 +92,21 @@ class _Group:
     positions: Ints
 
 
-def _run_level(groups: list[_Group], threads: int, progress: Progress) -> None:
-    advance = counting(progress, len(groups))
+def _run_level(groups: list[_Group]) -> None:
+    advance = counting(len(groups))
 
     def route(group: _Group, answers: tuple[Ints, Floats]) -> None:
         group.walk.route(group, *answers)
         advance()
 
-    progress(0, len(groups))
+    report_progress(0, len(groups))
     if _is_brief(groups):
         for group in groups:
             route(group, group.walk.pick(group))
         return
     # The longest work starts first, so that no thread is left with it at the end.
     groups.sort(key=lambda group: -group.walk.request.source.rows_left(group.excluded))
-    map_in_threads(lambda group: group.walk.pick(group), groups, threads, route)
+    map_in_threads(lambda group: group.walk.pick(group), groups, on_done=route)
 
 
 def _is_brief(groups: list[_Group]) -> bool:
@@ -115,8 +119,8 @@ def _is_brief(groups: list[_Group]) -> bool:
 class _Walk:
     """One request on its way down the levels."""
 
-    def __init__(self, request: Request, n_classes: int, k: int, protocol: Protocol) -> None:
-        n_rows = len(request.rows)
+    def __init__(self, request: RankingRequest, n_classes: int, protocol: Protocol) -> None:
+        n_rows, k = len(request.rows), request.k
         self.request = request
         self._n_classes = n_classes
         self._k = k

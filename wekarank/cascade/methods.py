@@ -1,13 +1,16 @@
 """The table of ranking methods. Nothing else names its rows."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from wekarank.bridge.fast_parts import disposable
 from wekarank.cascade.learner import Learner
 from wekarank.cascade.loop import Ranking
 from wekarank.cascade.two_class import one_vs_rest, pairwise
+from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError, argument
@@ -98,3 +101,18 @@ def chosen_methods(given: str | Iterable[str] | None) -> tuple[str, ...]:
     for name in names:
         one_of(setting, name, METHODS)
     return tuple(name for name in METHODS if name in names)
+
+
+def trained_learners(
+    learner: Learner, names: Sequence[str]
+) -> tuple[list[Learner], dict[str, int]]:
+    """What these methods train, for models that are never saved; and each one's place in that."""
+    wraps = list(dict.fromkeys(METHODS[name].wrap for name in names))
+    learners: list[Learner] = [disposable(wrap(learner)) for wrap in wraps]
+    return learners, {name: wraps.index(METHODS[name].wrap) for name in names}
+
+
+def class_weights(data: Dataset, rows: Any = slice(None)) -> Floats:
+    """Each class's training weight in these rows, which settles ties."""
+    y, weights = data.y[rows], data.weights[rows]
+    return np.bincount(y[y >= 0], weights[y >= 0], len(data.classes)).astype(float)

@@ -15,7 +15,7 @@ from wekarank.cascade.learner import Learner, Model
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import share, whole_number
 from wekarank.support.errors import HeapError, InputError, LearnerBalked, argument
-from wekarank.support.progress import Progress, counting, no_progress
+from wekarank.support.run import counting
 from wekarank.support.threads import map_in_threads
 
 Excluded: TypeAlias = frozenset[int]
@@ -50,6 +50,10 @@ class Cost:
     predict_seconds: float = 0
     first_train_seconds: float = 0
     first_predict_seconds: float = 0
+
+    def of_first_model(self) -> "Cost":
+        seconds = self.first_train_seconds, self.first_predict_seconds
+        return Cost(min(1, self.models), *seconds, *seconds)
 
 
 class TransientModels:
@@ -194,8 +198,6 @@ class KeptModels(TransientModels):
         self,
         n_classes: int,
         k: int,
-        threads: int,
-        progress: Progress = no_progress,
         *,
         with_single_class: bool = False,
     ) -> None:
@@ -214,7 +216,7 @@ class KeptModels(TransientModels):
             for excluded in excluded_sets(n_classes, k)
             if with_single_class or not excluded or len(self.classes_left(excluded)) >= 2
         ]
-        map_in_threads(train, wanted, threads, counting(progress, len(wanted)))
+        map_in_threads(train, wanted, on_done=counting(len(wanted)))
 
     def _obtain(self, excluded: Excluded) -> Model:
         rule = self.eviction

@@ -1,10 +1,14 @@
 """Shrinking training data with a companion before the cascade sees it."""
 
+import hashlib
 import re
 import shlex
+import threading
+import time
+from collections import OrderedDict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +16,8 @@ from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Ints
 from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError, argument, did_you_mean, either, marked_cause, warn
-from wekarank.support.run import check_cancelled
+from wekarank.support.run import check_cancelled, counting, unreported
+from wekarank.support.threads import map_in_threads
 
 _EXAMPLES = 'as in "bireduct epsilon=0.2" or "select rows=25%"'
 
@@ -116,7 +121,7 @@ _COMPANIONS = {
 
 
 @dataclass(frozen=True)
-class Reduction:
+class Reducer:
     """A companion and its settings, not yet fitted to anything."""
 
     kind: str
@@ -143,7 +148,8 @@ class Reduction:
             return np.arange(training.n_rows), list(range(training.n_attributes))
         shared = {"seed": seed % 2**63, "progress": lambda *_: check_cancelled()}
         try:
-            kept = _COMPANIONS[self.kind].reduce(training, self.arguments | shared)
+            with unreported():
+                kept = _COMPANIONS[self.kind].reduce(training, self.arguments | shared)
         except InputError as error:
             message = f'in {_name()} "{self.text}": {marked_cause(error)}'
             raise InputError(message, error.path, error.line) from error
@@ -151,7 +157,7 @@ class Reduction:
         return kept.rows, sorted({*kept.attributes.tolist(), training.class_index})
 
 
-def parse_reduction(text: str) -> Reduction:
+def parse_reduction(text: str) -> Reducer:
     """Read ``select rows=10%``, or the command's own spelling, ``select --rows 10%``."""
     if not isinstance(text, str) or not (found := _words(text)):
         raise InputError(f"{_name()} needs a method and its settings, {_EXAMPLES}.")
@@ -173,7 +179,7 @@ def parse_reduction(text: str) -> Reduction:
             raise InputError(f"{_name()} cannot read {word!r}. Write it {_EXAMPLES}.") from None
         repeats = isinstance(value, tuple)
         settings[name] = tuple(sorted(settings.get(name, ()) + value)) if repeats else value
-    reduction = Reduction(kind, settings)
+    reduction = Reducer(kind, settings)
     companion.check(reduction.arguments)
     return reduction
 
@@ -258,3 +264,63 @@ def _refuse_strings(data: Dataset) -> None:
                 "first with wekarank select.",
                 data.source,
             )
+
+
+#: Each holds only row and column numbers. This covers ten runs of ten folds of a few reductions.
+_MOST_KEPT = 500
+
+
+class Reduced(NamedTuple):
+    """Positions among the training rows, columns with the class, and the CPU time of the fit."""
+
+    rows: Ints
+    columns: list[int]
+    seconds: float
+
+
+@dataclass
+class _Slot:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    reduced: Reduced | None = None
+
+
+class Reductions:
+    """Remembers its latest fits. Callers who need the same ones at once share the work."""
+
+    def __init__(self) -> None:
+        self._slots: OrderedDict[tuple[object, ...], _Slot] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def fit(
+        self,
+        text: str,
+        data: Dataset,
+        folds: Sequence[Ints],
+        seed: int,
+    ) -> list[Reduced]:
+        """A fit for each fold's training rows. The reduction is given those and nothing else."""
+        work = [(self._slot(text, data, rows, seed), rows) for rows in folds]
+
+        def fitted(slot: _Slot, rows: Ints) -> Reduced:
+            with slot.lock:
+                if slot.reduced is None:
+                    start = time.thread_time()
+                    kept = parse_reduction(text).fit(data.take(rows), seed)
+                    slot.reduced = Reduced(*kept, time.thread_time() - start)
+                return slot.reduced
+
+        # Waiting for a fit that another caller has begun would leave this thread idle.
+        map_in_threads(
+            lambda each: None if each[0].lock.locked() else fitted(*each),
+            work,
+            on_done=counting(len(work)),
+        )
+        return map_in_threads(lambda each: fitted(*each), work)
+
+    def _slot(self, text: str, data: Dataset, rows: Ints, seed: int) -> _Slot:
+        key = text, seed, data.fingerprint, hashlib.sha256(rows.tobytes()).digest()
+        with self._lock:
+            slot = self._slots.setdefault(key, _Slot())
+            if len(self._slots) > _MOST_KEPT:
+                self._slots.popitem(last=False)
+            return slot

@@ -163,7 +163,7 @@ def _given(data: Dataset, how: Splitting) -> list[Pair]:
     except (TypeError, ValueError, IndexError) as error:
         if hasattr(how.splitter, "split"):
             lacks_groups = how.split_column is None and "groups" in str(error)
-            way_out = " A splitter by groups needs group= too." * lacks_groups
+            way_out = " A splitter by groups needs group= too." if lacks_groups else ""
             cause = str(error).rstrip(".")
             raise InputError(f"the splitter in folds failed: {cause}.{way_out}") from error
         raise InputError(
@@ -321,10 +321,12 @@ def _require_distinct(
     if (count := len(np.unique(values))) < needed:
         assert how.folds is not None
         most = count - (needed - how.folds)
-        way_out = f"Lower {argument('folds')} to {most}, or c" if most >= 2 else "C"
+        way_out = "Choose another column."
+        if most >= 2:
+            way_out = f"Lower {argument('folds')} to {most}, or choose another column."
         raise InputError(
             f"{how.folds:,} folds need {needed:,} different {noun}s, and {_named(how)} has "
-            f"{count:,}. {way_out}hoose another column.",
+            f"{count:,}. {way_out}",
             data.source,
         )
 

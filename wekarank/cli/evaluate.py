@@ -111,8 +111,8 @@ def command(
     else:
         data = reader.read(path)
         tested, carried = reader.read_matching_with_ids(test_path, data, ids, new_classes=True)
-    with progress_bar("Evaluating") as progress:
-        settings |= {"rankings": rankings is not None, "progress": progress}
+    settings["rankings"] = rankings is not None
+    with progress_bar("Evaluating"):
         if tested is None and split_percentage is None:
             result = cross_validate(learner, data, folds=folds, **settings, **columns)
         else:

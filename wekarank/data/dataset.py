@@ -27,6 +27,7 @@ from wekarank.support.errors import InputError, counted, warn
 #: A row's class index where it has no class.
 NO_CLASS = -1
 
+_SPARSE_PARTS = ("data", "indices", "indptr")
 _SHOWN_ROWS, _SHOWN_COLUMNS, _SHOWN_CHARACTERS = 5, 12, 40
 
 
@@ -551,3 +552,39 @@ def _frozen_matrix(values: Any) -> Matrix:
     matrix.eliminate_zeros()
     matrix.data.flags.writeable = False
     return matrix
+
+
+def to_state(data: Dataset) -> dict[str, Any]:
+    """The table as plain values and arrays, for whatever is stored. `from_state` reads it back."""
+    state = {
+        "relation": data.relation,
+        "class_index": data.class_index,
+        "attributes": [attribute.to_json() for attribute in data.attributes],
+    }
+    return state | rows_state(data)
+
+
+def from_state(state: Mapping[str, Any]) -> Dataset:
+    """With no rows, if the state has only the header."""
+    attributes = tuple(Attribute(**attribute) for attribute in state["attributes"])
+    no_rows = np.empty((0, len(attributes)))
+    header = Dataset(no_rows, attributes, state["class_index"], relation=state["relation"])
+    return with_rows(header, state) if "weights" in state else header
+
+
+def rows_state(data: Dataset) -> dict[str, Any]:
+    """The arrays of the rows alone. `with_rows` puts them under a header again."""
+    if data.is_sparse:
+        parts = {part: getattr(data.values, part) for part in _SPARSE_PARTS}
+        return {"weights": data.weights, **parts}
+    return {"weights": data.weights, "values": data.values}
+
+
+def with_rows(header: Dataset, state: Mapping[str, Any]) -> Dataset:
+    if (values := state.get("values")) is None:
+        from scipy import sparse
+
+        shape = len(state["weights"]), header.n_attributes
+        values = sparse.csr_array(tuple(state[part] for part in _SPARSE_PARTS), shape=shape)
+        values.check_format()
+    return replace(header, values=values, weights=state["weights"])

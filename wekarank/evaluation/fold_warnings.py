@@ -53,7 +53,7 @@ class FoldWatch:
     def _by_grouping(self) -> str:
         """Groups can stand in only for plain folds."""
         is_plain = self._how.folds is not None and self._how.split_column is None
-        return f" with {argument('group')}" * is_plain
+        return f" with {argument('group')}" if is_plain else ""
 
 
 def warn_of_small_classes(data: Dataset, folds: int) -> None:

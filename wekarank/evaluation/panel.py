@@ -1,6 +1,5 @@
 """The right/wrong matrix of a panel of learners, from their out-of-fold predictions."""
 
-import itertools
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -11,6 +10,7 @@ from wekarank.bridge.fast_parts import disposable
 from wekarank.bridge.folds import check_folds, stratified_folds
 from wekarank.cascade.learner import NO_PICK, Learner
 from wekarank.cascade.learners import choose_learner
+from wekarank.cascade.out_of_fold import Entrant, out_of_fold
 from wekarank.data.dataset import NO_CLASS, Dataset
 from wekarank.data.io.reading import as_dataset
 from wekarank.irt.panel_responses import PanelResponses, panel_responses
@@ -18,8 +18,7 @@ from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import whole_number
 from wekarank.support.errors import InputError, argument, counted, note, warn
 from wekarank.support.files import PathLike
-from wekarank.support.progress import Progress, counting, no_progress
-from wekarank.support.threads import map_in_threads, threads_for
+from wekarank.support.run import Progress, running
 
 #: Quick learners of every family. The weak ones are there on purpose: slopes need a range of
 #: ability.
@@ -42,9 +41,6 @@ DEFAULT_PANEL = (
     "RandomForest -I 30",
 )
 
-#: Leave-one-out has as many folds as rows, and only this many are held at a time.
-_FOLDS_AT_ONCE = 16
-
 
 def cross_validated_responses(
     data: Dataset | PathLike,
@@ -54,7 +50,7 @@ def cross_validated_responses(
     seed: int = 1,
     references: bool = True,
     jobs: int | None = None,
-    progress: Progress = no_progress,
+    progress: Progress | None = None,
     filters: Any = None,
 ) -> PanelResponses:
     """Which learners classify which rows correctly, in Weka's stratified cross-validation.
@@ -86,13 +82,14 @@ def cross_validated_responses(
     data = as_dataset(data)
     data.require_two_classes()
     check_folds(data, folds)
-    seed, threads = whole_number("seed", seed, 0), threads_for(jobs)
+    seed = whole_number("seed", seed, 0)
     panel = _panel(DEFAULT_PANEL if learners is None else learners, filters)
     if unlabelled := int(np.count_nonzero(data.y == NO_CLASS)):
         note(f"left out {counted(unlabelled, 'row')} without a class.")
     if (data.weights != 1).any():
         warn("the rows' weights are used in training, but as an item every row counts once.")
-    picks, probabilities = _out_of_fold(list(panel.values()), data, folds, seed, threads, progress)
+    with running(jobs, progress):
+        picks, probabilities = _first_answers(list(panel.values()), data, folds, seed)
     return panel_responses(
         data, list(panel), picks, probabilities, folds=int(folds), seed=seed, references=references
     )
@@ -116,28 +113,14 @@ def _panel(learners: Sequence[Any], filters: Any) -> dict[str, Learner]:
     return panel
 
 
-def _out_of_fold(
-    panel: list[Learner], data: Dataset, folds: int, seed: int, threads: int, progress: Progress
+def _first_answers(
+    panel: list[Learner], data: Dataset, folds: int, seed: int
 ) -> tuple[Ints, Floats]:
     """The picks, learners × rows, and the probabilities, learners × rows × classes."""
-    # Learners of one kind can share their tables.
-    kinds = {type(learner): learner for learner in panel}
-    tables = {
-        kind: (one.load(data), one.load(data, hide_class=True)) for kind, one in kinds.items()
-    }
     picks = np.full((len(panel), len(data)), NO_PICK)
     probabilities = np.zeros((*picks.shape, len(data.classes)))
-    report = counting(progress, folds * len(panel))
-
-    def predict(task: tuple[int, tuple[Ints, Ints]]) -> None:
-        place, (training, test) = task
-        table, queries = tables[type(panel[place])]
-        model = panel[place].train(table, training)
-        picks[place, test], probabilities[place, test] = model.predict(queries, test)
-
-    splits = stratified_folds(data, folds, seed)
-    while wave := list(itertools.islice(splits, _FOLDS_AT_ONCE)):
-        # Fold by fold, so that a learner that refuses the data does so early.
-        tasks = [(place, split) for split in wave for place in range(len(panel))]
-        map_in_threads(predict, tasks, threads, report)
+    entrants = [Entrant(learner) for learner in panel]
+    for fold in out_of_fold(entrants, data, stratified_folds(data, folds, seed), folds):
+        picks[:, fold.test] = [ranking.first_picks for ranking in fold.rankings]
+        probabilities[:, fold.test] = [ranking.probabilities for ranking in fold.rankings]
     return picks, probabilities

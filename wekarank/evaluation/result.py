@@ -230,26 +230,6 @@ class Evaluation(Displayed):
             None if self.settings.costs is None else np.array(self.settings.costs),
         )
 
-    def fold_metrics(self, fold: int) -> tuple[Metrics, Metrics]:
-        """The thesis's two methods in one fold.
-
-        Parameters
-        ----------
-        fold
-            Counted from 1.
-
-        Returns
-        -------
-        tuple of Metrics
-            The cascade's and the benchmark's.
-
-        Raises
-        ------
-        InputError
-            If either was not evaluated, or there is no such fold.
-        """
-        return self.metrics_of(CASCADE, fold), self.metrics_of(BENCHMARK, fold)
-
     def to_frame(self, *, folds: bool = False) -> Any:
         """The metrics as a table.
 

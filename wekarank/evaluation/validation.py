@@ -20,7 +20,7 @@ from wekarank.metrics.cost_matrix import cost_matrix
 from wekarank.metrics.lists import MODES, PROTOCOLS, Mode, Protocol, list_length
 from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError
-from wekarank.support.progress import Progress, no_progress
+from wekarank.support.run import Progress, running
 
 
 def cross_validate(
@@ -35,7 +35,7 @@ def cross_validate(
     reduce: str | None = None,
     rankings: bool = False,
     jobs: int | None = None,
-    progress: Progress = no_progress,
+    progress: Progress | None = None,
     methods: str | Iterable[str] | None = None,
     filters: Any = None,
     costs: Any = None,
@@ -107,7 +107,8 @@ def cross_validate(
     base, settings = _set_up(
         learner, filters, data, data, how, k, protocol, mode, reduce, methods, costs
     )
-    return run_evaluation(base, data, settings, full_lists=rankings, jobs=jobs, progress=progress)
+    with running(jobs, progress):
+        return run_evaluation(base, data, settings, full_lists=rankings)
 
 
 def evaluate(
@@ -124,7 +125,7 @@ def evaluate(
     reduce: str | None = None,
     rankings: bool = False,
     jobs: int | None = None,
-    progress: Progress = no_progress,
+    progress: Progress | None = None,
     methods: str | Iterable[str] | None = None,
     filters: Any = None,
     costs: Any = None,
@@ -182,9 +183,8 @@ def evaluate(
     base, settings = _set_up(
         learner, filters, data, tested, how, k, protocol, mode, reduce, methods, costs
     )
-    return run_evaluation(
-        base, data, settings, test=test, full_lists=rankings, jobs=jobs, progress=progress
-    )
+    with running(jobs, progress):
+        return run_evaluation(base, data, settings, test=test, full_lists=rankings)
 
 
 def refuse_labels_as_k(k: object) -> None:

@@ -6,11 +6,8 @@ import numpy as np
 
 from wekarank.bridge.fast_parts import disposable
 from wekarank.cascade.learner import Learner
-from wekarank.cascade.loop import Ranking, Request, rank
-from wekarank.cascade.model_cache import TransientModels
-from wekarank.cascade.reductions import parse_reduction
+from wekarank.cascade.out_of_fold import Entrant, joined_rankings, out_of_fold
 from wekarank.data.dataset import Dataset
-from wekarank.data.splitting import Pair
 from wekarank.metrics.lists import list_length
 from wekarank.ranker.calibration import Answers, Calibration
 from wekarank.ranker.calibration_rows import calibration_folds
@@ -19,7 +16,7 @@ from wekarank.ranker.recipe import Recipe
 from wekarank.support.checks import share
 from wekarank.support.errors import InputError, argument
 from wekarank.support.progress import Progress, no_progress
-from wekarank.support.threads import map_in_threads, threads_for
+from wekarank.support.run import running
 
 
 def calibrate(
@@ -30,7 +27,8 @@ def calibrate(
     if recipe.calibration == "cv":
         assert cascade.origin is not None
         learner, rows = disposable(cascade.models.learner), cascade.origin.data
-        answers = _out_of_fold(learner, rows, recipe, threads_for(jobs), progress)
+        with running(jobs, progress):
+            answers = _cross_validated(learner, rows, recipe)
     else:
         ranking = cascade.rank(held_out, jobs=jobs, progress=progress, until_hit=True)
         answers = Answers(ranking, held_out.y)
@@ -75,40 +73,9 @@ def adjusted(
     return cascade.variants[key]
 
 
-def _out_of_fold(
-    learner: Learner, data: Dataset, recipe: Recipe, threads: int, progress: Progress
-) -> Answers:
+def _cross_validated(learner: Learner, data: Dataset, recipe: Recipe) -> Answers:
     pairs, data = calibration_folds(data, recipe), recipe.splitting.features(data)
-    if recipe.reduce is None:
-        requests = _requests(learner, data, pairs)
-    else:
-        requests = map_in_threads(
-            lambda pair: _reduced_request(learner, data, pair, recipe), pairs, threads
-        )
-    rankings = rank(requests, len(data.classes), recipe.depth, "weka", threads, progress)
-    fields = zip(*(vars(ranking).values() for ranking in rankings), strict=True)
+    entrants = [Entrant(learner, recipe.depth)]
+    folds = out_of_fold(entrants, data, pairs, len(pairs), reduce=recipe.reduce, seed=recipe.seed)
     tested = np.concatenate([test for _, test in pairs])
-    return Answers(Ranking(*map(np.concatenate, fields)), data.y[tested])
-
-
-def _requests(learner: Learner, data: Dataset, pairs: list[Pair]) -> list[Request]:
-    table, queries = learner.load(data), learner.load(data, hide_class=True)
-    keeps_state = learner.keeps_state(data)
-    return [
-        Request(
-            TransientModels(learner, table, train, data.y[train], keeps_state),
-            queries,
-            test,
-            data.y[test],
-        )
-        for train, test in pairs
-    ]
-
-
-def _reduced_request(learner: Learner, data: Dataset, pair: Pair, recipe: Recipe) -> Request:
-    assert recipe.reduce is not None
-    train, test = pair
-    rows, columns = parse_reduction(recipe.reduce).fit(data.take(train), recipe.seed)
-    both = data.take(np.concatenate([train[rows], test])).select(columns)
-    places = np.arange(both.n_rows)
-    return _requests(learner, both, [(places[: len(rows)], places[len(rows) :])])[0]
+    return Answers(joined_rankings(fold.rankings[0] for fold in folds), data.y[tested])

@@ -10,7 +10,7 @@ import numpy as np
 
 from wekarank.bridge.learner import WekaModel
 from wekarank.cascade.learner import Learner, Model
-from wekarank.cascade.loop import Ranking, Request, rank
+from wekarank.cascade.loop import Ranking, RankingRequest, rank
 from wekarank.cascade.model_cache import Excluded, KeptModels, Source
 from wekarank.data.dataset import Dataset
 from wekarank.data.matching import match
@@ -23,7 +23,8 @@ from wekarank.ranker.recipe import Recipe
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.errors import InputError, LearnerBalked, counted, did_you_mean
 from wekarank.support.progress import Progress, no_progress
-from wekarank.support.threads import map_in_threads, threads_for
+from wekarank.support.run import running
+from wekarank.support.threads import map_in_threads
 
 if TYPE_CHECKING:
     from wekarank.data.io.records import RecordMatcher
@@ -162,7 +163,8 @@ class FittedCascade:
         """Train every model if static. Otherwise get the first, so that faults show at once."""
         is_static = self.recipe.mode == "static" and not self._stored
         depth = self.recipe.depth if is_static else 1
-        self.models.train_all(len(self.classes), depth, threads_for(jobs), progress)
+        with running(jobs, progress):
+            self.models.train_all(len(self.classes), depth)
 
     def rank(
         self,
@@ -187,17 +189,18 @@ class FittedCascade:
         limit = self._max_excluded
         if excluded is not None and limit is not None and (excluded.sum(axis=1) > limit).any():
             raise self._too_many_excluded()
-        request = Request(
+        request = RankingRequest(
             source or self.models,
             self.models.learner.load(data, hide_class=True),
             np.arange(data.n_rows),
+            method.depth(k),
             data.y if until_hit else None,
             None if least_doubt is None else conformal.while_in_doubt(least_doubt),
             excluded if method.is_deep else None,
             limit,
         )
-        threads = threads_for(jobs)
-        ranking = rank([request], len(self.classes), method.depth(k), "weka", threads, progress)[0]
+        with running(jobs, progress):
+            ranking = rank([request], len(self.classes))[0]
         order = method.order(among_the_rest(ranking, excluded), self.class_weights, k)
         return replace(ranking, lists=struck_out(order, excluded))
 
