@@ -1,0 +1,78 @@
+"""The pickles and model files of each release open, and give the answers that it gave."""
+
+import csv
+import json
+
+import pytest
+
+import wekarank as wr
+from tests.stored.questions import FIXTURES, QUESTIONS, opened, plain, rows_as
+
+RECORDS = {
+    f"{file.parent.name}/{name}": record
+    for file in sorted(FIXTURES.glob("*/answers.json"))
+    for name, record in json.loads(file.read_text()).items()
+}
+
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:Trying to unpickle estimator",
+    "ignore:The least populated class",
+    "ignore::wekarank.WekarankWarning",
+)
+
+
+def assert_same(now, then, where):
+    """Numbers may differ in their last digits, and a mapping may have gained keys."""
+    if isinstance(then, dict):
+        assert now.keys() >= then.keys(), where
+        for key in then:
+            assert_same(now[key], then[key], f"{where}: {key}")
+    elif isinstance(then, list):
+        assert len(now) == len(then), where
+        for at, pair in enumerate(zip(now, then, strict=True)):
+            assert_same(*pair, f"{where}[{at}]")
+    elif isinstance(then, float):
+        assert now == pytest.approx(then, rel=1e-6, abs=1e-9), where
+    else:
+        assert (now, type(now)) == (then, type(then)), where
+
+
+def test_every_stored_file_has_answers():
+    files = {f"{path.parent.name}/{path.name}" for path in FIXTURES.glob("*.*.*/*")}
+    assert files - set(RECORDS) == {"0.1.0/answers.json", "0.2.0/answers.json"}
+
+
+@pytest.mark.parametrize("name", RECORDS)
+def test_it_answers_as_it_did(name):
+    record = RECORDS[name]
+    it, rows = opened(FIXTURES / name), rows_as(record["rows"])
+    questions = QUESTIONS[record["kind"]]
+    for question in sorted(record["answers"], key=list(questions).index):
+        assert_same(plain(questions[question](it, rows)), record["answers"][question], question)
+
+
+@pytest.mark.parametrize("name", [name for name in RECORDS if name.endswith(".model")])
+def test_the_command_ranks_with_a_model_file_as_python_did(cli, name):
+    record = RECORDS[name]
+    new, answers = rows_as(record["rows"]).new[0], record["answers"]
+    wr.write(new if record["rows"] == "table" else wr.Dataset.from_arrays(new), "new.arff")
+    ranked = cli("rank", "-l", FIXTURES / name, "new.arff")
+    assert ranked.code == 0, ranked.err
+    places = {str(label): str(at) for at, label in enumerate(answers["classes_"])} | {"": "-"}
+    rows = csv.DictReader(ranked.out.splitlines())
+    lists = ["".join(places[row[key]] for key in row if key.startswith("rank_")) for row in rows]
+    assert lists == answers["rank"]
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        ("0.2.0/no-data.model", "without its rows"),
+        ("0.2.0/ranker-of-no-data.pickle.gz", "without its rows"),
+        ("0.1.0/reduced.model", "reduc"),
+        ("0.1.0/ranker-bireduct.pickle.gz", "reduc"),
+    ],
+)
+def test_a_ranker_that_lacks_its_input_refuses_an_update(name, reason):
+    with pytest.raises(wr.InputError, match=reason):
+        opened(FIXTURES / name).update(*rows_as("table").more)
