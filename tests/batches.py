@@ -1,15 +1,16 @@
 """What the tests of batches share."""
 
+import os
 import signal
 import subprocess
 import sys
 import time
+from itertools import compress
+from pathlib import Path
 
 import numpy as np
 
-from wekarank import Attribute, Dataset, InputError, write
-from wekarank.batch import job
-from wekarank.batch.reporting import load_batch
+from wekarank import Attribute, Dataset, InputError, load_batch, write
 
 #: Ignores interrupts, and would train for hours.
 ENDLESS = "MultilayerPerceptron -N 2000000000"
@@ -25,10 +26,11 @@ def small_files(folder, count, rows=60):
     return folder
 
 
-def figures(results):
-    """Every fold's row, without its times."""
+def figures(results, without=()):
+    """Every fold's row, without its times, and with None for NaN."""
     header, *rows = results.rows(folds=True)
-    return [row[: header.index("train_seconds")] for row in rows]
+    kept = [not name.endswith("_seconds") and name not in without for name in header]
+    return [[cell if cell == cell else None for cell in compress(row, kept)] for row in rows]
 
 
 def start(*arguments):
@@ -60,16 +62,22 @@ def wait_for(condition, seconds=120):
     return found
 
 
-def watch_evaluations(monkeypatch):
-    """Gathers the settings of each evaluation that batches really run in this process."""
-    seen, run = [], job.run_evaluation
+def times(results, method):
+    """Each fold's CPU seconds, which stay the same only while a result is not computed again."""
+    frame = results.to_frame(folds=True)
+    return frame[(frame.method == method) & (frame.level == 1)].train_seconds.tolist()
 
-    def watched(learner, data, settings, **rest):
-        seen.append(settings)
-        return run(learner, data, settings, **rest)
 
-    monkeypatch.setattr(job, "run_evaluation", watched)
-    return seen
+def printed(cli, folder, *flags):
+    """What ``wekarank report`` prints, without writing a file."""
+    done = cli("report", folder, *flags, *([] if "--format" in flags else ["--format", "text"]))
+    assert done.code == 0, done.err
+    return done.out
+
+
+def prose(cli, folder, *flags):
+    """The text report on one line, as its sentences are wrapped."""
+    return " ".join(printed(cli, folder, *flags).split())
 
 
 def logged():
@@ -79,3 +87,9 @@ def logged():
     values = np.column_stack([np.arange(30), np.arange(30) // 10, X, y]).repeat(3, axis=0)
     attributes = (*map(Attribute, ("case", "site", "a", "b")), Attribute.nominal("class", "xyz"))
     return Dataset(values, attributes, 4, relation="log")
+
+
+def tell_of_stdin(X):
+    """A transformer that fails, to say what its process has on stdin."""
+    is_null = os.path.samestat(os.fstat(0), Path(os.devnull).stat())
+    raise ValueError("stdin is the null device" if is_null else "stdin is something else")

@@ -11,13 +11,13 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from tests.batches import logged, watch_evaluations
+from tests.batches import logged, prose, times
 from wekarank import InputError, Weka, cross_validate, load, read, report_batch, run_batch, write
-from wekarank.batch.learners import candidates
-from wekarank.batch.reporting import FORMATS
-from wekarank.cascade import reductions as reductions
+from wekarank.cascade import reductions
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
+
+BY_NAME = 'FilteredClassifier -F "RemoveByName -E'
 
 
 @pytest.fixture
@@ -35,17 +35,11 @@ def accuracy(results, learner, method="cascade"):
     return frame[(frame.learner == learner) & (frame.method == method)].accuracy.tolist()
 
 
-def text_of(results, **settings):
-    comparison = report_batch(results.folder, write=False, **settings)
-    return " ".join("".join(FORMATS["text"](comparison)).split())
-
-
-def test_only_the_methods_that_are_not_stored_are_run(run, monkeypatch):
-    evaluated = watch_evaluations(monkeypatch)
-    run("glass", methods="cascade")
+def test_only_the_methods_that_are_not_stored_are_run(run):
+    first = run("glass", methods="cascade")
     results = run("glass", methods=["pairwise", "prior", "cascade"])
     assert run("glass", methods="prior").counts["reused"] == 1
-    assert [settings.methods for settings in evaluated] == [("cascade",), ("prior", "pairwise")]
+    assert (results.counts["computed"], times(results, "cascade")) == (1, times(first, "cascade"))
     expected = cross_validate("J48", "glass", folds=2, methods=["cascade", "prior", "pairwise"])
     for method, metrics in expected.methods.items():
         assert accuracy(results, "J48", method) == metrics.accuracy
@@ -66,13 +60,13 @@ def test_stored_methods_stay_in_the_report_when_an_added_one_fails(run):
         ("{J48,OneR}", ["J48", "OneR"]),
         ("J48 {,-U}", ["J48", "J48 -U"]),
         ('SMO -K "PolyKernel -E {1,2}"', ['SMO -K "PolyKernel -E 1"', 'SMO -K "PolyKernel -E 2"']),
-        ('X -F "RemoveByName -E a{1,3}"', ['X -F "RemoveByName -E a{1,3}"']),
-        ('X -E "a=b" -D ";{},"', ['X -E "a=b" -D ";{},"']),
-        ("X -E a=b", ["X -E a=b"]),
+        (f'{BY_NAME} a{{1,3}}"', [f'{BY_NAME} a{{1,3}}"']),
+        (f'{BY_NAME} a=b" -batch-size " ;{{}},"', [f'{BY_NAME} a=b" -batch-size " ;{{}},"']),
+        ("ZeroR -batch-size a=b", ["ZeroR -batch-size a=b"]),
     ],
 )
-def test_sweeps_expand_and_other_braces_stay(given, expected):
-    assert [each.given for each in candidates(given)] == expected
+def test_sweeps_expand_and_other_braces_stay(run, given, expected):
+    assert [each["learner"] for each in run(learners=given, dry_run=True).missing] == expected
 
 
 def test_names_and_sweeps_give_the_figures_of_their_lines(run):
@@ -86,11 +80,11 @@ def test_names_and_sweeps_give_the_figures_of_their_lines(run):
     assert not (results.folder / "plots" / "sweeps.svg").exists()
 
 
-def test_scikit_learn_learners_stand_beside_wekas_and_are_stored_by_their_settings(run):
+def test_scikit_learn_learners_stand_beside_wekas_and_are_stored_by_their_settings(run, cli):
     results = run("wine", [GaussianNB(), "J48"])
     expected = cross_validate(GaussianNB(), "wine", folds=2).cascade.accuracy
     assert accuracy(results, "GaussianNB()") == expected
-    assert "CascadeRanker(GaussianNB(), k=3, method=" in text_of(results, level=1)
+    assert "CascadeRanker(GaussianNB(), k=3, method=" in prose(cli, results.folder, "--level", 1)
     assert run("wine", {"bayes": GaussianNB()}).counts["reused"] == 1
     assert run("wine", GaussianNB(var_smoothing=0.1)).counts["reused"] == 0
 
@@ -136,17 +130,17 @@ def test_a_reduction_is_fitted_once_for_all_learners(run, monkeypatch):
         ({"fold_column": "site"}, "a fold for each value of 'site' Cascade", False),
     ],
 )
-def test_splits_with_filters_give_cross_validates_figures(run, split, words, is_tested):
+def test_splits_with_filters_give_cross_validates_figures(run, cli, split, words, is_tested):
     data, settings = logged(), {"filters": "unsupervised.attribute.Discretize -B 4", **split}
     results = run(data, "IBk", **settings)
     expected = cross_validate("IBk", data, **settings)
     assert accuracy(results, "IBk") == expected.cascade.accuracy
     assert results.data[0].attributes == 3
-    text = text_of(results)
+    text = prose(cli, results.folder)
     assert words in text
     assert ("no t-tests" in text, "(v/ /*)" in text) == (not is_tested, is_tested)
-    [pairing] = report_batch(results.folder, write=False).against_benchmark[0].pairings.values()
-    assert (pairing.p is not None) == is_tested
+    contest = cli("report", results.folder, "--json").json["statistics"]["against_benchmark"][0]
+    assert (contest["datasets"]["log"]["p"] is not None) == is_tested
     by_fold = " ".join(f"{expected.metrics_of('cascade', n).accuracy[1]:.2f}" for n in (1, 2, 3))
     assert (f"IBk cascade {by_fold}" in text) == ("time" in split)
 

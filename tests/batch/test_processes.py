@@ -1,21 +1,34 @@
 """What takes real processes: kills, time limits, a full heap, and a Dask cluster."""
 
 import json
+import os
 import shutil
 import signal
 import socket
+import sys
 from contextlib import suppress
 
+import numpy as np
 import psutil
 import pytest
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
-from tests.batches import ENDLESS, figures, logged, small_files, start, stored, wait_for
+from tests.batches import (
+    ENDLESS,
+    figures,
+    logged,
+    small_files,
+    start,
+    stored,
+    tell_of_stdin,
+    wait_for,
+)
 from tests.bridge.test_odd_learners import classes  # noqa: F401
-from tests.helpers import run_process
-from wekarank import InputError, RunError, WekarankWarning, read
+from tests.helpers import run_process, run_python
+from wekarank import Dataset, InputError, RunError, WekarankWarning, read, run_batch
 from wekarank.batch.job import Failure, Job
-from wekarank.batch.running import run_batch
 from wekarank.bridge import jvm
 
 LEARNERS = ["J48", "IBk -K 3"]
@@ -95,6 +108,35 @@ def test_a_learner_that_calls_system_exit_fails_alone(classes, tmp_path):  # noq
     assert (done.code, printed["counts"]["computed"]) == (1, 1)
     assert "System.exit" in printed["failures"][0]["cause"]
     assert (tmp_path / "report.html").exists()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a shell script")
+def test_a_child_that_never_starts_is_not_waited_for_without_end(tmp_path, monkeypatch):
+    (stuck := tmp_path / "python").write_text("#!/bin/sh\nexec sleep 600\n")
+    stuck.chmod(0o700)
+    jvm.start()
+    monkeypatch.setattr(sys, "executable", str(stuck))
+    monkeypatch.setattr("wekarank.batch.child._START_SECONDS", 0.2)
+    larger_than_a_pipe = Dataset.from_arrays(np.zeros((1000, 500)), np.arange(1000) % 2)
+    [failure] = run_batch(larger_than_a_pipe, "J48", tmp_path, timeout=5, reports=False).failures
+    assert "had not started Java" in failure["cause"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="compares devices")
+def test_libraries_in_a_child_do_not_find_the_pipe_on_stdin(tmp_path):
+    """On Windows, one that loads would wait for the thread that reads it."""
+    learner = make_pipeline(FunctionTransformer(tell_of_stdin), GaussianNB())
+    [failure] = run_batch("iris", learner, tmp_path, timeout=300, reports=False).failures
+    assert "stdin is the null device" in failure["cause"]
+
+
+def test_a_script_needs_no_main_guard(tmp_path):
+    (script := tmp_path / "script.py").write_text(
+        "import wekarank as wr\n"
+        "print('begun')\n"
+        "print(wr.run_batch('iris', 'ZeroR', 'out', timeout=300, reports=False).counts['computed'])"
+    )
+    assert run_python(script, cwd=tmp_path).out.split() == ["begun", "1"]
 
 
 def test_a_bystander_of_a_full_heap_is_tried_again_alone(data, tmp_path, monkeypatch):

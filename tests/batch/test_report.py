@@ -10,13 +10,9 @@ import pytest
 from matplotlib.figure import Figure
 from scipy import stats
 
-from tests.batches import small_files
-from wekarank import InputError, read
-from wekarank.batch.reporting import FORMATS, report_batch
-from wekarank.batch.running import run_batch
+from tests.batches import printed, prose, small_files
+from wekarank import InputError, read, report_batch, run_batch, to_instances
 from wekarank.bridge.jvm import java_class
-from wekarank.data.bundled import locate
-from wekarank.data.io.csv.output import unguarded
 from wekarank.metrics.catalogue import METRICS
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
@@ -30,10 +26,6 @@ def folder(tmp_path_factory):
     data = dict(zip(NAMES, [*files, "glass", "iris"], strict=True))
     learners = ["J48", "IBk -K 3", "DecisionStump"]
     return run_batch(data, learners, tmp_path_factory.mktemp("out"), k=4, folds=5, runs=2).folder
-
-
-def rendered(folder, form, **settings):
-    return "".join(FORMATS[form](report_batch(folder, write=False, **settings)))
 
 
 def wekas_tester(path):
@@ -93,40 +85,40 @@ def test_tests_across_data_sets_equal_scipys_on_the_frame(folder):
     ]
 
 
-def test_the_table_shows_means_marks_and_tallies(folder):
+def test_the_table_shows_means_marks_and_tallies(folder, cli):
     comparison = report_batch(folder, level=2, write=False)
     frame = comparison.results.to_frame().query("level == 2 and learner == 'J48'")
     benchmark, cascade = frame[frame.dataset == NAMES[4]].groupby("method").accuracy.mean()
-    contest = comparison.against_benchmark[1]
-    table = rendered(folder, "text").split("by data set, top 2")[1].split("===")[1]
-    assert re.search(rf"é 雪 +{benchmark:.2f} +{cascade:.2f} +{contest.pairings[4].mark} ", table)
-    assert re.search(r"\(v/ /\*\) +\({}/{}/{}\)".format(*contest.significant), table)
+    contest = comparison.to_dict()["statistics"]["against_benchmark"][1]
+    mark, tally = contest["datasets"][NAMES[4]]["mark"], contest["significant"].values()
+    table = printed(cli, folder).split("by data set, top 2")[1].split("===")[1]
+    assert re.search(rf"é 雪 +{benchmark:.2f} +{cascade:.2f} +{mark} ", table)
+    assert re.search(r"\(v/ /\*\) +\({}/{}/{}\)".format(*tally), table)
 
 
-def test_it_says_when_there_are_too_few_data_sets(tmp_path):
+def test_it_says_when_there_are_too_few_data_sets(tmp_path, cli):
     run_batch(["iris", "wine"], ["J48", "OneR"], tmp_path, folds=2, reports=False)
-    text = " ".join(rendered(tmp_path, "text").split())
+    text = prose(cli, tmp_path)
     assert "too few data sets for Wilcoxon's test: it takes 6" in text
     assert "too few results for Friedman's test" in text
     found = report_batch(tmp_path, write=False).to_dict()["statistics"]
     assert (found["friedman"], found["against_baseline"][0]["wilcoxon_p"]) == (None, None)
 
 
-def test_reductions_are_tested_against_the_full_data_as_weka_would(tmp_path):
+def test_reductions_are_tested_against_the_full_data_as_weka_would(tmp_path, cli):
     run_batch("wine", "J48", tmp_path, folds=5, reduce=["none", "select rows=12"])
     contest = report_batch(tmp_path, write=False).to_dict()["statistics"]["against_full_data"][0]
     assert (contest["scheme"], contest["base"]) == ("J48 + select rows=12 cascade", "J48 cascade")
     tester, table = wekas_tester(tmp_path / "results.arff")
     theirs = wekas_test(tester, table, "wine", (contest["scheme"], "J48 cascade"), "Accuracy_at_1")
     assert contest["datasets"]["wine"]["p"] == pytest.approx(theirs.differencesProbability)
-    assert re.search(r"wine +J48 \+ select rows=12 +[\d.]+ +\*? +12 ", rendered(tmp_path, "text"))
+    assert re.search(r"wine +J48 \+ select rows=12 +[\d.]+ +\*? +12 ", printed(cli, tmp_path))
 
 
 def test_names_stay_text_in_the_csv_and_the_arff(folder):
     with (folder / "results.csv").open(encoding="utf-8") as stream:
         cells = list(dict.fromkeys(row["dataset"] for row in csv.DictReader(stream)))
-    assert "'=1+1" in cells
-    assert list(map(unguarded, cells)) == NAMES
+    assert cells == [f"'{name}" if name == "=1+1" else name for name in NAMES]
     assert list(read(folder / "results.arff").attributes[0].labels) == NAMES
 
 
@@ -141,8 +133,8 @@ def test_the_page_stands_alone_and_names_stay_text(folder):
     assert set(NAMES) <= set(map(html.unescape, re.findall("<td>(.*?)</td>", page)))
 
 
-def test_names_stay_text_in_markdown(folder):
-    text = rendered(folder, "markdown")
+def test_names_stay_text_in_markdown(folder, cli):
+    text = printed(cli, folder, "--format", "markdown")
     assert "| &lt;b&gt;x&lt;/b&gt; &amp; y |" in text
     assert "| \\_a\\_b 100% |" in text
 
@@ -169,24 +161,24 @@ def test_refusals(folder, settings, message):
         report_batch(folder, **settings)
 
 
-def test_one_learner_is_told_to_be_too_few_for_friedman(tmp_path):
+def test_one_learner_is_told_to_be_too_few_for_friedman(tmp_path, cli):
     run_batch("iris", "J48", tmp_path, folds=2, reports=False)
-    assert "this batch has 2 methods on 1 data set" in " ".join(rendered(tmp_path, "text").split())
+    assert "this batch has 2 methods on 1 data set" in prose(cli, tmp_path)
 
 
 def test_the_baseline_may_be_named_as_it_was_given(tmp_path):
     line = "weka.classifiers.trees.J48 -C 0.25 -M 2"
     run_batch("iris", ["OneR", line], tmp_path, folds=2, reports=False)
-    comparison = report_batch(tmp_path, baseline=line, write=False)
-    assert comparison.name(comparison.baseline) == "J48 cascade"
+    found = report_batch(tmp_path, baseline=line, write=False).to_dict()["statistics"]
+    assert [contest["base"] for contest in found["against_baseline"]] == ["J48 cascade"]
 
 
-def test_times_are_labelled_as_cpu_time(folder):
-    assert "CPU ms a fold" in rendered(folder, "text")
+def test_times_are_labelled_as_cpu_time(folder, cli):
+    assert "CPU ms a fold" in printed(cli, folder)
     assert "UserCPU_Time_training" in read(folder / "results.arff").names
 
 
-def test_the_leaderboard_ranks_every_pair_and_tests_it_against_the_best_as_weka_would(folder):
+def test_the_leaderboard_ranks_every_pair_and_tests_it_against_the_best_as_weka_would(folder, cli):
     comparison = report_batch(folder, level=2, write=False)
     board, frame = comparison.to_frame(), comparison.results.to_frame().query("level == 2")
     pairs = frame.groupby(["learner", "method"])
@@ -197,7 +189,7 @@ def test_the_leaderboard_ranks_every_pair_and_tests_it_against_the_best_as_weka_
     tester, table = wekas_tester(folder / "results.arff")
     tests = [wekas_test(tester, table, name, (worst, best), "Accuracy_at_2") for name in NAMES]
     assert board.losses.iloc[-1] == sum(test.differencesSignificance < 0 for test in tests) > 0
-    assert "The best of 6 was chosen on these same folds" in rendered(folder, "text")
+    assert "The best of 6 was chosen on these same folds" in printed(cli, folder)
 
 
 def test_the_baseline_may_be_any_pair(folder):
@@ -224,19 +216,17 @@ def test_an_error_is_better_when_it_is_lower(folder):
         report_batch(folder, metric="kappa", level=2)
 
 
-def test_an_undefined_figure_is_left_out_and_told(folder):
-    text = " ".join(rendered(folder, "text", metric="weighted_f_measure").split())
+def test_an_undefined_figure_is_left_out_and_told(folder, cli):
+    text = prose(cli, folder, "--metric", "weighted_f_measure")
     assert re.search(r"F-measure is undefined in \d+ results", text)
     assert "nan" not in text
 
 
-def test_the_arff_has_the_experimenters_own_names_and_figures(tmp_path):
+def test_the_arff_has_the_experimenters_own_names_and_figures(tmp_path, cli):
     run_batch("glass", "NaiveBayes", tmp_path, folds=2, methods="benchmark", reports=False)
-    (tmp_path / "ours.arff").write_text(rendered(tmp_path, "arff"))
+    (tmp_path / "ours.arff").write_text(printed(cli, tmp_path, "--format", "arff"))
     ours = read(tmp_path / "ours.arff", class_attribute=None).to_frame().iloc[0]
-    reader = java_class("java.io.StringReader")(locate("glass").read_text())
-    data, random = java_class("weka.core.Instances")(reader), java_class("java.util.Random")(1)
-    data.setClassIndex(data.numAttributes() - 1)
+    data, random = to_instances(read("glass")).jobject, java_class("java.util.Random")(1)
     data.randomize(random)
     data.stratify(2)
     evaluator = java_class("weka.experiment.ClassifierSplitEvaluator")()

@@ -3,33 +3,41 @@ import gc
 import os
 import sys
 import threading
+import warnings
 import weakref
 import zipfile
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from tests.batches import figures, small_files
-from wekarank import Attribute, Dataset, InputError, WekarankWarning, cross_validate, read, write
-from wekarank.batch import running as batch
-from wekarank.batch.job import Job
-from wekarank.batch.reporting import load_batch, report_batch
-from wekarank.batch.significance import corrected_t_test
+from wekarank import (
+    Attribute,
+    Dataset,
+    InputError,
+    WekarankWarning,
+    cross_validate,
+    load_batch,
+    read,
+    report_batch,
+    run_batch,
+    write,
+)
 from wekarank.batch.sources import Source
 from wekarank.bridge import jvm
-from wekarank.metrics.catalogue import METRICS, figure_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 
 
 @pytest.fixture
 def run(tmp_path):
-    def run_batch(data="iris", learners="J48", folder="out", **settings):
+    def batch(data="iris", learners="J48", folder="out", **settings):
         settings = {"folds": 3, "reports": False} | settings
-        return batch.run_batch(data, learners, tmp_path / folder, **settings)
+        return run_batch(data, learners, tmp_path / folder, **settings)
 
-    return run_batch
+    return batch
 
 
 @pytest.mark.parametrize(
@@ -41,12 +49,15 @@ def test_figures_equal_cross_validates(run, settings):
     by_fold = results.to_frame(folds=True).groupby(["dataset", "learner", "run", "method", "fold"])
     groups = results.to_frame().groupby(["dataset", "learner", "run", "method"])
     assert len(groups) == 16
+    metrics = results.to_frame().filter(regex="^(?!training_|.*_seconds)").select_dtypes(float)
+    assert len(metrics.columns) == 20
     evaluated = functools.cache(cross_validate)
     for (dataset, learner, number, method), rows in groups:
         expected = evaluated(learner, dataset, folds=3, seed=6 + number, **settings)
-        for name, metric in METRICS.items():
-            scored = expected.methods[method] if metric.by_level else expected.summary
-            np.testing.assert_array_equal(rows[name], figure_of(name, scored))
+        for name in metrics:
+            of_lists = expected.methods[method]
+            scored = of_lists if hasattr(of_lists, name) else expected.summary
+            np.testing.assert_array_equal(rows[name], getattr(scored, name))
         assert rows.training_rows.iloc[0] == pytest.approx(expected.to_dict()["training_rows"])
         second = by_fold.get_group((dataset, learner, number, method, 2))
         assert second.kappa.iloc[0] == expected.summary_of(method, 2).kappa
@@ -87,11 +98,13 @@ def test_running_again_does_only_what_changed(run, change, computed):
     assert (results.counts["computed"], results.failures) == (computed, [])
 
 
-def test_another_weka_is_another_key_and_is_refused_by_a_worker(run):
-    plan = run().plan
-    job = Job(read("iris"), "J48", plan.settings_of(plan.units[0], 3), "", "3.9.6")
-    assert job.keys["cascade"] != replace(job, weka_version="3.9.7").keys["cascade"]
-    assert "Install the same everywhere" in job.run(1).cause
+def test_another_weka_is_another_key_and_is_refused_by_a_worker(run, monkeypatch):
+    run()
+    # Only one Weka is at hand, so this process claims another. The child has the real one.
+    claimed = jvm.versions() | {"weka": "3.9.0"}
+    monkeypatch.setattr(jvm, "versions", lambda: claimed)
+    [failure] = run(timeout=300).failures
+    assert "Install the same everywhere" in failure["cause"]
 
 
 def test_a_rebuilt_jar_changes_the_key_of_the_learners_in_it(run, tmp_path, monkeypatch):
@@ -170,9 +183,11 @@ def test_a_fold_with_no_known_class_is_left_out_of_the_tests(run, tmp_path):
     frame = run(data, "IBk", folds=8).to_frame(folds=True)
     assert frame.accuracy.isna().mean() == 0.5
     by_fold = frame.query("level == 1").pivot_table("accuracy", "fold", "method")
-    expected = corrected_t_test((by_fold.cascade - by_fold.benchmark).to_numpy(), 1 / 7)
-    contest = report_batch(tmp_path / "out", write=False).against_benchmark[0]
-    assert (len(by_fold), contest.pairings[0].p) == (4, pytest.approx(expected))
+    gains = by_fold.cascade - by_fold.benchmark
+    t = gains.mean() / np.sqrt(gains.var() * (1 / 4 + 1 / 7)) if gains.any() else 0
+    found = report_batch(tmp_path / "out", write=False).to_dict()["statistics"]
+    [pairing] = found["against_benchmark"][0]["datasets"].values()
+    assert (len(by_fold), pairing["p"]) == (4, pytest.approx(2 * stats.t.sf(abs(t), 3)))
 
 
 def test_a_dry_run_counts_the_work_and_changes_nothing(run, tmp_path):
@@ -227,7 +242,8 @@ def test_a_second_batch_in_the_folder_waits_and_repeats_nothing(run, monkeypatch
         running.set()
         assert waiting.wait(60)
 
-    monkeypatch.setattr("wekarank.batch.store.note", lambda _: waiting.set())
+    warnings.filterwarnings("always", ".*another batch is running in this folder")
+    monkeypatch.setattr(warnings, "showwarning", lambda *_: waiting.set())
     thread = threading.Thread(target=lambda: first.append(run(runs=2, progress=hold)))
     thread.start()
     assert running.wait(60)
@@ -245,17 +261,11 @@ def test_results_never_replace_an_input(run, tmp_path, name, reports):
     assert [path.name for path in tmp_path.iterdir()] == [name]
 
 
-def test_stored_work_shows_in_reports_while_new_work_runs(run, tmp_path, monkeypatch):
+def test_stored_work_shows_in_reports_while_new_work_runs(run, tmp_path):
     run()
-    seen, compute = [], Job.run
-
-    def watched(job, *arguments):
-        seen.append(load_batch(tmp_path / "out").counts["reused"])
-        return compute(job, *arguments)
-
-    monkeypatch.setattr(Job, "run", watched)
-    run(runs=2, jobs=1)
-    assert seen == [1]
+    seen = []
+    run(runs=2, jobs=1, progress=lambda *_: seen.append(load_batch(tmp_path / "out").counts))
+    assert {"computed": 0, "reused": 1, "failed": 0, "missing": 1} in seen
 
 
 @pytest.mark.parametrize(

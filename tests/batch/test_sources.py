@@ -1,9 +1,9 @@
+import json
 from pathlib import Path
 
 import pytest
 
-from wekarank import InputError, read
-from wekarank.batch.sources import files_in, find_sources
+from wekarank import InputError, read, run_batch, run_batch_file
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def names(tmp_path, monkeypatch):
         for file in map(Path, files):
             file.parent.mkdir(parents=True, exist_ok=True)
             file.touch()
-        return [source.name for source in find_sources(data)]
+        return list(run_batch(data, "ZeroR", "out", dry_run=True).plan.datasets)
 
     return found
 
@@ -53,13 +53,16 @@ def test_refusals(names, data, message):
         names(data, "d/notes.txt")
 
 
-def test_a_frame_is_not_taken_for_a_list_of_names():
+def test_a_frame_is_not_taken_for_a_list_of_names(tmp_path):
     frame = read("iris").to_frame()
-    [source] = find_sources(frame[frame.columns[::-1]], {"class_attribute": "first"})
-    assert (source.content.n_rows, len(source.content.classes)) == (150, 3)
+    settings = {"read_options": {"class_attribute": "first"}, "dry_run": True}
+    [facts] = run_batch(frame[frame.columns[::-1]], "ZeroR", tmp_path, **settings).data.values()
+    assert (facts.rows, facts.classes) == (150, 3)
 
 
 def test_what_windows_adds_to_a_folder_is_not_data(tmp_path):
     for name in ("Thumbs.db", "desktop.ini", "glass"):
         (tmp_path / name).touch()
-    assert files_in(tmp_path) == [tmp_path / "glass"]
+    entry = {"directory": str(tmp_path), "classifier": "ZeroR", "metaranker": False}
+    (file := tmp_path / "batch.json").write_text(json.dumps({"experiments": [entry]}))
+    assert run_batch_file(file, tmp_path / "out", dry_run=True).plan.datasets == ("glass",)

@@ -12,11 +12,18 @@ from pathlib import Path
 
 import pytest
 
-from tests.batches import figures, watch_evaluations
+from tests.batches import figures, printed, times
 from tests.helpers import run_python
-from wekarank import InputError, WekarankError, WekarankWarning, cross_validate, read
-from wekarank.batch.reporting import FORMATS, load_batch, report_batch
-from wekarank.batch.running import run_batch
+from wekarank import (
+    InputError,
+    WekarankError,
+    WekarankWarning,
+    cross_validate,
+    load_batch,
+    read,
+    report_batch,
+    run_batch,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 
@@ -64,14 +71,17 @@ def test_version_1_opens_and_its_keys_still_hold(copy_of, tmp_path):
     again = run_batch("iris", "J48", tmp_path, folds=3, runs=2, reports=False)
     assert again.counts["reused"] == 2
     fresh = run_batch("iris", "J48", tmp_path / "fresh", folds=3, runs=2, reports=False)
-    assert figures(stored) == figures(again) == figures(fresh)
+    frame = stored.to_frame(folds=True)
+    absent = set(frame.columns[frame.isna().all()])
+    assert not absent & {"accuracy", "precision", "recall", "training_rows", "training_attributes"}
+    assert figures(stored, absent) == figures(again, absent) == figures(fresh, absent)
 
 
-def test_version_1_reports_all_that_it_did_and_is_left_as_it_is(copy_of, tmp_path):
+def test_version_1_reports_all_that_it_did_and_is_left_as_it_is(copy_of, tmp_path, cli):
     store = copy_of(VERSION_1_RICH)
     old = json.loads(gzip.decompress((FIXTURES / "version-1-rich.reports.json.gz").read_bytes()))
     comparison = report_batch(tmp_path, write=False)
-    new = {form: "".join(FORMATS[form](comparison)) for form in ("text", "csv", "arff")}
+    new = {form: printed(cli, tmp_path, "--format", form) for form in ("text", "csv", "arff")}
     assert is_within(json.loads(old["json"]), comparison.to_dict())
     lines = iter(new["text"].splitlines())
     assert [line for line in old["text"].splitlines() if line not in lines] == []
@@ -99,12 +109,12 @@ def test_migration_loses_nothing_and_repeats_only_what_the_date_race_could_touch
         assert connection.execute("PRAGMA user_version").fetchone() == (2,)
 
 
-def test_a_method_added_to_version_1_is_all_that_runs(copy_of, tmp_path, monkeypatch):
-    evaluated = watch_evaluations(monkeypatch)
+def test_a_method_added_to_version_1_is_all_that_runs(copy_of, tmp_path):
     copy_of(VERSION_1)
-    methods = ["benchmark", "cascade", "pairwise"]
+    before, methods = load_batch(tmp_path), ["benchmark", "cascade", "pairwise"]
     results = run_batch("iris", "J48", tmp_path, folds=3, runs=2, methods=methods, reports=False)
-    assert [settings.methods for settings in evaluated] == [("pairwise",)] * 2
+    assert results.counts["computed"] == 2
+    assert all(times(results, method) == times(before, method) for method in methods[:2])
     assert list(dict.fromkeys(results.to_frame().method)) == methods
 
 
@@ -179,10 +189,9 @@ def test_a_damaged_store_is_left_as_it_is(tmp_path, content):
     assert store.read_bytes() == content
 
 
-def test_a_damaged_result_is_named_and_alone_computed_again(copy_of, tmp_path, monkeypatch):
-    evaluated = watch_evaluations(monkeypatch)
+def test_a_damaged_result_is_named_and_alone_computed_again(copy_of, tmp_path):
     store = copy_of(VERSION_2)
-    whole = figures(load_batch(tmp_path))
+    whole = load_batch(tmp_path)
     first = "(SELECT min(name) FROM entries WHERE name GLOB 'result/*')"
     change(store, f"UPDATE entries SET content = replace(content, '9', '8') WHERE name = {first}")
     with pytest.warns(WekarankWarning, match="damaged results of '(J48|OneR) on (iris|wine)'"):
@@ -190,8 +199,10 @@ def test_a_damaged_result_is_named_and_alone_computed_again(copy_of, tmp_path, m
     with pytest.warns(
         WekarankWarning, match=f"{failure['learner']} on {failure['dataset']} is dam"
     ):
-        assert figures(run_batch(output=tmp_path, **SMALL)) == whole
-    assert [len(settings.methods) for settings in evaluated] == [1]
+        mended = run_batch(output=tmp_path, **SMALL)
+    assert (figures(mended), mended.counts["computed"]) == (figures(whole), 1)
+    is_kept = [times(mended, method) == times(whole, method) for method in ("benchmark", "cascade")]
+    assert sorted(is_kept) == [False, True]
 
 
 def test_an_unreadable_result_of_version_1_is_damage_too(copy_of, tmp_path):

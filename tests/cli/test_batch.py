@@ -1,13 +1,11 @@
 import csv
 import json
-import shutil
 from pathlib import Path
 
 import pytest
 
 from tests.batches import small_files
-from wekarank import cross_validate
-from wekarank.data.bundled import locate
+from wekarank import cross_validate, read, write
 
 FILES = {"batch.sqlite", "results.csv", "results.arff", "tables.tex", "report.html", "plots"}
 
@@ -64,7 +62,8 @@ def test_a_toml_file_means_the_same_as_flags_and_flags_override_it(cli):
 
 def test_the_original_programs_json_gives_its_csv(cli):
     Path("sets").mkdir()
-    shutil.copy(locate("glass"), "sets/glass")
+    write(read("glass"), "glass.arff")
+    Path("glass.arff").rename("sets/glass")
     common = {"directory": "sets", "validation": "C", "numberoffolds": 3}
     entries = [
         {"classifier": "J48", "metaranker": False, "ranksize": 3},
