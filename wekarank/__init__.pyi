@@ -3,10 +3,10 @@
 from . import bireduct as bireduct
 from . import irt as irt
 from . import submodular as submodular
-from .batch.reporting import load_batch as load_batch
-from .batch.reporting import report_batch as report_batch
-from .batch.running import run_batch as run_batch
-from .batch.running import run_batch_file as run_batch_file
+from .batch.report_files import load_batch as load_batch
+from .batch.report_files import report_batch as report_batch
+from .batch.run_batch import run_batch as run_batch
+from .batch.run_batch import run_batch_file as run_batch_file
 from .bridge.jvm import configure_java as configure_java
 from .bridge.wrappers import from_instances as from_instances
 from .bridge.wrappers import to_instances as to_instances

@@ -7,7 +7,7 @@ import json
 import sys
 from collections import defaultdict
 
-from wekarank.batch.reporting import load_batch
+from wekarank.batch.report_files import load_batch
 
 
 def main(folder):

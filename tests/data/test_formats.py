@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given, settings
 
 from tests.data.tables import FIXTURES, assert_same, datasets, messages, rows_of
-from wekarank.batch.sources import find_sources
+from wekarank.batch.data_sets import find_sources
 from wekarank.cli.main import main
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset

@@ -10,9 +10,9 @@ from concurrent.futures import CancelledError
 from contextlib import ExitStack, closing
 from typing import Any
 
-from wekarank.batch.child import Children
+from wekarank.batch.figures import Outcome
 from wekarank.batch.job import Failure, Job
-from wekarank.batch.outcome import Outcome
+from wekarank.batch.workers import Children
 from wekarank.bridge.runtime import find_runtime
 from wekarank.support.errors import (
     InputError,

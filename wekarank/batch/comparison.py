@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekarank.batch import significance as statistics
-from wekarank.batch.outcome import FIRST_METRIC, SPENT, Outcome
+from wekarank.batch.figures import FIRST_METRIC, SPENT, Outcome
+from wekarank.batch.plan import NO_REDUCTION
 from wekarank.batch.results import BatchResults
-from wekarank.batch.units import NO_REDUCTION
 from wekarank.cascade.methods import BENCHMARK, CASCADE, METHODS
 from wekarank.metrics.catalogue import METRICS
 from wekarank.render.document import Report
@@ -27,7 +27,7 @@ SMALLEST_ALPHA = 1e-6
 _OUTCOMES = ("wins", "ties", "losses")
 
 
-class Column(NamedTuple):
+class Contender(NamedTuple):
     """One method of the scheme at this position in the plan."""
 
     scheme: int
@@ -47,8 +47,8 @@ class Pairing(NamedTuple):
 class Contest:
     """One column against another at one level, on each data set that has both."""
 
-    column: Column
-    base: Column
+    column: Contender
+    base: Contender
     level: int
     pairings: dict[int, Pairing]
     #: Wins, ties and losses by any margin.
@@ -64,7 +64,7 @@ class Contest:
 
 @dataclass(frozen=True)
 class Ranks:
-    columns: list[Column]
+    columns: list[Contender]
     datasets: list[int]
     #: None where there are too few of either.
     test: statistics.Friedman | None
@@ -73,7 +73,7 @@ class Ranks:
 class Standing(NamedTuple):
     """A place on the leaderboard. ``contest`` is against the best, which has none."""
 
-    column: Column
+    column: Contender
     value: float
     cpu_seconds: float
     contest: Contest | None
@@ -123,36 +123,36 @@ class Comparison(Displayed):
     def __repr__(self) -> str:
         return f"<Comparison of {self.metric} at level {self.level}: {self.results!r}>"
 
-    def name(self, column: Column) -> str:
+    def name(self, column: Contender) -> str:
         return f"{self.results.plan.schemes[column.scheme].name} {column.method}"
 
-    def curve(self, dataset: int, column: Column) -> Floats:
+    def curve(self, dataset: int, column: Contender) -> Floats:
         """The metric at each level, averaged over the finished runs. Empty if there are none."""
         return np.asarray(self._means.get((dataset, column), ()))
 
-    def value(self, dataset: int, column: Column, level: int) -> float | None:
+    def value(self, dataset: int, column: Contender, level: int) -> float | None:
         curve = self.curve(dataset, column)
         return float(curve[level - 1]) if level <= len(curve) else None
 
-    def outcomes(self, dataset: int, column: Column) -> list[Outcome]:
+    def outcomes(self, dataset: int, column: Contender) -> list[Outcome]:
         return list(self._runs.get((dataset, column), {}).values())
 
-    def fold_values(self, dataset: int, column: Column, level: int) -> Floats:
+    def fold_values(self, dataset: int, column: Contender, level: int) -> Floats:
         """Runs × folds."""
         outcomes = self.outcomes(dataset, column)
         figures = [each.fold_figures(column.method, self.metric) for each in outcomes]
         return np.array([each[:, level - 1] for each in figures])
 
-    def mean(self, datasets: Sequence[int], column: Column, level: int) -> float:
+    def mean(self, datasets: Sequence[int], column: Contender, level: int) -> float:
         return fmean(self.curve(dataset, column)[level - 1] for dataset in datasets)
 
-    def spent(self, datasets: Sequence[int], column: Column) -> dict[str, float]:
+    def spent(self, datasets: Sequence[int], column: Contender) -> dict[str, float]:
         """A fold's mean sizes and times."""
         outcomes = (each for dataset in datasets for each in self.outcomes(dataset, column))
         spent = [outcome.spent(column.method) for outcome in outcomes]
         return {name: fmean(each[name].mean() for each in spent) for name in SPENT}
 
-    def shared_by(self, columns: Sequence[Column], level: int) -> list[int]:
+    def shared_by(self, columns: Sequence[Contender], level: int) -> list[int]:
         """The data sets on which every one of these columns has that level."""
         return [
             dataset
@@ -161,9 +161,9 @@ class Comparison(Displayed):
         ]
 
     @cached_property
-    def leaders(self) -> list[Column]:
+    def leaders(self) -> list[Contender]:
         """Each scheme's cascade, or else its first method."""
-        chosen: dict[int, Column] = {}
+        chosen: dict[int, Contender] = {}
         for column in self.columns:
             if column.scheme not in chosen or column.method == CASCADE:
                 chosen[column.scheme] = column
@@ -177,7 +177,7 @@ class Comparison(Displayed):
         means = {column: self.mean(datasets, column, self.level) for column in self.ranks.columns}
         order = sorted(means, key=lambda column: -self._sign * round(means[column], 9))
 
-        def standing(column: Column) -> Standing:
+        def standing(column: Contender) -> Standing:
             spent = self.spent(datasets, column)
             seconds = sum(value for name, value in spent.items() if name.endswith("_seconds"))
             contest = self._contest(column, order[0], self.level, datasets)
@@ -188,7 +188,7 @@ class Comparison(Displayed):
     @cached_property
     def against_benchmark(self) -> list[Contest]:
         rivals = (column for column in self.columns if column.method != BENCHMARK)
-        pairs = [(column, Column(column.scheme, BENCHMARK)) for column in rivals]
+        pairs = [(column, Contender(column.scheme, BENCHMARK)) for column in rivals]
         return self._contests(pairs, self.levels)
 
     @cached_property
@@ -211,7 +211,7 @@ class Comparison(Displayed):
         for column in self.leaders:
             full = places.get(replace(schemes[column.scheme], reduction=NO_REDUCTION))
             if full is not None and full != column.scheme:
-                pairs.append((column, Column(full, column.method)))
+                pairs.append((column, Contender(full, column.method)))
         return self._contests(pairs, self.levels)
 
     @cached_property
@@ -252,8 +252,8 @@ class Comparison(Displayed):
         absent = {"lacking": self.lacking, "undefined": self.undefined}
         return self.results.to_dict() | {"statistics": settings | tests | overall | absent}
 
-    def _usable_runs(self) -> dict[tuple[int, Column], dict[int, Outcome]]:
-        runs: dict[tuple[int, Column], dict[int, Outcome]] = defaultdict(dict)
+    def _usable_runs(self) -> dict[tuple[int, Contender], dict[int, Outcome]]:
+        runs: dict[tuple[int, Contender], dict[int, Outcome]] = defaultdict(dict)
         for unit, method, outcome in self.results.finished():
             if method != self._stand_in(method, unit.methods):
                 continue
@@ -262,10 +262,10 @@ class Comparison(Displayed):
             elif np.isnan(outcome.figures(method, self.metric)).any():
                 self.undefined += 1
             else:
-                runs[unit.dataset, Column(unit.scheme, method)][unit.run] = outcome
+                runs[unit.dataset, Contender(unit.scheme, method)][unit.run] = outcome
         return runs
 
-    def _mean_of(self, column: Column, runs: dict[int, Outcome]) -> Floats:
+    def _mean_of(self, column: Contender, runs: dict[int, Outcome]) -> Floats:
         figures = np.array([each.figures(column.method, self.metric) for each in runs.values()])
         return np.asarray(figures.mean(axis=0)[: None if self.metric_row.by_level else 1])
 
@@ -276,7 +276,7 @@ class Comparison(Displayed):
         return next(name for name in among if METHODS[name].wrap is METHODS[method].wrap)
 
     def _contests(
-        self, pairs: Sequence[tuple[Column, Column]], levels: Sequence[int]
+        self, pairs: Sequence[tuple[Contender, Contender]], levels: Sequence[int]
     ) -> list[Contest]:
         return [
             self._contest(column, base, level, datasets)
@@ -285,14 +285,16 @@ class Comparison(Displayed):
             if (datasets := self.shared_by([column, base], level))
         ]
 
-    def _contest(self, column: Column, base: Column, level: int, datasets: list[int]) -> Contest:
+    def _contest(
+        self, column: Contender, base: Contender, level: int, datasets: list[int]
+    ) -> Contest:
         pairings = {on: self._pairing(on, column, base, level) for on in datasets}
         margins = self._sign * np.array([each.value - each.base for each in pairings.values()])
         is_enough = len(pairings) >= statistics.fewest_for_wilcoxon(self.alpha)
         p = statistics.wilcoxon(margins) if is_enough else None
         return Contest(column, base, level, pairings, statistics.signs(margins), p)
 
-    def _pairing(self, dataset: int, column: Column, base: Column, level: int) -> Pairing:
+    def _pairing(self, dataset: int, column: Contender, base: Contender, level: int) -> Pairing:
         values = [float(self.curve(dataset, each)[level - 1]) for each in (column, base)]
         ours, theirs = self._runs[dataset, column], self._runs[dataset, base]
         plan, runs = self.results.plan, [run for run in ours if run in theirs]
@@ -326,7 +328,7 @@ class Comparison(Displayed):
             raise InputError(f"{self.metric} scores a model, not lists, so leave out {setting}.")
         return whole_number(setting, level, 1, len(self.levels) if self.columns else None)
 
-    def _find_baseline(self, name: str | None) -> Column | None:
+    def _find_baseline(self, name: str | None) -> Contender | None:
         """A learner by its name in the tables or its line as given, and perhaps a method."""
         if name is None or not self.columns:
             return next(iter(self.leaders), None)
@@ -334,7 +336,7 @@ class Comparison(Displayed):
         for leader in self.leaders:
             scheme = plan.schemes[leader.scheme]
             methods = [entry.method for entry in plan.entries if entry.scheme == leader.scheme]
-            pairs = {f" {m}": Column(leader.scheme, self._stand_in(m, methods)) for m in methods}
+            pairs = {f" {m}": Contender(leader.scheme, self._stand_in(m, methods)) for m in methods}
             for ending, column in ({"": leader} | pairs).items():
                 if column in self.columns:
                     known[scheme.name + ending] = column
@@ -386,7 +388,7 @@ class Comparison(Displayed):
         }
 
     def _report(self) -> Report:
-        from wekarank.batch.report import notebook_comparison
+        from wekarank.batch.report_sections import notebook_comparison
 
         return notebook_comparison(self)
 

@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
-from wekarank.batch.child import Children
-from wekarank.batch.format_1 import old_keys
-from wekarank.batch.grid import Batch
+from wekarank.batch.figures import DataFacts, Outcome
+from wekarank.batch.grid import PreparedBatch
 from wekarank.batch.job import Failure, Job
-from wekarank.batch.outcome import DataFacts, Outcome
+from wekarank.batch.old_stores import old_keys
+from wekarank.batch.plan import NO_REDUCTION, BatchPlan, Scheme
 from wekarank.batch.store import DamagedEntry, Store
-from wekarank.batch.units import NO_REDUCTION, BatchPlan, Scheme
+from wekarank.batch.workers import Children
 from wekarank.bridge.dependencies import brings_code, may_have_raced
 from wekarank.cascade.reductions import Reductions
 from wekarank.data.dataset import Dataset
@@ -97,7 +97,7 @@ class Execution:
 
     def __init__(
         self,
-        batch: Batch,
+        batch: PreparedBatch,
         read_options: Mapping[str, Any],
         store: Store,
         weka_version: str,
@@ -191,7 +191,7 @@ class Execution:
 class _Shelf:
     """Reads a data set when its first unit asks, and lets go when its last one has."""
 
-    def __init__(self, batch: Batch, options: Mapping[str, Any], store: Store) -> None:
+    def __init__(self, batch: PreparedBatch, options: Mapping[str, Any], store: Store) -> None:
         self._sources = batch.sources
         self._splitting = batch.plan.splitting()
         self._options = options

@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass, replace
 from typing import Any
 
-from wekarank.batch.outcome import Outcome
+from wekarank.batch.figures import Outcome
 from wekarank.bridge import jvm
 from wekarank.cascade.learners import choose_learner
 from wekarank.cascade.methods import METHODS

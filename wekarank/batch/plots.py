@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import numpy as np
 
 from wekarank.batch import tables
-from wekarank.batch.comparison import Column, Comparison, Standing
+from wekarank.batch.comparison import Comparison, Contender, Standing
+from wekarank.batch.plan import NO_REDUCTION
 from wekarank.batch.results import BatchResults
 from wekarank.batch.significance import cliques
-from wekarank.batch.units import NO_REDUCTION
 from wekarank.cascade.methods import METHODS
 from wekarank.cascade.report import Look, look_of
 from wekarank.render.document import Plot, one_line
@@ -52,7 +52,7 @@ class _Panel(NamedTuple):
     axis: str
 
 
-_Values: TypeAlias = Callable[[int, Column], Floats]
+_Values: TypeAlias = Callable[[int, Contender], Floats]
 _Titled: TypeAlias = Iterator[tuple[str, list[_Curve]]]
 
 
@@ -120,7 +120,7 @@ def _panels_plot(comparison: Comparison, *, by_fold: bool) -> Plot:
     level = comparison.level if by_fold else 1
     name, axis = ("folds", "Fold") if by_fold else ("levels", _BY_LEVEL)
 
-    def values(dataset: int, column: Column) -> Floats:
+    def values(dataset: int, column: Contender) -> Floats:
         if not by_fold:
             return comparison.curve(dataset, column)
         if comparison.value(dataset, column, level) is None:
@@ -148,7 +148,7 @@ def _panels_plot(comparison: Comparison, *, by_fold: bool) -> Plot:
 def _by_data_set(comparison: Comparison, values: _Values, level: int) -> _Titled:
     colours = {column.scheme: PALETTE[at] for at, column in enumerate(comparison.leaders)}
 
-    def curve(dataset: int, column: Column) -> _Curve:
+    def curve(dataset: int, column: Contender) -> _Curve:
         look = look_of(column.method)
         if len(colours) > 1:
             look = Look(look.style, colours[column.scheme])

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from wekarank.batch.outcome import SPENT, DataFacts, Outcome
-from wekarank.batch.units import BatchPlan, Unit
+from wekarank.batch.figures import SPENT, DataFacts, Outcome
+from wekarank.batch.plan import BatchPlan, Unit
 from wekarank.metrics.catalogue import METRICS
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
@@ -17,7 +17,7 @@ _KEYS = ("dataset", "learner", "reduction", "run", "seed")
 
 
 @dataclass(frozen=True)
-class Record:
+class UnitRecord:
     """How one unit ended. Beside a cause, or before its end, it may have some methods' scores."""
 
     unit: Unit
@@ -56,7 +56,7 @@ class BatchResults(Displayed):
     plan: BatchPlan
     versions: dict[str, str]
     data: dict[int, DataFacts]
-    records: list[Record]
+    records: list[UnitRecord]
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{count} {status}" for status, count in self.counts.items())
@@ -185,7 +185,7 @@ class BatchResults(Displayed):
                     yield [*label, *place, *row[: len(first)], *costs, *row[len(first) :]]
 
     def _report(self) -> Report:
-        from wekarank.batch.report import notebook_results
+        from wekarank.batch.report_sections import notebook_results
 
         return notebook_results(self)
 

@@ -13,11 +13,11 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from wekarank.batch import format_1
-from wekarank.batch.outcome import DataFacts, Outcome, Scores
-from wekarank.batch.results import BatchResults, Record
-from wekarank.batch.sources import LOCK_FILE, STORE_FILE
-from wekarank.batch.units import BatchPlan, Unit
+from wekarank.batch import old_stores
+from wekarank.batch.data_sets import LOCK_FILE, STORE_FILE
+from wekarank.batch.figures import DataFacts, Outcome, Scores
+from wekarank.batch.plan import BatchPlan, Unit
+from wekarank.batch.results import BatchResults, UnitRecord
 from wekarank.cascade.methods import METHODS
 from wekarank.cascade.splits import SPLITS
 from wekarank.support.errors import InputError, RunError, either, note, some_of, warn
@@ -136,18 +136,18 @@ class Store:
             raise InputError(message, self.file)
         return plan, batch["versions"]
 
-    def _record(self, position: int, unit: Unit, data: Mapping[int, DataFacts]) -> Record:
+    def _record(self, position: int, unit: Unit, data: Mapping[int, DataFacts]) -> UnitRecord:
         try:
             if (end := self._get(f"batch/unit/{position}")) is None:
-                return Record(unit)
+                return UnitRecord(unit)
             keys = end["keys"]
             found = {name: self.scores(keys[name]) for name in unit.methods if name in keys}
         except DamagedEntry:
-            return Record(unit, cause=_DAMAGE)
+            return UnitRecord(unit, cause=_DAMAGE)
         methods = {name: scores for name, scores in found.items() if scores is not None}
         if len(methods) < len(keys) or (methods and unit.dataset not in data):
-            return Record(unit, cause=_DAMAGE)
-        return Record(unit, Outcome(methods) if methods else None, end["cause"], end["reused"])
+            return UnitRecord(unit, cause=_DAMAGE)
+        return UnitRecord(unit, Outcome(methods) if methods else None, end["cause"], end["reused"])
 
     def _put(self, name: str, content: Any) -> None:
         with self._lock:
@@ -244,7 +244,7 @@ def _sound(connection: sqlite3.Connection, folder: Path) -> Iterator[sqlite3.Con
     """The same database if it is whole and of this format, or else a temporary one that is."""
     rows: Iterator[Any]
     if _version(connection, folder) == 1:
-        rows = (_row(*entry) for entry in format_1.entries(connection))
+        rows = (_row(*entry) for entry in old_stores.entries(connection))
     elif _is_whole(connection):
         yield connection
         return

@@ -5,7 +5,7 @@ from statistics import fmean
 
 import numpy as np
 
-from wekarank.batch.comparison import Column, Comparison, Contest
+from wekarank.batch.comparison import Comparison, Contender, Contest
 from wekarank.batch.significance import FEWEST_FOR_FRIEDMAN, fewest_for_wilcoxon
 from wekarank.cascade.methods import BENCHMARK, CASCADE, METHODS
 from wekarank.render.document import ABSENT, Block, Paragraph, Table, number
@@ -110,8 +110,8 @@ def by_data_set(comparison: Comparison, level: int, *, deviations: bool) -> Iter
     for name in methods:
         header += [METHODS[name].title, *[""] * (name != BENCHMARK)]
 
-    def grid(leaders: Sequence[Column]) -> list[list[str]]:
-        columns = [Column(each.scheme, method) for each in leaders for method in methods]
+    def grid(leaders: Sequence[Contender]) -> list[list[str]]:
+        columns = [Contender(each.scheme, method) for each in leaders for method in methods]
         marked = [column for column in columns if column.method != BENCHMARK]
         return _grid(comparison, columns, level, contests, marked, deviations=deviations)
 
@@ -260,10 +260,10 @@ def _times(spent: dict[str, float]) -> list[str]:
 
 def _grid(
     comparison: Comparison,
-    columns: Sequence[Column],
+    columns: Sequence[Contender],
     level: int,
-    contests: dict[Column, Contest],
-    marked: Sequence[Column],
+    contests: dict[Contender, Contest],
+    marked: Sequence[Contender],
     *,
     deviations: bool,
 ) -> list[list[str]]:
@@ -275,7 +275,7 @@ def _grid(
             line += [cell, _mark(contests.get(column), dataset)] if column in marked else [cell]
         return line
 
-    def figure(dataset: int, column: Column) -> str:
+    def figure(dataset: int, column: Contender) -> str:
         text = _figure(comparison, comparison.value(dataset, column, level))
         if not deviations or text == ABSENT:
             return text
@@ -312,11 +312,11 @@ def _captioned(comparison: Comparison, base: str, *, deviations: bool = False) -
     return " ".join(parts)
 
 
-def _scheme(comparison: Comparison, column: Column) -> str:
+def _scheme(comparison: Comparison, column: Contender) -> str:
     return comparison.results.plan.schemes[column.scheme].name
 
 
-def _leader(comparison: Comparison, column: Column) -> str:
+def _leader(comparison: Comparison, column: Contender) -> str:
     is_plain = column.method == CASCADE and len(comparison.methods) <= 2
     return _scheme(comparison, column) if is_plain else comparison.name(column)
 
@@ -340,9 +340,9 @@ def _p(p: float | None) -> str:
 
 
 def _side_by_side(
-    comparison: Comparison, columns: Sequence[Column], least_width: int
-) -> list[list[Column]]:
-    tables: list[list[Column]] = []
+    comparison: Comparison, columns: Sequence[Contender], least_width: int
+) -> list[list[Contender]]:
+    tables: list[list[Contender]] = []
     room = 0
     for column in columns:
         width = max(least_width, len(_leader(comparison, column)) + 5)

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from wekarank.batch.outcome import FIRST_METRIC
-from wekarank.batch.reporting import FORMATS, PAGE_PLOTS, report_batch, written_line
+from wekarank.batch.figures import FIRST_METRIC
+from wekarank.batch.report_files import FORMATS, PAGE_PLOTS, report_batch, written_line
 from wekarank.cli.options.common import PATH, json_option, print_json, was_given
 from wekarank.metrics.catalogue import METRICS
 from wekarank.render.plots import PLOT_FORMATS

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from wekarank.batch.results import BatchResults
-from wekarank.batch.running import run_batch
+from wekarank.batch.run_batch import run_batch
 from wekarank.data.dataset import Dataset
 from wekarank.data.generated import gaussians, generate
 from wekarank.replications.thesis import design

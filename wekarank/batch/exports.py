@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from wekarank.batch.outcome import FIRST_METRIC, SPENT, Outcome
+from wekarank.batch.figures import FIRST_METRIC, SPENT, Outcome
+from wekarank.batch.plan import Scheme, Unit
 from wekarank.batch.results import BatchResults
-from wekarank.batch.units import Scheme, Unit
 from wekarank.cascade.methods import CASCADE
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset

@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from wekarank.batch import tables
-from wekarank.batch.comparison import Column, Comparison
+from wekarank.batch.comparison import Comparison, Contender
+from wekarank.batch.data_sets import BUNDLED, IN_MEMORY
+from wekarank.batch.plan import NO_REDUCTION, BatchPlan
 from wekarank.batch.plots import curves_plot, folds_plot, ranks_plot, sweeps_plot
 from wekarank.batch.results import BatchResults
-from wekarank.batch.sources import BUNDLED, IN_MEMORY
-from wekarank.batch.units import NO_REDUCTION, BatchPlan
 from wekarank.cascade.methods import BENCHMARK, METHODS
 from wekarank.data.bundled import bundled_names
 from wekarank.render.document import (
@@ -182,7 +182,7 @@ def _leaderboard(comparison: Comparison) -> Iterator[Block]:
     yield Verbatim(one_line(_training(comparison.results, board[0].column)))
 
 
-def _training(results: BatchResults, column: Column) -> str:
+def _training(results: BatchResults, column: Contender) -> str:
     plan, scheme = results.plan, results.plan.schemes[column.scheme]
     k = min(scheme.k, max(facts.classes for facts in results.data.values()))
     reduction = None if scheme.reduction == NO_REDUCTION else scheme.reduction

@@ -1,17 +1,22 @@
-"""Finding a batch's data sets, and giving each a name of its own. Nothing is read here."""
+"""A batch's data sets: finding them, naming each, and the options for reading them."""
 
+import inspect
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from wekarank.data.bundled import bundled_folder, locate
+from wekarank.data.columns import ColumnFinder
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.formats import format_by_name, is_packed, known_suffixes, table_name
-from wekarank.data.io.reading import read_joined
-from wekarank.support.errors import InputError
+from wekarank.data.io.reading import read, read_joined
+from wekarank.data.io.settings import CsvSettings
+from wekarank.data.io.text_source import check_encoding
+from wekarank.data.retyping import declared_types
+from wekarank.support.errors import InputError, argument, did_you_mean
 from wekarank.support.files import PathLike
 
 STORE_FILE = "batch.sqlite"
@@ -33,6 +38,7 @@ _OWN_FILES = (
 _HIDDEN = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini", "Desktop.ini")
 #: About what a value takes in a file, so that tables in memory can be weighed against files.
 _BYTES_PER_VALUE = 4
+_FLAGS = {"class_attribute": "-c", "types": "--type"}
 
 #: Any stands for a pandas frame.
 Data: TypeAlias = Dataset | PathLike | Any
@@ -40,7 +46,7 @@ DataSets: TypeAlias = Data | Iterable[Data] | Mapping[str, Data]
 
 
 @dataclass(frozen=True)
-class Source:
+class NamedData:
     name: str
     content: Path | Dataset
 
@@ -71,7 +77,7 @@ class Source:
         return replace(read_joined([self.content], **options), relation=self.name)
 
 
-def find_sources(data: DataSets, options: Mapping[str, Any] | None = None) -> list[Source]:
+def find_sources(data: DataSets, options: Mapping[str, Any] | None = None) -> list[NamedData]:
     """Files, folders, bundled names and tables, in the order given. A mapping's keys are names.
 
     Frames take their class and types from the reading ``options``.
@@ -81,7 +87,7 @@ def find_sources(data: DataSets, options: Mapping[str, Any] | None = None) -> li
         return _from_frame(entry, options or {}) if hasattr(entry, "iloc") else entry
 
     if isinstance(data, Mapping):
-        sources = [Source(str(name), _located(table(entry))) for name, entry in data.items()]
+        sources = [NamedData(str(name), _located(table(entry))) for name, entry in data.items()]
     else:
         # A frame is iterable too, over its columns' names.
         is_many = not isinstance(data, str) and getattr(data, "ndim", 1) == 1
@@ -92,21 +98,21 @@ def find_sources(data: DataSets, options: Mapping[str, Any] | None = None) -> li
     return sources
 
 
-def named(contents: Sequence[Path | Dataset]) -> list[Source]:
+def named(contents: Sequence[Path | Dataset]) -> list[NamedData]:
     """Each content once, under the shortest name that tells it from the rest."""
     distinct: dict[object, Path | Dataset] = {}
     for content in contents:
         distinct.setdefault(identity(content), content)
     choices = [_names(content) for content in distinct.values()]
     uses = Counter(name for names in choices for name in set(names))
-    sources: dict[str, Source] = {}
+    sources: dict[str, NamedData] = {}
     for content, names in zip(distinct.values(), choices, strict=True):
         name = base = next((name for name in names if uses[name] == 1), names[0])
         copy = 1
         while name in sources:
             copy += 1
             name = f"{base} ({copy})"
-        sources[name] = Source(name, content)
+        sources[name] = NamedData(name, content)
     return list(sources.values())
 
 
@@ -128,7 +134,7 @@ def files_in(folder: Path) -> list[Path]:
     return [path for path in files if path.name not in ours]
 
 
-def check_apart(sources: Sequence[Source], folder: Path) -> None:
+def check_apart(sources: Sequence[NamedData], folder: Path) -> None:
     """Refuse data that a report would replace, now or later, and that later batches would skip."""
     ours = {identity(folder / name) for name in _OWN_FILES}
     for source in sources:
@@ -138,6 +144,50 @@ def check_apart(sources: Sequence[Source], folder: Path) -> None:
                 "or choose another output folder.",
                 source.path,
             )
+
+
+def check_read_options(options: object) -> None:
+    if not isinstance(options, Mapping):
+        raise InputError(f"read_options must be a table of settings, not {options!r}.")
+    check_keys(options, list(inspect.signature(read).parameters)[1:], "reading option")
+    # A slip in these would otherwise be recorded as a failure of every file.
+    csv_keys = inspect.signature(CsvSettings.checked).parameters
+    CsvSettings.checked(**{key: value for key, value in options.items() if key in csv_keys})
+    check_encoding(options.get("encoding"))
+    if (types := options.get("types")) is not None:
+        _check_types(types)
+    if str(options.get("class_attribute", "last")).lower() == "none":
+        setting = argument("class_attribute")
+        raise InputError(f"a batch needs a class. Choose one with {setting}, or leave that out.")
+
+
+def as_flags(read_options: Mapping[str, Any]) -> tuple[str, ...]:
+    """The command line's words for these arguments of `read`."""
+    words: list[str] = []
+    for name, value in read_options.items():
+        flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
+        if isinstance(value, Mapping):
+            value = [f"{column}={kind}" for column, kind in value.items()]
+        is_many = isinstance(value, Iterable) and not isinstance(value, str)
+        for one in value if is_many else [value]:
+            if one is not None and one is not False:
+                words += [flag] if one is True else [flag, str(one)]
+    return tuple(words)
+
+
+def _check_types(types: Any) -> None:
+    """Only the types' names, since each file has columns of its own."""
+    is_table = isinstance(types, Mapping)
+    each: list[Any] = [{1: kind} for kind in types.values()] if is_table else [types]
+    for one in each:
+        declared_types(one, ColumnFinder(["column"], ""))
+
+
+def check_keys(given: Mapping[str, Any], known: Collection[str], noun: str = "key") -> None:
+    for key in given:
+        if key not in known:
+            hint = did_you_mean(str(key), known) or f" The {noun}s are {', '.join(known)}."
+            raise InputError(f"there is no {noun} {key!r}.{hint}")
 
 
 def _from_frame(frame: Any, options: Mapping[str, Any]) -> Dataset:

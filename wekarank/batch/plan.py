@@ -56,7 +56,7 @@ class Scheme:
         return "all" if self.k >= ALL_CLASSES else str(self.k)
 
 
-class Entry(NamedTuple):
+class PlanEntry(NamedTuple):
     """One method of one scheme, on some data sets. The numbers are positions in the plan."""
 
     scheme: int
@@ -82,7 +82,7 @@ class BatchPlan:
 
     datasets: tuple[str, ...]
     schemes: tuple[Scheme, ...]
-    entries: tuple[Entry, ...]
+    entries: tuple[PlanEntry, ...]
     runs: int
     seed: int
     protocol: Protocol
@@ -138,7 +138,9 @@ class BatchPlan:
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> "BatchPlan":
-        entries = (Entry(scheme, method, tuple(on)) for scheme, method, on in content["entries"])
+        entries = (
+            PlanEntry(scheme, method, tuple(on)) for scheme, method, on in content["entries"]
+        )
         parts: dict[str, Any] = {
             name: tuple(part) for name, part in content.items() if isinstance(part, list)
         }

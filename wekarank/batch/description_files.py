@@ -1,28 +1,97 @@
-"""The JSON file that describes experiments to the thesis's own program.
-
-Each entry asks for the cascade or for the benchmark. Entries that differ in nothing else share one
-cross-validation here, as the benchmark is the cascade's first model.
-"""
+"""Files that describe a batch: our own in TOML, and the JSON of the thesis's program."""
 
 import json
 import os
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from wekarank.batch.description import blamed_on, check_keys, description_text
-from wekarank.batch.grid import Batch
-from wekarank.batch.learners import Candidate
-from wekarank.batch.sources import files_in, identity, named
-from wekarank.batch.units import ALL_CLASSES, BatchPlan, Entry, Scheme
+from wekarank.batch.data_sets import check_keys, files_in, identity, named
+from wekarank.batch.grid import GivenLearner, PreparedBatch
+from wekarank.batch.plan import ALL_CLASSES, BatchPlan, PlanEntry, Scheme
 from wekarank.bridge.learner_lines import join_options
 from wekarank.cascade.methods import BENCHMARK, CASCADE
-from wekarank.cascade.splits import choose_folds
+from wekarank.cascade.splits import choose_folds, column_splits
+from wekarank.data.bundled import bundled_folder, bundled_names
+from wekarank.data.io.text_source import open_text
 from wekarank.support.checks import whole_number
-from wekarank.support.errors import InputError, did_you_mean, note, some_of, warn
+from wekarank.support.errors import InputError, did_you_mean, marked, note, some_of, warn
+from wekarank.support.files import PathLike
 
+SUFFIXES = (".toml", ".json")
+MAX_CHARACTERS = 2**22
+
+_TOML_KEYS = (
+    "data",
+    "learners",
+    "methods",
+    "filters",
+    "reduce",
+    "k",
+    "folds",
+    "runs",
+    "seed",
+    "protocol",
+    "mode",
+    "timeout",
+    "read_options",
+)
 _REQUIRED = ("directory", "classifier", "metaranker")
-_KEYS = (*_REQUIRED, "validation", "classifieroptions", "numberoffolds", "ranksize", "dynamic")
+_JSON_KEYS = (*_REQUIRED, "validation", "classifieroptions", "numberoffolds", "ranksize", "dynamic")
+
+
+def is_description(path: PathLike) -> bool:
+    return Path(path).suffix.lower() in SUFFIXES and not Path(path).is_dir()
+
+
+def description_text(path: Path) -> str:
+    with open_text(path) as source:
+        text = source.head(MAX_CHARACTERS + 1)
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"a batch file may have at most {MAX_CHARACTERS:,} characters.", path)
+    return text
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """Keyword arguments of `run_batch`. Paths in the file start from its folder."""
+    try:
+        settings = tomllib.loads(description_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        hint = " Write paths with / in place of \\." if "\\" in description_text(path) else ""
+        raise InputError(f"this is not valid TOML: {error}.{hint}", path) from error
+    with blamed_on(path):
+        check_keys(settings, [*_TOML_KEYS, *column_splits()])
+        if "data" not in settings:
+            raise InputError('there is no data. Add a line such as: data = ["data/", "iris"]')
+        data = settings["data"]
+        if isinstance(data, dict):
+            settings["data"] = {name: _beside(path, entry) for name, entry in data.items()}
+        else:
+            entries = data if isinstance(data, list) else [data]
+            settings["data"] = [_beside(path, entry) for entry in entries]
+    return settings
+
+
+@contextmanager
+def blamed_on(path: Path, place: str = "") -> Iterator[None]:
+    """Name this file in errors that name no other."""
+    try:
+        yield
+    except InputError as error:
+        if error.path is not None and not place:
+            raise
+        raise InputError(f"{place}{marked(error)}", path) from error
+
+
+def _beside(path: Path, entry: object) -> Path:
+    if not isinstance(entry, str) or not entry:
+        raise InputError(f"data must be the names of files or folders, not {entry!r}.")
+    found = path.parent / (Path(entry).expanduser() if entry.startswith("~/") else entry)
+    is_bundled = entry.removesuffix(".arff") in bundled_names() and not found.exists()
+    return bundled_folder() / f"{entry.removesuffix('.arff')}.arff" if is_bundled else found
 
 
 @dataclass(frozen=True)
@@ -32,7 +101,12 @@ class _Experiment:
     method: str
 
 
-def read_original(path: Path) -> Batch:
+def read_original(path: Path) -> PreparedBatch:
+    """Each entry asks for the cascade or for the benchmark.
+
+    Entries that differ in nothing else share one cross-validation here, as the benchmark is the
+    cascade's first model.
+    """
     experiments = []
     for number, entry in enumerate(_entries(path), start=1):
         with blamed_on(path, f"experiment {number}: "):
@@ -48,12 +122,12 @@ def read_original(path: Path) -> Batch:
             scheme = next((each for each in cascades if _work(each) == _work(scheme)), scheme)
         at, _ = schemes.setdefault((*_work(scheme), scheme.mode), (len(schemes), scheme))
         datasets = dict.fromkeys(positions[identity(file)] for file in experiment.files)
-        entries.append(Entry(at, experiment.method, tuple(datasets)))
+        entries.append(PlanEntry(at, experiment.method, tuple(datasets)))
     distinct = _told_apart([scheme for _, scheme in schemes.values()])
     names = tuple(source.name for source in sources)
     split = choose_folds(protocol="thesis").split
     plan = BatchPlan(names, distinct, tuple(entries), 1, 1, "thesis", split, from_original=True)
-    return Batch(plan, sources, [scheme.text for scheme in distinct])
+    return PreparedBatch(plan, sources, [scheme.text for scheme in distinct])
 
 
 def _entries(path: Path) -> list[Any]:
@@ -74,9 +148,9 @@ def _experiment(entry: Any, path: Path) -> _Experiment:
         raise InputError(f"it must be an object with the keys {', '.join(_REQUIRED)}.")
     entry = {key: value for key, value in entry.items() if value is not None}
     # A remark is harmless, but a misspelt setting would run the wrong experiment.
-    check_keys({key: entry[key] for key in entry if did_you_mean(key, _KEYS)}, _KEYS)
-    if unknown := [key for key in entry if key not in _KEYS]:
-        warn(f"{path}: passed over {some_of(unknown)}. The keys are {', '.join(_KEYS)}.")
+    check_keys({key: entry[key] for key in entry if did_you_mean(key, _JSON_KEYS)}, _JSON_KEYS)
+    if unknown := [key for key in entry if key not in _JSON_KEYS]:
+        warn(f"{path}: passed over {some_of(unknown)}. The keys are {', '.join(_JSON_KEYS)}.")
     if absent := [key for key in _REQUIRED if key not in entry]:
         raise InputError(f"it lacks {absent[0]!r}. Each needs {', '.join(_REQUIRED)}.")
     if entry.get("validation", "C") not in ("C", "c"):
@@ -86,7 +160,7 @@ def _experiment(entry: Any, path: Path) -> _Experiment:
     files = _files(entry["directory"], path)
     options = entry.get("classifieroptions", "")
     line = join_options(list(map(str, options))) if isinstance(options, list) else options
-    learner = Candidate(f"{entry['classifier']} {line}")
+    learner = GivenLearner(f"{entry['classifier']} {line}")
     scheme, _ = learner.checked(k, folds, "static" if is_cascade and not is_dynamic else "dynamic")
     return _Experiment(files, scheme, CASCADE if is_cascade else BENCHMARK)
 

@@ -15,8 +15,8 @@ import warnings
 from contextlib import suppress
 from typing import IO, Any
 
+from wekarank.batch.figures import Outcome
 from wekarank.batch.job import Failure, Job
-from wekarank.batch.outcome import Outcome
 from wekarank.bridge import jvm
 from wekarank.support.errors import WekarankWarning, argument, either
 from wekarank.support.process import share_one_arena

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from wekarank.batch.figures import DataFacts, Scores
 from wekarank.batch.job import Job
-from wekarank.batch.outcome import DataFacts, Scores
-from wekarank.batch.units import NO_REDUCTION, BatchPlan
+from wekarank.batch.plan import NO_REDUCTION, BatchPlan
 from wekarank.cascade.methods import BENCHMARK, CASCADE
 from wekarank.cascade.splits import choose_folds
 

@@ -116,7 +116,7 @@ def test_a_child_that_never_starts_is_not_waited_for_without_end(tmp_path, monke
     stuck.chmod(0o700)
     jvm.start()
     monkeypatch.setattr(sys, "executable", str(stuck))
-    monkeypatch.setattr("wekarank.batch.child._START_SECONDS", 0.2)
+    monkeypatch.setattr("wekarank.batch.workers._START_SECONDS", 0.2)
     larger_than_a_pipe = Dataset.from_arrays(np.zeros((1000, 500)), np.arange(1000) % 2)
     [failure] = run_batch(larger_than_a_pipe, "J48", tmp_path, timeout=5, reports=False).failures
     assert "had not started Java" in failure["cause"]

@@ -10,22 +10,20 @@ from typing import Any
 
 from wekarank.batch.cluster import ClusterWorkers
 from wekarank.batch.comparison import Comparison
-from wekarank.batch.description import (
+from wekarank.batch.data_sets import (
+    DataSets,
     as_flags,
-    blamed_on,
+    check_apart,
     check_read_options,
-    is_description,
-    read_toml,
+    find_sources,
 )
+from wekarank.batch.description_files import blamed_on, is_description, read_original, read_toml
 from wekarank.batch.execution import Execution, LocalWorkers, Workers
-from wekarank.batch.grid import Batch, plan_grid
-from wekarank.batch.learners import check_portable
-from wekarank.batch.original import read_original
-from wekarank.batch.reporting import room_for_reports, write_report_files
+from wekarank.batch.grid import PreparedBatch, check_portable, plan_grid
+from wekarank.batch.plan import BatchPlan
+from wekarank.batch.report_files import room_for_reports, write_report_files
 from wekarank.batch.results import BatchResults
-from wekarank.batch.sources import DataSets, check_apart, find_sources
 from wekarank.batch.store import open_copy, open_for_writing
-from wekarank.batch.units import BatchPlan
 from wekarank.bridge import jvm
 from wekarank.cascade.splits import column_splits
 from wekarank.metrics.lists import Mode, Protocol
@@ -217,7 +215,7 @@ class _How:
                 "--nthreads instead."
             )
 
-    def carry_out(self, batch: Batch, folder: Path) -> BatchResults:
+    def carry_out(self, batch: PreparedBatch, folder: Path) -> BatchResults:
         plan = replace(batch.plan, read_flags=as_flags(self.read_options))
         batch, versions = batch._replace(plan=plan), {"wekarank": __version__, **jvm.versions()}
         check_apart(batch.sources, folder)

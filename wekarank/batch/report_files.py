@@ -6,14 +6,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from wekarank.batch.comparison import Comparison
-from wekarank.batch.files import experimenter_arff, thesis_csv, tidy_csv
-from wekarank.batch.outcome import FIRST_METRIC
+from wekarank.batch.data_sets import LOCK_FILE, STORE_FILE
+from wekarank.batch.exports import experimenter_arff, thesis_csv, tidy_csv
+from wekarank.batch.figures import FIRST_METRIC
+from wekarank.batch.plan import BatchPlan
 from wekarank.batch.plots import NAMES
-from wekarank.batch.report import batch_report
+from wekarank.batch.report_sections import batch_report
 from wekarank.batch.results import BatchResults
-from wekarank.batch.sources import LOCK_FILE, STORE_FILE
 from wekarank.batch.store import load_results
-from wekarank.batch.units import BatchPlan
 from wekarank.render.html import render_html
 from wekarank.render.latex import render_latex
 from wekarank.render.markdown import render_markdown

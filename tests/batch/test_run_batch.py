@@ -25,7 +25,7 @@ from wekarank import (
     run_batch,
     write,
 )
-from wekarank.batch.sources import Source
+from wekarank.batch.data_sets import NamedData
 from wekarank.bridge import jvm
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
@@ -201,7 +201,7 @@ def test_a_dry_run_counts_the_work_and_changes_nothing(run, tmp_path):
 
 
 def test_each_file_is_read_once_and_let_go(run, tmp_path, monkeypatch):
-    tables, most_held, original = [], [], Source.read
+    tables, most_held, original = [], [], NamedData.read
 
     def watched(source, options):
         gc.collect()
@@ -209,7 +209,7 @@ def test_each_file_is_read_once_and_let_go(run, tmp_path, monkeypatch):
         tables.append(weakref.ref(data := original(source, options)))
         return data
 
-    monkeypatch.setattr(Source, "read", watched)
+    monkeypatch.setattr(NamedData, "read", watched)
     run(small_files(tmp_path / "data", 6), ["ZeroR", "OneR"], jobs=1)
     assert len(tables) == 6
     assert max(most_held) <= 2
