@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyClassifier
 
 import wekarank as wr
-from wekarank.ranker.exclusions import exclusion_table, marks_by_row
 
 GLASS = wr.read("glass")
 TRAIN, TEST = GLASS.take(range(0, 214, 2)), GLASS.take(range(1, 214, 6))
@@ -58,6 +58,14 @@ def test_probabilities_come_from_the_model_that_listed_the_class():
     assert struck[["probability_1", "probability_2"]].to_numpy() == pytest.approx(expected)
 
 
+def struck_out(exclude, classes, n_rows):
+    """For each row, the positions of the classes that its whole list lacks."""
+    ranker = wr.CascadeRanker(DummyClassifier(), len(classes), method="prior")
+    ranker.fit(np.zeros((2 * len(classes), 1)), classes * 2)
+    lists = ranker.rank(np.zeros((n_rows, 1)), exclude=exclude).tolist()
+    return [[at for at, label in enumerate(classes) if label not in row] for row in lists]
+
+
 @pytest.mark.parametrize(
     ("exclude", "expected"),
     [
@@ -70,16 +78,14 @@ def test_probabilities_come_from_the_model_that_listed_the_class():
     ],
 )
 def test_the_ways_to_name_classes(exclude, expected):
-    table = exclusion_table(exclude, ["0", "1", "2", "a b", "a,b"], 2)
-    assert ["".join(map(str, np.flatnonzero(row))) for row in table] == expected
+    struck = struck_out(exclude, ["0", "1", "2", "a b", "a,b"], 2)
+    assert ["".join(map(str, row)) for row in struck] == expected
 
 
 def test_a_cell_is_split_no_further_than_its_labels():
     cells = ["a,b", "a,b|c", "c, d", "c d", '["a b", "d"]', "?", ""]
-    table = marks_by_row(cells, ["a b", "a,b", "c", "d"], "it")
-    assert [np.flatnonzero(row).tolist() for row in table] == [
-        *([1], [1, 2], [2, 3], [2, 3], [0, 3], [], [])
-    ]
+    struck = struck_out(pd.Series(cells), ["a b", "a,b", "c", "d"], len(cells))
+    assert struck == [[1], [1, 2], [2, 3], [2, 3], [0, 3], [], []]
 
 
 @pytest.mark.parametrize(
@@ -94,4 +100,4 @@ def test_a_cell_is_split_no_further_than_its_labels():
 )
 def test_faults_are_named(exclude, words):
     with pytest.raises(wr.InputError, match=words):
-        exclusion_table(exclude, ["ash", "elm", "oak"], 2)
+        struck_out(exclude, ["ash", "elm", "oak"], 2)

@@ -56,13 +56,15 @@ def test_a_rule_is_true_of_its_row_and_ends_in_the_listed_class(name, learner, g
     assert met_a_gap == bool(gaps)
 
 
-def test_past_a_missing_value_the_rule_is_one_of_wekas_leaves_for_that_class():
+def test_past_a_missing_value_the_rule_is_one_of_wekas_leaves_for_that_class(cli):
     data = wr.read("soybean")
     ranker, rows = (
         wr.CascadeRanker("J48", 1).fit(data),
         with_gaps(data.take(range(0, 683, 20)), 0.3),
     )
-    leaves = re.findall(r": (\S+) \(([\d.]+)", ranker._cascade.describe([]))
+    ranker.save("m")
+    tree = cli("info", "m", "--show", "--json").json["model_text"]
+    leaves = re.findall(r": (\S+) \(([\d.]+)", tree)
     for why in ranker.explain(rows):
         (reason,) = why.reasons
         sizes = [float(size) for label, size in leaves if label == reason.label]

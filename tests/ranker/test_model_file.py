@@ -1,3 +1,4 @@
+import hashlib
 import json
 import zipfile
 from pathlib import Path
@@ -5,8 +6,6 @@ from pathlib import Path
 import pytest
 
 import wekarank as wr
-from wekarank.ranker.model_file import MODEL_FORMAT
-from wekarank.support.archive import write_archive
 
 FIXTURES = Path(__file__).parent / "fixtures"
 VERSION_1 = FIXTURES / "version-1.model"
@@ -20,9 +19,11 @@ def members(path=VERSION_1):
 def with_manifest(path, **changes):
     """The fixture saved again, with valid checksums."""
     content = members()
-    manifest = json.loads(content["manifest.json"])
-    files = [(name, content[name]) for name in manifest["sha256"]]
-    write_archive(path, MODEL_FORMAT, manifest | changes, files)
+    manifest = json.dumps(json.loads(content["manifest.json"]) | changes).encode()
+    content |= {"manifest.json": manifest, "manifest.sha256": hashlib.sha256(manifest).hexdigest()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, member in content.items():
+            archive.writestr(name, member)
     return path
 
 
@@ -30,11 +31,15 @@ def expected_lists():
     return json.loads((FIXTURES / "version-1-rankings.json").read_text())
 
 
-def test_version_1_opens_whole():
+def models_trained(cli, path):
+    return cli("rank", "-l", path, "iris", "--json").json["models_trained"]
+
+
+def test_version_1_opens_whole(cli):
     ranker = wr.load(VERSION_1)
     assert ranker.rank("iris").tolist() == expected_lists()
     assert (ranker.mode, ranker.confidence, ranker.reduce) == ("static", 0.95, "select columns=2")
-    assert ranker._cascade.models.cost.models == 0
+    assert models_trained(cli, VERSION_1) == 0
 
 
 @pytest.mark.parametrize("name", ["version-2.model", "version-2-no-data.model"])
@@ -42,15 +47,15 @@ def test_version_2_opens_whole(cli, name):
     ranker, expected = wr.load(FIXTURES / name), FIXTURES / "version-2-rankings.json"
     assert ranker.rank("iris").tolist() == json.loads(expected.read_text())
     assert (ranker.per_class, ranker.confidence, ranker.calibration_share) == (True, 0.9, 0.4)
-    assert ranker._cascade.models.cost.models == 0
+    assert models_trained(cli, FIXTURES / name) == 0
     assert "Trained at: 2026-12-26 11:" in cli("info", FIXTURES / name).out
 
 
-def test_another_weka_version_retrains_and_says_so(tmp_path):
+def test_another_weka_version_retrains_and_says_so(cli, tmp_path):
     path = with_manifest(tmp_path / "m", versions={"weka": "3.8.6"})
     with pytest.warns(wr.WekarankWarning, match=r"saved under Weka 3\.8\.6.*trained again"):
         ranker = wr.load(path)
-    assert ranker._cascade.models.cost.models == 4
+    assert models_trained(cli, path) == 4
     assert ranker.rank("iris").tolist() == expected_lists()
 
 

@@ -13,12 +13,11 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import wekarank as wr
-from wekarank.cascade.loop import Ranking
-from wekarank.cascade.methods import METHODS
-from wekarank.ranker.calibration import Answers, Calibration
-from wekarank.ranker.ratings import rate
+from tests.learners import Watched
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*moved well outside")
+
+METHODS = ["benchmark", "cascade", "prior", "pairwise", "one-vs-rest"]
 
 
 def blobs(seed, sizes=(120, 80, 50, 12, 10)):
@@ -52,7 +51,7 @@ def rated_by_probability(probabilities):
 
 
 @pytest.mark.parametrize("sizes", [(120, 80, 50, 12, 10), (120, 80, 50, 40, 5)])
-def test_cross_validated_lists_by_class_equal_a_brute_force_version(sizes):
+def test_cross_validated_lists_by_class_equal_a_brute_force_version(cli, sizes):
     (X, y), (new, _), folds = blobs(0, sizes), blobs(1), KFold(4)
     ranker = wr.CascadeRanker(
         GaussianNB(),
@@ -67,7 +66,8 @@ def test_cross_validated_lists_by_class_equal_a_brute_force_version(sizes):
     expected = by_hand(rated_by_probability(unseen), y, rated_by_probability(final), 0.95, 19)
     assert plain(ranker.rank(new)) == expected
     pooled = [str(label) for label, size in enumerate(sizes) if size < 19]
-    assert ranker._cascade.calibration.pooled_classes == pooled
+    ranker.set_params(learner="NaiveBayes").fit(X, y).save("m")
+    assert cli("info", "m", "--json").json["calibration"]["pooled_classes"] == pooled
 
 
 def test_a_cascade_by_class_goes_past_its_limit_by_the_first_model():
@@ -97,15 +97,11 @@ def test_each_class_is_covered_on_average_over_draws(learner, method):
     settings = {"method": method, "confidence": 0.9, "per_class": True}
     rest = data.take(range(150, 1500))
     ranker = wr.CascadeRanker(learner, 2, **settings)
-    model = ranker.fit(data.take(range(150)), calibration_data=rest)._cascade
-    ranking, weights = model.rank(rest), model.class_weights
-    rated = rate(METHODS[method], ranking, weights, 2, past_limit=True)
-    rates = []
+    train, labels, rates = data.take(range(150)), np.array(rest.classes)[rest.y], []
     for _ in range(100):
         drawn = random.permutation(rest.n_rows) < 300
-        answers = Answers(Ranking(*(part[drawn] for part in vars(ranking).values())), rest.y[drawn])
-        lists = rated.cut(Calibration.of(answers, rest, model.recipe, weights).thresholds)
-        hits = (lists == rest.y[:, None]).any(axis=1)[~drawn]
+        lists = ranker.fit(train, calibration_data=rest.take(drawn)).rank(rest.take(~drawn))
+        hits = (lists == labels[~drawn, None]).any(axis=1)
         rates.append(np.bincount(rest.y[~drawn], hits) / np.bincount(rest.y[~drawn]))
     assert (np.mean(rates, axis=0) >= 0.9 - 2 * np.std(rates, axis=0) / np.sqrt(100)).all()
     assert np.mean(rates, axis=0).min() < 0.96
@@ -121,24 +117,40 @@ def test_a_class_with_no_rows_anywhere_is_not_listed():
 def test_ties_go_to_the_heavier_class_and_then_the_first():
     X, y = np.arange(7.0)[:, None], [0, 1, 1, 2, 3, 3, 4]
     for method in ("benchmark", "prior"):
-        ranker = wr.CascadeRanker(DecisionTreeClassifier(), 5, method=method)
+        tree = Watched.of(DecisionTreeClassifier())
+        ranker = wr.CascadeRanker(tree, 5, method=method)
         assert ranker.fit(X, y).rank([[6]]).tolist() == [[4, 1, 3, 0, 2]]
         assert ranker.fit(X, y, [1, 1, 1, 5, 1, 1, 1]).rank([[6]]).tolist() == [[4, 2, 1, 3, 0]]
-        assert ranker._cascade.models.cost.models == 1
+        assert len(tree.models) == 2, "one for each fit"
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_any_method_is_saved_and_ranks_with_a_confidence(method, tmp_path):
-    (X, y), (new, _) = blobs(0), blobs(1)
+def test_any_method_is_saved_and_ranks_with_a_confidence(cli, method):
+    (X, y), (new, new_y) = blobs(0), blobs(1)
     settings = {"method": method, "confidence": 0.9, "per_class": True, "mode": "static"}
     ranker = wr.CascadeRanker("J48", 2, **settings).fit(X, y)
-    ranker.save(tmp_path / "m")
-    loaded = wr.load(tmp_path / "m")
+    ranker.save("m")
+    loaded = wr.load("m")
     assert loaded.get_params() == ranker.get_params()
+    wr.write(wr.Dataset.from_arrays(new, new_y), "new.arff")
     for twin in (loaded, pickle.loads(pickle.dumps(ranker))):
+        twin.save("twin")
+        for flags in ([], ["--confidence", 0.8]):
+            done = cli("rank", "-l", "twin", "new.arff", "--json", *flags)
+            assert done.json["models_trained"] == 0
         assert plain(twin.rank(new)) == plain(ranker.rank(new))
         assert plain(twin.rank(new, confidence=0.8)) == plain(ranker.rank(new, confidence=0.8))
-        assert twin._cascade.models.cost.models == 0
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_static_rankers_pickle_trains_nothing_again(method):
+    (X, y), (new, _), bayes = blobs(0), blobs(1), Watched.of(GaussianNB())
+    settings = {"method": method, "confidence": 0.9, "per_class": True, "mode": "static"}
+    ranker = wr.CascadeRanker(bayes, 2, **settings).fit(X, y)
+    trained = len(bayes.models)
+    twin = pickle.loads(pickle.dumps(ranker))
+    assert plain(twin.rank(new, confidence=0.8)) == plain(ranker.rank(new, confidence=0.8))
+    assert len(bayes.models) == trained > 0
 
 
 def test_deployed_pairwise_is_wekas_own():
@@ -190,31 +202,40 @@ def test_calibrating_by_group_closes_the_leak(logged_thrice, calibration):
     assert wr.coverage_scorer()(ranker, new, actual) > 0.88
 
 
-def test_holding_out_by_a_column_keeps_its_values_together(logged_thrice, tmp_path):
+def test_holding_out_by_a_column_keeps_its_values_together(cli, logged_thrice):
     frame, y = logged_thrice
     frame = frame.assign(incident=frame["incident"] // 7)
     held = {}
     for split in ("time", "group", "fold_column"):
-        wr.CascadeRanker(confidence=0.9, **{split: 3}).fit(frame, y).save(tmp_path / "m")
-        ranker = wr.load(tmp_path / "m")
-        origin = ranker._cascade.origin
-        held[split] = set(frame["incident"][origin.calibration_rows])
-        assert not held[split] & set(frame["incident"][origin.training_rows])
+        bayes = Watched.of(GaussianNB())
+        wr.CascadeRanker(bayes, method="prior", confidence=0.9, **{split: 3}).fit(frame, y)
+        (model,) = bayes.models
+        is_trained = frame["a"].isin(model.X[:, 0])
+        is_held = frame["a"].isin(np.vstack(model.asked)[:, 0])
+        assert (is_held != is_trained).all()
+        held[split] = set(frame["incident"][is_held])
+        assert not held[split] & set(frame["incident"][is_trained])
+
+        wr.CascadeRanker(confidence=0.9, **{split: 3}).fit(frame, y).save("m")
+        ranker, X = wr.load("m"), frame[["a", "b"]]
+        by_hand = wr.CascadeRanker(confidence=0.9)
+        by_hand.fit(X[is_trained], y[is_trained], calibration_data=(X[is_held], y[is_held]))
+        assert plain(ranker.rank(X)) == plain(by_hand.rank(X))
         assert ranker.get_params()[split] == "incident"
-        assert ranker._cascade.data.names == ("a", "b", "class")
+        assert cli("info", "m", "--json").json["attributes"] == ["a", "b"]
         assert (ranker.rank(frame[["b", "a"]]) == ranker.rank(frame.to_numpy())).all()
     assert held["time"] == set(range(12, 18)) != held["group"]
 
 
-def test_own_calibration_rows_leave_all_others_to_train_and_count_new_classes(tmp_path):
+def test_own_calibration_rows_leave_all_others_to_train_and_count_new_classes(cli):
     train, test = wr.read("segment-challenge").take(range(200)), wr.read("segment-test")
     frame = test.to_frame().astype({"class": object}).iloc[:200, ::-1]
     frame.loc[:4, "class"], frame.loc[5:14, "class"] = "water", None
     ranker = wr.CascadeRanker("NaiveBayes", confidence=0.9)
     with pytest.warns(wr.WekarankWarning, match="water"):
-        ranker.fit(train, calibration_data=frame).save(tmp_path / "m")
-    loaded = wr.load(tmp_path / "m")
-    assert (loaded._cascade.data.n_rows, loaded._cascade.calibration.data.n_rows) == (200, 190)
+        ranker.fit(train, calibration_data=frame).save("m")
+    loaded, saved = wr.load("m"), cli("info", "m", "--json").json
+    assert (saved["rows"], saved["calibration"]["rows"]) == (200, 190)
     with pytest.raises(wr.InputError, match=r"out of reach.* 185 of the 190"):
         loaded.rank(test, k=7, confidence=0.99)
 
@@ -223,9 +244,14 @@ def test_a_reduction_is_fitted_anew_in_each_calibration_fold():
     data, folds = wr.read("wine"), list(KFold(3, shuffle=True, random_state=0).split(range(178)))
     ranker = wr.CascadeRanker(GaussianNB(), reduce="select columns=2 function=jmi")
     expected = [ranker.fit(data.take(a)).predict_proba(data.take(b)) for a, b in folds]
-    ranker.set_params(confidence=0.9, calibration="cv", folds=folds).fit(data)
-    found = ranker._cascade.calibration.answers.ranking.probabilities
-    np.testing.assert_allclose(found, np.vstack(expected))
+    bayes = Watched.of(GaussianNB())
+    ranker.set_params(learner=bayes, confidence=0.9, calibration="cv", folds=folds).fit(data)
+    for probabilities in expected:
+        assert any(
+            answer.shape == probabilities.shape and np.allclose(answer, probabilities, 1e-7, 0)
+            for model in bayes.models
+            for answer in model.answers
+        )
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,7 @@ def test_lists_equal_a_row_by_row_cascade(tmp_path, learner):
     assert (ranker.rank(wr.read(test)) == ranker.classes_[expected]).all()
 
 
-def test_no_way_of_keeping_models_changes_a_list(tmp_path, glass):
+def test_no_way_of_keeping_models_changes_a_list(cli, tmp_path, glass):
     train, test = glass
     wr.write(test, tmp_path / "test.arff")
     expected = []
@@ -81,7 +81,8 @@ def test_no_way_of_keeping_models_changes_a_list(tmp_path, glass):
             # Rows far outside the training range would leave their mark on IBk.
             ranker.rank(test.to_arrays()[0] * 50)
             assert ranker.rank(test).tolist() == ranker.rank(test).tolist() == expected[-1]
-        assert len(capped._cascade.models.kept) == 2
+        capped.save("capped")
+        assert len(cli("info", "capped", "--json").json["models"]) == 2
         dynamic.save(tmp_path / f"dynamic{number}")
         static.save(tmp_path / f"static{number}")
 
@@ -232,7 +233,7 @@ def test_a_clone_keeps_its_metadata_requests():
         assert twin.get_metadata_routing().fit.requests["sample_weight"] is True
 
 
-def test_a_confidence_gives_each_row_its_own_length():
+def test_a_confidence_gives_each_row_its_own_length(cli):
     ranker = wr.CascadeRanker("NaiveBayes", confidence=0.95).fit("segment-challenge")
     test = wr.read("segment-test")
     lists = ranker.rank(test)
@@ -240,7 +241,8 @@ def test_a_confidence_gives_each_row_its_own_length():
     assert lists.shape[1] == 6
     assert lengths.min() < lengths.mean() < 2.5
     assert (lists == test.to_arrays()[1][:, None]).any(axis=1).mean() > 0.93
-    assert ranker._cascade.data.n_rows == 1125
+    ranker.save("m")
+    assert cli("info", "m", "--json").json["rows"] == 1125
 
 
 @pytest.mark.parametrize(

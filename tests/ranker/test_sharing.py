@@ -1,11 +1,11 @@
 import pickle
+import re
 import zipfile
 
 import numpy as np
 import pytest
 
 import wekarank as wr
-from wekarank.ranker.model_file import read_rows
 
 GLASS = wr.read("glass")
 
@@ -42,12 +42,17 @@ def test_an_excluded_class_takes_a_place_from_the_list(pair):
         (lambda path: wr.load(path).update(GLASS), "be updated"),
         (lambda path: wr.load(path).rank(GLASS, k=3), "give lists of more than 2"),
         (lambda path: wr.load(path).rank(GLASS, exclude=GLASS.classes[:2]), "leave out 2 classes"),
-        (read_rows, "give them back"),
     ],
 )
 def test_what_needs_the_rows_is_refused(pair, attempt, words):
     with pytest.raises(wr.InputError, match=f"without its rows.*cannot {words}"):
         attempt(pair[1])
+
+
+def test_the_rows_cannot_be_converted_back(cli, pair):
+    done = cli("convert", pair[1], "rows.arff")
+    assert done.code == 2
+    assert re.search("without its rows.*cannot give them back", done.err)
 
 
 def test_no_row_and_no_text_of_one_is_in_the_file(tmp_path):
@@ -71,7 +76,7 @@ def test_no_row_and_no_text_of_one_is_in_the_file(tmp_path):
     [
         ("IBk", "static", "keeps training rows"),
         ("J48 -L", "static", "keeps training rows"),
-        ("J48", "dynamic", 'needs mode="static"'),
+        ("J48", "dynamic", "needs mode='static'"),
     ],
 )
 def test_a_model_that_cannot_do_without_rows_is_not_written(tmp_path, learner, mode, words):

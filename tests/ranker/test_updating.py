@@ -1,4 +1,5 @@
 import shlex
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -7,21 +8,17 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 import wekarank as wr
-from wekarank.ranker.model_file import read_rows, save_cascade
 
+FIXTURES = Path(__file__).parent / "fixtures"
 GLASS = wr.read("glass").take(np.random.default_rng(0).permutation(214))
 FRAME = GLASS.to_frame().astype({"Type": str})
 IS_OLD = (FRAME["Type"] != "containers") & (FRAME.index < 150)
 OLD, NEW = FRAME[IS_OLD], FRAME[~IS_OLD]
 
 
-def as_format_1(ranker, path):
-    """What the first release kept: two parts, with no word of their order or of the share."""
-    cascade = ranker._cascade
-    cascade.origin = None
-    cascade.recipe = type(cascade.recipe)(cascade.recipe.k, seed=cascade.recipe.seed)
-    save_cascade(cascade, path)
-    return wr.load(path)
+def rows_of(cli, model):
+    assert cli("convert", model, "rows.arff").code == 0
+    return wr.read("rows.arff")
 
 
 @pytest.mark.parametrize(
@@ -46,7 +43,7 @@ def test_an_updated_model_ranks_as_one_trained_on_the_joined_files(cli, flags):
     assert updated | unlike == joined | unlike
     ours, theirs = (cli("rank", "-l", name, "glass", "--probabilities").out for name in "mj")
     assert ours == theirs != ""
-    assert read_rows("m").fingerprint == wr.read("both.csv").fingerprint
+    assert rows_of(cli, "m").fingerprint == wr.read("both.csv").fingerprint
 
 
 @pytest.mark.parametrize("learner", ["J48", DecisionTreeClassifier(max_depth=3)], ids=str)
@@ -70,18 +67,19 @@ def test_the_command_line_updates_a_model_of_pythons_and_keeps_its_labels(cli):
     assert ranker.predict([{"x": 5}, {"x": 20}]).tolist() == [20, 5]
 
 
-def test_format_1_gets_its_rows_order_and_its_held_out_share_back(tmp_path):
+def test_format_1_gets_its_rows_order_and_its_held_out_share_back(cli):
     settings = {"confidence": 0.7, "calibration_share": 0.3, "random_state": 5}
-    first = GLASS.take(range(151))
-    old = as_format_1(wr.CascadeRanker("J48", **settings).fit(first), tmp_path / "m")
-    assert read_rows(tmp_path / "m").fingerprint == first.fingerprint
+    # Release 0.1.0 fitted it with these settings, on the first 151 rows.
+    path = FIXTURES / "version-1-held-out.model"
+    assert rows_of(cli, path).fingerprint == GLASS.take(range(151)).fingerprint
+    old = wr.load(path)
     expected = wr.CascadeRanker("J48", **settings).fit(GLASS).rank(GLASS)
     assert old.update(GLASS.take(range(151, 214))).rank(GLASS).tolist() == expected.tolist()
 
 
 def test_format_1_with_a_reduction_is_refused_as_it_lost_rows():
     with pytest.raises(wr.InputError, match="kept only what its reduction left"):
-        wr.load(Path(__file__).parent / "fixtures" / "version-1.model").update("iris")
+        wr.load(FIXTURES / "version-1.model").update("iris")
 
 
 def test_rows_given_for_calibration_serve_again():
@@ -103,12 +101,16 @@ def test_a_failed_update_leaves_the_ranker_as_it_was():
 
 
 def test_an_update_that_is_interrupted_as_it_writes_leaves_the_old_file(cli, monkeypatch):
-    def interrupt(*_):
-        raise KeyboardInterrupt
+    open_member = zipfile.ZipFile.open
+
+    def interrupt(archive, name, mode="r", *rest, **options):
+        if mode == "w" and archive.namelist():
+            raise KeyboardInterrupt
+        return open_member(archive, name, mode, *rest, **options)
 
     cli("train", "iris", "-d", "m")
     before = Path("m").read_bytes()
-    monkeypatch.setattr("wekarank.ranker.fitted._storable", interrupt)
+    monkeypatch.setattr(zipfile.ZipFile, "open", interrupt)
     done = cli("train", "-l", "m", "-t", "iris", "-d", "m")
     assert done.code == 130
     assert "count twice" in done.err

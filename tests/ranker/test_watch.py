@@ -1,3 +1,5 @@
+import io
+import sys
 import warnings
 from dataclasses import replace
 
@@ -9,7 +11,6 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
 import wekarank as wr
-from wekarank.ranker.watch import DriftWatch
 
 
 def warnings_of(ranker, rows):
@@ -19,25 +20,36 @@ def warnings_of(ranker, rows):
     return [str(entry.message) for entry in seen]
 
 
-def on_the_network(seed, **settings):
-    ranker = wr.CascadeRanker(GaussianNB(), method="benchmark", confidence=0.95, **settings)
-    return ranker.fit(wr.generate("network", seed=seed))
-
-
-def test_doubled_latencies_warn_with_and_without_labels():
-    ranker, fresh = on_the_network(1), wr.generate("network", rows=200, seed=2)
+@pytest.fixture(scope="module")
+def doubled():
+    fresh = wr.generate("network", rows=200, seed=2)
     factors = [2 if "latency" in name else 1 for name in fresh.names]
-    doubled = replace(fresh, values=fresh.values * factors)
+    return replace(fresh, values=fresh.values * factors)
+
+
+def on_the_network(learner):
+    ranker = wr.CascadeRanker(learner, method="benchmark", confidence=0.95)
+    return ranker.fit(wr.generate("network", seed=1))
+
+
+def test_doubled_latencies_warn_with_and_without_labels(doubled):
+    ranker = on_the_network(GaussianNB())
     moved, short = warnings_of(ranker, doubled)
     assert "attributes have moved well outside" in moved
     assert "latency_ms" in moved
     assert "under the promised 95%" in short
     assert warnings_of(ranker, doubled.select(doubled.feature_indices)) == [moved]
 
-    watch = DriftWatch(ranker._cascade)
-    for piece in np.array_split(np.arange(200), 7):
-        watch.see(*ranker._listed(doubled.take(piece)))
-    assert watch.messages() == [moved, short]
+
+def test_rows_that_come_one_by_one_warn_as_they_do_together(cli, monkeypatch, doubled):
+    ranker = on_the_network("NaiveBayes")
+    ranker.save("m")
+    lines = doubled.to_frame().to_csv(index=False).encode()
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(lines)))
+    printed = " ".join(cli("rank", "-l", "m", "--stream").err.split())
+    moved, short = warnings_of(ranker, doubled)
+    assert moved in printed
+    assert short in printed
 
 
 def drawn(random, rows):
