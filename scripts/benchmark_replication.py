@@ -21,7 +21,7 @@ import numpy as np
 
 from wekarank.render.document import Report, Table
 from wekarank.render.text import render_text
-from wekarank.replications.thesis.replication import replicate_thesis
+from wekarank import replicate_thesis
 from wekarank.replications.thesis.scores import METHODS, METRICS
 
 # What the thesis's own program gives on the nine public sets: accuracy, macro precision and macro

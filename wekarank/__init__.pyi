@@ -37,9 +37,9 @@ from .ranker.scorers import k_precision_scorer as k_precision_scorer
 from .ranker.scorers import k_recall_scorer as k_recall_scorer
 from .ranker.scorers import mean_length_scorer as mean_length_scorer
 from .replications.bireduct.experiment import replicate_bireduct as replicate_bireduct
-from .replications.irt.experiment import replicate_irt as replicate_irt
+from .replications.irt import replicate_irt as replicate_irt
 from .replications.submodular.experiment import replicate_submodular as replicate_submodular
-from .replications.thesis.replication import replicate_thesis as replicate_thesis
+from .replications.thesis.experiment import replicate_thesis as replicate_thesis
 from .support.errors import HeapError as HeapError
 from .support.errors import InputError as InputError
 from .support.errors import JavaError as JavaError

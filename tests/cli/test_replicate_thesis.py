@@ -1,11 +1,9 @@
-import shutil
 from pathlib import Path
 
 import pytest
 
 from tests.helpers import run_python
-from wekarank.data.bundled import bundled_folder
-from wekarank.replications.thesis import design, timing
+from wekarank import read, write
 
 QUICK = ("replicate", "thesis", "-o", "out", "--learners", "J48")
 
@@ -44,11 +42,20 @@ def test_json(cli):
     assert result["public"]["weka"]["means"]["J48"]["benchmark"]["accuracy"] == [96, 99, 100]
     assert result["public"]["thesis"]["wins"]["accuracy"]["cascade"] == [0, 1, 0]
     assert result["published"]["about"].startswith("PUBLISHED")
+    assert result["claims"][0] == {
+        "source": "Table 4.5",
+        "text": "The worked examples follow from the definitions of the metrics.",
+        "verdict": "Holds",
+        "ours": "4 of 4 figures agree to the printed digit.",
+        "published": "",
+        "tables": "4.5",
+        "evidence": "4 of 4 figures agree to the printed digit.",
+    }
 
 
 def test_set_up_times_and_figures(cli, monkeypatch):
-    monkeypatch.setattr(design, "TIMED_SET", "iris")
-    monkeypatch.setattr(timing, "MAX_ROUNDS", 1)
+    monkeypatch.setattr("wekarank.replications.thesis.design.TIMED_SET", "iris")
+    monkeypatch.setattr("wekarank.replications.thesis.timing.MAX_ROUNDS", 1)
     text = cli(*QUICK, "4.6-4.8", "4.15", "fig3.2").out
     assert row_starting(text, "J48", "trees.J48")[2:] == ["-C", "0.25", "-M", "2"]
     assert row_starting(text, "poker-hand")[4:] == ["3,712", "11", "10", "simulated", "stand-in"]
@@ -59,7 +66,7 @@ def test_set_up_times_and_figures(cli, monkeypatch):
 
 
 def test_a_sets_name_stays_text(cli):
-    shutil.copy(bundled_folder() / "iris.arff", "a<b>_%&.arff")
+    write(read("iris"), "a<b>_%&.arff")
     assert cli(*QUICK, "4.10", "--data", "a<b>_%&.arff", "--sets", "a<b>_%&").code == 0
     assert "a&lt;b&gt;_%&amp;" in Path("out/report.html").read_text()
     assert r"a$<$b$>$\_\%\&" in Path("out/report.tex").read_text()
@@ -97,6 +104,9 @@ def test_a_failing_set_gives_no_mean(cli):
         (["4.16", "--samples", 0], "from 1 to 100"),
         (["4.16", "--sets", "iris"], "--sets would do nothing"),
         (["4.16", "--learners", "SMO"], "covers only J48, IBk5, RandomForest"),
+        (["4.16", "--learners", "SMO"], "Add one of them to --learners"),
+        (["4.1", "--learners", "SMO"], "--learners would do nothing"),
+        (["4.1", "-j", 0], "-j"),
         (["4.9", "--data", "absent.arff"], "no such file"),
         (["4.9", "--data", "soybean", "--sets", "iris"], "--data would do nothing"),
     ],
@@ -109,10 +119,12 @@ def test_mistakes_are_explained_and_leave_no_folder(cli, arguments, message):
 
 
 def test_the_worked_examples_need_no_java(tmp_path):
-    script = (
-        "import sys; from wekarank.cli.main import main; from wekarank.bridge import jvm;"
-        "sys.exit(main(['replicate', 'thesis', '4.1-4.5', '-o', 'out']) or jvm.is_running())"
+    outcome = run_python(
+        *("-X", "importtime", "-m", "wekarank", "replicate", "thesis", "4.1-4.5", "-o", "out"),
+        cwd=tmp_path,
     )
-    outcome = run_python("-c", script, cwd=tmp_path)
+    imported = {line.split()[-1] for line in outcome.err.splitlines()}
     assert outcome.code == 0
+    assert "numpy" in imported
+    assert "jpype" not in imported
     assert "39 of 39 figures agree" in " ".join(outcome.out.split())

@@ -3,9 +3,7 @@ from pathlib import Path
 import click
 import pytest
 
-from wekarank import replicate_thesis
-from wekarank.cli.replicate.options import replicate
-from wekarank.support.errors import InputError
+from wekarank import InputError, read, replicate_thesis, write
 
 
 @pytest.mark.parametrize(
@@ -26,15 +24,15 @@ def test_a_file_that_cannot_be_written_is_refused_before_the_work(cli, paper, na
     assert [path.name for path in Path("out").iterdir()] == [name]
 
 
-def test_a_closed_pipe_loses_no_files(tmp_path, monkeypatch):
-    def closed(*_, **__):
-        raise BrokenPipeError
+def test_a_closed_pipe_loses_no_files(cli, monkeypatch):
+    def closed(*_, err=False, **__):
+        if not err:
+            raise BrokenPipeError
 
+    write(read("iris").take(range(0, 100, 4)), "few.arff")
     monkeypatch.setattr(click, "echo", closed)
-    result = replicate_thesis(tmp_path / "first", "4.1")
-    with click.Context(click.Command("replicate")), pytest.raises(BrokenPipeError):
-        replicate(type(result), lambda progress: result, [], [], str(tmp_path), as_json=False)
-    assert "5 of 5 figures" in " ".join((tmp_path / "report.txt").read_text().split())
+    assert cli("replicate", "irt", "--data", "few.arff", "--runs", 1, "-o", "out").code == 141
+    assert "AutoKeras" in Path("out/report.txt").read_text()
 
 
 @pytest.mark.parametrize(
@@ -57,10 +55,9 @@ def test_a_users_own_file_is_never_replaced(cli, arguments, name):
     assert {path.name: path.read_text() for path in Path("out").iterdir()} == {name: "mine"}
 
 
-def test_our_own_report_is_replaced_even_in_a_folder_of_the_first_release(tmp_path):
+def test_our_own_report_is_replaced_though_a_users_file_lies_beside_it(tmp_path):
     replicate_thesis(tmp_path, "4.1")
     replicate_thesis(tmp_path, "4.2")
-    (tmp_path / ".wekarank-files.json").unlink()
     (tmp_path / "figure-3-2.png").write_text("mine")
     with pytest.raises(InputError, match="figure-3-2"):
         replicate_thesis(tmp_path, "fig3.2")
@@ -83,5 +80,5 @@ def test_a_result_shows_itself_in_a_notebook(tmp_path):
     assert result.to_frame()[["source", "verdict"]].values.tolist() == [
         ["Tables 4.1, 4.2", "Holds"]
     ]
-    assert result.claims[0].tables == "4.1, 4.2"
+    assert result.to_dict()["claims"][0]["tables"] == "4.1, 4.2"
     assert "The worked examples" in result._repr_html_()

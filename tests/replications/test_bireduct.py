@@ -4,40 +4,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from jpype import JClass
 
 from tests.bireduct import brute_force
 from tests.bireduct.tables import numeric_table
+from wekarank import InputError, from_instances, read, replicate_bireduct, to_instances, write
 from wekarank.bireduct import find_bireduct
-from wekarank.bridge.folds import stratified_folds
-from wekarank.bridge.jvm import java_class
-from wekarank.data.io.reading import read
-from wekarank.data.io.writing import write
-from wekarank.render.text import render_text
-from wekarank.replications.bireduct import experiment as replication
-from wekarank.replications.bireduct.experiment import judge, replicate_bireduct
-from wekarank.replications.bireduct.report import (
-    LEARNERS,
-    BireductReplication,
-    Convergence,
-    Outcome,
-    Study,
-    Variant,
-    methods,
-)
-from wekarank.replications.claims import FAILS, HOLDS
-from wekarank.replications.result import replication_report
-from wekarank.support.errors import InputError
 
+LEARNERS = ("J48", "JRip", "PART", "VQNN")
 CLASSIFIERS = {"J48": "trees.J48", "JRip": "rules.JRip", "PART": "rules.PART"}
 QUICK = {"similarities": ["sim3"], "epsilons": [0.2], "folds": 3}
 QUICK_FLAGS = "replicate", "bireduct", "--similarity", "sim3", "--epsilon", "0.2", "-x", "2"
-
-
-@pytest.fixture(scope="module", autouse=True)
-def a_shorter_long_run():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(replication, "LONG_RUN", 30)
-        yield
 
 
 @pytest.fixture(scope="module")
@@ -50,37 +27,41 @@ def data():
 
 
 @pytest.fixture(scope="module")
-def study(data):
-    return replicate_bireduct([data], seed=4, **QUICK).studies[0]
+def result(data):
+    return replicate_bireduct([data], seed=4, **QUICK)
 
 
 @pytest.fixture
-def in_weka(tmp_path):
-    def load(data):
-        write(data, tmp_path / "data.arff")
-        text = java_class("java.io.StringReader")((tmp_path / "data.arff").read_text())
-        table = java_class("weka.core.Instances")(text)
-        table.setClassIndex(data.class_index)
-        return table
-
-    return load
+def study(result):
+    return result.studies[0]
 
 
-def weka_accuracy(name, table):
-    evaluation = java_class("weka.classifiers.Evaluation")(table)
-    classifier = java_class(f"weka.classifiers.{CLASSIFIERS[name]}")()
-    evaluation.crossValidateModel(classifier, table, 3, java_class("java.util.Random")(4))
+def weka_accuracy(name, data):
+    table = to_instances(data).jobject
+    evaluation = JClass("weka.classifiers.Evaluation")(table)
+    classifier = JClass(f"weka.classifiers.{CLASSIFIERS[name]}")()
+    evaluation.crossValidateModel(classifier, table, 3, JClass("java.util.Random")(4))
     return evaluation.pctCorrect()
 
 
+def weka_folds(data):
+    """The training and test rows of crossValidateModel."""
+    table = to_instances(data).jobject
+    random = JClass("java.util.Random")(4)
+    table.randomize(random)
+    table.stratify(3)
+    for fold in range(3):
+        yield from_instances(table.trainCV(3, fold, random)), from_instances(table.testCV(3, fold))
+
+
 @pytest.mark.parametrize("name", CLASSIFIERS)
-def test_unreduced_and_optimistic_accuracies_are_wekas_own(data, study, in_weka, name):
-    assert study.unreduced[name] == pytest.approx(weka_accuracy(name, in_weka(data)))
+def test_unreduced_and_optimistic_accuracies_are_wekas_own(data, study, name):
+    assert study.unreduced[name] == pytest.approx(weka_accuracy(name, data))
     swarm = study.outcomes[1]
     result = find_bireduct(data, seed=4)
     assert swarm.variant == ("PSOBR", "sim3", 0.2)
     assert (swarm.n_attributes, swarm.n_rows) == (len(result.attributes), len(result.rows))
-    assert swarm.optimistic[name] == pytest.approx(weka_accuracy(name, in_weka(result.reduced)))
+    assert swarm.optimistic[name] == pytest.approx(weka_accuracy(name, result.reduced))
 
 
 @pytest.mark.filterwarnings("ignore:no row was kept")
@@ -88,16 +69,14 @@ def test_unreduced_and_optimistic_accuracies_are_wekas_own(data, study, in_weka,
     ("index", "settings"),
     [(0, {"method": "sfrifs"}), (1, {}), (2, {"method": "hsfsbr"}), (3, {"ranking": "compact"})],
 )
-def test_folds_reduce_their_training_rows_alone_and_test_all_others(
-    data, study, in_weka, index, settings
-):
+def test_folds_reduce_their_training_rows_alone_and_test_all_others(data, study, index, settings):
     by_tree = by_vqnn = 0
-    for train, test in stratified_folds(data, 3, 4):
-        result = find_bireduct(data.take(train), seed=4, **settings)
-        held_out = data.take(test).select([*result.attributes, data.class_index])
-        tree = java_class("weka.classifiers.trees.J48")()
-        tree.buildClassifier(in_weka(result.reduced))
-        picks = [tree.classifyInstance(row) for row in in_weka(held_out)]
+    for train, test in weka_folds(data):
+        result = find_bireduct(train, seed=4, **settings)
+        held_out = test.select([*result.attributes, data.class_index])
+        tree = JClass("weka.classifiers.trees.J48")()
+        tree.buildClassifier(to_instances(result.reduced).jobject)
+        picks = [tree.classifyInstance(row) for row in to_instances(held_out).jobject]
         by_tree += held_out.weights[picks == held_out.y].sum()
         by_vqnn += held_out.weights[brute_force.vqnn(result.reduced, held_out) == held_out.y].sum()
     total = data.weights.sum() - data.weights[5]
@@ -110,7 +89,7 @@ def test_convergence_is_the_mean_of_five_seeds_for_each_speed(data, study):
     assert list(study.convergence.fitness) == [1, 3, 6, 9]
     runs = [find_bireduct(data, max_speed=6, seed=seed).history for seed in range(4, 9)]
     assert study.convergence.fitness[6] == pytest.approx(np.mean(runs, axis=0)[:, 0])
-    long_run = find_bireduct(data, iterations=30, seed=4).history
+    long_run = find_bireduct(data, iterations=1000, seed=4).history
     assert study.convergence.long_run == [step.fitness for step in long_run]
 
 
@@ -142,25 +121,35 @@ def test_bad_input_is_refused_before_any_work(classes, settings, message):
         replicate_bireduct(datasets, **QUICK | settings, progress=lambda *_: pytest.fail("ran"))
 
 
-def test_the_report_averages_over_sets_and_labels_the_optimistic_figures():
-    def invented(name, n_attributes, gain):
-        def level(value):
-            return dict.fromkeys(LEARNERS, value)
+def test_the_report_averages_over_sets_and_labels_the_optimistic_figures(result, study, tmp_path):
+    def level(value):
+        return dict.fromkeys(LEARNERS, value)
 
+    def invented(name, n_attributes, gain):
+        same = {"n_attributes": 2, "n_rows": 40, "optimistic": level(80)}
         outcomes = [
-            Outcome(Variant(method, "sim1", epsilon), 2, 40, level(70 + gain * index), level(80))
-            for index, (method, epsilon) in enumerate(methods([0.2]))
+            replace(outcome, in_fold=level(70 + gain * index), **same)
+            for index, outcome in enumerate(study.outcomes)
         ]
-        return Study(
-            name, n_attributes, 50, level(70), outcomes, Convergence("sim1", 0.2, 1, {}, [0.5, 0.8])
+        return replace(
+            study,
+            name=name,
+            n_attributes=n_attributes,
+            n_rows=50,
+            unreduced=level(70),
+            outcomes=outcomes,
+            convergence=replace(study.convergence, long_run=[0.5, 0.8]),
         )
 
-    result = BireductReplication(
-        ["sim1"], [0.2], 10, 1, [invented("a", 4, 1), invented("b", 20, -4)]
-    )
-    result = replace(result, claims=tuple(judge(result)))
-    assert [claim.verdict for claim in result.claims] == [FAILS, FAILS, FAILS, HOLDS]
-    text = " ".join(render_text(replication_report(result)).split())
+    result = replace(result, studies=[invented("a", 4, 1), invented("b", 20, -4)])
+    assert {claim.source: claim.verdict for claim in result.claims} == {
+        "Figure 1": "Does not hold",
+        "Section 3.1": "Does not hold",
+        "Figure 6": "Does not hold",
+        "Figure 9": "Holds",
+    }
+    result.save(tmp_path)
+    text = " ".join((tmp_path / "report.txt").read_text().split())
     assert "PSOBR 0.2 30% 80% -1.5 -1.5 -1.5 -1.5 +10.0 +10.0 +10.0 +10.0" in text
     assert "ahead in 4 and behind in 4 of 8 comparisons, with a mean difference of -1.5" in text
     assert "than HSFSBR. PSOBR is ahead in 4 and behind in 4 of 8 " in text

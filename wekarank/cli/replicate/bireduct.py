@@ -12,7 +12,7 @@ from wekarank.cli.replicate.options import data_option, replicate, shared_option
 from wekarank.data.bundled import locate
 from wekarank.data.io.formats import data_files
 from wekarank.replications.bireduct.experiment import EPSILONS, SIMILARITIES, replicate_bireduct
-from wekarank.replications.bireduct.report import FIGURES_FILE, BireductReplication
+from wekarank.replications.bireduct.report import FIGURES_FILE, written_files
 
 
 @click.command("bireduct")
@@ -52,9 +52,7 @@ def command(data: tuple[str, ...], reader: Reader, **settings: Any) -> None:
     """
     paths = list(dict.fromkeys(path for place in data for path in _data_files(place)))
     datasets = [reader.read(path) for path in paths]
-    plots = ["size", "accuracy", *(f"convergence-{n}" for n in range(1, len(paths) + 1))]
-    files = [FIGURES_FILE, *(f"{plot}.png" for plot in plots)]
-    replicate(BireductReplication, replicate_bireduct, paths, files, datasets=datasets, **settings)
+    replicate(replicate_bireduct, paths, written_files(len(paths)), datasets=datasets, **settings)
 
 
 def _data_files(place: str) -> list[Path]:

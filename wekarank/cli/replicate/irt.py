@@ -7,8 +7,7 @@ import click
 from wekarank.cli.options.data import Reader
 from wekarank.cli.replicate.options import data_option, replicate, shared_options
 from wekarank.data.bundled import locate
-from wekarank.replications.irt.experiment import WHERE_TO_GET, find_banknote, replicate_irt
-from wekarank.replications.irt.report import IrtReplication
+from wekarank.replications.irt import PLOT_FILES, WHERE_TO_GET, find_banknote, replicate_irt
 
 
 @click.command("irt")
@@ -24,5 +23,4 @@ def command(data: str | None, reader: Reader, **settings: Any) -> None:
     if data is None:
         raise click.UsageError(f"Name the data with --data PATH. {WHERE_TO_GET}")
     path = locate(find_banknote(data))
-    plots = "accuracy.png", "generations.png"
-    replicate(IrtReplication, replicate_irt, [path], plots, data=reader.read(path), **settings)
+    replicate(replicate_irt, [path], PLOT_FILES, data=reader.read(path), **settings)

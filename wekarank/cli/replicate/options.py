@@ -10,7 +10,7 @@ import click
 from wekarank.cli.options.common import PATH, Decorator, json_option, seed_option, stacked
 from wekarank.cli.options.data import reading_options
 from wekarank.cli.outputs import show
-from wekarank.replications.result import Replication, replication_report, report_folder
+from wekarank.replications.replication import Replication, full_report, report_folder
 from wekarank.support.files import PathLike
 from wekarank.support.progress import progress_bar
 
@@ -29,7 +29,6 @@ def data_option(description: str, **settings: Any) -> Decorator:
 
 
 def replicate(
-    kind: type[Replication],
     run: Callable[..., Replication],
     inputs: Sequence[PathLike | None],
     files: Iterable[str],
@@ -38,15 +37,15 @@ def replicate(
     **settings: Any,
 ) -> None:
     """The report and its other ``files`` come first, so that a closed pipe loses no long run."""
-    with nullcontext() if output is None else report_folder(kind, output, files, inputs) as folder:
-        with progress_bar("Replicating") as progress:
-            result = run(progress=progress, **settings)
+    with nullcontext() if output is None else report_folder(output, files, inputs) as folder:
+        with progress_bar("Replicating"):
+            result = run(**settings)
         if folder is not None:
             result.save(folder)
     show_replication(result, output, as_json)
 
 
 def show_replication(result: Replication, output: str | None, as_json: bool) -> None:
-    show(replication_report(result), result.to_dict, as_json=as_json)
+    show(full_report(result), result.to_dict, as_json=as_json)
     if output is not None:
         click.echo(f"Wrote {Path(output, 'report.html')}, with text and LaTeX beside it.", err=True)

@@ -10,7 +10,7 @@ from wekarank.cli.replicate.options import data_option, replicate, shared_option
 from wekarank.data.bundled import locate
 from wekarank.replications.submodular.corpus import WHERE_TO_GET, find_files, read_texts
 from wekarank.replications.submodular.experiment import replicate_submodular
-from wekarank.replications.submodular.report import SubmodularReplication
+from wekarank.replications.submodular.report import PLOT_FILES
 
 
 def _parse_sizes(_: click.Context, __: click.Parameter, text: str) -> list[int]:
@@ -48,5 +48,4 @@ def command(data: str | None, test: str | None, reader: Reader, **settings: Any)
     test_path = found_test if test is None else locate(test)
     settings["data"] = texts = read_texts(path, **reader.settings)
     settings["test"] = None if test_path is None else reader.read_matching(test_path, texts)
-    plots = "optimizers.png", "comparison.png"
-    replicate(SubmodularReplication, replicate_submodular, [path, test_path], plots, **settings)
+    replicate(replicate_submodular, [path, test_path], PLOT_FILES, **settings)

@@ -8,7 +8,7 @@ from wekarank.cli.options.common import jobs_option, json_option, output_folder_
 from wekarank.cli.options.data import Reader, reading_options
 from wekarank.cli.options.java import java_options
 from wekarank.cli.replicate.options import data_option, show_replication
-from wekarank.replications.thesis.replication import replicate_thesis
+from wekarank.replications.thesis.experiment import replicate_thesis
 from wekarank.support.progress import progress_bar
 
 
@@ -51,6 +51,6 @@ def command(
     settings["read_options"] = {
         name: value for name, value in reader.settings.items() if was_given(name)
     }
-    with progress_bar("Replicating") as progress:
-        result = replicate_thesis(output, tables, progress=progress, **settings)
+    with progress_bar("Replicating"):
+        result = replicate_thesis(output, tables, **settings)
     show_replication(result, output, as_json)

@@ -1,6 +1,6 @@
 """Liu and Pan's comparison of bireduct methods (their section 3), with honest cross-validation."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import count
 from typing import Any, TypeVar
@@ -10,38 +10,34 @@ import numpy as np
 from wekarank.bireduct import Bireduct, find_bireducts, predict_vqnn
 from wekarank.bridge.folds import check_folds, stratified_folds
 from wekarank.bridge.learner import WekaLearner
+from wekarank.cascade.out_of_fold import Entrant, Fold, out_of_fold
 from wekarank.data.columns import class_option
 from wekarank.data.dataset import NO_CLASS, Dataset
 from wekarank.data.io.formats import table_name
 from wekarank.data.io.reading import as_dataset
-from wekarank.render.document import number
+from wekarank.data.splitting import Pair
 from wekarank.replications.bireduct.report import (
     GREEDY,
     LEARNERS,
+    LONG_RUN,
     SEARCHES,
     BireductReplication,
     Convergence,
-    Outcome,
     Study,
     Variant,
+    VariantResult,
     methods,
 )
-from wekarank.replications.claims import Claim, verdict
-from wekarank.replications.result import judged
-from wekarank.support.arrays import Floats, Ints
+from wekarank.support.arrays import Floats
 from wekarank.support.errors import InputError
 from wekarank.support.files import PathLike
-from wekarank.support.progress import Progress, no_progress, part_of, stages
+from wekarank.support.run import Progress, running, stage, unreported
 
 SIMILARITIES = ("sim1", "sim2", "sim3")
 EPSILONS = (0.1, 0.2, 0.3)
 
-#: The iterations of the paper's Figure 9.
-LONG_RUN = 1000
 
 _CONVERGENCE_RUNS = 5
-#: A search has converged once its fitness is this close to its last.
-_SETTLED = 0.01
 
 _Score = TypeVar("_Score")
 
@@ -53,7 +49,7 @@ def replicate_bireduct(
     epsilons: Iterable[float] = EPSILONS,
     folds: int = 10,
     seed: int = 1,
-    progress: Progress = no_progress,
+    progress: Progress | None = None,
 ) -> BireductReplication:
     """Every method, similarity and epsilon, judged by J48, JRip, PART and VQNN.
 
@@ -93,94 +89,53 @@ def replicate_bireduct(
     for data in sets:
         _check(data, folds, [_settings(variant, seed) for variant in variants])
     plotted = Variant("PSOBR", similarities[-1], epsilons[len(epsilons) // 2])
-    panel = Panel(folds, seed)
-    studies = [
-        _study(name, data, variants, plotted, panel, part_of(progress, index, len(sets)))
-        for index, (name, data) in enumerate(zip(_names(sets), sets, strict=True))
-    ]
-    return judged(BireductReplication(similarities, epsilons, folds, seed, studies), judge)
+    classifiers = _Classifiers(folds, seed)
+    studies = []
+    for index, (name, data) in enumerate(zip(_names(sets), sets, strict=True)):
+        with running(progress=progress), stage(index, len(sets)):
+            studies.append(_study(name, data, variants, plotted, classifiers))
+    return BireductReplication(similarities, epsilons, folds, seed, studies)
 
 
-def judge(result: BireductReplication) -> Iterator[Claim]:
-    greedy = result.summary(GREEDY, None)[:2]
-    swarm = np.mean([result.summary("PSOBR", each)[:2] for each in result.epsilons], axis=0)
-    yield Claim(
-        "Figure 1",
-        "PSOBR gives smaller data than SFRIFS.",
-        verdict(*(swarm < greedy).tolist()),
-        f"PSOBR keeps {swarm[0]:.0f}% of the attributes and {swarm[1]:.0f}% of the rows. SFRIFS "
-        f"keeps {greedy[0]:.0f}% and {greedy[1]:.0f}%.",
-    )
-    unreduced = [
-        [list(study.unreduced.values())] * len(result.similarities) * len(result.epsilons)
-        for study in result.studies
-    ]
-    in_fold, optimistic = (_accuracies(result, "PSOBR", key) for key in ("in_fold", "optimistic"))
-    holds, ours = _tally(in_fold - unreduced)
-    ours += f" Reduced first, which is optimistic: {_tally(optimistic - unreduced)[1]}"
-    text = "PSOBR gives higher accuracy than unreduced data."
-    yield Claim("Section 3.1", text, verdict(holds), ours, "nearly 20 points on cleveland")
-    holds, ours = _tally(in_fold - _accuracies(result, "HSFSBR", "in_fold"))
-    yield Claim("Figure 6", "PSOBR is mostly more accurate than HSFSBR.", verdict(holds), ours)
-    curves = {study.name: np.array(study.convergence.long_run) for study in result.studies}
-    settled = {name: int(np.argmax(each >= each[-1] - _SETTLED)) for name, each in curves.items()}
-    listed = ", ".join(f"{settled[name]} on {name} ({curves[name][-1]:.3f})" for name in curves)
-    yield Claim(
-        "Figure 9",
-        f"In {LONG_RUN:,} iterations, fitness converges quickly: within the first tenth.",
-        verdict(*(10 * iterations <= LONG_RUN for iterations in settled.values())),
-        f"Iterations to come within {_SETTLED} of the last fitness: {listed}.",
-    )
-
-
-def _accuracies(result: BireductReplication, name: str, protocol: str) -> Floats:
-    """Sets × the method's variants × learners."""
-    chosen = [[o for o in study.outcomes if o.variant.name == name] for study in result.studies]
-    return np.array([[list(getattr(o, protocol).values()) for o in each] for each in chosen])
-
-
-def _tally(gains: Floats) -> tuple[bool, str]:
-    ahead, behind = int((gains > 1e-9).sum()), int((gains < -1e-9).sum())
-    return ahead > behind, (
-        f"PSOBR is ahead in {ahead} and behind in {behind} of {gains.size} comparisons, with a "
-        f"mean difference of {number(float(gains.mean()), 1, signed=True)} points."
-    )
-
-
-class Panel:
+class _Classifiers:
     """The paper's four classifiers, with Weka's defaults and folds."""
 
     def __init__(self, folds: int, seed: int) -> None:
         self.folds = folds
         self.seed = seed
-        self._weka = [WekaLearner(name) for name in LEARNERS[:-1]]
+        self._weka = [Entrant(WekaLearner(name)) for name in LEARNERS[:-1]]
 
-    def splits(self, data: Dataset) -> list[tuple[Dataset, Dataset]]:
+    def pairs(self, data: Dataset) -> list[Pair]:
         """Fewer folds are used where a reduction leaves too few rows."""
-        rows = stratified_folds(data, min(self.folds, data.n_rows), self.seed)
-        return [(data.take(train), data.take(test)) for train, test in rows]
-
-    def correct(self, train: Dataset, test: Dataset) -> Floats:
-        """For each learner, the weight of the test rows that it gets right."""
-        hits = np.array(self._predictions(train, test)) == test.y
-        return np.asarray((hits & (test.y != NO_CLASS)) @ test.weights)
-
-    def correct_after(self, test: Dataset, bireduct: Bireduct) -> Floats:
-        return self.correct(bireduct.reduced, bireduct.transform(test))
+        return list(stratified_folds(data, min(self.folds, data.n_rows), self.seed))
 
     def accuracies(self, data: Dataset) -> dict[str, float]:
         """Plain cross-validation, weighted as Weka's is. NaN where one row cannot be split."""
         if data.n_rows < 2:
             return dict.fromkeys(LEARNERS, np.nan)
-        return _percentages([self.correct(*split) for split in self.splits(data)], data)
+        return _percentages(self._correct_by_fold(data, self.pairs(data)), data)
 
-    def _predictions(self, train: Dataset, test: Dataset) -> list[Ints]:
-        by_vqnn = predict_vqnn(train, test)
-        if not train.feature_indices:
-            return [by_vqnn] * len(LEARNERS)
-        known, new = self._weka[0].load(train), self._weka[0].load(test, hide_class=True)
-        models = (learner.train(known, np.arange(train.n_rows)) for learner in self._weka)
-        return [*(model.predict(new, np.arange(test.n_rows))[0] for model in models), by_vqnn]
+    def correct_after(self, data: Dataset, pair: Pair, bireduct: Bireduct) -> Floats:
+        """As `_correct`, for one pair whose training rows have this bireduct."""
+        assert data.class_index is not None
+        train, test = pair
+        kept = data.select(sorted([*bireduct.attributes, data.class_index]))
+        return self._correct_by_fold(kept, [(train[bireduct.rows], test)])[0]
+
+    def _correct_by_fold(self, data: Dataset, pairs: Sequence[Pair]) -> list[Floats]:
+        # With no attribute left, VQNN's pick of the majority stands for all four.
+        entrants = self._weka if data.feature_indices else []
+        with unreported():
+            return [_correct(data, fold) for fold in out_of_fold(entrants, data, pairs, len(pairs))]
+
+
+def _correct(data: Dataset, fold: Fold) -> Floats:
+    """For each learner, the weight of the fold's test rows that it gets right."""
+    test = data.take(fold.test)
+    by_vqnn = predict_vqnn(data.take(fold.train), test)
+    by_weka = [ranking.lists[:, 0] for ranking in fold.rankings]
+    picks = np.array([*by_weka, by_vqnn] if by_weka else [by_vqnn] * len(LEARNERS))
+    return np.asarray(((picks == test.y) & (test.y != NO_CLASS)) @ test.weights)
 
 
 def _check(data: Dataset, folds: int, all_settings: Sequence[dict[str, Any]]) -> None:
@@ -216,36 +171,39 @@ def _study(
     data: Dataset,
     variants: Sequence[Variant],
     plotted: Variant,
-    panel: Panel,
-    progress: Progress,
+    classifiers: _Classifiers,
 ) -> Study:
-    in_folds, on_whole, converging = stages(progress, 4, 1, 1)
-    settings = [_settings(variant, panel.seed) for variant in variants]
-    unreduced = panel.accuracies(data)
+    settings = [_settings(variant, classifiers.seed) for variant in variants]
+    unreduced = classifiers.accuracies(data)
     # Scales and bireducts come from each fold's training rows alone.
     correct = []
-    for fold, (train, test) in enumerate(panel.splits(data)):
-        bireducts = find_bireducts(train, settings, progress=part_of(in_folds, fold, panel.folds))
-        correct.append(list(map(_once_each(partial(panel.correct_after, test)), bireducts)))
-    optimistic = _once_each(lambda bireduct: panel.accuracies(bireduct.reduced))
+    for fold, pair in enumerate(classifiers.pairs(data)):
+        with stage(0, 6, 4), stage(fold, classifiers.folds):
+            bireducts = list(find_bireducts(data.take(pair[0]), settings))
+        score = _once_each(partial(classifiers.correct_after, data, pair))
+        correct.append([score(bireduct) for bireduct in bireducts])
+    optimistic = _once_each(lambda bireduct: classifiers.accuracies(bireduct.reduced))
     outcomes = []
-    for index, bireduct in enumerate(find_bireducts(data, settings, progress=on_whole)):
+    with stage(4, 6):
+        bireducts = list(find_bireducts(data, settings))
+    for index, bireduct in enumerate(bireducts):
         sizes = len(bireduct.attributes), len(bireduct.rows)
         in_fold = _percentages([fold[index] for fold in correct], data)
-        outcomes.append(Outcome(variants[index], *sizes, in_fold, optimistic(bireduct)))
+        outcomes.append(VariantResult(variants[index], *sizes, in_fold, optimistic(bireduct)))
     sizes = len(data.feature_indices), int(data.class_counts.sum())
-    convergence = _convergence(data, plotted, panel.seed, converging)
+    with stage(5, 6):
+        convergence = _convergence(data, plotted, classifiers.seed)
     return Study(name, *sizes, unreduced, outcomes, convergence)
 
 
-def _convergence(data: Dataset, variant: Variant, seed: int, progress: Progress) -> Convergence:
+def _convergence(data: Dataset, variant: Variant, seed: int) -> Convergence:
     assert variant.epsilon is not None
     width = len(data.feature_indices)
     speeds = sorted({max(1, width * sixths // 6) for sixths in (0, 1, 2, 4, 6)})
     seeds = range(seed, seed + _CONVERGENCE_RUNS)
     settings = [_settings(variant, each, speed) for speed in speeds for each in seeds]
     settings.append(_settings(variant, seed) | {"iterations": LONG_RUN})
-    results = find_bireducts(data, settings, progress=progress)
+    results = find_bireducts(data, settings)
     *curves, long_run = ([step.fitness for step in result.history] for result in results)
     means = np.reshape(curves, (len(speeds), len(seeds), -1)).mean(axis=1)
     fitness = dict(zip(speeds, means.tolist(), strict=True))

@@ -1,4 +1,4 @@
-"""The figures, tables and plots of the replication of Liu and Pan."""
+"""The claims, tables and plots of the replication of Liu and Pan."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,10 +6,20 @@ from functools import partial
 from statistics import fmean
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from wekarank.bireduct.report import mark_best_fitness
 from wekarank.render.document import ABSENT, Block, Facts, Paragraph, Plot, number
 from wekarank.render.plots import GUIDE_COLOUR, PALETTE
-from wekarank.replications.result import Replication, grouped, legend_below, legend_beside
+from wekarank.replications.replication import (
+    Claim,
+    Replication,
+    grouped,
+    legend_below,
+    legend_beside,
+    verdict,
+)
+from wekarank.support.arrays import Floats
 
 LEARNERS = ("J48", "JRip", "PART", "VQNN")
 #: Each searching variant's name, with its method and ranking. The paper has the first two.
@@ -19,8 +29,12 @@ SEARCHES = {
     "PSOBR compact": ("psobr", "compact"),
 }
 GREEDY = "SFRIFS"
+#: The iterations of the paper's Figure 9.
+LONG_RUN = 1000
 FIGURES_FILE = "bireduct-results.csv"
 
+#: A search has converged once its fitness is this close to its last.
+_SETTLED = 0.01
 _PROTOCOLS = {"in_fold": "Reduced in each fold", "optimistic": "Reduced first (optimistic)"}
 _GROUPS = {"Kept": ("Attributes", "Rows")} | dict.fromkeys(_PROTOCOLS.values(), LEARNERS)
 _VARIANT_KEYS = ("method", "similarity", "epsilon")
@@ -36,7 +50,7 @@ class Variant(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class VariantResult:
     """The size of the whole set's bireduct, and each learner's accuracy in percent."""
 
     variant: Variant
@@ -68,11 +82,11 @@ class Study:
     n_attributes: int
     n_rows: int
     unreduced: Mapping[str, float]
-    outcomes: Sequence[Outcome]
+    outcomes: Sequence[VariantResult]
     convergence: Convergence
 
 
-class Summary(NamedTuple):
+class VariantMeans(NamedTuple):
     """Means: the sizes in percent of the whole, and accuracies in points above unreduced data."""
 
     attributes: float
@@ -92,7 +106,9 @@ class BireductReplication(Replication):
     seed: int
     studies: Sequence[Study]
 
-    def summary(self, name: str, epsilon: float | None, similarity: str | None = None) -> Summary:
+    def summary(
+        self, name: str, epsilon: float | None, similarity: str | None = None
+    ) -> VariantMeans:
         """One method's means over all sets, and over all similarities unless one is given."""
         chosen = [
             (study, outcome)
@@ -100,11 +116,44 @@ class BireductReplication(Replication):
             for outcome in study.outcomes
             if outcome.variant == (name, similarity or outcome.variant.similarity, epsilon)
         ]
-        return Summary(
+        return VariantMeans(
             fmean(100 * outcome.n_attributes / study.n_attributes for study, outcome in chosen),
             fmean(100 * outcome.n_rows / study.n_rows for study, outcome in chosen),
             {by: fmean(o.in_fold[by] - s.unreduced[by] for s, o in chosen) for by in LEARNERS},
             {by: fmean(o.optimistic[by] - s.unreduced[by] for s, o in chosen) for by in LEARNERS},
+        )
+
+    def _judge(self) -> Iterator[Claim]:
+        greedy = self.summary(GREEDY, None)[:2]
+        swarm = np.mean([self.summary("PSOBR", each)[:2] for each in self.epsilons], axis=0)
+        yield Claim(
+            "Figure 1",
+            "PSOBR gives smaller data than SFRIFS.",
+            verdict(*(swarm < greedy).tolist()),
+            f"PSOBR keeps {swarm[0]:.0f}% of the attributes and {swarm[1]:.0f}% of the rows. "
+            f"SFRIFS keeps {greedy[0]:.0f}% and {greedy[1]:.0f}%.",
+        )
+        unreduced = [
+            [list(study.unreduced.values())] * len(self.similarities) * len(self.epsilons)
+            for study in self.studies
+        ]
+        in_fold, optimistic = (_accuracies(self, "PSOBR", key) for key in ("in_fold", "optimistic"))
+        holds, ours = _tally(in_fold - unreduced)
+        ours += f" Reduced first, which is optimistic: {_tally(optimistic - unreduced)[1]}"
+        text = "PSOBR gives higher accuracy than unreduced data."
+        yield Claim("Section 3.1", text, verdict(holds), ours, "nearly 20 points on cleveland")
+        holds, ours = _tally(in_fold - _accuracies(self, "HSFSBR", "in_fold"))
+        yield Claim("Figure 6", "PSOBR is mostly more accurate than HSFSBR.", verdict(holds), ours)
+        curves = {study.name: np.array(study.convergence.long_run) for study in self.studies}
+        settled = {
+            name: int(np.argmax(each >= each[-1] - _SETTLED)) for name, each in curves.items()
+        }
+        listed = ", ".join(f"{settled[name]} on {name} ({curves[name][-1]:.3f})" for name in curves)
+        yield Claim(
+            "Figure 9",
+            f"In {LONG_RUN:,} iterations, fitness converges quickly: within the first tenth.",
+            verdict(*(10 * iterations <= LONG_RUN for iterations in settled.values())),
+            f"Iterations to come within {_SETTLED} of the last fitness: {listed}.",
         )
 
     def _figures(self) -> dict[str, Any]:
@@ -139,12 +188,35 @@ class BireductReplication(Replication):
         return {"Summary": _overview(self), **each}
 
     def _draw(self, axes: Any) -> None:
-        _draw_mean_accuracy(self, axes)
+        means = [fmean(self.summary(*each).in_fold.values()) for each in methods(self.epsilons)]
+        _draw_methods(axes, self.epsilons, means, _PROTOCOLS["in_fold"])
+        axes.set(xlabel="ε", ylabel="Points above unreduced data")
+        legend_beside(axes)
 
 
 def methods(epsilons: Sequence[float]) -> list[tuple[str, float | None]]:
     """Each variant's name and epsilon, in the order of the tables."""
     return [(GREEDY, None), *((name, epsilon) for epsilon in epsilons for name in SEARCHES)]
+
+
+def written_files(n_sets: int) -> list[str]:
+    """What saving writes besides the report."""
+    plots = ["size", "accuracy", *(f"convergence-{place + 1}" for place in range(n_sets))]
+    return [FIGURES_FILE, *(f"{plot}.png" for plot in plots)]
+
+
+def _accuracies(result: BireductReplication, name: str, protocol: str) -> Floats:
+    """Sets × the method's variants × learners."""
+    chosen = [[o for o in study.outcomes if o.variant.name == name] for study in result.studies]
+    return np.array([[list(getattr(o, protocol).values()) for o in each] for each in chosen])
+
+
+def _tally(gains: Floats) -> tuple[bool, str]:
+    ahead, behind = int((gains > 1e-9).sum()), int((gains < -1e-9).sum())
+    return ahead > behind, (
+        f"PSOBR is ahead in {ahead} and behind in {behind} of {gains.size} comparisons, with a "
+        f"mean difference of {number(float(gains.mean()), 1, signed=True)} points."
+    )
 
 
 def _csv_rows(result: BireductReplication) -> Iterator[Sequence[object]]:
@@ -157,7 +229,7 @@ def _csv_rows(result: BireductReplication) -> Iterator[Sequence[object]]:
             yield from ((*start, by, *(each[by] for each in figures)) for by in LEARNERS)
 
 
-def _flat(outcome: Outcome) -> dict[str, Any]:
+def _flat(outcome: VariantResult) -> dict[str, Any]:
     figures = dict(vars(outcome))
     return dict(zip(_VARIANT_KEYS, figures.pop("variant"), strict=True)) | figures
 
@@ -232,13 +304,6 @@ def _finish(grid: Any) -> None:
     legend_below(grid[0, 0])
 
 
-def _draw_mean_accuracy(result: BireductReplication, axes: Any) -> None:
-    means = [fmean(result.summary(*each).in_fold.values()) for each in methods(result.epsilons)]
-    _draw_methods(axes, result.epsilons, means, _PROTOCOLS["in_fold"])
-    axes.set(xlabel="ε", ylabel="Points above unreduced data")
-    legend_beside(axes)
-
-
 def _draw_methods(axes: Any, epsilons: Sequence[float], means: list[float], title: str) -> None:
     """``means`` follow `methods`. SFRIFS, which has no epsilon, gets a level line."""
     for place, name in enumerate(SEARCHES):
@@ -255,7 +320,7 @@ def _draw_convergence(study: Study, figure: Any) -> None:
     by_speed, long_run = figure.subplots(1, 2, sharey=True)
     default = max(1, study.n_attributes // 3)
     for (speed, fitness), marker in zip(study.convergence.fitness.items(), _MARKERS, strict=False):
-        label = f"Maximum speed {speed}{' (default)' * (speed == default)}"
+        label = f"Maximum speed {speed} (default)" if speed == default else f"Maximum speed {speed}"
         by_speed.plot(fitness, marker=marker, markersize=4, label=label)
     long_run.plot(study.convergence.long_run, color="black", drawstyle="steps-post")
     for axes, title in ((by_speed, "By speed (Figure 8)"), (long_run, "A long run (Figure 9)")):

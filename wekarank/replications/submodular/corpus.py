@@ -31,7 +31,7 @@ _TWEET_COLUMNS = {"id", "keyword", "location", "text", "target"}
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
+class WordMatrices:
     """Tf-idf columns, whose words and weights come from the training rows alone."""
 
     train: Matrix
@@ -67,9 +67,11 @@ def read_texts(path: Path, **options: Any) -> Dataset:
     return read(path, **options)
 
 
-def make_splits(data: Dataset, test: Dataset | None, count: int, seed: int) -> Iterator[Split]:
+def word_matrices(
+    data: Dataset, test: Dataset | None, count: int, seed: int
+) -> Iterator[WordMatrices]:
     """One split if there is a ``test`` set, or else ``count`` stratified ones."""
-    texts = labelled_texts(data)
+    texts = _labelled_texts(data)
     if test is not None:
         yield _vectorized(texts, _with_a_class(as_matching(test, texts), "test row"))
         return
@@ -77,7 +79,7 @@ def make_splits(data: Dataset, test: Dataset | None, count: int, seed: int) -> I
         yield _vectorized(*map(texts.take, stratified_split(texts.y, _TEST_SHARE, seed + index)))
 
 
-def labelled_texts(data: Dataset) -> Dataset:
+def _labelled_texts(data: Dataset) -> Dataset:
     """The string attributes and the class, in the rows that have one."""
     if _are_tweets(data):
         data = _tweets(data)
@@ -123,8 +125,8 @@ def _tweets(data: Dataset) -> Dataset:
     return replace(data, values=np.column_stack(values), attributes=attributes, class_index=1)
 
 
-def _vectorized(train: Dataset, test: Dataset) -> Split:
-    """Both tables come from `labelled_texts`, so the class is last."""
+def _vectorized(train: Dataset, test: Dataset) -> WordMatrices:
+    """Both tables come from `_labelled_texts`, so the class is last."""
     from scipy import sparse
 
     if len(np.intersect1d(train.y, test.y)) < 2:
@@ -137,7 +139,7 @@ def _vectorized(train: Dataset, test: Dataset) -> Split:
     if not found:
         raise InputError("there are no words to select from. Add more texts.", train.source)
     known, new = (sparse.csr_array(sparse.hstack(side)) for side in zip(*found, strict=True))
-    return Split(known, train.y, new, test.y)
+    return WordMatrices(known, train.y, new, test.y)
 
 
 def _texts(data: Dataset, index: int) -> list[str]:

@@ -12,27 +12,22 @@ import numpy as np
 
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import as_dataset
-from wekarank.render.document import number
-from wekarank.replications.claims import NOT_RUN, Claim, verdict
-from wekarank.replications.result import judged
-from wekarank.replications.submodular.corpus import Split, make_splits
+from wekarank.replications.submodular.corpus import WordMatrices, word_matrices
 from wekarank.replications.submodular.report import (
+    MOST_PCA_ROWS,
     PAPER_SIZES,
-    PUBLISHED_TIMES,
-    Score,
+    SizeScore,
     SubmodularReplication,
 )
 from wekarank.submodular import Function, select_columns
 from wekarank.support.arrays import Ints, Matrix
 from wekarank.support.checks import whole_number
-from wekarank.support.errors import InputError, WekarankNote, argument, counted, warn
+from wekarank.support.errors import InputError, WekarankNote, argument, warn
 from wekarank.support.files import PathLike
-from wekarank.support.progress import Progress, no_progress, part_of
+from wekarank.support.run import Progress, counting, running, stage, unreported
 
 #: Whatever draws at random is averaged over this many seeds.
 REPEATS = 3
-#: PCA holds about five training rows × training rows matrices, of 500 MB each at this size.
-MOST_PCA_ROWS = 8000
 
 _RANDOMIZED = ("stochastic", "sample", "greedi")
 # On a monotone function, bidirectional greedy is the random baseline. Naive and two-stage pick
@@ -43,21 +38,6 @@ _SETTINGS = [
     for optimizer in ("naive", "lazy", "two-stage", "approximate-lazy", *_RANDOMIZED, "modular")
     if concave == "sqrt" or optimizer not in ("naive", "two-stage")
 ]
-
-#: Each claim's source, the method that it calls quicker, and those that it calls slower.
-_TIME_CLAIMS = {
-    "Lazy is quicker than the other exact optimizers.": ("Table 1", "lazy", ["naive", "two-stage"]),
-    "Two-stage is slower even than naive.": ("Table 1", "naive", ["two-stage"]),
-    "Lazy is quicker even than the approximate optimizers.": (
-        "Table 1",
-        "lazy",
-        ["approximate-lazy", "stochastic", "sample"],
-    ),
-    "PCA is quicker than feature-based selection.": ("Figure 2", "PCA", ["feature-based"]),
-}
-#: Times within this ratio of each other are too close to call.
-_NOISE = 1.2
-_NO_PCA = f"It needs PCA, and so at most {MOST_PCA_ROWS:,} training rows."
 
 #: The columns to keep, given their number and a seed.
 _Chooser: TypeAlias = Callable[[int, int], Ints]
@@ -70,7 +50,7 @@ def replicate_submodular(
     sizes: Sequence[int] = PAPER_SIZES,
     splits: int = 1,
     seed: int = 1,
-    progress: Progress = no_progress,
+    progress: Progress | None = None,
 ) -> SubmodularReplication:
     """Compare optimisers, settings and other reductions at ``sizes`` percent of the words.
 
@@ -106,17 +86,16 @@ def replicate_submodular(
     if whole_number(argument("splits"), splits, 1, 100) > 1 and test is not None:
         raise InputError("several splits do nothing with a test file. Give only one of them.")
     runs = []
-    for index, split in enumerate(make_splits(data, test, splits, whole_number("seed", seed, 0))):
+    for index, split in enumerate(word_matrices(data, test, splits, whole_number("seed", seed, 0))):
         # The limit reaches only libraries that are loaded, and making a split loads them all.
-        with threadpool_limits(1):
-            part = part_of(progress, index, splits)
-            runs.append(_trial(split, percents, seed + index * REPEATS, part))
+        with threadpool_limits(1), running(progress=progress), stage(index, splits):
+            runs.append(_trial(split, percents, seed + index * REPEATS))
     scores = {
         key: [_mean(same) for same in zip(*(run[key] for run in runs), strict=True)]
         for key in runs[0]
     }
     full = scores.pop("full")[0]
-    result = SubmodularReplication(
+    return SubmodularReplication(
         source=data.source or data.relation,
         test_source=None if test is None else test.source or test.relation,
         splits=splits,
@@ -130,54 +109,22 @@ def replicate_submodular(
         methods={"feature-based": scores["sqrt", "lazy"]}
         | {key: row for key, row in scores.items() if isinstance(key, str)},
     )
-    return judged(result, judge)
 
 
-def judge(result: SubmodularReplication) -> Iterator[Claim]:
-    rows = {**result.optimizers, **result.methods}
-    seconds = {name: sum(score.reduction_seconds for score in rows[name]) for name in rows}
-    published = {name: sum(times) for name, times in PUBLISHED_TIMES.items()}
-    for text, (source, quick, slow) in _TIME_CLAIMS.items():
-        if quick not in seconds:
-            yield Claim(source, text, NOT_RUN, _NO_PCA)
-            continue
-        ratios = {name: seconds[name] / max(seconds[quick], 1e-9) for name in slow}
-        outcomes = [None if 1 / _NOISE < ratio < _NOISE else ratio > 1 for ratio in ratios.values()]
-        theirs = {name: published[name] / published[quick] for name in slow if name in published}
-        ours = f"Ours: {_times_as_long(ratios)} as {quick}, over all sizes."
-        yield Claim(source, text, verdict(*outcomes), ours, _times_as_long(theirs))
-    text = "Feature-based selection has a far higher AUC than PCA."
-    if "PCA" not in rows:
-        yield Claim("Figure 2", text, NOT_RUN, _NO_PCA)
-        return
-    leads = [a.auc - b.auc for a, b in zip(rows["feature-based"], rows["PCA"], strict=True)]
-    ahead = sum(round(lead, 3) > 0 for lead in leads)
-    low, high = (number(lead, 3, signed=True) for lead in (min(leads), max(leads)))
-    ours = f"It is ahead at {ahead} of {counted(len(leads), 'size')}, by {low} to {high}."
-    yield Claim("Figure 2", text, verdict(2 * ahead > len(leads)), ours)
+def _mean(scores: Sequence[SizeScore]) -> SizeScore:
+    return SizeScore(*np.mean([astuple(score) for score in scores], axis=0).tolist())
 
 
-def _times_as_long(ratios: dict[str, float]) -> str:
-    listed = ", ".join(f"{name} takes {ratio:.2f}" for name, ratio in ratios.items())
-    return listed and f"{listed} times as long"
-
-
-def _mean(scores: Sequence[Score]) -> Score:
-    return Score(*np.mean([astuple(score) for score in scores], axis=0).tolist())
-
-
-def _trial(
-    split: Split, percents: Sequence[int], seed: int, progress: Progress
-) -> dict[Any, list[Score]]:
+def _trial(split: WordMatrices, percents: Sequence[int], seed: int) -> dict[Any, list[SizeScore]]:
     """Each method's score at every size. Feature-based ones go by their `_SETTINGS`."""
     width = split.train.shape[1]
     counts = [math.ceil(size * width / 100) for size in percents]
 
-    def choosing(choose: _Chooser, is_random: bool = False) -> Iterator[Score]:
+    def choosing(choose: _Chooser, is_random: bool = False) -> Iterator[SizeScore]:
         seeds = range(seed, seed + (REPEATS if is_random else 1))
         return (_mean([_score_columns(split, choose, k, each) for each in seeds]) for k in counts)
 
-    def selecting(function: Function | str, **how: Any) -> Iterator[Score]:
+    def selecting(function: Function | str, **how: Any) -> Iterator[SizeScore]:
         choose = partial(_selected, split.train, function=function, **how)
         return choosing(choose, how.get("optimizer") in _RANDOMIZED)
 
@@ -188,7 +135,7 @@ def _trial(
         return np.random.default_rng(seed).choice(width, k, replace=False)
 
     # Generators, so that the work is done below, where progress is reported.
-    pending: dict[Any, Iterator[Score]] = {
+    pending: dict[Any, Iterator[SizeScore]] = {
         (concave, name): selecting(Function("feature-based", concave=concave), optimizer=name)
         for concave, name in _SETTINGS
     }
@@ -204,9 +151,12 @@ def _trial(
         warn(f"PCA is left out, as it takes at most {MOST_PCA_ROWS:,} training rows.")
         del pending["PCA"]
     scores = {"full": [_score(split, split.train, split.test, 0.0)]}
-    for done, (method, row) in enumerate(pending.items(), 1):
-        scores[method] = list(row)
-        progress(done, len(pending))
+    advance = counting(len(pending))
+    for method, row in pending.items():
+        # Drawing a bar would count towards the selection's time.
+        with unreported():
+            scores[method] = list(row)
+        advance()
     return scores
 
 
@@ -217,14 +167,14 @@ def _selected(train: Matrix, k: int, seed: int, **method: Any) -> Ints:
         return select_columns(train, k, seed=seed, **method).indices
 
 
-def _score_columns(split: Split, choose: _Chooser, k: int, seed: int) -> Score:
+def _score_columns(split: WordMatrices, choose: _Chooser, k: int, seed: int) -> SizeScore:
     start = time.process_time()
     columns = np.sort(choose(k, seed))
     seconds = time.process_time() - start
     return _score(split, split.train[:, columns], split.test[:, columns], seconds)
 
 
-def _principal_components(split: Split, counts: Sequence[int]) -> Iterator[Score]:
+def _principal_components(split: WordMatrices, counts: Sequence[int]) -> Iterator[SizeScore]:
     """One exact decomposition serves every size, and each is charged its whole time."""
     from sklearn.decomposition import KernelPCA
 
@@ -239,14 +189,14 @@ def _principal_components(split: Split, counts: Sequence[int]) -> Iterator[Score
         yield _score(split, train[:, :k].copy(), test[:, :k], seconds)
 
 
-def _score(split: Split, train: Matrix, test: Matrix, reduction_seconds: float) -> Score:
+def _score(split: WordMatrices, train: Matrix, test: Matrix, reduction_seconds: float) -> SizeScore:
     """``train`` and ``test`` are the split's rows, reduced."""
     from sklearn.linear_model import LogisticRegression
     from sklearn.metrics import roc_auc_score
 
     if not train.shape[1]:
         # With no columns, every row gets the same score.
-        return Score(0, 0.5, reduction_seconds, 0.0)
+        return SizeScore(0, 0.5, reduction_seconds, 0.0)
     start = time.process_time()
     model = LogisticRegression(C=1, max_iter=1000).fit(train, split.train_y)
     seconds = time.process_time() - start
@@ -255,4 +205,4 @@ def _score(split: Split, train: Matrix, test: Matrix, reduction_seconds: float) 
         for label, probabilities in zip(model.classes_, model.predict_proba(test).T, strict=True)
         if label in split.test_y
     ]
-    return Score(train.shape[1], float(np.mean(aucs)), reduction_seconds, seconds)
+    return SizeScore(train.shape[1], float(np.mean(aucs)), reduction_seconds, seconds)

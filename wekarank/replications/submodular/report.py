@@ -1,4 +1,4 @@
-"""The tables and figures of Bartalis (2021), as measured here and as published."""
+"""The claims, tables and figures of Bartalis (2021), as measured here and as published."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -7,10 +7,20 @@ from typing import Any, TypeAlias
 
 from wekarank.render.document import ABSENT, Block, Facts, Paragraph, Plot, Table, number
 from wekarank.render.plots import GUIDE_COLOUR
-from wekarank.replications.result import Replication, legend_below, legend_beside
+from wekarank.replications.replication import (
+    NOT_RUN,
+    Claim,
+    Replication,
+    legend_below,
+    legend_beside,
+    verdict,
+)
 from wekarank.support.errors import counted
 
 PAPER_SIZES = (1, 5, 10, 25, 50)
+#: PCA holds about five training rows × training rows matrices, of 500 MB each at this size.
+MOST_PCA_ROWS = 8000
+PLOT_FILES = ("optimizers.png", "comparison.png")
 
 #: Table 1: apricot's running times on Disaster Tweets, at `PAPER_SIZES`.
 PUBLISHED_TIMES = {
@@ -29,11 +39,27 @@ PUBLISHED_BEST = {
     25: ("log", "approximate-lazy"),
     50: ("log", "lazy"),
 }
+
+#: Each claim's source, the method that it calls quicker, and those that it calls slower.
+_TIME_CLAIMS = {
+    "Lazy is quicker than the other exact optimizers.": ("Table 1", "lazy", ["naive", "two-stage"]),
+    "Two-stage is slower even than naive.": ("Table 1", "naive", ["two-stage"]),
+    "Lazy is quicker even than the approximate optimizers.": (
+        "Table 1",
+        "lazy",
+        ["approximate-lazy", "stochastic", "sample"],
+    ),
+    "PCA is quicker than feature-based selection.": ("Figure 2", "PCA", ["feature-based"]),
+}
+#: Times within this ratio of each other are too close to call.
+_NOISE = 1.2
+_NO_PCA = f"It needs PCA, and so at most {MOST_PCA_ROWS:,} training rows."
+
 _MARKERS = "osD^vPX*"
 
 
 @dataclass(frozen=True)
-class Score:
+class SizeScore:
     """One method at one size, averaged over splits and seeds."""
 
     columns: float
@@ -43,7 +69,7 @@ class Score:
 
 
 #: A score for each size, by the method's name.
-Rows: TypeAlias = Mapping[str, Sequence[Score]]
+Rows: TypeAlias = Mapping[str, Sequence[SizeScore]]
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,8 +88,8 @@ class SubmodularReplication(Replication):
     train_rows: int
     test_rows: int
     sizes: tuple[int, ...]
-    full: Score
-    settings: Mapping[tuple[str, str], Sequence[Score]]
+    full: SizeScore
+    settings: Mapping[tuple[str, str], Sequence[SizeScore]]
     methods: Rows
 
     @property
@@ -72,11 +98,38 @@ class SubmodularReplication(Replication):
         return {name: row for (concave, name), row in self.settings.items() if concave == "sqrt"}
 
     @property
-    def best_settings(self) -> list[tuple[str, str, Score]]:
+    def best_settings(self) -> list[tuple[str, str, SizeScore]]:
         """For each size, the highest test AUC. Ties go to the default, then to the first."""
         ordered = sorted(self.settings.items(), key=lambda entry: entry[0] != ("sqrt", "lazy"))
         by_size = zip(*([(*key, score) for score in row] for key, row in ordered), strict=True)
         return [max(entries, key=lambda entry: round(entry[2].auc, 12)) for entries in by_size]
+
+    def _judge(self) -> Iterator[Claim]:
+        rows = {**self.optimizers, **self.methods}
+        seconds = {name: sum(score.reduction_seconds for score in rows[name]) for name in rows}
+        published = {name: sum(times) for name, times in PUBLISHED_TIMES.items()}
+        for text, (source, quick, slow) in _TIME_CLAIMS.items():
+            if quick not in seconds:
+                yield Claim(source, text, NOT_RUN, _NO_PCA)
+                continue
+            ratios = {name: seconds[name] / max(seconds[quick], 1e-9) for name in slow}
+            outcomes = [
+                None if 1 / _NOISE < ratio < _NOISE else ratio > 1 for ratio in ratios.values()
+            ]
+            theirs = {
+                name: published[name] / published[quick] for name in slow if name in published
+            }
+            ours = f"Ours: {_times_as_long(ratios)} as {quick}, over all sizes."
+            yield Claim(source, text, verdict(*outcomes), ours, _times_as_long(theirs))
+        text = "Feature-based selection has a far higher AUC than PCA."
+        if "PCA" not in rows:
+            yield Claim("Figure 2", text, NOT_RUN, _NO_PCA)
+            return
+        leads = [a.auc - b.auc for a, b in zip(rows["feature-based"], rows["PCA"], strict=True)]
+        ahead = sum(round(lead, 3) > 0 for lead in leads)
+        low, high = (number(lead, 3, signed=True) for lead in (min(leads), max(leads)))
+        ours = f"It is ahead at {ahead} of {counted(len(leads), 'size')}, by {low} to {high}."
+        yield Claim("Figure 2", text, verdict(2 * ahead > len(leads)), ours)
 
     def _figures(self) -> dict[str, Any]:
         def plain(rows: Rows) -> dict[str, Any]:
@@ -178,7 +231,7 @@ class SubmodularReplication(Replication):
         self._draw_lines(rows, "auc", aucs)
         legend_below(aucs)
 
-    def _draw_methods(self, axes: Any) -> None:
+    def _draw(self, axes: Any) -> None:
         self._draw_lines(self.methods, "auc", axes)
         legend_beside(axes)
 
@@ -196,5 +249,7 @@ class SubmodularReplication(Replication):
         axes.set_xticks(self.sizes, [f"{size}%" for size in self.sizes])
         axes.set_xticks([], minor=True)
 
-    def _draw(self, axes: Any) -> None:
-        self._draw_methods(axes)
+
+def _times_as_long(ratios: dict[str, float]) -> str:
+    listed = ", ".join(f"{name} takes {ratio:.2f}" for name, ratio in ratios.items())
+    return listed and f"{listed} times as long"

@@ -8,7 +8,7 @@ import numpy as np
 
 from wekarank.data.generated import gaussians
 from wekarank.render.document import number
-from wekarank.replications.claims import (
+from wekarank.replications.replication import (
     HOLDS,
     NOT_RUN,
     THESIS_ONLY,
@@ -17,23 +17,15 @@ from wekarank.replications.claims import (
     UNCLEAR,
     WEKA_ONLY,
     Claim,
+    deviation,
     verdict,
 )
-from wekarank.replications.result import deviation
 from wekarank.replications.thesis import design
-from wekarank.replications.thesis.report import ThesisReplication
-from wekarank.replications.thesis.scores import (
-    MEANS_TABLES,
-    METHODS,
-    METRICS,
-    OUTCOMES,
-    PROTOCOLS,
-    WINS_TABLES,
-    Scores,
-    Timing,
-    published_gain,
-)
+from wekarank.replications.thesis.design import MEANS_TABLES, WINS_TABLES, published_gain
+from wekarank.replications.thesis.scores import METHODS, METRICS, OUTCOMES, PROTOCOLS, ScoreGrid
+from wekarank.replications.thesis.timing import Timing
 from wekarank.support.arrays import Floats
+from wekarank.support.errors import counted
 
 #: A claim's verdict under one protocol, and the figures.
 _Reading: TypeAlias = tuple[str, str]
@@ -66,24 +58,46 @@ _SINGLED_OUT_SYNTHETIC = [
 ]
 
 
-def judge(result: ThesisReplication) -> Iterator[Claim]:
-    """The claims of the tables that were run."""
-    if result.examples:
-        yield _worked_examples(result.examples, result.published["examples"])
-    if result.times:
-        yield from _time_claims(result.times)
-    if result.public:
-        public = _PublicClaims(_with_fault_isolated(result.public), result.published)
-        yield from public.claims(result.tables)
-    if result.synthetic:
-        scores = {kind: _with_fault_isolated(each) for kind, each in result.synthetic.items()}
-        for learner, kind in _SINGLED_OUT_SYNTHETIC:
-            claimed = result.published["synthetic"][learner][kind]["gain"][1:]
-            yield _synthetic_gain(scores[kind], learner, kind, claimed)
-        yield _little_when_apart(scores)
+def examples_claim(examples: Mapping[str, Floats], published: Any) -> Claim:
+    printed = published["examples"]
+    gaps = np.concatenate([(ours - printed[table]).ravel() for table, ours in examples.items()])
+    agree = (abs(gaps) < 0.005).tolist()
+    text = "The worked examples follow from the definitions of the metrics."
+    ours = f"{sum(agree)} of {len(agree)} figures agree to the printed digit."
+    return Claim(_source(list(examples)), text, verdict(*agree), ours)
 
 
-def _with_fault_isolated(scores: Scores) -> Scores:
+def time_claims(times: Mapping[str, Mapping[str, Timing]]) -> Iterator[Claim]:
+    tests: dict[str, Callable[[Mapping[str, Timing]], bool]] = {
+        "The plain classifier is fastest, then the dynamic cascade, then the static one.": (
+            lambda t: t["classifier"].total_ms < t["dynamic"].total_ms < t["static"].total_ms
+        ),
+        "The static and the dynamic cascade give the same lists.": (
+            lambda t: t["static"].lists == t["dynamic"].lists
+        ),
+    }
+    for text, test in tests.items():
+        groups = {
+            start: ", ".join(name for name, each in times.items() if test(each) == wanted)
+            for start, wanted in (("True of", True), ("Not of", False))
+        }
+        ours = " ".join(f"{start} {names}." for start, names in groups.items() if names)
+        yield Claim("Table 4.8", text, verdict(*map(test, times.values())), ours)
+
+
+def public_claims(scores: ScoreGrid, published: Any, tables: Sequence[str]) -> Iterator[Claim]:
+    return _PublicClaims(_with_fault_isolated(scores), published).claims(tables)
+
+
+def synthetic_claims(by_kind: Mapping[str, ScoreGrid], published: Any) -> Iterator[Claim]:
+    scores = {kind: _with_fault_isolated(each) for kind, each in by_kind.items()}
+    for learner, kind in _SINGLED_OUT_SYNTHETIC:
+        claimed = published["synthetic"][learner][kind]["gain"][1:]
+        yield _synthetic_gain(scores[kind], learner, kind, claimed)
+    yield _little_when_apart(scores)
+
+
+def _with_fault_isolated(scores: ScoreGrid) -> ScoreGrid:
     """Adds `_WITHOUT_FAULT`. The fault lies in the benchmark's precision and recall alone."""
     faulty = np.s_[:, :, METHODS.index("benchmark"), METRICS.index("precision") :]
     mended = scores.by_protocol["thesis"].copy()
@@ -111,38 +125,12 @@ def _under_both(
 
 
 def _source(tables: Sequence[str]) -> str:
-    return f"Table{'s' * (len(tables) > 1)} {', '.join(tables)}"
-
-
-def _worked_examples(examples: Mapping[str, Floats], published: Any) -> Claim:
-    gaps = np.concatenate([(ours - published[table]).ravel() for table, ours in examples.items()])
-    agree = (abs(gaps) < 0.005).tolist()
-    text = "The worked examples follow from the definitions of the metrics."
-    ours = f"{sum(agree)} of {len(agree)} figures agree to the printed digit."
-    return Claim(_source(list(examples)), text, verdict(*agree), ours)
-
-
-def _time_claims(times: Mapping[str, Mapping[str, Timing]]) -> Iterator[Claim]:
-    tests: dict[str, Callable[[Mapping[str, Timing]], bool]] = {
-        "The plain classifier is fastest, then the dynamic cascade, then the static one.": (
-            lambda t: t["classifier"].total_ms < t["dynamic"].total_ms < t["static"].total_ms
-        ),
-        "The static and the dynamic cascade give the same lists.": (
-            lambda t: t["static"].lists == t["dynamic"].lists
-        ),
-    }
-    for text, test in tests.items():
-        groups = {
-            start: ", ".join(name for name, each in times.items() if test(each) == wanted)
-            for start, wanted in (("True of", True), ("Not of", False))
-        }
-        ours = " ".join(f"{start} {names}." for start, names in groups.items() if names)
-        yield Claim("Table 4.8", text, verdict(*map(test, times.values())), ours)
+    return f"Tables {', '.join(tables)}" if len(tables) > 1 else f"Table {tables[0]}"
 
 
 @dataclass(frozen=True)
 class _PublicClaims:
-    scores: Scores
+    scores: ScoreGrid
     published: Mapping[str, Any]
 
     def claims(self, tables: Sequence[str]) -> Iterator[Claim]:
@@ -186,8 +174,9 @@ class _PublicClaims:
         def read(protocol: str) -> _Reading:
             gain = self._gain_under(protocol, table, learner, level)
             real = self._gain_under(_WITHOUT_FAULT, table, learner, level)
-            is_fault = protocol == "thesis" and gain > max(0, 2 * real)
-            shown = _signed(gain) + ", mostly from the tie fault" * is_fault
+            shown = _signed(gain)
+            if protocol == "thesis" and gain > max(0, 2 * real):
+                shown = f"{shown}, mostly from the tie fault"
             return verdict(gain / claimed >= SHARE), shown
 
         return _under_both(table, text, _signed(claimed), read, self._missing(learner))
@@ -198,7 +187,7 @@ class _PublicClaims:
             gain = self._gain_under(protocol, table, learner, level)
             return verdict(abs(gain) < limit), f"up to {_signed(gain)} ({learner}, level {level})"
 
-        text = f"{start}: by under {limit} point{'s' * (limit > 1)}."
+        text = f"{start}: by under {counted(limit, 'point')}."
         return _under_both(table, text, read(None)[1], read, self._missing(*dict(cells)))
 
     def _wins_under(self, protocol: str | None, table: str) -> Any:
@@ -236,7 +225,7 @@ class _PublicClaims:
         return Claim(_source(tables), text, UNCHECKABLE, reason)
 
 
-def _synthetic_gain(scores: Scores, learner: str, kind: str, claimed: Sequence[float]) -> Claim:
+def _synthetic_gain(scores: ScoreGrid, learner: str, kind: str, claimed: Sequence[float]) -> Claim:
     text = (
         f"On {kind} data, {learner}'s cascade gains about {claimed[0]:.1f} points of 2-precision "
         f"and {claimed[1]:.1f} of 2-recall."
@@ -251,7 +240,7 @@ def _synthetic_gain(scores: Scores, learner: str, kind: str, claimed: Sequence[f
     return _under_both("4.16", text, published, read, _lacking(scores, [learner]))
 
 
-def _little_when_apart(scores: Mapping[str, Scores]) -> Claim:
+def _little_when_apart(scores: Mapping[str, ScoreGrid]) -> Claim:
     text = "On adjacent and distant data, the cascade gains at most 1 point."
     kinds = [kind for kind in gaussians.KINDS if not kind.endswith("-near")]
     learners = design.TABLE_LEARNERS["4.16"]
@@ -270,10 +259,10 @@ def _little_when_apart(scores: Mapping[str, Scores]) -> Claim:
     return _under_both("4.16", text, "no figures", read, _lacking(scores[kinds[0]], learners))
 
 
-def _lacking(scores: Scores, learners: Sequence[str]) -> list[str]:
+def _lacking(scores: ScoreGrid, learners: Sequence[str]) -> list[str]:
     missing = [name for name in learners if name not in scores.learners]
     # One sample has no spread, and would make every verdict look firm.
-    return missing + ["a second sample"] * (len(scores.sets) < 2)
+    return missing if len(scores.sets) > 1 else [*missing, "a second sample"]
 
 
 def _reaches(samples: Floats, threshold: float) -> bool | None:

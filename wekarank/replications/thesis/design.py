@@ -3,15 +3,17 @@
 import json
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from wekarank.metrics.scoring import score_rankings
-from wekarank.replications.thesis.plots import FIGURES
 from wekarank.support.arrays import Floats
 from wekarank.support.checks import one_of
-from wekarank.support.errors import InputError, argument
+from wekarank.support.errors import InputError
+
+#: Names given one by one, or joined by commas.
+Names: TypeAlias = Iterable[str] | str | None
 
 K, FOLDS, SEED = 3, 10, 1
 
@@ -36,6 +38,24 @@ POKER, COVERTYPE, PRIVATE = "poker-hand", "covtype-01percent", "data-zero"
 OFFLINE_SETS = (*BUNDLED_SETS, POKER)
 THESIS_SETS = (*OFFLINE_SETS, COVERTYPE, PRIVATE)
 
+#: Each figure's caption, and its panels' titles and data.
+FIGURES = {
+    "fig3.2": (
+        "3,000 green, 250 blue and 250 red points.",
+        {"Green far away": "fig3.2-distant", "Green in between": "fig3.2-near"},
+    ),
+    "fig4.3": (
+        "The three balances, with the classes near each other.",
+        {name.capitalize(): f"{name}-near" for name in ("balanced", "normal", "unbalanced")},
+    ),
+    "fig4.4": (
+        "The unbalanced set, with the green class moving away.",
+        {name.capitalize(): f"unbalanced-{name}" for name in ("near", "adjacent", "distant")},
+    ),
+}
+
+MEANS_TABLES = {"4.9": "accuracy", "4.11": "precision", "4.12": "recall"}
+WINS_TABLES = {"4.10": "accuracy", "4.13": "precision", "4.14": "recall"}
 EXAMPLE_TABLES = ("4.1", "4.2", "4.3", "4.4", "4.5")
 PUBLIC_TABLES = ("4.9", "4.10", "4.11", "4.12", "4.13", "4.14")
 TABLES = (*EXAMPLE_TABLES, "4.6", "4.7", "4.8", *PUBLIC_TABLES, "4.15", "4.16", *FIGURES)
@@ -70,7 +90,12 @@ def published_figures() -> dict[str, Any]:
     return figures
 
 
-def chosen_tables(asked: Iterable[str] | str | None) -> tuple[str, ...]:
+def published_gain(means: Any, metric: str, learner: str, level: int) -> float:
+    figures = means[metric][learner]
+    return float(figures["cascade"][level - 1] - figures["benchmark"][level - 1])
+
+
+def chosen_tables(asked: Names) -> tuple[str, ...]:
     """Numbers, ranges such as ``4.9-4.14``, and figures, in the thesis's order. All by default."""
     chosen: set[str] = set()
     for entry in listed("tables", asked):
@@ -98,7 +123,7 @@ def learners_of(table: str, chosen: Collection[str]) -> list[str]:
     return [name for name in TABLE_LEARNERS.get(table, LEARNERS) if name in chosen]
 
 
-def chosen_names(noun: str, asked: Iterable[str] | str | None, known: Sequence[str]) -> list[str]:
+def chosen_names(noun: str, asked: Names, known: Sequence[str]) -> list[str]:
     """Those of ``known`` that were asked for, in any letter case, or else all."""
     by_lower_case = {name.lower(): name for name in known}
     chosen = {
@@ -108,12 +133,7 @@ def chosen_names(noun: str, asked: Iterable[str] | str | None, known: Sequence[s
     return [name for name in known if name in chosen or not chosen]
 
 
-def setting(name: str) -> str:
-    return argument(name)
-
-
-def listed(what: str, asked: Iterable[str] | str | None) -> list[str]:
-    """Names given one by one, or joined by commas."""
+def listed(what: str, asked: Names) -> list[str]:
     entries = [asked] if isinstance(asked, str | int | float) else list(asked or ())
     if not all(isinstance(entry, str) for entry in entries):
         # As numbers, Tables 4.1 and 4.10 would be the same.

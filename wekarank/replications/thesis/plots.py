@@ -8,35 +8,15 @@ import numpy as np
 from wekarank.data.dataset import Dataset
 from wekarank.render.document import Block, Paragraph, Plot
 from wekarank.render.plots import GUIDE_COLOUR, PALETTE
-from wekarank.replications.result import deviation
-from wekarank.replications.thesis.scores import (
-    MEANS_TABLES,
-    METRICS,
-    PROTOCOLS,
-    Scores,
-    published_gain,
-)
+from wekarank.replications.replication import deviation
+from wekarank.replications.thesis.design import FIGURES, MEANS_TABLES, published_gain
+from wekarank.replications.thesis.scores import METRICS, PROTOCOLS, ScoreGrid
 
 GAIN = "Cascade less benchmark, in points"
 
 _CLASS_COLOURS = {"red": PALETTE[1], "green": PALETTE[2], "blue": PALETTE[0]}
 _SERIES = {"Published": "#8c8c8c", "Thesis protocol": PALETTE[4], "Corrected": PALETTE[0]}
 
-#: Each figure's caption, and its panels' titles and data.
-FIGURES = {
-    "fig3.2": (
-        "3,000 green, 250 blue and 250 red points.",
-        {"Green far away": "fig3.2-distant", "Green in between": "fig3.2-near"},
-    ),
-    "fig4.3": (
-        "The three balances, with the classes near each other.",
-        {name.capitalize(): f"{name}-near" for name in ("balanced", "normal", "unbalanced")},
-    ),
-    "fig4.4": (
-        "The unbalanced set, with the green class moving away.",
-        {name.capitalize(): f"unbalanced-{name}" for name in ("near", "adjacent", "distant")},
-    ),
-}
 #: Each plot's name, by the table or figure that it belongs to.
 NAMES = {
     **dict.fromkeys(MEANS_TABLES, "public-gains"),
@@ -84,7 +64,7 @@ class Gains(NamedTuple):
     bars: Mapping[str, Sequence[Any]]
 
 
-def public_gains(scores: Scores, published: Any, metric: str, level: int) -> Gains:
+def public_gains(scores: ScoreGrid, published: Any, metric: str, level: int) -> Gains:
     bars = {
         learner: [published_gain(published["means"], metric, learner, level)]
         + [scores.gains(protocol, learner, metric)[:, level - 1].mean() for protocol in PROTOCOLS]
@@ -93,7 +73,7 @@ def public_gains(scores: Scores, published: Any, metric: str, level: int) -> Gai
     return Gains(f"{level}-{metric}", bars)
 
 
-def synthetic_gains(scores: Mapping[str, Scores], published: Any, metric: str) -> Gains:
+def synthetic_gains(scores: Mapping[str, ScoreGrid], published: Any, metric: str) -> Gains:
     bars = {}
     for learner in next(iter(scores.values())).learners:
         for kind, figures in published["synthetic"][learner].items():

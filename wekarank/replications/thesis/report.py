@@ -10,20 +10,12 @@ from numpy.typing import ArrayLike
 
 from wekarank.data.dataset import Dataset
 from wekarank.render.document import ABSENT, Block, Facts, Paragraph, Table, number
-from wekarank.replications.result import Replication, deviation, grouped, legend_beside
-from wekarank.replications.thesis import plots
-from wekarank.replications.thesis.scores import (
-    CONFIGURATIONS,
-    MEANS_TABLES,
-    METHODS,
-    METRICS,
-    OUTCOMES,
-    PROTOCOLS,
-    WINS_TABLES,
-    Scores,
-    Source,
-    Timing,
-)
+from wekarank.replications.replication import Claim, Replication, deviation, grouped, legend_beside
+from wekarank.replications.thesis import claims, plots
+from wekarank.replications.thesis.data_sets import PublicSet
+from wekarank.replications.thesis.design import MEANS_TABLES, WINS_TABLES
+from wekarank.replications.thesis.scores import METHODS, METRICS, OUTCOMES, PROTOCOLS, ScoreGrid
+from wekarank.replications.thesis.timing import CONFIGURATIONS, Timing
 from wekarank.support.arrays import Floats
 from wekarank.support.errors import InputError, counted
 
@@ -83,14 +75,24 @@ class ThesisReplication(Replication):
     tables: tuple[str, ...]
     published: Mapping[str, Any]
     learners: Mapping[str, str] = field(default_factory=dict)
-    sources: Mapping[str, Source] = field(default_factory=dict)
+    sources: Mapping[str, PublicSet] = field(default_factory=dict)
     examples: Mapping[str, Floats] = field(default_factory=dict)
     times: Mapping[str, Mapping[str, Timing]] = field(default_factory=dict)
-    public: Scores | None = None
-    synthetic: Mapping[str, Scores] = field(default_factory=dict)
+    public: ScoreGrid | None = None
+    synthetic: Mapping[str, ScoreGrid] = field(default_factory=dict)
     #: One sample of each Gaussian set, for Table 4.15 and the figures.
     clouds: Mapping[str, Dataset] = field(default_factory=dict)
     versions: Mapping[str, str] = field(default_factory=dict)
+
+    def _judge(self) -> Iterator[Claim]:
+        if self.examples:
+            yield claims.examples_claim(self.examples, self.published)
+        if self.times:
+            yield from claims.time_claims(self.times)
+        if self.public:
+            yield from claims.public_claims(self.public, self.published, self.tables)
+        if self.synthetic:
+            yield from claims.synthetic_claims(self.synthetic, self.published)
 
     def _figures(self) -> dict[str, Any]:
         keys = ("train_ms", "test_ms", "total_ms", "models")
@@ -140,18 +142,14 @@ class ThesisReplication(Replication):
         }
 
     def _draw(self, axes: Any) -> None:
-        _draw_gains(self, axes)
-
-
-def _draw_gains(result: ThesisReplication, axes: Any) -> None:
-    if result.public:
-        plots.draw_gains(plots.public_gains(result.public, result.published, "accuracy", 2), axes)
-    elif result.synthetic:
-        plots.draw_gains(plots.synthetic_gains(result.synthetic, result.published, "recall"), axes)
-    else:
-        raise InputError("there are no gains to draw. Replicate Table 4.9 or 4.16.")
-    axes.set_xlabel(plots.GAIN)
-    legend_beside(axes)
+        if self.public:
+            plots.draw_gains(plots.public_gains(self.public, self.published, "accuracy", 2), axes)
+        elif self.synthetic:
+            plots.draw_gains(plots.synthetic_gains(self.synthetic, self.published, "recall"), axes)
+        else:
+            raise InputError("there are no gains to draw. Replicate Table 4.9 or 4.16.")
+        axes.set_xlabel(plots.GAIN)
+        legend_beside(axes)
 
 
 def _beside(published: ArrayLike, *ours: ArrayLike, decimals: int = 2) -> list[str]:
@@ -185,9 +183,7 @@ def _examples(result: ThesisReplication) -> Iterator[Block]:
 
 def _set_up(result: ThesisReplication) -> Iterator[Block]:
     if "4.6" in result.tables:
-        # Nested options would not fit on a page.
-        lines = [line.partition(' "') for line in result.learners.values()]
-        shown = (s.removeprefix("weka.classifiers.") + " ..." * bool(more) for s, more, _ in lines)
+        shown = [_shortened(line) for line in result.learners.values()]
         yield Table(
             ["Learner", "Class and options, under weka.classifiers"],
             list(zip(result.learners, shown, strict=True)),
@@ -204,7 +200,13 @@ def _set_up(result: ThesisReplication) -> Iterator[Block]:
         )
 
 
-def _data_row(name: str, published: Any, source: Source | None) -> list[str]:
+def _shortened(line: str) -> str:
+    """Nested options would not fit on a page."""
+    start, is_nested, _ = line.removeprefix("weka.classifiers.").partition(' "')
+    return f"{start} ..." if is_nested else start
+
+
+def _data_row(name: str, published: Any, source: PublicSet | None) -> list[str]:
     sizes = *published.get(name, [0] * 3), *(_sizes(source.data) if source else [0] * 3)
     reasons = {"data-zero": "none: private", "covtype-01percent": "none: add --download"}
     origin = source.origin if source else reasons.get(name, "left out")
@@ -231,9 +233,11 @@ def _times(result: ThesisReplication) -> Table:
     )
 
 
-def _public(result: ThesisReplication, scores: Scores) -> Iterator[Block]:
-    origins = {name: result.sources[name].origin for name in scores.sets}
-    names = (name + " (simulated)" * origins[name].startswith("simulated") for name in origins)
+def _public(result: ThesisReplication, scores: ScoreGrid) -> Iterator[Block]:
+    names = (
+        f"{name} (simulated)" if result.sources[name].origin.startswith("simulated") else name
+        for name in scores.sets
+    )
     covered = (
         f"Ours cover {counted(len(scores.sets), 'set')}: {', '.join(names)}. The published "
         "figures cover ten, and cannot be matched to the digit."
@@ -241,17 +245,17 @@ def _public(result: ThesisReplication, scores: Scores) -> Iterator[Block]:
     groups = dict.fromkeys(_BESIDE_BOTH, "123")
     for table in result.tables:
         metric = (MEANS_TABLES | WINS_TABLES).get(table, "")
-        what = f"{'macro ' * (metric != 'accuracy')}{metric} at levels 1 to 3"
+        what = metric if metric == "accuracy" else f"macro {metric}"
         if table in MEANS_TABLES:
             rows = _means(scores, metric, result.published["means"][metric])
-            caption = f"Table {table}. Mean {what}, in percent. {covered}"
+            caption = f"Table {table}. Mean {what} at levels 1 to 3, in percent. {covered}"
             yield grouped(caption, rows, ["Learner", "Method"], groups)
         elif table in WINS_TABLES:
             published = result.published["wins"][metric]
             ours = zip(OUTCOMES, *(scores.wins(each, metric) for each in PROTOCOLS), strict=True)
             rows = ([name, *_beside(published[name], *both, decimals=0)] for name, *both in ours)
             caption = (
-                f"Table {table}. Wins in {what}, one for each set and learner: "
+                f"Table {table}. Wins in {what} at levels 1 to 3, one for each set and learner: "
                 f"{sum(counts[0] for counts in published.values())} in the thesis, and "
                 f"{len(scores.sets) * len(scores.learners)} here. {covered}"
             )
@@ -263,7 +267,7 @@ def _public(result: ThesisReplication, scores: Scores) -> Iterator[Block]:
         yield plots.gains_plot("4.9", gains, caption, 2 + 0.6 * len(scores.learners))
 
 
-def _means(scores: Scores, metric: str, published: Any) -> Iterator[list[str]]:
+def _means(scores: ScoreGrid, metric: str, published: Any) -> Iterator[list[str]]:
     for learner in scores.learners:
         for method in METHODS:
             ours = (scores.of(name, learner, method, metric).mean(axis=0) for name in PROTOCOLS)
@@ -288,7 +292,7 @@ def _simulated(result: ThesisReplication) -> Iterator[Block]:
         yield plots.gains_plot("4.16", [gains], caption, 1.6 + 0.36 * len(gains[0].bars))
 
 
-def _table_4_16(by_kind: Mapping[str, Scores], published: Any) -> Iterator[Block]:
+def _table_4_16(by_kind: Mapping[str, ScoreGrid], published: Any) -> Iterator[Block]:
     any_kind, names = next(iter(by_kind.values())), ["Learner", "Data"]
     samples = counted(len(any_kind.sets), "simulated sample")
     captions = {
@@ -316,7 +320,7 @@ def _table_4_16(by_kind: Mapping[str, Scores], published: Any) -> Iterator[Block
     yield grouped(caption, rows, names, dict.fromkeys(_BESIDE_BOTH[1::2], _SHORT_METRICS))
 
 
-def _at_level_2(scores: Scores, learner: str, what: str) -> Floats:
+def _at_level_2(scores: ScoreGrid, learner: str, what: str) -> Floats:
     """Protocols × metrics × samples: the ``gain``, or the ``cascade``'s own figure."""
     figures = [
         [

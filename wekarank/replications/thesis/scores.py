@@ -1,32 +1,36 @@
-"""The measurements of the thesis's replication."""
+"""The scores of Tables 4.9–4.14 and 4.16: a batch for each protocol, so that they resume."""
 
-from collections.abc import Mapping
+import re
+import warnings
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from wekarank.batch.results import BatchResults
+from wekarank.batch.run_batch import run_batch
 from wekarank.cascade.methods import BENCHMARK, CASCADE
 from wekarank.data.dataset import Dataset
+from wekarank.data.generated import gaussians, generate
 from wekarank.metrics.lists import Protocol
+from wekarank.replications.thesis import design
 from wekarank.support.arrays import Floats, Ints
+from wekarank.support.errors import RunError, WekarankWarning, counted
+from wekarank.support.run import stage
 
 PROTOCOLS: tuple[Protocol, Protocol] = ("thesis", "weka")
 METHODS = (BENCHMARK, CASCADE)
 METRICS = ("accuracy", "precision", "recall")
 OUTCOMES = (*METHODS, "tie")
-#: In the order of Table 4.8.
-CONFIGURATIONS = ("classifier", "static", "dynamic")
-
-MEANS_TABLES = {"4.9": "accuracy", "4.11": "precision", "4.12": "recall"}
-WINS_TABLES = {"4.10": "accuracy", "4.13": "precision", "4.14": "recall"}
 
 #: Equal counts summed in another order can differ by this much.
 _ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class ScoreGrid:
     """Percentages for every learner on several data sets, or on several samples of one.
 
     Each protocol's array is sets × learners × `METHODS` × `METRICS` × levels.
@@ -65,36 +69,66 @@ class Scores:
         return {"sets": list(self.sets)} | {protocol: figures(protocol) for protocol in PROTOCOLS}
 
 
-@dataclass(frozen=True)
-class Timing:
-    """Means over the folds, for one learner in one of `CONFIGURATIONS`."""
-
-    train_ms: float
-    test_ms: float
-    models: float
-    #: A SHA-256 of all rows' lists, to tell whether two configurations ranked alike.
-    lists: str
-
-    @property
-    def total_ms(self) -> float:
-        return self.train_ms + self.test_ms
-
-
-@dataclass(frozen=True)
-class Source:
-    """One of Table 4.7's data sets, and where our copy is from."""
-
-    data: Dataset
-    origin: str
-
-
-def published_gain(means: Any, metric: str, learner: str, level: int) -> float:
-    figures = means[metric][learner]
-    return float(figures["cascade"][level - 1] - figures["benchmark"][level - 1])
-
-
 def _labelled(array: Any, *axes: tuple[str, ...]) -> Any:
     """Nested dicts for the leading axes, and lists for the rest."""
     if not axes:
         return array.tolist()
     return {name: _labelled(part, *axes[1:]) for name, part in zip(axes[0], array, strict=True)}
+
+
+def score_sets(sets: Mapping[str, Dataset], learners: Sequence[str], stem: Path) -> ScoreGrid:
+    """Every learner on every set. The batches are kept in ``STEM-thesis`` and ``STEM-weka``."""
+    by_protocol: dict[str, Floats] = {}
+    for index, protocol in enumerate(PROTOCOLS):
+        with warnings.catch_warnings(), stage(index, len(PROTOCOLS)):
+            _accept_small_classes(sets)
+            results = run_batch(
+                sets,
+                [design.LEARNERS[name] for name in learners],
+                stem.with_name(f"{stem.name}-{protocol}"),
+                k=design.K,
+                folds=design.FOLDS,
+                seed=design.SEED,
+                protocol=protocol,
+                reports=False,
+            )
+        by_protocol[protocol] = _figures(results, len(sets), len(learners))
+    return ScoreGrid(tuple(sets), tuple(learners), by_protocol)
+
+
+def score_synthetic(samples: int, learners: Sequence[str], stem: Path) -> dict[str, ScoreGrid]:
+    """For each of the nine Gaussian sets, the scores of its samples, drawn with seeds from 1."""
+    seeds = range(1, samples + 1)
+    drawn = [generate(kind, seed=seed) for kind in gaussians.KINDS for seed in seeds]
+    scores = score_sets({data.relation: data for data in drawn}, learners, stem)
+
+    def part(rows: slice) -> ScoreGrid:
+        figures = {protocol: array[rows] for protocol, array in scores.by_protocol.items()}
+        return ScoreGrid(scores.sets[rows], scores.learners, figures)
+
+    return {
+        kind: part(slice(index * samples, (index + 1) * samples))
+        for index, kind in enumerate(gaussians.KINDS)
+    }
+
+
+def _accept_small_classes(sets: Mapping[str, Dataset]) -> None:
+    """The thesis chose its sets, and the user can do nothing about their rare classes."""
+    for name in set(sets) & set(design.THESIS_SETS):
+        pattern = f"{re.escape(sets[name].relation)}: .* fewer rows than"
+        warnings.filterwarnings("ignore", pattern, WekarankWarning)
+
+
+def _figures(results: BatchResults, n_sets: int, n_learners: int) -> Floats:
+    if failures := results.failures:
+        first = failures[0]
+        raise RunError(
+            f"{counted(len(failures), 'cross-validation')} failed, and a mean needs them all. "
+            f"The first was {first['learner']} on {first['dataset']}: {first['cause']} "
+            "The rest are kept, so running again repeats only what failed."
+        )
+    frame = results.to_frame()
+    # Each method's rows come by data set, then by learner, then by level.
+    figures = [frame.loc[frame["method"] == method, list(METRICS)] for method in METHODS]
+    shape = len(METHODS), n_sets, n_learners, design.K, len(METRICS)
+    return np.array(figures, dtype=float).reshape(shape).transpose(1, 2, 0, 4, 3)

@@ -5,7 +5,7 @@ import json
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +17,12 @@ from wekarank.data.dataset import Dataset
 from wekarank.evaluation.result import Evaluation
 from wekarank.evaluation.validation import cross_validate
 from wekarank.replications.thesis import design
-from wekarank.replications.thesis.scores import CONFIGURATIONS, Timing
 from wekarank.support.errors import InputError, note
 from wekarank.support.files import write_text
-from wekarank.support.progress import Progress
+from wekarank.support.run import report_progress, unreported
+
+#: In the order of Table 4.8.
+CONFIGURATIONS = ("classifier", "static", "dynamic")
 
 _HEADER = {"format": "wekarank-times", "format_version": 1}
 
@@ -29,25 +31,36 @@ MAX_ROUNDS = 7
 _SECONDS_FOR_ROUNDS = 15
 
 
+@dataclass(frozen=True)
+class Timing:
+    """Means over the folds, for one learner in one of `CONFIGURATIONS`."""
+
+    train_ms: float
+    test_ms: float
+    models: float
+    #: A SHA-256 of all rows' lists, to tell whether two configurations ranked alike.
+    lists: str
+
+    @property
+    def total_ms(self) -> float:
+        return self.train_ms + self.test_ms
+
+
 def measure_times(
-    learners: Mapping[str, str],
-    data: Dataset,
-    versions: Mapping[str, str],
-    store: Path,
-    progress: Progress,
+    learners: Mapping[str, str], data: Dataset, versions: Mapping[str, str], store: Path
 ) -> dict[str, dict[str, Timing]]:
     """Time each learner, unless ``store`` has its times for this data and these versions."""
     conditions = {"data": data.fingerprint, **versions}
-    kept = load_times(store, conditions)
+    kept = _load_times(store, conditions)
     if reused := [name for name, line in learners.items() if line in kept]:
         note(f"the times of {', '.join(reused)} are from {store}. Delete it to measure again.")
-    for done, line in enumerate(learners.values()):
-        progress(done, len(learners))
+    for done, line in enumerate(learners.values(), 1):
         if line not in kept:
-            with _stock_weka():
+            with _stock_weka(), unreported():
                 kept[line] = _time_learner(line, data)
             content = {**_HEADER, "conditions": conditions, "times": kept}
             write_text(store, json.dumps(content, indent=1, default=asdict) + "\n")
+        report_progress(done, len(learners))
     return {name: kept[line] for name, line in learners.items()}
 
 
@@ -100,7 +113,7 @@ def _fastest(rounds: list[Evaluation]) -> Timing:
     return Timing(train_ms, test_ms, rounds[0].models_trained / design.FOLDS, lists)
 
 
-def load_times(store: Path, conditions: Mapping[str, str]) -> dict[str, dict[str, Timing]]:
+def _load_times(store: Path, conditions: Mapping[str, str]) -> dict[str, dict[str, Timing]]:
     """Times by learner's line. Those measured under other conditions do not count."""
     if not store.exists():
         return {}

@@ -8,34 +8,24 @@ from typing import Any
 
 from wekarank.bridge import jvm
 from wekarank.cascade.learners import choose_learner
-from wekarank.replications.result import judged, report_folder
-from wekarank.replications.thesis import design, sources
-from wekarank.replications.thesis import plots as thesis_plots
-from wekarank.replications.thesis.batches import score_sets, score_synthetic
-from wekarank.replications.thesis.claims import judge
+from wekarank.replications.replication import report_folder
+from wekarank.replications.thesis import data_sets, design, plots
+from wekarank.replications.thesis.design import Names
 from wekarank.replications.thesis.report import ThesisReplication
+from wekarank.replications.thesis.scores import score_sets, score_synthetic
 from wekarank.replications.thesis.timing import measure_times
 from wekarank.support.checks import whole_number
-from wekarank.support.errors import InputError, either
+from wekarank.support.errors import InputError, argument, either
 from wekarank.support.files import PathLike
-from wekarank.support.progress import Progress, no_progress, stages
-from wekarank.support.threads import threads_for
+from wekarank.support.run import Progress, running, stage
 from wekarank.support.version import __version__
 
 DEFAULT_SAMPLES, MAX_SAMPLES = 3, 100
 
 _WITH_DATA = ("4.7", *design.PUBLIC_TABLES)
 _WITH_LEARNERS = ("4.6", "4.8", *design.PUBLIC_TABLES, "4.16")
-#: The tables that each setting changes.
-_APPLIES_TO = {
-    "data": _WITH_DATA,
-    "download": _WITH_DATA,
-    "sets": _WITH_DATA,
-    "learners": _WITH_LEARNERS,
-    "samples": ("4.16",),
-}
-
-Names = Iterable[str] | str | None
+#: Other commands' flag for ``learners`` is -W.
+_LEARNERS = either("learners", "--learners")
 
 
 def replicate_thesis(
@@ -49,7 +39,7 @@ def replicate_thesis(
     learners: Names = None,
     samples: int | None = None,
     jobs: int | None = None,
-    progress: Progress = no_progress,
+    progress: Progress | None = None,
 ) -> ThesisReplication:
     """Rebuild chapter 4 of Marques (2015), judge its claims, and write the report.
 
@@ -92,39 +82,41 @@ def replicate_thesis(
     --------
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     replicate_thesis(folder, "4.1-4.5").claims[0].evidence
+    ...     replicate_thesis(folder, "4.1-4.5").claims[0].ours
     '39 of 39 figures agree to the printed digit.'
     """
     files = [data] if isinstance(data, str | os.PathLike) else list(data)
     sets, learners = design.listed("sets", sets), design.listed("learners", learners)
     chosen = design.chosen_tables(tables)
-    _refuse_idle_settings(chosen, [files, download, sets, learners, samples is not None])
+    for name, is_given, changed in (
+        (argument("data"), files, _WITH_DATA),
+        (argument("download"), download, _WITH_DATA),
+        (argument("sets"), sets, _WITH_DATA),
+        (_LEARNERS, learners, _WITH_LEARNERS),
+        (argument("samples"), samples is not None, ("4.16",)),
+    ):
+        if is_given and not set(chosen) & set(changed):
+            raise InputError(
+                f"{name} would do nothing for the tables named. Leave it out, or add one of "
+                f"{', '.join(changed)}."
+            )
     if read_options and not files:
         given = either("read_options", "-c and the other reading options")
-        raise InputError(f"{given} apply only to files given with {design.setting('data')}.")
-    threads_for(jobs)
+        raise InputError(f"{given} apply only to files given with {argument('data')}.")
     learners = design.chosen_names("learner", learners, list(design.LEARNERS))
     samples = DEFAULT_SAMPLES if samples is None else samples
-    samples = whole_number(design.setting("samples"), samples, 1, MAX_SAMPLES)
+    samples = whole_number(argument("samples"), samples, 1, MAX_SAMPLES)
     chosen = _tables_covering(learners, chosen, are_named=bool(tables))
-    found = {}
-    if set(chosen) & set(_WITH_DATA):
-        found = sources.public_sources(Path(output), files, download, sets, **(read_options or {}))
-    plots = [f"{name}.png" for table, name in thesis_plots.NAMES.items() if table in chosen]
-    with report_folder(ThesisReplication, output, plots, files) as folder:
-        result = replace(_quick_parts(chosen, learners), sources=found)
-        result = judged(_measured(result, folder, samples, jobs, progress), judge)
-        result.save(folder)
+    pictures = [f"{name}.png" for table, name in plots.NAMES.items() if table in chosen]
+    with running(jobs, progress):
+        found = {}
+        if set(chosen) & set(_WITH_DATA):
+            found = data_sets.public_sets(Path(output), files, download, sets, read_options or {})
+        with report_folder(output, pictures, files) as folder:
+            result = replace(_quick_parts(chosen, learners), sources=found)
+            result = _with_slow_parts(result, folder, samples)
+            result.save(folder)
     return result
-
-
-def _refuse_idle_settings(tables: Sequence[str], given: Sequence[object]) -> None:
-    for (name, changed), is_given in zip(_APPLIES_TO.items(), given, strict=True):
-        if is_given and not set(tables) & set(changed):
-            raise InputError(
-                f"{design.setting(name)} would do nothing for the tables named. Leave it out, or "
-                f"add one of {', '.join(changed)}."
-            )
 
 
 def _tables_covering(
@@ -135,7 +127,7 @@ def _tables_covering(
     if empty and are_named:
         raise InputError(
             f"Table {empty[0]} covers only {', '.join(design.TABLE_LEARNERS[empty[0]])}. "
-            f"Add one of them to {design.setting('learners')}, or leave the table out."
+            f"Add one of them to {_LEARNERS}, or leave the table out."
         )
     return tuple(table for table in tables if table not in empty)
 
@@ -151,15 +143,13 @@ def _quick_parts(tables: tuple[str, ...], learners: Sequence[str]) -> ThesisRepl
         design.published_figures(),
         learners=lines,
         examples={t: cells for t, cells in design.worked_examples().items() if t in tables},
-        clouds=sources.clouds() if set(tables) & {"4.15", *thesis_plots.FIGURES} else {},
+        clouds=data_sets.clouds() if set(tables) & {"4.15", *design.FIGURES} else {},
         versions=versions,
     )
 
 
-def _measured(
-    result: ThesisReplication, folder: Path, samples: int, jobs: int | None, progress: Progress
-) -> ThesisReplication:
-    """With the slow parts, which are kept in ``folder``."""
+def _with_slow_parts(result: ThesisReplication, folder: Path, samples: int) -> ThesisReplication:
+    """Their measurements are kept in ``folder``."""
     learners = {table: design.learners_of(table, result.learners) for table in result.tables}
     timed, synthetic = learners.get("4.8", []), learners.get("4.16", [])
     public = list(result.learners) if set(result.tables) & set(design.PUBLIC_TABLES) else []
@@ -167,15 +157,17 @@ def _measured(
     rows = sum(data.n_rows for data in sets.values())
     # Rough costs, which only pace the progress bar.
     costs = 25 * len(timed), len(public) * rows / 400, 40 * len(synthetic) * samples
-    bars = stages(progress, *costs)
     if timed:
         lines = {name: result.learners[name] for name in timed}
-        data = sources.bundled(design.TIMED_SET)
-        times = measure_times(lines, data, result.versions, folder / "times.json", bars[0])
+        data = data_sets.bundled(design.TIMED_SET)
+        with stage(0, sum(costs), costs[0]):
+            times = measure_times(lines, data, result.versions, folder / "times.json")
         result = replace(result, times=times)
     if public:
-        result = replace(result, public=score_sets(sets, public, folder / "public", jobs, bars[1]))
+        with stage(costs[0], sum(costs), costs[1]):
+            result = replace(result, public=score_sets(sets, public, folder / "public"))
     if synthetic:
-        by_kind = score_synthetic(samples, synthetic, folder / "synthetic", jobs, bars[2])
+        with stage(sum(costs[:2]), sum(costs), costs[2]):
+            by_kind = score_synthetic(samples, synthetic, folder / "synthetic")
         result = replace(result, synthetic=by_kind)
     return result

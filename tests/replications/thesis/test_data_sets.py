@@ -1,4 +1,3 @@
-import shutil
 from urllib.error import URLError
 
 import numpy as np
@@ -6,12 +5,12 @@ import pytest
 from sklearn import datasets
 from sklearn.utils import Bunch
 
-from wekarank.data.bundled import bundled_folder
-from wekarank.data.generated import generate
-from wekarank.data.io.writing import write
-from wekarank.replications.thesis import design
-from wekarank.replications.thesis.sources import public_sources
-from wekarank.support.errors import InputError, RunError, WekarankNote
+from wekarank import InputError, RunError, WekarankWarning, generate, read, replicate_thesis, write
+
+OFFLINE_SETS = [
+    *("iris", "wine", "glass", "balance-scale", "segment-challenge", "car", "nursery"),
+    "poker-hand",
+]
 
 
 @pytest.fixture(autouse=True)
@@ -22,17 +21,23 @@ def offline(monkeypatch):
     monkeypatch.setattr(datasets, "fetch_covtype", fail)
 
 
-def gather(folder, data=(), download=False, sets=None):
-    return public_sources(folder, data, download, sets)
+def table_4_7(folder, data=(), **settings):
+    return replicate_thesis(folder / "out", "4.7", data=data, **settings)
+
+
+def gather(*arguments, **settings):
+    return table_4_7(*arguments, **settings).sources
 
 
 def iris_as(path):
     path.parent.mkdir(exist_ok=True)
-    return shutil.copy(bundled_folder() / "iris.arff", path)
+    write(read("iris"), path, format="arff")
+    return path
 
 
 def test_the_offline_sets_have_the_sizes_of_table_4_7(tmp_path):
-    sources, published = gather(tmp_path), design.published_figures()["data"]
+    result = table_4_7(tmp_path)
+    sources, published = result.sources, result.published["data"]
     assert set(published) - set(sources) == {"data-zero", "covtype-01percent"}
     for name, source in sources.items():
         data = source.data
@@ -49,7 +54,7 @@ def test_a_file_in_the_working_folder_does_not_pass_for_a_bundled_set(tmp_path, 
 def test_files_replace_or_add_by_name(tmp_path):
     files = [iris_as(tmp_path / "Poker-Hand.arff"), iris_as(tmp_path / "mine.arff")]
     sources = gather(tmp_path, files)
-    assert list(sources) == [*design.OFFLINE_SETS, "mine"]
+    assert list(sources) == [*OFFLINE_SETS, "mine"]
     assert sources["poker-hand"].data.n_rows == 150
     assert sources["poker-hand"].origin == "from Poker-Hand.arff"
 
@@ -57,8 +62,8 @@ def test_files_replace_or_add_by_name(tmp_path):
 def test_a_folder_gives_only_the_thesis_sets(tmp_path):
     iris_as(tmp_path / "covtype-01percent.arff")
     iris_as(tmp_path / "letter.arff")
-    with pytest.warns(WekarankNote, match="passed over 1 file"):
-        assert list(gather(tmp_path, [tmp_path])) == [*design.OFFLINE_SETS, "covtype-01percent"]
+    with pytest.warns(WekarankWarning, match="passed over 1 file"):
+        assert list(gather(tmp_path, [tmp_path])) == [*OFFLINE_SETS, "covtype-01percent"]
 
 
 def test_unusable_files_are_refused(tmp_path):
@@ -85,7 +90,7 @@ def test_the_download_is_sampled_once_and_kept(tmp_path, monkeypatch):
         target=(numbers % 7 + 1).astype(np.int32),
         feature_names=["Elevation", "Aspect"],
     )
-    with monkeypatch.context() as online, pytest.warns(WekarankNote, match="fetching"):  # noqa: PT031
+    with monkeypatch.context() as online, pytest.warns(WekarankWarning, match="fetching"):  # noqa: PT031
         online.setattr(datasets, "fetch_covtype", lambda: stand_in)
         data = gather(tmp_path, download=True)["covtype-01percent"].data
     rows = data.column(0).astype(int)

@@ -1,6 +1,7 @@
 """Gathering the data sets: bundled, simulated, downloaded or the user's own."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,24 +17,31 @@ from wekarank.data.io.formats import data_files, table_name
 from wekarank.data.io.reading import read
 from wekarank.data.io.writing import write
 from wekarank.replications.thesis import design
-from wekarank.replications.thesis.scores import Source
-from wekarank.support.errors import InputError, RunError, counted, note, some_of
+from wekarank.support.errors import InputError, RunError, argument, counted, note, some_of
 from wekarank.support.files import PathLike, output_folder
 
 _COVERTYPE_ROWS = 5810
 _FIGURE_3_2_SIZES = (250, 250, 3000)
 
 
-def public_sources(
+@dataclass(frozen=True)
+class PublicSet:
+    """One of Table 4.7's data sets, and where our copy is from."""
+
+    data: Dataset
+    origin: str
+
+
+def public_sets(
     folder: Path,
     data: Iterable[PathLike],
     download: bool,
-    sets: Iterable[str] | str | None,
-    **read_options: Any,
-) -> dict[str, Source]:
+    sets: design.Names,
+    read_options: Mapping[str, Any],
+) -> dict[str, PublicSet]:
     """Table 4.7's sets by name. A file in ``data`` replaces the set of its name, or adds one."""
     files = _named_files(data)
-    by_data, by_download, by_sets = map(design.setting, ("data", "download", "sets"))
+    by_data, by_download, by_sets = map(argument, ("data", "download", "sets"))
     if download and design.COVERTYPE in files:
         raise InputError(f"{by_data} already gives {design.COVERTYPE}. Leave out {by_download}.")
     asked_for = [design.COVERTYPE] * download + list(files)
@@ -112,7 +120,7 @@ def _thesis_files(folder: PathLike) -> list[Path]:
     return wanted
 
 
-def _given(data: Dataset, file: Path) -> Source:
+def _given(data: Dataset, file: Path) -> PublicSet:
     if data.relation.startswith("simulated-network"):
         raise InputError(
             "the simulated network has only Data-Zero's shape, so it stays out of the thesis's "
@@ -127,16 +135,17 @@ def _given(data: Dataset, file: Path) -> Source:
             file,
         )
     check_folds(data, design.FOLDS)
-    is_simulated = data.relation.startswith("simulated-")
-    return Source(data, f"{'simulated, ' * is_simulated}from {file.name}")
+    if data.relation.startswith("simulated-"):
+        return PublicSet(data, f"simulated, from {file.name}")
+    return PublicSet(data, f"from {file.name}")
 
 
-def _own(name: str, folder: Path) -> Source:
+def _own(name: str, folder: Path) -> PublicSet:
     if name == design.POKER:
-        return Source(generate(name, seed=design.SEED), "simulated stand-in")
+        return PublicSet(generate(name, seed=design.SEED), "simulated stand-in")
     if name == design.COVERTYPE:
-        return Source(_covertype(folder), "a random 1% of Covertype")
-    return Source(bundled(name), "bundled, another sample" if name == "nursery" else "bundled")
+        return PublicSet(_covertype(folder), "a random 1% of Covertype")
+    return PublicSet(bundled(name), "bundled, another sample" if name == "nursery" else "bundled")
 
 
 def _covertype(folder: Path) -> Dataset:
@@ -156,7 +165,7 @@ def _download_covertype() -> Dataset:
     except (OSError, EOFError, ValueError) as error:
         raise RunError(
             f"Covertype could not be downloaded ({error}). Try again when online, give a copy "
-            f"named {design.COVERTYPE}.arff to {design.setting('data')}, or leave the set out."
+            f"named {design.COVERTYPE}.arff to {argument('data')}, or leave the set out."
         ) from error
     rows = frozen_random(design.SEED).permutation(len(source.target))[:_COVERTYPE_ROWS]
     labels = np.unique(source.target)

@@ -12,18 +12,20 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from tests.helpers import shared_file
-from wekarank.data.attribute import Attribute
-from wekarank.data.dataset import Dataset
-from wekarank.data.io.reading import read, read_matching
-from wekarank.data.io.writing import write
+from wekarank import (
+    Attribute,
+    Dataset,
+    WekarankWarning,
+    read,
+    read_matching,
+    replicate_submodular,
+    write,
+)
 from wekarank.data.splitting import stratified_split
-from wekarank.replications.claims import FAILS, HOLDS, NOT_RUN, UNCLEAR
-from wekarank.replications.submodular import experiment as submodular_replication
-from wekarank.replications.submodular.corpus import labelled_texts
-from wekarank.replications.submodular.experiment import replicate_submodular
-from wekarank.replications.submodular.report import Score, SubmodularReplication
 from wekarank.submodular import reduce_dataset
-from wekarank.support.errors import WekarankWarning
+
+HOLDS, FAILS = "Holds", "Does not hold"
+UNCLEAR, NOT_RUN = "Too close to call", "Not checked in this run"
 
 
 def simulated(n, seed, classes=2):
@@ -51,11 +53,6 @@ def write_tweets(path, texts, y=None):
 def plain_auc(train, train_y, test, test_y):
     model = LogisticRegression(max_iter=1000).fit(train, train_y)
     return roc_auc_score(test_y, model.decision_function(test))
-
-
-@pytest.fixture(autouse=True)
-def one_seed(monkeypatch):
-    monkeypatch.setattr(submodular_replication, "REPEATS", 1)
 
 
 def test_tweets_against_a_plain_scikit_learn_pipeline(cli):
@@ -117,7 +114,7 @@ def test_tweets_are_tested_on_a_second_file_of_tweets(cli):
 
 
 def test_test_rows_without_a_class_are_not_dropped_in_silence(monkeypatch):
-    monkeypatch.setattr(submodular_replication, "MOST_PCA_ROWS", 10)
+    monkeypatch.setattr("wekarank.replications.submodular.experiment.MOST_PCA_ROWS", 10)
     train, test = as_dataset(*simulated(40, seed=0)), as_dataset(*simulated(20, seed=1))
     values, shares = test.values.copy(), []
     values[:3, 1] = np.nan
@@ -134,12 +131,18 @@ def test_test_rows_without_a_class_are_not_dropped_in_silence(monkeypatch):
     assert ("PCA" in result.methods, shares[-1]) == (False, 1)
 
 
+@pytest.fixture(scope="module")
+def result():
+    return replicate_submodular(as_dataset(*simulated(40, seed=0)), sizes=[10])
+
+
+@pytest.mark.filterwarnings("ignore:.*read the whole numbers")
 @pytest.mark.parametrize("header", ["Text,Target", "TEXT,TARGET"])
 def test_tweets_cut_down_and_recased_are_still_tweets(tmp_path, header):
+    # A reader takes texts that repeat for labels.
     (tmp_path / "cut.csv").write_text(header + "\n" + "fire here,1\nnice day,0\n" * 20)
-    texts = labelled_texts(read(tmp_path / "cut.csv"))
-    assert texts.attributes[0] == Attribute(header[:4], "string", ("fire here", "nice day"))
-    assert [texts.classes[index] for index in texts.y] == ["1", "0"] * 20
+    full = replicate_submodular(tmp_path / "cut.csv", sizes=[50]).full
+    assert (full.columns, full.auc) == (4, 1)
 
 
 @pytest.mark.parametrize(
@@ -150,13 +153,16 @@ def test_tweets_cut_down_and_recased_are_still_tweets(tmp_path, header):
         (30, None, [FAILS, UNCLEAR, FAILS, NOT_RUN]),
     ],
 )
-def test_the_verdicts_on_time_follow_the_times(lazy, pca, expected):
+def test_the_verdicts_on_time_follow_the_times(result, lazy, pca, expected):
+    def row(seconds, auc=0.9):
+        return [replace(result.full, auc=auc, reduction_seconds=seconds)]
+
     times = {"naive": 10, "two-stage": 11, "approximate-lazy": 9, "stochastic": 2, "sample": 20}
-    rows = {name: [Score(1, 0.9, time, 0)] for name, time in (times | {"lazy": lazy}).items()}
-    methods = {"feature-based": rows["lazy"]} | ({"PCA": [Score(1, 0.8, pca, 0)]} if pca else {})
-    settings = {("sqrt", name): row for name, row in rows.items()}
-    result = SubmodularReplication("", None, 1, 1, 1, 7, 3, (1,), None, settings, methods)
-    claims = list(submodular_replication.judge(result))
+    settings = {("sqrt", name): row(time) for name, time in (times | {"lazy": lazy}).items()}
+    methods = {"feature-based": row(lazy)} | ({"PCA": row(pca, auc=0.8)} if pca else {})
+    made = replace(result, settings=settings, methods=methods)
+    starts = ("Lazy is quicker than", "Two-stage", "Lazy is quicker even", "PCA", "Feature-based")
+    claims = [claim for start in starts for claim in made.claims if claim.text.startswith(start)]
     assert [claim.verdict for claim in claims] == [*expected, HOLDS if pca else NOT_RUN]
     # Table 1's rows add up to 1079.52 and 1148.00 seconds, and lazy's to 875.41.
     assert claims[0].published == "naive takes 1.23, two-stage takes 1.31 times as long"

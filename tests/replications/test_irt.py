@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -5,8 +6,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from tests.helpers import shared_file
-from wekarank.replications.irt.experiment import find_banknote
-from wekarank.replications.irt.report import IrtReplication, Method
+from wekarank import WekarankWarning, read, replicate_irt
 
 
 def test_banknote(cli):
@@ -40,16 +40,36 @@ def test_other_data_is_marked_and_every_output_is_written(cli):
     assert {path.name for path in Path("out").glob("*.png")} == {"accuracy.png", "generations.png"}
 
 
-def test_the_accuracy_axis_ends_at_100_when_every_run_is_perfect():
-    figure = Figure()
-    IrtReplication("r", True, 1, (Method("m", (100.0,), 69, 0.1),)).plot(figure.subplots())
-    assert 100 < figure.axes[0].get_xlim()[1] < 101
+@pytest.fixture(scope="module")
+def on_iris():
+    """The result, and the shares of the work that were reported on the way."""
+    shares = []
+    with pytest.warns(WekarankWarning, match="not banknote"):
+        result = replicate_irt(
+            read("iris").take(range(0, 100, 4)),
+            runs=1,
+            progress=lambda done, total: shares.append(done / total),
+        )
+    return result, shares
 
 
-def test_hidden_and_lock_files_are_no_second_banknote(tmp_path):
+def test_progress_rises_to_its_end(on_iris):
+    _, shares = on_iris
+    assert shares == sorted(shares)
+    assert shares[0] <= 1 / 8
+    assert shares[-1] == 1
+
+
+def test_the_accuracy_axis_ends_at_100_when_every_run_is_perfect(on_iris):
+    result, _ = on_iris
+    perfect = tuple(replace(method, accuracies=(100.0,)) for method in result.methods)
+    assert 100 < replace(result, methods=perfect).plot(Figure().subplots()).get_xlim()[1] < 101
+
+
+def test_hidden_and_lock_files_are_no_second_banknote(cli):
     for name in ("banknote.csv", "._banknote.csv", "~$banknote.csv"):
-        (tmp_path / name).touch()
-    assert find_banknote(tmp_path) == tmp_path / "banknote.csv"
+        Path(name).touch()
+    assert cli("replicate", "irt", "--data", ".").err.startswith("Error: banknote.csv: ")
 
 
 @pytest.mark.parametrize(

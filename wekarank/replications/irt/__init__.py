@@ -1,1 +1,0 @@
-"""Cardoso, Francês and Alves's evolved networks on banknote."""
