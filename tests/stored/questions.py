@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import joblib
 import numpy as np
+import pytest
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.naive_bayes import GaussianNB
@@ -78,6 +79,22 @@ def plain(value):
     if value is None or isinstance(value, str | int):
         return value
     return getattr(value, "__name__", None) or " ".join(repr(value).split())
+
+
+def assert_same(now, then, where):
+    """Numbers may differ in their last digits, and a mapping may have gained keys."""
+    if isinstance(then, dict):
+        assert now.keys() >= then.keys(), where
+        for key in then:
+            assert_same(now[key], then[key], f"{where}: {key}")
+    elif isinstance(then, list):
+        assert len(now) == len(then), where
+        for at, pair in enumerate(zip(now, then, strict=True)):
+            assert_same(*pair, f"{where}[{at}]")
+    elif isinstance(then, float):
+        assert now == pytest.approx(then, rel=1e-6, abs=1e-9), where
+    else:
+        assert (now, type(now)) == (then, type(then)), where
 
 
 def pickled_again(estimator):

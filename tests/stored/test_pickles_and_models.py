@@ -6,7 +6,7 @@ import json
 import pytest
 
 import wekarank as wr
-from tests.stored.questions import FIXTURES, QUESTIONS, opened, plain, rows_as
+from tests.stored.questions import FIXTURES, QUESTIONS, assert_same, opened, plain, rows_as
 
 RECORDS = {
     f"{file.parent.name}/{name}": record
@@ -21,24 +21,8 @@ pytestmark = pytest.mark.filterwarnings(
 )
 
 
-def assert_same(now, then, where):
-    """Numbers may differ in their last digits, and a mapping may have gained keys."""
-    if isinstance(then, dict):
-        assert now.keys() >= then.keys(), where
-        for key in then:
-            assert_same(now[key], then[key], f"{where}: {key}")
-    elif isinstance(then, list):
-        assert len(now) == len(then), where
-        for at, pair in enumerate(zip(now, then, strict=True)):
-            assert_same(*pair, f"{where}[{at}]")
-    elif isinstance(then, float):
-        assert now == pytest.approx(then, rel=1e-6, abs=1e-9), where
-    else:
-        assert (now, type(now)) == (then, type(then)), where
-
-
 def test_every_stored_file_has_answers():
-    files = {f"{path.parent.name}/{path.name}" for path in FIXTURES.glob("*.*.*/*")}
+    files = {f"{path.parent.name}/{path.name}" for path in FIXTURES.glob("*/*")}
     assert files - set(RECORDS) == {"0.1.0/answers.json", "0.2.0/answers.json"}
 
 

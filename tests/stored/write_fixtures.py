@@ -202,7 +202,7 @@ def main():
     FOLDER.mkdir(exist_ok=True)
     releases = {
         folder: json.loads(file.read_text()) if (file := folder / "answers.json").exists() else {}
-        for folder in sorted(FIXTURES.glob("*.*.*"))
+        for folder in sorted(FIXTURES.glob("[0-9]*"))
         if folder <= FOLDER
     }
     for cases in [since_the_first_release, since_the_second_release][: len(releases)]:

@@ -1,0 +1,48 @@
+"""A batch's folder from 0.2.0: its store, its record of files, and what it reported.
+
+The batch has a sweep, two methods, a reduction, two runs, and a learner that fails.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import ROOT
+from tests.stored.questions import FIXTURES, assert_same
+
+BATCH = [
+    *("batch", "iris.arff", "wine.arff", "-W", "tree=J48 -M {2,8}", "-W", "LinearRegression"),
+    *("--method", "cascade", "--method", "pairwise"),
+    *("--reduce", "none", "--reduce", "select rows=50%"),
+    *("-x", 2, "--runs", 2, "-k", 2, "-o", "out"),
+]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    shutil.unpack_archive(FIXTURES / "batch-0.2.0.zip", tmp_path)
+    return tmp_path / "out"
+
+
+def test_its_report_has_the_same_figures_and_files(cli, folder):
+    files = {path: path.read_text() for path in (folder / "results.csv", folder / "results.arff")}
+    for path in files:
+        path.unlink()
+    reported = cli("report", "out", "--json").json
+    assert_same(reported, json.loads(Path("report.json").read_text()), "report")
+    assert cli("report", "out").code == 0
+    assert {path: path.read_text() for path in files} == files
+
+
+def test_its_record_lets_a_report_replace_the_files_that_it_names(cli, folder):
+    (folder / "report.html").write_text("cut short")
+    assert cli("report", "out").code == 0
+    assert "Leaderboard" in (folder / "report.html").read_text()
+
+
+def test_running_it_again_computes_only_what_failed(cli, folder):
+    for name in ("iris.arff", "wine.arff"):
+        shutil.copy(ROOT / "arff" / name, name)
+    assert "0 computed, 16 already stored, 8 failed" in cli(*BATCH).out
