@@ -15,8 +15,8 @@ from wekarank.cascade.loop import Ranking
 from wekarank.cascade.methods import METHODS
 from wekarank.ranker.calibration import Answers, Calibration
 from wekarank.ranker.coverage import coverage_by_class
-from wekarank.ranker.ratings import rate
-from wekarank.ranker.watch import DriftWatch
+from wekarank.ranker.drift import DriftWatch
+from wekarank.ranker.thresholds import rate
 
 CONFIDENCE = 0.95
 FRESH_ROWS = 12_000

@@ -6,4 +6,8 @@ They are listed in ``__init__.pyi``, and each is imported on first use.
 
 import lazy_loader
 
+from wekarank import old_pickles
+
+old_pickles.install()
+
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -125,7 +125,7 @@ def test_labels_keep_their_type_through_a_file(tmp_path, glass):
     loaded = wr.load(tmp_path / "m")
     assert loaded.classes_.tolist() == [0, 10, 20, 40, 50, 60]
     assert (loaded.rank(X) == ranker.rank(X)).all()
-    assert loaded.get_params() == ranker.get_params() | {"k": 3}
+    assert loaded.get_params() == ranker.get_params()
 
 
 def test_a_grid_search_over_a_pipeline_in_two_processes():

@@ -78,6 +78,15 @@ class WekaLearner:
         self._classifier = classifier
         self._blueprint = java_class("weka.core.SerializedObject")(classifier)
 
+    @classmethod
+    def unbuilt(cls, text: str, command: str) -> "WekaLearner":
+        """From what one said of itself earlier, without Java."""
+        learner = object.__new__(cls)
+        learner.text = text
+        learner.class_name, _, learner.options = command.partition(" ")
+        learner.name = learner.class_name.rpartition(".")[2]
+        return learner
+
     def __getstate__(self) -> dict[str, str]:
         return {name: getattr(self, name) for name in ("text", "class_name", "name", "options")}
 

@@ -42,14 +42,17 @@ def choose_learner(learner: Any, labels: Any = None, *, filters: Any = None) -> 
 
 def weka_line(given: Any) -> str | None:
     """A line, a saved model's path, a `Weka` or a pww3 object as text; None for anything else."""
-    given = as_text_if_wrapped(given)
+    given = unwrapped(given)
     if isinstance(given, WekaLearner):
         return given.text
     return str(given) if isinstance(given, str | Path | Weka) else None
 
 
-def as_text_if_wrapped(learner: Any) -> Any:
-    """A pww3 object's command line. Whoever has such an object has imported its module."""
+def unwrapped(learner: Any) -> Any:
+    """With a pww3 object's command line in its place, also within a list."""
+    if type(learner) in (list, tuple):
+        return type(learner)(map(unwrapped, learner))
+    # Whoever has such an object has imported its module.
     wrappers = sys.modules.get("weka.core.classes")
     if wrappers is not None and isinstance(learner, wrappers.OptionHandler):
         return str(learner.to_commandline())

@@ -17,9 +17,10 @@ from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.errors import InputError, LearnerBalked, WekarankError
 from wekarank.support.learner_checks import usable_probabilities, warn_of_small_weights
+from wekarank.support.pickling import Pickled
 
 
-class OnFrame(BaseEstimator):  # type: ignore[misc]
+class OnFrame(Pickled, BaseEstimator):  # type: ignore[misc]
     """A scikit-learn classifier that is to get a pandas frame, with nothing coded or filled in.
 
     The frame has the attributes' names. Nominal attributes are categories of text, numbers are
@@ -32,15 +33,10 @@ class OnFrame(BaseEstimator):  # type: ignore[misc]
         does. A ranker's search names its parameters as in ``learner__estimator__max_depth``.
     """
 
+    _public_name = "wekarank.OnFrame"
+
     def __init__(self, estimator: Any) -> None:
         self.estimator = estimator
-
-
-class FrameCoder:
-    """Stands where a `Coder` does, and codes nothing."""
-
-    def transform(self, data: Dataset) -> Any:
-        return data.to_frame().iloc[:, list(data.feature_indices)]
 
 
 class SklearnLearner:
@@ -50,12 +46,9 @@ class SklearnLearner:
     such as ``class_weight`` name.
     """
 
-    # Pickles from version 0.1.0 lack it.
-    _on_frame = False
-
     def __init__(self, estimator: Any, labels: NDArray[Any] | None = None) -> None:
-        if isinstance(estimator, OnFrame):
-            self._on_frame, estimator = True, estimator.estimator
+        self._on_frame = isinstance(estimator, OnFrame)
+        estimator = estimator.estimator if self._on_frame else estimator
         self.name = type(estimator).__name__
         if not hasattr(estimator, "__sklearn_tags__") or not is_classifier(estimator):
             raise InputError(f"the learner must be a classifier, and {self.name} is not one.")
@@ -84,7 +77,7 @@ class SklearnLearner:
 
     def train(self, table: Dataset, rows: Ints) -> "SklearnModel":
         data = table.take(rows[table.y[rows] >= 0])
-        coder = FrameCoder() if self._on_frame else Coder.fit(data)
+        coder = None if self._on_frame else Coder.fit(data)
         labels = np.array(table.classes, dtype=object) if self._labels is None else self._labels
         y = labels[data.y]
         estimator = self._fresh_estimator(set(labels.tolist()) - set(y.tolist()))
@@ -93,7 +86,7 @@ class SklearnLearner:
             if (data.weights != 1).any()
             else {}
         )
-        features = coder.transform(data)
+        features = _features(data, coder)
         with _reworded(f"{self.name} failed to train"):
             estimator.fit(features, y, **weights)
         return SklearnModel(
@@ -113,6 +106,13 @@ class SklearnLearner:
         return estimator
 
 
+def _features(data: Dataset, coder: Coder | None) -> Any:
+    """Without a coder, a frame."""
+    if coder is None:
+        return data.to_frame().iloc[:, list(data.feature_indices)]
+    return coder.transform(data)
+
+
 def _weight_argument(estimator: Any, data: Dataset) -> str:
     if hasattr(estimator, "steps"):
         name, last = estimator.steps[-1]
@@ -129,11 +129,11 @@ def _weight_argument(estimator: Any, data: Dataset) -> str:
 @dataclass(frozen=True)
 class SklearnModel:
     estimator: Any
-    coder: Coder | FrameCoder
+    coder: Coder | None
     class_indices: dict[Any, int]
 
     def predict(self, table: Dataset, rows: Ints) -> tuple[Ints, Floats]:
-        features = self.coder.transform(table.take(rows))
+        features = _features(table.take(rows), self.coder)
         probabilities = np.zeros((len(rows), len(table.classes)))
         name = type(self.estimator).__name__
         with _reworded(f"{name} failed to predict"):

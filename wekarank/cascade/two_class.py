@@ -61,14 +61,14 @@ class Decomposed:
         data = table.take(rows[table.y[rows] >= 0])
         present = np.flatnonzero(data.class_counts).tolist()
         if len(present) <= 2:
-            return _Duels(self.base, {(0, 0): self._fit(data)}, "whole")
+            return Duels(self.base, {(0, 0): self._fit(data)}, "whole")
         if self.by_pairs:
             pairs = itertools.combinations(present, 2)
             models = {pair: self._fit(data.take(np.isin(data.y, pair))) for pair in pairs}
-            return _Duels(self.base, models, "votes")
+            return Duels(self.base, models, "votes")
         # The rest borrow another class's label, so that the header stays as it is.
         sides = zip(present, present[1:] + present[:1], strict=True)
-        return _Duels(self.base, {side: self._fit(_merged(data, *side)) for side in sides}, "own")
+        return Duels(self.base, {side: self._fit(_merged(data, *side)) for side in sides}, "own")
 
     def _fit(self, data: Dataset) -> Model:
         check_cancelled()
@@ -76,7 +76,7 @@ class Decomposed:
 
 
 @dataclass(frozen=True)
-class _Duels:
+class Duels:
     """Models by their two classes. ``tally`` says how their answers become one."""
 
     base: Learner
@@ -99,7 +99,7 @@ class _Duels:
         picks = np.where(totals[:, 0] > 0, scores.argmax(axis=1), NO_PICK)
         return picks, np.divide(scores, totals, out=np.zeros_like(scores), where=totals > 0)
 
-    def copy(self) -> "_Duels":
+    def copy(self) -> "Duels":
         return replace(self, models={key: model.copy() for key, model in self.models.items()})
 
     def describe(self) -> str:

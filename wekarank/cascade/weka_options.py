@@ -8,9 +8,10 @@ import numpy as np
 from wekarank.bridge.learner_lines import join_options, split_line
 from wekarank.bridge.serialization import line_of
 from wekarank.support.errors import InputError
+from wekarank.support.pickling import Pickled
 
 
-class Weka:
+class Weka(Pickled):
     """A Weka classifier, filter or kernel, with its options as named parameters.
 
     It goes wherever a line does. As a ranker's learner, it lets ``GridSearchCV`` and
@@ -34,6 +35,8 @@ class Weka:
     >>> str(Weka("Bagging", I=20, W=Weka("J48", M=5)))
     'Bagging -I 20 -W J48 -- -M 5'
     """
+
+    _public_name = "wekarank.Weka"
 
     def __init__(self, line: str, **options: Any) -> None:
         self.line = line

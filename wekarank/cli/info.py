@@ -64,13 +64,14 @@ def _network(path: Path) -> tuple[Any, Report]:
 
 
 def _cascade(path: Path, excluded: list[str] | None) -> tuple[Any, Report]:
-    from wekarank.ranker.model_file import load_cascade, read_manifest
+    from wekarank.ranker.model_file import load_model, read_model
     from wekarank.ranker.model_report import model_report, model_summary
 
     if excluded is None:
-        manifest = read_manifest(path)
-        return model_summary(manifest), model_report(manifest, str(path))
-    cascade, manifest = load_cascade(path)
-    text = cascade.describe(excluded)
-    summary = {**model_summary(manifest), "model_text": text}
-    return summary, model_report(manifest, str(path), (excluded, text))
+        summary = model_summary(read_model(path))
+        return summary, model_report(summary, str(path))
+    ranker = load_model(path)
+    # Taken first, since describing may train a model that the file does not hold.
+    summary = model_summary(ranker)
+    text = summary["model_text"] = ranker.describe(excluded)
+    return summary, model_report(summary, str(path), (excluded, text))

@@ -58,6 +58,6 @@ def command(
     """
     check_outputs([path], plot=plot)
     data = reader.read(path, not_ids=[settings[name] for name in column_splits() if settings[name]])
-    with progress_bar("Planning") as progress:
-        found = plan(learner, data, progress=progress, **settings)
+    with progress_bar("Planning"):
+        found = plan(learner, data, **settings)
     show(plan_report(found, data.relation), found.to_dict, as_json=as_json, plot=plot)

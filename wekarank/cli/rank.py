@@ -5,14 +5,12 @@ import sys
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from wekarank.bridge.jvm import Sweeper
-from wekarank.cascade.model_cache import Eviction
 from wekarank.cli.options.common import PATH, jobs_option, json_option, output_option, print_json
 from wekarank.cli.options.data import Reader, format_options
 from wekarank.cli.options.java import java_options
@@ -22,15 +20,15 @@ from wekarank.cli.stream import answer_lines
 from wekarank.data.bundled import locate
 from wekarank.data.io.csv.output import csv_lines
 from wekarank.ranker import rankings_report as rankings
-from wekarank.ranker.calibrating import adjusted
-from wekarank.ranker.fitted import FittedCascade
-from wekarank.ranker.listing import remembering
-from wekarank.ranker.model_file import load_cascade, save_cascade
+from wekarank.ranker.fitted import Ranker
+from wekarank.ranker.model_file import load_model, save_model
+from wekarank.ranker.pieces import remembering
 from wekarank.ranker.ranked_rows import Piece, Question, Tally
 from wekarank.render.text import render_text
 from wekarank.support.errors import counted, note, warn
 from wekarank.support.files import atomic_text
 from wekarank.support.progress import progress_bar
+from wekarank.support.run import running
 
 #: What ``--save`` is when it names no file.
 _IN_PLACE = ""
@@ -92,6 +90,7 @@ def command(
     confidence: float | None,
     save: str | None,
     as_json: bool,
+    jobs: int | None,
     eviction: dict[str, Any],
     **asked: Any,
 ) -> None:
@@ -108,16 +107,17 @@ def command(
         check_outputs([path, output], model=save or model)
 
     version = _version_of(model)
-    with progress_bar("Loading") as progress:
-        cascade, manifest = load_cascade(model, eviction, asked["jobs"], progress)
-        question = Question(adjusted(cascade, k, confidence, asked["jobs"], progress), **asked)
-    if question.model.calibration and (question.exclude or question.exclude_column):
-        note("with classes excluded, the confidence still sets the lengths but is no promise.")
-    with nullcontext() if save is None else _saving(cascade, manifest, model, save, version):
-        if path is None:
-            answer_lines(question, reader.formats, as_json=as_json)
-        else:
-            _answer_file(question, reader, path, output, as_json)
+    with running(jobs):
+        with progress_bar("Loading"):
+            ranker = load_model(model, eviction)
+            question = Question(ranker.adjusted(k, confidence), **asked)
+        if ranker.calibration and (question.exclude or question.exclude_column):
+            note("with classes excluded, the confidence still sets the lengths but is no promise.")
+        with nullcontext() if save is None else _saving(ranker, model, save, version):
+            if path is None:
+                answer_lines(question, reader.formats, as_json=as_json)
+            else:
+                _answer_file(question, reader, path, output, as_json)
 
 
 def _rows_file(names: Sequence[str], output: str | None, stream: bool) -> Path | None:
@@ -168,30 +168,26 @@ def _pieces(question: Question, reader: Reader, path: Path) -> Iterator[Piece]:
         for data, texts in itertools.chain((ahead.popleft() for _ in range(len(ahead))), pieces):
             if first_row > 1:
                 sweeper.sweep()
-            with progress_bar(f"Ranking from row {first_row:,}") as progress:
-                piece = question.answer(data, texts, first_row, source, progress, until_hit=True)
+            with progress_bar(f"Ranking from row {first_row:,}"):
+                piece = question.answer(data, texts, first_row, source, until_hit=True)
             yield piece
             first_row += data.n_rows
 
 
 @contextmanager
-def _saving(
-    cascade: FittedCascade, manifest: dict[str, Any], model: str, save: str, version: Any
-) -> Iterator[None]:
+def _saving(ranker: Ranker, model: str, save: str, version: Any) -> Iterator[None]:
     """Save after the block, also if Ctrl-C ends it, as it does a stream."""
 
     def keep() -> None:
-        target, count = save or model, len(cascade.trained_sets()) - len(manifest["models"])
+        target, count = save or model, len(ranker.trained_sets()) - len(ranker.stored)
         if Path(target).exists() and Path(target).samefile(model):
-            if not cascade.models.cost.models:
+            if not ranker.models.cost.models:
                 return
             if _version_of(model) != version:
                 warn(f"{model} was replaced while it ranked, so it is left as it now is.")
                 return
-        # The memory flags were for this run alone.
-        cascade.recipe = replace(cascade.recipe, eviction=Eviction(**manifest["eviction"]))
-        save_cascade(cascade, target, manifest["python"])
-        click.echo(f"Saved {counted(max(0, count), 'more model')} in {target}.", err=True)
+        save_model(ranker, target)
+        click.echo(f"Saved {counted(count, 'more model')} in {target}.", err=True)
 
     try:
         yield

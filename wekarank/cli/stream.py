@@ -13,10 +13,10 @@ from wekarank.data.io.limits import MAX_LINE_LENGTH
 from wekarank.data.io.lines import LineReader
 from wekarank.data.io.text_source import check_encoding
 from wekarank.data.matching import name_key
-from wekarank.ranker.listing import remembering
+from wekarank.ranker.drift import DriftWatch
+from wekarank.ranker.pieces import remembering
 from wekarank.ranker.ranked_rows import Piece, Question
 from wekarank.ranker.rankings_report import csv_names, csv_rows, explanation_texts, json_records
-from wekarank.ranker.watch import DriftWatch
 from wekarank.render.document import one_line
 from wekarank.support.errors import InputError, LearnerError, counted, marked_cause, warn
 from wekarank.support.run import spelled

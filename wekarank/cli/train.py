@@ -5,8 +5,6 @@ from typing import Any
 
 import click
 
-from wekarank.cascade.model_cache import Eviction
-from wekarank.cascade.splits import column_splits
 from wekarank.cli.options.common import (
     PATH,
     folds_option,
@@ -29,16 +27,17 @@ from wekarank.cli.options.ranking import (
     split_options,
 )
 from wekarank.cli.outputs import check_outputs, show
-from wekarank.ranker.fitted import FittedCascade
-from wekarank.ranker.model_file import load_cascade, save_cascade
+from wekarank.ranker.fitted import Ranker
+from wekarank.ranker.model_file import load_model, save_model
 from wekarank.ranker.model_report import model_report, model_summary
+from wekarank.ranker.recipe import Recipe
 from wekarank.ranker.sharing import check_shareable, without_rows
-from wekarank.ranker.training import train_cascade
-from wekarank.ranker.updating import retrained, with_labels, with_more_rows
+from wekarank.ranker.updating import retrained, with_more_rows
 from wekarank.support.progress import progress_bar
+from wekarank.support.run import running
 
 #: What an update may be told. It keeps every other setting.
-_MAY_CHANGE = ("warm", "jobs")
+_MAY_CHANGE = ("warm",)
 
 
 @click.command("train", cls=LearnerCommand)
@@ -80,6 +79,7 @@ def command(
     no_data: bool,
     eviction: dict[str, Any],
     as_json: bool,
+    jobs: int | None,
     **settings: Any,
 ) -> None:
     """Train a ranker and save it. The file holds the training data too.
@@ -90,29 +90,28 @@ def command(
     wekarank train -l segment.model -t segment-test -d segment.model
     """
     check_outputs([path], model=model)
-    if old_model is None:
-        if no_data:
-            check_shareable(settings["mode"], settings["method"])
-        cascade, python = _trained(reader, path, eviction, **settings), None
-    else:
-        _refuse_changes([name for name in settings if name not in _MAY_CHANGE])
-        cascade, python = _updated(reader, old_model, eviction, settings, no_data)
-    cost = cascade.models.cost
-    manifest = save_cascade(without_rows(cascade) if no_data else cascade, model, python)
-    report = model_report(manifest, model, seconds_each=cost.train_seconds / max(1, cost.models))
-    show(report, lambda: model_summary(manifest), as_json=as_json)
+    with running(jobs):
+        if old_model is None:
+            ranker = _trained(reader, path, no_data, **settings, **eviction)
+        else:
+            _refuse_changes([name for name in settings if name not in _MAY_CHANGE])
+            ranker = _updated(reader, old_model, no_data, eviction, settings["warm"])
+        cost = ranker.models.cost
+        saved = without_rows(ranker) if no_data else ranker
+        save_model(saved, model)
+    summary = model_summary(saved)
+    report = model_report(summary, model, seconds_each=cost.train_seconds / max(1, cost.models))
+    show(report, lambda: summary, as_json=as_json)
 
 
-def _trained(
-    reader: Reader, path: Path, eviction: dict[str, Any], learner: str, **settings: Any
-) -> FittedCascade:
+def _trained(reader: Reader, path: Path, no_data: bool, seed: int, **settings: Any) -> Ranker:
     refuse_idle_flags(settings["confidence"], settings["calibration"])
-    split = {name: settings.pop(name) for name in column_splits()}
-    data = reader.read(path, not_ids=[column for column in split.values() if column])
-    with progress_bar("Training") as progress:
-        return train_cascade(
-            learner, data, split=split, eviction=Eviction(**eviction), progress=progress, **settings
-        )
+    recipe = Recipe.of(random_state=seed, **settings)
+    if no_data:
+        check_shareable(recipe)
+    data = reader.read(path, not_ids=list(recipe.columns.values()))
+    with progress_bar("Training"):
+        return Ranker.train(recipe, data)
 
 
 def _refuse_changes(names: list[str]) -> None:
@@ -127,17 +126,12 @@ def _refuse_changes(names: list[str]) -> None:
 
 
 def _updated(
-    reader: Reader, path: str, eviction: dict[str, Any], settings: dict[str, Any], no_data: bool
-) -> tuple[FittedCascade, dict[str, Any] | None]:
-    """The new cascade, and what Python's ranker keeps in the file if it wrote the old one."""
-    with progress_bar("Loading") as progress:
-        old, manifest = load_cascade(path, eviction, settings["jobs"], progress)
+    reader: Reader, path: str, no_data: bool, eviction: dict[str, Any], warm: bool
+) -> Ranker:
+    with progress_bar("Loading"):
+        old = load_model(path, eviction)
     if no_data:
-        check_shareable(old.recipe.mode, old.recipe.method)
-    joined = with_more_rows(old, main_files(), **reader.settings)
-    if python := manifest["python"]:
-        joined, labels = with_labels(joined, python["classes"], is_sorted=not python["takes_codes"])
-        python = python | {"classes": labels}
-    with progress_bar("Training") as progress:
-        warm = settings["warm"] or old.recipe.warm
-        return retrained(old, joined, jobs=settings["jobs"], progress=progress, warm=warm), python
+        check_shareable(old.recipe)
+    joined, caller = with_more_rows(old, main_files(), **reader.settings)
+    with progress_bar("Training"):
+        return retrained(old, joined, caller, warm=warm or old.recipe.warm, **eviction)

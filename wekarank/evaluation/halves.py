@@ -10,8 +10,8 @@ from wekarank.bridge.folds import stratified_folds
 from wekarank.cascade.splits import Splitting
 from wekarank.data.dataset import Dataset
 from wekarank.evaluation.list_lengths import random_halves
-from wekarank.ranker import conformal
-from wekarank.ranker.calibration_rows import whole_values
+from wekarank.ranker.calibration import whole_values
+from wekarank.ranker.thresholds import rows_needed
 from wekarank.support.arrays import Bools, Ints
 from wekarank.support.errors import warn
 
@@ -31,7 +31,7 @@ def halves_of(data: Dataset, how: Splitting, count: int, confidence: float) -> I
     """Those with enough calibration rows. The user's own folds do not say how to halve rows."""
     if how.splitter is not None:
         return
-    labelled, needed = data.take(data.y >= 0), conformal.rows_needed(confidence)
+    labelled, needed = data.take(data.y >= 0), rows_needed(confidence)
     features, is_any_tried = how.features(labelled), False
     halve = _at_random if how.split_column is None else _by_column
     for train, test, draws in itertools.islice(halve(labelled, how), count):

@@ -1,24 +1,24 @@
 """Trying every way in which a deployed ranker can set its lists' lengths."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from statistics import fmean
 
 import numpy as np
 
-from wekarank.bridge.fast_parts import disposable
 from wekarank.cascade.learner import Learner
 from wekarank.cascade.loop import Ranking
+from wekarank.cascade.methods import class_weights, trained_learners
+from wekarank.cascade.out_of_fold import Entrant, out_of_fold
 from wekarank.data.dataset import Dataset
 from wekarank.evaluation.halves import Half
 from wekarank.evaluation.result import Evaluation
-from wekarank.ranker import conformal
 from wekarank.ranker.coverage import ClassCoverage, coverage_of_counts
-from wekarank.ranker.fitted import FittedCascade, class_weights
-from wekarank.ranker.ratings import Rated, rate
 from wekarank.ranker.recipe import CalibrationKind, Recipe, default_depth
+from wekarank.ranker.thresholds import Rated, fit_thresholds, rate, rows_needed, while_in_doubt
 from wekarank.support.arrays import Bools, Floats, Ints
-from wekarank.support.progress import Progress, counting
+from wekarank.support.run import stage
 
 #: A length needs deeper models than a hit does, so lengths are measured on only so many rows.
 LENGTH_ROWS = 500
@@ -44,29 +44,12 @@ class Choice:
     coverage_by_class: list[ClassCoverage]
 
 
-class Models:
-    """The methods trained on some rows. Those that can share their models do."""
-
-    def __init__(self, learner: Learner, train: Dataset, jobs: int | None) -> None:
-        self._learner, self._train, self._jobs = learner, train, jobs
-        self._by_wrap: dict[object, FittedCascade] = {}
-        self.class_weights = class_weights(train)
-
-    def rank(self, recipe: Recipe, rows: Dataset, least_doubt: float | None = None) -> Ranking:
-        """Up to each row's class, and as far as a threshold of ``least_doubt`` would list it."""
-        if (wrap := recipe.method_kind.wrap) not in self._by_wrap:
-            # Wrapped here, since a fast part goes on last; the default recipe wraps nothing.
-            learner, train = disposable(wrap(self._learner)), self._train
-            self._by_wrap[wrap] = FittedCascade(learner, train.take([]), train, Recipe(recipe.k))
-        model = self._by_wrap[wrap].with_recipe(recipe)
-        return model.rank(rows, None, self._jobs, until_hit=True, least_doubt=least_doubt)
-
-
-@dataclass
-class Trials:
+@dataclass(eq=False)
+class Candidate:
     """One choice's counts, over every time that it is calibrated and tested."""
 
     recipe: Recipe
+    k: int
     classes: tuple[str, ...]
     has_rows: Bools
     _hits: list[Ints] = field(default_factory=list)
@@ -75,21 +58,24 @@ class Trials:
     _pooled: list[int] = field(default_factory=list)
     _lengths: list[tuple[int, int]] = field(default_factory=list)
 
+    @property
+    def depth(self) -> int:
+        return self.recipe.method_kind.depth(self.k)
+
     def rated(self, ranking: Ranking, weights: Floats) -> Rated:
         recipe = self.recipe
-        return rate(recipe.method_kind, ranking, weights, recipe.k, past_limit=recipe.per_class)
+        return rate(recipe.method_kind, ranking, weights, self.k, past_limit=recipe.per_class)
 
     def count_hits(self, scores: Floats, actual: Ints, calibrates: Bools, tested: Bools) -> Floats:
         """Calibrate on some rows and test on others. Returns each class's threshold."""
         confidence, n_classes = self.recipe.confidence, len(self.classes)
         assert confidence is not None
         own, labels = scores[calibrates], actual[calibrates]
-        if self.recipe.per_class:
-            thresholds = conformal.class_thresholds(own, labels, self.has_rows, confidence)
-            is_few = np.bincount(labels, minlength=n_classes) < conformal.rows_needed(confidence)
+        per_class = self.recipe.per_class
+        thresholds = fit_thresholds(own, labels, self.has_rows, confidence, per_class=per_class)
+        if per_class:
+            is_few = np.bincount(labels, minlength=n_classes) < rows_needed(confidence)
             self._pooled.append(int(is_few.sum()))
-        else:
-            thresholds = np.full(n_classes, conformal.threshold(own, confidence))
         is_hit = scores[tested] >= thresholds[actual[tested]]
         self._hits.append(np.bincount(actual[tested][is_hit], minlength=n_classes))
         self._rows.append(np.bincount(actual[tested], minlength=n_classes))
@@ -116,7 +102,7 @@ class Trials:
             recipe.method,
             recipe.per_class,
             recipe.calibration,
-            recipe.k,
+            self.k,
             coverage=float(100 * hits.sum() / rows.sum()),
             mean_length=listed / measured,
             out_of_reach=100 * fmean(self._unreachable),
@@ -125,19 +111,18 @@ class Trials:
         )
 
 
-def trials_for(result: Evaluation, confidence: float, calibration: CalibrationKind) -> list[Trials]:
+def candidates_for(
+    result: Evaluation, confidence: float, calibration: CalibrationKind
+) -> list[Candidate]:
     """Each method with one threshold, and with one for each class."""
     depth = result.settings.k
     has_rows = np.any([record.class_weights for record in result.fold_records], axis=0)
     return [
-        Trials(
+        Candidate(
             Recipe(
-                min(depth, default_depth(per_class)) if per_class else depth,
-                method=method,
-                confidence=confidence,
-                per_class=per_class,
-                calibration=calibration,
+                method=method, confidence=confidence, per_class=per_class, calibration=calibration
             ),
+            min(depth, default_depth(per_class)) if per_class else depth,
             result.classes,
             has_rows,
         )
@@ -146,53 +131,74 @@ def trials_for(result: Evaluation, confidence: float, calibration: CalibrationKi
     ]
 
 
-def try_on_half(trials: Trials, models: Models, half: Half) -> Ranking:
-    """Calibrate on each of the half's draws. Returns the ranking, as deep as they needed."""
-    test, weights = half.test, models.class_weights
+def try_on_half(learner: Learner, candidates: list[Candidate], half: Half) -> list[Ranking]:
+    """Calibrate on each of the half's draws. Returns the rankings, as deep as those needed."""
+    train, test, weights = half.train, half.test, class_weights(half.train)
     # Whole lists would need a model for nearly every row at the deep levels. So rows are followed
     # to their hits first, which shows how much further any draw's threshold would take them.
-    ranking = models.rank(trials.recipe, test)
-    scores = trials.rated(ranking, weights).scores(test.y)
-    thresholds = [trials.count_hits(scores, test.y, draw, ~draw) for draw in half.draws]
-    if trials.recipe.method_kind.is_deep:
-        ranking = models.rank(trials.recipe, test, _lowest(thresholds))
-    rated = trials.rated(ranking, weights)
-    for each, draw in zip(thresholds, half.draws, strict=True):
-        trials.count_lengths(rated, each, ~draw)
-    return ranking
+    with stage(0, 2):
+        rankings = _rankings(learner, dict.fromkeys(candidates, np.inf), train, test)
+    thresholds = {}
+    for each, ranking in rankings.items():
+        scores = each.rated(ranking, weights).scores(test.y)
+        thresholds[each] = [each.count_hits(scores, test.y, draw, ~draw) for draw in half.draws]
+    deep = {each: _lowest(thresholds[each]) for each in candidates if each.depth > 1}
+    with stage(1, 2):
+        rankings |= _rankings(learner, deep, train, test)
+    for each, ranking in rankings.items():
+        rated = each.rated(ranking, weights)
+        for of_draw, draw in zip(thresholds[each], half.draws, strict=True):
+            each.count_lengths(rated, of_draw, ~draw)
+    return list(rankings.values())
 
 
 def try_on_folds(
-    learner: Learner,
-    data: Dataset,
-    result: Evaluation,
-    confidence: float,
-    jobs: int | None,
-    progress: Progress,
+    learner: Learner, data: Dataset, result: Evaluation, confidence: float
 ) -> list[Choice]:
     """Cross-validated calibration: each fold is cut by the scores of the others, or of its past."""
     rounds = dict(_rounds(result, confidence))
     if not rounds:
         return []
-    every, weights = trials_for(result, confidence, "cv"), class_weights(data)
-    thresholds = []
-    for trials in every:
-        scores = trials.rated(result.answers[trials.recipe.method], weights).scores(result.actual)
-        thresholds.append(
-            {fold: trials.count_hits(scores, result.actual, *rows) for fold, rows in rounds.items()}
-        )
+    candidates, weights = candidates_for(result, confidence, "cv"), class_weights(data)
+    thresholds = {}
+    for each in candidates:
+        scores = each.rated(result.answers[each.recipe.method], weights).scores(result.actual)
+        for fold, rows in rounds.items():
+            thresholds[each, fold] = each.count_hits(scores, result.actual, *rows)
 
-    measured = _last_folds(rounds)
-    advance, features = counting(progress, len(measured)), result.settings.features(data)
+    measured, features = sorted(_last_folds(rounds)), result.settings.features(data)
     for fold, (train, test) in enumerate(result.settings.pairs(data)[0], start=1):
         if fold not in measured:
             continue
-        models, rows = Models(learner, features.take(train), jobs), features.take(test)
-        for trials, by_fold in zip(every, thresholds, strict=True):
-            ranking = models.rank(trials.recipe, rows, _lowest([by_fold[fold]]))
-            trials.count_lengths(trials.rated(ranking, weights), by_fold[fold], rows.y >= 0)
-        advance()
-    return [trials.choice() for trials in every]
+        lowest = {each: _lowest([thresholds[each, fold]]) for each in candidates}
+        with stage(measured.index(fold), len(measured)):
+            rankings = _rankings(learner, lowest, features.take(train), features.take(test))
+        for each, ranking in rankings.items():
+            each.count_lengths(
+                each.rated(ranking, weights), thresholds[each, fold], data.y[test] >= 0
+            )
+    return [each.choice() for each in candidates]
+
+
+def _rankings(
+    learner: Learner, lowest: Mapping[Candidate, float], train: Dataset, test: Dataset
+) -> dict[Candidate, Ranking]:
+    """Up to each row's class, and as far as any candidate's lowest threshold would list it."""
+    learners, places = trained_learners(learner, [each.recipe.method for each in lowest])
+    entrants = []
+    for at, trained in enumerate(learners):
+        wanted = [(each.depth, lowest[each]) for each in lowest if places[each.recipe.method] == at]
+        depth = max(depth for depth, _ in wanted)
+        entrants.append(Entrant(trained, depth, partial(_is_in_doubt, wanted)))
+    pair = np.arange(train.n_rows), np.arange(test.n_rows)
+    [fold] = out_of_fold(entrants, train, [pair], 1, test=test)
+    return {each: fold.rankings[places[each.recipe.method]] for each in lowest}
+
+
+def _is_in_doubt(wanted: list[tuple[int, float]], certainties: Floats) -> Bools:
+    """By the lowest threshold among those whose lists are longer than the places so far."""
+    least = min(threshold for depth, threshold in wanted if depth > certainties.shape[1])
+    return while_in_doubt(least)(certainties)
 
 
 def _rounds(result: Evaluation, confidence: float) -> Iterator[tuple[int, tuple[Bools, Bools]]]:
@@ -202,7 +208,7 @@ def _rounds(result: Evaluation, confidence: float) -> Iterator[tuple[int, tuple[
     known, is_ordered = result.actual >= 0, result.settings.split_kind.is_ordered
     for fold in np.unique(result.fold[known]).tolist():
         calibrates = known & (result.fold < fold if is_ordered else result.fold != fold)
-        if calibrates.sum() >= conformal.rows_needed(confidence):
+        if calibrates.sum() >= rows_needed(confidence):
             yield fold, (calibrates, known & (result.fold == fold))
 
 

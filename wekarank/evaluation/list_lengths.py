@@ -6,7 +6,7 @@ import numpy as np
 
 from wekarank.cascade.loop import Ranking
 from wekarank.metrics.lists import Metrics
-from wekarank.ranker import conformal
+from wekarank.ranker.thresholds import doubts, fit_thresholds
 from wekarank.support.arrays import Bools, Floats, Ints
 
 #: The confidence of the one-sided bound on a hit rate, whatever the target.
@@ -89,14 +89,15 @@ def run_trials(ranking: Ranking, actual: Ints, confidence: float, draws: Bools) 
     n_rows, n_classes = ranking.probabilities.shape
     is_actual = ranking.lists == actual[:, None]
     by_position = np.broadcast_to(1 / np.arange(1, is_actual.shape[1] + 1), is_actual.shape)
-    ratings = [conformal.doubts(ranking), by_position, ranking.probabilities]
+    ratings = [doubts(ranking), by_position, ranking.probabilities]
     own_ratings = [(rating * is_actual).max(axis=1) for rating in ratings[:2]]
     own_ratings.append(ranking.probabilities[np.arange(n_rows), actual])
 
+    classes = np.ones(n_classes, dtype=bool)
     outcomes = np.empty((len(draws), len(LIST_METHODS), 3))
     for draw, (calibration, test) in enumerate(zip(draws, ~draws, strict=True)):
         for method, (rating, own) in enumerate(zip(ratings, own_ratings, strict=True)):
-            least = conformal.threshold(own[calibration], confidence)
+            least = fit_thresholds(own[calibration], actual[calibration], classes, confidence)[0]
             length = (rating[test] >= least).sum() / test.sum() if least else n_classes
             outcomes[draw, method] = (own[test] >= least).mean(), length, not least
     return outcomes

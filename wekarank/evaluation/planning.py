@@ -13,7 +13,7 @@ from wekarank.cascade.splits import DrawnOnce, check_column_arguments
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import as_dataset
 from wekarank.evaluation.halves import halves_of
-from wekarank.evaluation.list_choices import Choice, Models, trials_for, try_on_folds, try_on_half
+from wekarank.evaluation.list_choices import Choice, candidates_for, try_on_folds, try_on_half
 from wekarank.evaluation.list_lengths import (
     FixedLengths,
     ListTrial,
@@ -24,12 +24,12 @@ from wekarank.evaluation.list_lengths import (
 from wekarank.evaluation.result import Evaluation
 from wekarank.evaluation.validation import cross_validate, refuse_labels_as_k
 from wekarank.metrics.lists import list_length
-from wekarank.ranker import conformal
+from wekarank.ranker.thresholds import DEFAULT_DEPTH
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
 from wekarank.support.checks import share, whole_number
 from wekarank.support.errors import InputError, argument, either
-from wekarank.support.progress import Progress, counting, no_progress, part_of
+from wekarank.support.run import Progress, running, stage
 
 DEFAULT_HALVES = 2
 MAX_HALVES = 1000
@@ -171,7 +171,7 @@ def plan(
     folds: Any = 10,
     seed: int = 1,
     jobs: int | None = None,
-    progress: Progress = no_progress,
+    progress: Progress | None = None,
     methods: str | Iterable[str] | None = None,
     filters: Any = None,
     **split: str | int | None,
@@ -216,22 +216,22 @@ def plan(
     costs = _checked_costs(crew_cost, miss_cost)
     halves = whole_number(argument("halves"), halves, 0, MAX_HALVES)
     data = as_dataset(data)
-    depth = list_length(k, len(data.classes), data.source, conformal.DEFAULT_DEPTH)
+    depth = list_length(k, len(data.classes), data.source, DEFAULT_DEPTH)
     steps = 3 if halves else 1
     splitter = folds if hasattr(folds, "split") and not isinstance(folds, str) else None
     folds = folds if splitter is None else DrawnOnce(splitter)
     settings: dict[str, Any] = {"methods": methods, "filters": filters, "folds": folds, **split}
-    result = cross_validate(
-        learner, data, depth, seed=seed, jobs=jobs, progress=part_of(progress, 0, steps), **settings
-    )
     choices: list[Choice] = []
     lists = None
-    if halves:
-        base = choose_learner(learner, filters=filters)
-        choices, lists = _try_on_halves(
-            base, data, result, confidence, halves, jobs, part_of(progress, 1, steps)
-        )
-        choices += try_on_folds(base, data, result, confidence, jobs, part_of(progress, 2, steps))
+    with running(jobs, progress):
+        with stage(0, steps):
+            result = cross_validate(learner, data, depth, seed=seed, **settings)
+        if halves:
+            base = choose_learner(learner, filters=filters)
+            with stage(1, steps):
+                choices, lists = _try_on_halves(base, data, result, confidence, halves)
+            with stage(2, steps):
+                choices += try_on_folds(base, data, result, confidence)
     if splitter is not None:
         result = replace(result, settings=replace(result.settings, splitter=splitter))
     has_bound = result.settings.split_kind.independent_rows
@@ -264,24 +264,16 @@ def _short_classes(result: Evaluation, k: int, confidence: float) -> list[ShortC
 
 
 def _try_on_halves(
-    learner: Learner,
-    data: Dataset,
-    result: Evaluation,
-    confidence: float,
-    count: int,
-    jobs: int | None,
-    progress: Progress,
+    learner: Learner, data: Dataset, result: Evaluation, confidence: float, count: int
 ) -> tuple[list[Choice], dict[str, ListTrial] | None]:
-    every, outcomes, is_tried = trials_for(result, confidence, "holdout"), [], False
-    advance = counting(progress, count * len(every))
-    for half in halves_of(data, result.settings, count, confidence):
-        models, is_tried = Models(learner, half.train, jobs), True
-        for trials in every:
-            ranking = try_on_half(trials, models, half)
-            if trials.recipe.method == CASCADE and not trials.recipe.per_class:
+    candidates, outcomes, is_tried = candidates_for(result, confidence, "holdout"), [], False
+    for at, half in enumerate(halves_of(data, result.settings, count, confidence)):
+        with stage(at, count):
+            rankings, is_tried = try_on_half(learner, candidates, half), True
+        for each, ranking in zip(candidates, rankings, strict=True):
+            if each.recipe.method == CASCADE and not each.recipe.per_class:
                 outcomes.append(run_trials(ranking, half.test.y, confidence, half.draws))
-            advance()
-    choices = [trials.choice() for trials in every] if is_tried else []
+    choices = [each.choice() for each in candidates] if is_tried else []
     return choices, summarise_trials(outcomes) if outcomes else None
 
 

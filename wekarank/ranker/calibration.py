@@ -1,18 +1,23 @@
-"""The thresholds behind a promise, with the answers that they came from."""
+"""The thresholds behind a promise, and the rows that set them: held out, given, or in folds."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from wekarank.cascade.learner import Learner
 from wekarank.cascade.loop import Ranking
+from wekarank.cascade.out_of_fold import Entrant, joined_rankings, out_of_fold
+from wekarank.cascade.splits import Splitting
 from wekarank.data.dataset import Dataset
-from wekarank.ranker import conformal
-from wekarank.ranker.ratings import rate
+from wekarank.data.matching import match, without_new_classes
+from wekarank.data.splitting import Pair
 from wekarank.ranker.recipe import Recipe
+from wekarank.ranker.thresholds import fit_thresholds, rate, require_rows, rows_needed
 from wekarank.support.arrays import Bools, Floats, Ints
-from wekarank.support.errors import InputError, argument
+from wekarank.support.errors import InputError, argument, shown
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,36 +38,35 @@ class Answers:
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """Old pickles and format 1 have only the first three.
+    """A promise, with what it rests on.
 
     Attributes
     ----------
-    threshold
-        The threshold of all classes, or the lowest of ``class_thresholds``.
+    thresholds
+        One for each class.
     data
         The rows that were held out or given; none after cross-validation.
     """
 
     confidence: float
-    threshold: float
+    per_class: bool
+    thresholds: Floats
     data: Dataset
-    class_thresholds: Floats | None = None
-    answers: Answers | None = None
+    answers: Answers
 
     @classmethod
-    def of(cls, answers: Answers, data: Dataset, recipe: Recipe, class_weights: Floats) -> Self:
+    def of(
+        cls, answers: Answers, data: Dataset, recipe: Recipe, k: int, class_weights: Floats
+    ) -> Self:
         """Raises `InputError` if the recipe's confidence cannot be promised."""
-        confidence, k = recipe.confidence, recipe.k
+        confidence, per_class, n_classes = recipe.confidence, recipe.per_class, len(class_weights)
         assert confidence is not None
-        rated = rate(
-            recipe.method_kind, answers.ranking, class_weights, k, past_limit=recipe.per_class
+        rated = rate(recipe.method_kind, answers.ranking, class_weights, k, past_limit=per_class)
+        scores = rated.scores(answers.actual)
+        thresholds = fit_thresholds(
+            scores, answers.actual, class_weights > 0, confidence, per_class=per_class
         )
-        scores, n_classes = rated.scores(answers.actual), len(class_weights)
-        if recipe.per_class:
-            each = conformal.class_thresholds(scores, answers.actual, class_weights > 0, confidence)
-            return cls(confidence, float(each.min()), data, each, answers)
-        threshold = conformal.threshold(scores, confidence)
-        if threshold == 0:
+        if not per_class and not thresholds.any():
             way_out = (
                 f"a larger {argument('k')} (up to {n_classes}), a lower confidence or a "
                 "better learner"
@@ -74,32 +78,110 @@ class Calibration:
                 f"hold the class of {(scores > 0).sum():,} of the {len(scores):,} calibration "
                 f"rows. Give {way_out}."
             )
-        return cls(confidence, threshold, data, None, answers)
+        return cls(confidence, per_class, thresholds, data, answers)
 
     @cached_property
-    def thresholds(self) -> Floats:
-        """One for each class."""
-        if self.class_thresholds is not None:
-            return self.class_thresholds
-        return np.full(len(self.data.classes), self.threshold)
+    def threshold(self) -> float:
+        """The lowest, past which no row need be followed."""
+        return float(self.thresholds.min())
 
     @property
-    def actual(self) -> Ints:
-        return self.data.y if self.answers is None else self.answers.actual
+    def n_rows(self) -> int:
+        return len(self.answers.actual)
 
     @property
     def class_counts(self) -> Ints:
-        return np.bincount(self.actual[self.actual >= 0], minlength=len(self.data.classes))
+        actual = self.answers.actual
+        return np.bincount(actual[actual >= 0], minlength=len(self.thresholds))
 
     @property
     def is_promised(self) -> Bools:
         """Whether the promise holds for each class by itself."""
-        is_enough = self.class_counts >= conformal.rows_needed(self.confidence)
-        return np.asarray(is_enough & (self.class_thresholds is not None))
+        return np.asarray((self.class_counts >= rows_needed(self.confidence)) & self.per_class)
 
     @property
     def pooled_classes(self) -> list[str]:
         """With a promise by class, the classes that have too few rows for their own."""
-        if self.class_thresholds is None:
+        if not self.per_class:
             return []
         return [self.data.classes[at] for at in np.flatnonzero(~self.is_promised)]
+
+
+def held_out_rows(data: Dataset, recipe: Recipe) -> Bools:
+    """A plain random draw, as the guarantee needs; or whole groups; or the latest rows."""
+    assert recipe.confidence is not None
+    labelled, how = np.flatnonzero(data.y >= 0), recipe.splitting_of(data)
+    count = min(math.ceil(recipe.calibration_share * len(labelled)), len(labelled) - 1)
+    random = np.random.default_rng(recipe.random_state)
+    is_held_out = np.zeros(data.n_rows, dtype=bool)
+    if how.split_column is None:
+        is_held_out[random.choice(labelled, count, replace=False)] = True
+    else:
+        values = how.column(data)[labelled]
+        if values.min() == values.max():
+            raise InputError(
+                f"{shown(str(how.split_column))} has one value, so no rows can be held out from "
+                "the others. Choose another column.",
+                data.source,
+            )
+        is_held_out[labelled] = whole_values(values, count, how.split_kind.is_ordered, random)
+    if is_held_out.sum() < (needed := rows_needed(recipe.confidence)):
+        cv = argument("calibration", "cv")
+        raise InputError(
+            f"a confidence of {recipe.confidence:g} needs at least {needed:,} calibration rows, "
+            f"and {recipe.calibration_share:.0%} of {len(labelled):,} rows is "
+            f"{is_held_out.sum():,}. Add rows, lower the confidence, raise "
+            f"{argument('calibration_share')}, or use all rows with {cv}.",
+            data.source,
+        )
+    return is_held_out
+
+
+def whole_values(values: Floats, count: int, latest: bool, random: np.random.Generator) -> Bools:
+    """All rows of random values, or of the latest, until there are ``count``. One value is left."""
+    distinct, sizes = np.unique(values, return_counts=True)
+    order = np.arange(len(distinct))[::-1] if latest else random.permutation(len(distinct))
+    enough = int(np.searchsorted(sizes[order].cumsum(), count)) + 1
+    return np.isin(values, distinct[order[: min(enough, len(distinct) - 1)]])
+
+
+def given_rows(rows: Dataset, training: Dataset) -> Dataset:
+    """Those that have a class, with ``training``'s attributes. A new class becomes missing."""
+    rows = match(rows, training, new_classes=True)
+    return without_new_classes(rows.take(rows.y >= 0), training)
+
+
+def cross_validated_answers(learner: Learner, data: Dataset, recipe: Recipe, depth: int) -> Answers:
+    """Of every row that has a class, from the models of its fold."""
+    assert recipe.confidence is not None
+    how = recipe.splitting_of(data)
+    pairs = _folds(data, how, recipe.confidence)
+    folds = out_of_fold(
+        [Entrant(learner, depth)],
+        how.features(data),
+        pairs,
+        len(pairs),
+        reduce=recipe.reduction,
+        seed=recipe.random_state,
+    )
+    tested = np.concatenate([test for _, test in pairs])
+    return Answers(joined_rankings(fold.rankings[0] for fold in folds), data.y[tested])
+
+
+def _folds(data: Dataset, how: Splitting, confidence: float) -> list[Pair]:
+    """Training rows, and the test rows that have a class."""
+    if how.split == "given" and how.splitter is None:
+        raise InputError(
+            "this model was calibrated on folds of your own, which a model file does not keep. "
+            "Fit it again from Python, with those folds."
+        )
+    pairs = [(train, test[data.y[test] >= 0]) for train, test in how.pairs(data)[0]]
+    tested = np.concatenate([test for _, test in pairs])
+    if len(np.unique(tested)) < len(tested):
+        raise InputError(
+            "folds tests some rows more than once, which would count them as more evidence than "
+            "they are. Use a splitter that tests each row once, such as KFold."
+        )
+    # Refuse too few rows before the work.
+    require_rows(len(tested), confidence)
+    return [(train, test) for train, test in pairs if len(test)]

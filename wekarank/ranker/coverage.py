@@ -1,11 +1,14 @@
-"""How often the lists hold each class."""
+"""How often the lists hold each class, and the classes that a promise leaves out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from wekarank.ranker.thresholds import rows_needed
+from wekarank.render.document import Table, number
 from wekarank.support.arrays import Bools, Ints
+from wekarank.support.errors import counted, some_of
 
 
 @dataclass(frozen=True)
@@ -31,3 +34,31 @@ def coverage_of_counts(hits: Ints, rows: Ints, classes: Sequence[str]) -> list[C
         if count
     ]
     return sorted(entries, key=lambda entry: (entry.coverage, -entry.rows))
+
+
+WORST_SHOWN = 8
+
+
+def percent(confidence: float) -> str:
+    return f"{100 * confidence:.10g}%"
+
+
+def coverage_table(entries: Sequence[ClassCoverage], confidence: float) -> Table:
+    """``entries`` come worst first."""
+    rows = [[each.label, f"{each.rows:,}", number(each.coverage)] for each in entries[:WORST_SHOWN]]
+    under = sum(each.coverage < 100 * confidence - 1e-9 for each in entries)
+    caption = (
+        f"Under {percent(confidence)}: {under:,} of {counted(len(entries), 'class', 'classes')}."
+    )
+    if len(entries) > WORST_SHOWN:
+        caption += f" These are the worst {WORST_SHOWN}; --json has all."
+    return Table(["Class", "Rows", "Coverage"], rows, caption)
+
+
+def pooled_facts(pooled: Sequence[str], confidence: float) -> list[tuple[str, str]]:
+    """A line that names the classes which share a threshold, if there are any."""
+    if not pooled:
+        return []
+    needed = rows_needed(confidence)
+    reason = f"not covered one by one, with under {needed:,} calibration rows each"
+    return [("Too few rows", f"{some_of(pooled, 20)}: {reason}")]

@@ -1,7 +1,8 @@
 """The cascade as a scikit-learn classifier."""
 
+import inspect
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,11 +11,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state, get_tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
-from wekarank.cascade.learners import as_text_if_wrapped, choose_learner, weka_line
+from wekarank.cascade.learners import unwrapped
 from wekarank.cascade.loop import Ranking
 from wekarank.cascade.methods import CASCADE
 from wekarank.cascade.model_cache import Eviction
-from wekarank.cascade.splits import column_splits
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import as_matching
 from wekarank.data.matching import match, without_new_classes
@@ -22,22 +22,24 @@ from wekarank.data.matrices import with_column
 from wekarank.metrics.lists import Mode
 from wekarank.metrics.scoring import actual_classes
 from wekarank.ranker import sklearn_inputs
-from wekarank.ranker.calibrating import adjusted
+from wekarank.ranker.drift import DriftWatch
 from wekarank.ranker.exclusions import exclusion_table
 from wekarank.ranker.explanation import Explanation
+from wekarank.ranker.fitted import Caller, Ranker
 from wekarank.ranker.listing import Listing
-from wekarank.ranker.model_file import load_cascade, save_cascade
-from wekarank.ranker.recipe import DEFAULT_CALIBRATION_SHARE, CalibrationKind
+from wekarank.ranker.model_file import load_model, save_model
+from wekarank.ranker.recipe import DEFAULT_CALIBRATION_SHARE, CalibrationKind, Recipe
 from wekarank.ranker.sharing import without_rows
-from wekarank.ranker.training import train_cascade
-from wekarank.ranker.updating import retrained, with_labels, with_more_rows
-from wekarank.ranker.watch import DriftWatch
+from wekarank.ranker.state import model_states, ranker_state, restored_ranker
+from wekarank.ranker.updating import retrained, with_more_rows
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.errors import InputError
 from wekarank.support.files import PathLike
+from wekarank.support.pickling import Pickled
+from wekarank.support.run import running
 
 
-class CascadeRanker(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Ranks the k most likely classes: pick one, retrain without it, pick again (Marques, 2015).
 
     Parameters
@@ -100,6 +102,7 @@ class CascadeRanker(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     [['Iris-setosa', 'Iris-versicolor'], ['Iris-virginica', 'Iris-versicolor']]
     """
 
+    _public_name = "wekarank.CascadeRanker"
     classes_: NDArray[Any]
 
     def __init__(
@@ -178,31 +181,27 @@ class CascadeRanker(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             If the learner fails to train.
         """
         data, classes = sklearn_inputs.training_data(self, X, y, sample_weight)
-        self._cascade = train_cascade(
-            self.learner,
-            data,
-            self.k,
-            method=self.method,
-            filters=self.filters,
-            mode=self.mode,
-            warm=bool(self.warm),
-            eviction=Eviction(self.heap_threshold, self.drop_share, self.max_models),
-            confidence=self.confidence,
-            per_class=self.per_class,
-            calibration=self.calibration,
-            calibration_share=self.calibration_share,
-            calibration_data=self._calibration_rows(calibration_data, data),
-            folds=self.folds,
-            split={name: getattr(self, name, None) for name in column_splits()},
-            reduce=self.reduce,
-            seed=self._seed(),
-            labels=classes,
-            jobs=self.n_jobs,
-        )
-        self.classes_, self.k_ = classes, self._cascade.recipe.k
-        self._takes_codes = sklearn_inputs.is_table(X)
-        has_names = self._takes_codes or sklearn_inputs.has_column_names(X)
-        sklearn_inputs.remember_features(self, data, has_names)
+        # A subclass may have other parameters, and n_jobs changes nothing that is trained.
+        parameters = {name: getattr(self, name) for name in _PARAMETERS}
+        own = {"n_jobs": parameters.pop("n_jobs")}
+        if self.random_state is None:
+            own["random_state"] = None
+        recipe = Recipe.of(**parameters | {"random_state": self._seed()})
+        is_table = sklearn_inputs.is_table(X)
+        caller = Caller(classes, is_table, is_table or sklearn_inputs.has_column_names(X), own)
+        held_out = self._calibration_rows(calibration_data, data)
+        with running(self.n_jobs):
+            return self._holding(Ranker.train(recipe, data, caller, held_out))
+
+    def _holding(self, ranker: Ranker) -> Self:
+        """Set the attributes that scikit-learn expects of a fitted classifier."""
+        names = [ranker.header.names[at] for at in ranker.header.feature_indices]
+        self._ranker, self.classes_, self.k_ = ranker, ranker.caller.labels, ranker.k
+        self.n_features_in_ = len(names)
+        if ranker.caller.has_feature_names:
+            self.feature_names_in_ = np.array(names, dtype=object)
+        else:
+            self.__dict__.pop("feature_names_in_", None)
         return self
 
     def update(
@@ -235,20 +234,12 @@ class CascadeRanker(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             without its rows.
         """
         check_is_fitted(self)
-        old, known = self._cascade, self.classes_.tolist()
         rows = self._more_rows(X, y, sample_weight)
-        if y is not None:
-            known += column_or_1d(y).tolist()
-        joined, labels = with_labels(
-            with_more_rows(old, [rows]), known, is_sorted=not self._takes_codes
-        )
-        classes = sklearn_inputs.label_array(labels)
-        # scikit-learn's learners are told the labels.
-        learner = None if weka_line(old.learner) else choose_learner(self.learner, classes)
+        labels = [] if y is None else column_or_1d(y).tolist()
+        joined, caller = with_more_rows(self._ranker, [rows], labels)
         held_out = self._calibration_rows(calibration_data, joined)
-        new = retrained(old, joined, learner, held_out, self.n_jobs)
-        self._cascade, self.classes_, self.k_ = new, classes, new.recipe.k
-        return self
+        with running(self.n_jobs):
+            return self._holding(retrained(self._ranker, joined, caller, held_out))
 
     def _more_rows(self, X: Any, y: Any, weights: Any) -> Any:
         if _is_records(X):
@@ -259,8 +250,8 @@ class CascadeRanker(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             return X
         if sklearn_inputs.is_table(X):
             return sklearn_inputs.training_data(self, X, y, weights)[0]
-        header = self._cascade.header
-        rows = sklearn_inputs.new_rows(self, X, header, self._takes_codes)
+        header = self._ranker.header
+        rows = sklearn_inputs.new_rows(self, X, header, self._ranker.caller.takes_codes)
         classes = sklearn_inputs.training_data(self, np.zeros((rows.n_rows, 1)), y, weights)[0]
         target = replace(classes.class_attribute, name=header.class_attribute.name)
         values = with_column(rows.values, classes.column(1))
@@ -359,7 +350,8 @@ class CascadeRanker(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             As `rank` does.
         """
         listing = self._listing(X, k, confidence, exclude)
-        return listing.explain(self.classes_.tolist(), self.n_jobs)
+        with running(self.n_jobs):
+            return listing.explain(self.classes_.tolist())
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each row's first class.
@@ -440,24 +432,21 @@ class CascadeRanker(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             left out.
         """
         check_is_fitted(self)
-        python = {
-            "classes": [sklearn_inputs.as_json(label) for label in self.classes_.tolist()],
-            "has_feature_names": hasattr(self, "feature_names_in_"),
-            "takes_codes": self._takes_codes,
-        }
-        cascade = self._cascade if data else without_rows(self._cascade, self.n_jobs)
-        save_cascade(cascade, path, python)
+        with running(self.n_jobs):
+            save_model(self._ranker if data else without_rows(self._ranker), path)
 
     def _rows(self, X: Any) -> Dataset:
         """Matched to the model. Classes that training lacked follow its own."""
         check_is_fitted(self)
         if _is_records(X):
-            return self._cascade.record_matcher.match(X, new_classes=True)
-        trained = self._cascade.data
+            return self._ranker.record_matcher.match(X, new_classes=True)
+        trained = self._ranker.data
         if sklearn_inputs.is_table(X):
             return as_matching(X, trained, new_classes=True)
         # A table need not have the columns that a reduction dropped, but an array's are counted.
-        rows = sklearn_inputs.new_rows(self, X, self._cascade.header, self._takes_codes)
+        rows = sklearn_inputs.new_rows(
+            self, X, self._ranker.header, self._ranker.caller.takes_codes
+        )
         return match(rows, trained, new_classes=True)
 
     def _actual(self, data: Dataset, y: Any) -> tuple[Ints, tuple[Any, ...]]:
@@ -472,16 +461,17 @@ class CascadeRanker(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return actual, classes
 
     def _first(self, X: Any) -> Ranking:
-        rows = without_new_classes(self._rows(X), self._cascade.data)
-        return self._cascade.rank(rows, 1, self.n_jobs)
+        rows = without_new_classes(self._rows(X), self._ranker.data)
+        with running(self.n_jobs):
+            return self._ranker.rank(rows, 1)
 
     def _listing(
         self, X: Any, k: int | None = None, confidence: float | None = None, exclude: Any = None
     ) -> Listing:
         data = self._rows(X)
-        excluded = exclusion_table(exclude, self._cascade.classes, data.n_rows)
-        cascade = adjusted(self._cascade, k, confidence, self.n_jobs)
-        return Listing.of(cascade, data, excluded, self.n_jobs)
+        excluded = exclusion_table(exclude, self._ranker.classes, data.n_rows)
+        with running(self.n_jobs):
+            return Listing.of(self._ranker.adjusted(k, confidence), data, excluded)
 
     def _listed(self, X: Any, k: int | None = None) -> tuple[Dataset, Ints]:
         """The matched rows and their lists, with -1 past each list's end."""
@@ -489,7 +479,7 @@ class CascadeRanker(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return listing.data, listing.lists
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_cascade")
+        return hasattr(self, "_ranker")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -498,20 +488,31 @@ class CascadeRanker(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags = replace(tags.input_tags, allow_nan=True, sparse=takes_sparse)
         return tags
 
-    # A pww3 classifier wraps a Java object, which can be neither copied nor pickled.
-
     def __sklearn_clone__(self) -> Self:
         twin: Any = object.__new__(type(self))
-        vars(twin).update(vars(self), learner=as_text_if_wrapped(self.learner))
+        vars(twin).update(self._plain_attributes())
         cloned: Self = BaseEstimator.__sklearn_clone__(twin)
         return cloned
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "learner": as_text_if_wrapped(self.learner)}
+    def _plain_attributes(self) -> dict[str, Any]:
+        """A pww3 object wraps one of Java's, which can be neither copied nor pickled."""
+        return vars(self) | {
+            name: unwrapped(getattr(self, name)) for name in ("learner", "filters")
+        }
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # An old pickle lacks the newer parameters.
-        super().__setstate__(vars(CascadeRanker()) | state)
+    def _state(self) -> dict[str, Any]:
+        state = self._plain_attributes()
+        if (ranker := state.pop("_ranker", None)) is not None:
+            state["_ranker"] = ranker_state(ranker), model_states(ranker)
+        return state
+
+    def _take_state(self, state: dict[str, Any]) -> None:
+        super()._take_state(state)
+        if "_ranker" in state:
+            self._holding(restored_ranker(*state["_ranker"]))
+
+
+_PARAMETERS = tuple(inspect.signature(CascadeRanker).parameters)
 
 
 def _is_records(X: Any) -> bool:
@@ -539,35 +540,14 @@ def load(path: PathLike) -> CascadeRanker:
     Returns
     -------
     CascadeRanker
-        The fitted ranker, with the settings that it was trained with.
+        The fitted ranker, with the parameters that it was given.
 
     Raises
     ------
     InputError
         If the file is missing, damaged, of another kind or of a newer format.
     """
-    cascade, manifest = load_cascade(path)
-    recipe, python = cascade.recipe, manifest["python"] or {}
-    how = recipe.splitting
-    columns = {name: how.split_column for name, row in column_splits().items() if row == how.split}
-    ranker = CascadeRanker(
-        manifest["learner"]["given"],
-        recipe.k,
-        mode=recipe.mode,
-        warm=recipe.warm,
-        method=recipe.method,
-        confidence=recipe.confidence,
-        per_class=recipe.per_class,
-        calibration=recipe.calibration,
-        calibration_share=recipe.calibration_share,
-        folds=how.folds or 10,
-        reduce=recipe.reduce,
-        random_state=recipe.seed,
-        **asdict(recipe.eviction),
+    ranker = load_model(path)
+    return CascadeRanker(**{**ranker.recipe.parameters(), **ranker.caller.parameters})._holding(
+        ranker
     )
-    ranker.set_params(**columns)
-    ranker._cascade, ranker.k_ = cascade, recipe.k
-    ranker._takes_codes = python.get("takes_codes", True)
-    ranker.classes_ = sklearn_inputs.label_array(python.get("classes", cascade.classes))
-    sklearn_inputs.remember_features(ranker, cascade.header, python.get("has_feature_names", True))
-    return ranker

@@ -1,36 +1,74 @@
-"""A trained cascade that ranks new rows."""
+"""The trained ranker behind `wekarank.CascadeRanker`, ``train``, ``rank`` and the model file."""
 
+import copy
 import threading
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
+from wekarank.bridge.fast_parts import disposable
 from wekarank.bridge.learner import WekaModel
 from wekarank.cascade.learner import Learner, Model
+from wekarank.cascade.learners import choose_learner
 from wekarank.cascade.loop import Ranking, RankingRequest, rank
-from wekarank.cascade.model_cache import Excluded, KeptModels, Source
+from wekarank.cascade.methods import class_weights
+from wekarank.cascade.model_cache import Eviction, Excluded, KeptModels, Source
+from wekarank.cascade.reductions import parse_reduction
+from wekarank.cascade.splits import Splitting
 from wekarank.data.dataset import Dataset
 from wekarank.data.matching import match
-from wekarank.ranker import conformal
-from wekarank.ranker.calibration import Calibration
-from wekarank.ranker.digest import Digest, needs_rows
+from wekarank.metrics.lists import list_length
+from wekarank.ranker.calibration import (
+    Answers,
+    Calibration,
+    cross_validated_answers,
+    given_rows,
+    held_out_rows,
+)
 from wekarank.ranker.drift import UsualValues
-from wekarank.ranker.ratings import among_the_rest, rate, struck_out
 from wekarank.ranker.recipe import Recipe
+from wekarank.ranker.thresholds import among_the_rest, rate, struck_out, while_in_doubt
 from wekarank.support.arrays import Bools, Floats, Ints
-from wekarank.support.errors import InputError, LearnerBalked, counted, did_you_mean
-from wekarank.support.progress import Progress, no_progress
-from wekarank.support.run import running
+from wekarank.support.checks import share
+from wekarank.support.errors import (
+    InputError,
+    LearnerBalked,
+    argument,
+    counted,
+    did_you_mean,
+    either,
+    warn,
+)
+from wekarank.support.run import stage, unreported
 from wekarank.support.threads import map_in_threads
 
 if TYPE_CHECKING:
     from wekarank.data.io.records import RecordMatcher
 
-# Old pickles look for these two here.
-__all__ = ["Calibration", "FittedCascade", "Origin", "Recipe"]
+
+@dataclass(frozen=True, eq=False)
+class Caller:
+    """How the user gave the data, so that new rows are taken and answered in the same way.
+
+    Attributes
+    ----------
+    labels
+        The classes as the user wrote them, which may be numbers.
+    takes_codes
+        Whether the data was a table, whose arrays hold labels as their indices.
+    parameters
+        Those of `wekarank.CascadeRanker` that the recipe lacks, or holds in another form.
+    """
+
+    labels: NDArray[Any]
+    takes_codes: bool = True
+    has_feature_names: bool = True
+    parameters: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,89 +83,258 @@ class Origin:
     calibration_rows: Ints | None
 
 
-class FittedCascade:
+@dataclass(frozen=True, eq=False)
+class Digest:
+    """What ranking needs to know of the training rows, for a model that is shared without them."""
+
+    class_counts: Ints
+    class_weights: Floats
+    usual_values: UsualValues
+
+
+@dataclass(eq=False, kw_only=True)
+class Ranker:
     """Always follows the ``weka`` protocol. Several threads may rank with one at a time.
 
-    Parameters
+    Attributes
     ----------
+    k
+        The lists' length: the recipe's, or else the default.
     learner
-        As the user gave it. The recipe's method may wrap it.
+        The recipe's, with its filters. The recipe's method may wrap it.
     header
         The input's attributes, with no rows.
     data
         What the models train on: the input less any calibration rows, after any reduction.
-    stored
-        Models trained earlier, which stay in this form until they are needed: Weka's as bytes.
     origin
-        None for a model of format 1, which kept only ``data`` and the calibration rows.
-    trained_at
-        In UTC, as ISO 8601. None for format 1.
+        None if the input was not kept.
     digest
         Only for a model without its rows, whose ``data`` is then empty.
+    stored
+        Models trained earlier, which stay in this form until they are needed: Weka's as bytes.
+    trained_at
+        In UTC, as ISO 8601, if it is known.
+    file, versions
+        The model file that it was read from, and the versions that last wrote one.
     """
 
-    def __init__(
-        self,
-        learner: Learner,
-        header: Dataset,
-        data: Dataset,
-        recipe: Recipe,
-        calibration: Calibration | None = None,
-        stored: Mapping[Excluded, Any] | None = None,
-        source: str | None = None,
-        origin: Origin | None = None,
-        trained_at: str | None = None,
-        digest: Digest | None = None,
-    ) -> None:
-        if calibration is not None and recipe.confidence is None:
-            recipe = replace(recipe, confidence=calibration.confidence)
-        self.learner = learner
-        self.header = header
-        self.data = data
-        self.recipe = recipe
-        self.calibration = calibration
-        self.origin = origin
-        self.trained_at = trained_at
-        self.digest = digest
-        #: The same models with another k and confidence; see `calibrating.adjusted`.
-        self.variants: dict[tuple[int, float | None], FittedCascade] = {}
-        self._stored = dict(stored or {})
-        self._source = source
+    recipe: Recipe
+    k: int
+    learner: Learner
+    caller: Caller
+    header: Dataset
+    data: Dataset
+    origin: Origin | None = None
+    calibration: Calibration | None = None
+    digest: Digest | None = None
+    stored: Mapping[Excluded, Any] = field(default_factory=dict)
+    trained_at: str | None = None
+    file: str | None = None
+    versions: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        #: The recipe's, unless one run sets another before the models are used.
+        self.eviction: Eviction = self.recipe.eviction
+        self._variants: dict[tuple[int, float | None], Self] = {}
         self._models: KeptModels | None = None
         self._lock = threading.Lock()
-        has_all = digest is None or recipe.depth >= len(data.classes) - 1
-        self._max_excluded = None if has_all or not recipe.method_kind.is_deep else recipe.depth - 1
+        has_all = self.digest is None or self.depth >= len(self.classes) - 1
+        is_deep = self.recipe.method_kind.is_deep
+        self._max_excluded = self.depth - 1 if is_deep and not has_all else None
 
-    @property
-    def models(self) -> KeptModels:
-        """Made on first use, since a process pool hangs if unpickling meets Java and fails."""
-        with self._lock:
-            self._models = self._models or self._kept_models()
-            return self._models
+    # Training
 
-    def _kept_models(self) -> KeptModels:
-        recipe, y = self.recipe, self.data.y
-        if self.digest is not None:
-            y = np.repeat(np.arange(len(self.classes)), self.digest.class_counts)
-        # A static cascade promises not to train again, so it drops only what it can restore.
-        may_drop = recipe.mode == "dynamic" or bool(self._stored)
-        trained = recipe.method_kind.wrap(self.learner)
-        return KeptModels(
-            trained,
-            trained.load(self.data),
-            np.arange(len(y)),
-            y,
-            trained.keeps_state(self.data),
-            eviction=recipe.eviction if may_drop else None,
-            restore=self._restore,
+    @classmethod
+    def train(
+        cls,
+        recipe: Recipe,
+        data: Dataset,
+        caller: Caller | None = None,
+        calibration_data: Dataset | None = None,
+        learner: Learner | None = None,
+    ) -> Self:
+        """Train and calibrate. ``learner`` is the recipe's, if it has been chosen before."""
+        # Faults in the settings show before Java starts.
+        k, splitting = recipe.length_for(data), recipe.splitting_of(data)
+        caller = caller or Caller(label_array(data.classes))
+        learner = learner or choose_learner(recipe.learner, caller.labels, filters=recipe.filters)
+
+        takes_rows = recipe.confidence is not None and recipe.calibration != "cv"
+        if calibration_data is not None and not takes_rows:
+            raise InputError("calibration_data applies only with a confidence, and not with 'cv'.")
+        holds_out = takes_rows and calibration_data is None
+        is_held_out = held_out_rows(data, recipe) if holds_out else np.zeros(data.n_rows, bool)
+        rows = np.flatnonzero(~is_held_out)
+        training = splitting.features(data.take(rows) if holds_out else data)
+        if recipe.reduction is not None:
+            kept, columns = parse_reduction(recipe.reduction).fit(training, recipe.random_state)
+            training, rows = training.take(kept).select(columns), rows[kept]
+        if calibration_data is None:
+            origin = Origin(data, rows, np.flatnonzero(is_held_out))
+            held_out = data.take(is_held_out).select(map(data.index_of, training.names))
+        else:
+            origin, held_out = Origin(data, rows, None), given_rows(calibration_data, training)
+
+        ranker = cls(
+            recipe=recipe,
+            k=k,
+            learner=learner,
+            caller=caller,
+            header=data.take([]),
+            data=training,
+            origin=origin,
+            trained_at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         )
+        steps = 1 + (recipe.confidence is not None) + recipe.warm
+        with stage(0, steps):
+            ranker.prepare()
+        if recipe.confidence is not None:
+            with stage(1, steps):
+                ranker.calibrate(held_out)
+        if recipe.warm:
+            with stage(steps - 1, steps):
+                ranker._warm(data)
+        return ranker
+
+    def prepare(self) -> None:
+        """Train every model if static. Otherwise get the first, so that faults show at once."""
+        is_static = self.recipe.mode == "static" and not self.stored
+        self.models.train_all(len(self.classes), self.depth if is_static else 1)
+
+    def calibrate(self, held_out: Dataset, answers: Answers | None = None) -> None:
+        """Set the recipe's thresholds. Earlier ``answers`` serve, if they go deep enough.
+
+        ``held_out`` has no rows where the recipe cross-validates.
+        """
+        if answers is None or answers.depth < self.depth:
+            if self.recipe.calibration == "cv":
+                assert self.origin is not None
+                learner, rows = disposable(self.models.learner), self.origin.data
+                answers = cross_validated_answers(learner, rows, self.recipe, self.depth)
+            else:
+                answers = Answers(self.rank(held_out, until_hit=True), held_out.y)
+        self.calibration = Calibration.of(
+            answers, held_out, self.recipe, self.k, self.class_weights
+        )
+
+    def _warm(self, rows: Dataset) -> None:
+        """Train the models that these rows reach, and the second ones even where lists end at once.
+
+        Those answer when a row's first class is excluded.
+        """
+        dropped_before = self.models.evictions
+        self.rank(rows, least_doubt=self.threshold)
+        with unreported():
+            self.rank(rows, 2)
+        if dropped := self.models.evictions - dropped_before:
+            warn(
+                f"there was no room for all the models that the rows reach, and {dropped:,} were "
+                f"dropped. To keep them, raise {argument('max_models')} or "
+                f"{either('configure_java(heap=...)', argument('heap'))}."
+            )
+
+    def adjusted(self, k: int | None = None, confidence: float | None = None) -> Self:
+        """The ranker as if trained with this k and confidence. It shares the models of this one."""
+        k = self.k if k is None else list_length(k, len(self.classes))
+        if confidence is None:
+            confidence = self.recipe.confidence
+        elif self.calibration is None:
+            raise InputError(
+                f"this model was trained without {argument('confidence')}, so it has no "
+                "calibration rows. Train it with any confidence; after that, ranking can choose "
+                "another."
+            )
+        else:
+            confidence = share(argument("confidence"), confidence)
+        if (k, confidence) == (self.k, self.recipe.confidence):
+            return self
+        if (k, confidence) not in self._variants:
+            self._variants[k, confidence] = self._variant(k, confidence)
+        return self._variants[k, confidence]
+
+    def _variant(self, k: int, confidence: float | None) -> Self:
+        if self._max_excluded is not None and k > self._max_excluded + 1:
+            raise needs_rows(f"give lists of more than {self._max_excluded + 1}", self.file)
+        variant = copy.copy(self)
+        variant.k, variant.recipe = k, replace(self.recipe, k=k, confidence=confidence)
+        variant._models, variant._variants = self.models, {}
+        if self.calibration is not None:
+            variant.calibrate(self.calibration.data, self.calibration.answers)
+        return variant
+
+    # Ranking
+
+    def rank(
+        self,
+        data: Dataset,
+        k: int | None = None,
+        *,
+        until_hit: bool = False,
+        least_doubt: float | None = None,
+        excluded: Bools | None = None,
+        source: Source | None = None,
+    ) -> Ranking:
+        """Rank rows that have the training attributes, matched by name.
+
+        Lists are whole, unless they need only reach each row's class (``until_hit``), the length
+        that a threshold gives (``least_doubt``), or both. That saves many models.
+        ``excluded``, rows × classes, are never listed. ``source`` may stand in for `models`.
+        """
+        data = match(data, self.data)
+        method, k, limit = self.recipe.method_kind, k or self.k, self._max_excluded
+        if excluded is not None and limit is not None and (excluded.sum(axis=1) > limit).any():
+            raise self._too_many_excluded()
+        request = RankingRequest(
+            source or self.models,
+            self.models.learner.load(data, hide_class=True),
+            np.arange(data.n_rows),
+            method.depth(k),
+            data.y if until_hit else None,
+            None if least_doubt is None else while_in_doubt(least_doubt),
+            excluded if method.is_deep else None,
+            limit,
+        )
+        ranking = rank([request], len(self.classes))[0]
+        order = method.order(among_the_rest(ranking, excluded), self.class_weights, k)
+        return replace(ranking, lists=struck_out(order, excluded))
+
+    def shorten(self, ranking: Ranking, excluded: Bools | None = None) -> Ints:
+        """The classes that the confidence, if any, lists for each row, and then -1.
+
+        There are k columns, or with a promise by class one for each class.
+        """
+        if self.calibration is None:
+            return ranking.lists
+        recipe, ranking = self.recipe, among_the_rest(ranking, excluded)
+        rated = rate(
+            recipe.method_kind, ranking, self.class_weights, self.k, past_limit=recipe.per_class
+        )
+        rated = replace(rated, order=struck_out(rated.order, excluded))
+        return rated.cut(self.calibration.thresholds)
+
+    def _too_many_excluded(self) -> InputError:
+        k = (self._max_excluded or 0) + 1
+        most = counted(k, "class", "classes")
+        return needs_rows(f"leave out {most} or more, having been trained with k = {k}", self.file)
+
+    # What it knows
 
     @property
     def classes(self) -> tuple[str, ...]:
         return self.data.classes
 
     @property
+    def depth(self) -> int:
+        """How many levels of models the lists need."""
+        return self.recipe.method_kind.depth(self.k)
+
+    @property
+    def splitting(self) -> Splitting:
+        return self.recipe.splitting_of(self.header)
+
+    @property
     def threshold(self) -> float | None:
+        """The lowest of any class's."""
         return None if self.calibration is None else self.calibration.threshold
 
     @cached_property
@@ -149,81 +356,31 @@ class FittedCascade:
 
         return RecordMatcher(self.data)
 
-    def with_recipe(self, recipe: Recipe) -> "FittedCascade":
-        """The same models, for settings that change only the lists. Not yet calibrated."""
-        if self._max_excluded is not None and recipe.depth > self._max_excluded + 1:
-            raise needs_rows(f"give lists of more than {self._max_excluded + 1}", self._source)
-        twin = object.__new__(FittedCascade)
-        vars(twin).update(
-            vars(self), _models=self.models, recipe=recipe, calibration=None, variants={}
+    # Its models
+
+    @property
+    def models(self) -> KeptModels:
+        """Made on first use, since a process pool hangs if unpickling meets Java and fails."""
+        with self._lock:
+            self._models = self._models or self._kept_models()
+            return self._models
+
+    def _kept_models(self) -> KeptModels:
+        y = self.data.y
+        if self.digest is not None:
+            y = np.repeat(np.arange(len(self.classes)), self.digest.class_counts)
+        # A static cascade promises not to train again, so it drops only what it can restore.
+        may_drop = self.recipe.mode == "dynamic" or bool(self.stored)
+        trained = self.recipe.method_kind.wrap(self.learner)
+        return KeptModels(
+            trained,
+            trained.load(self.data),
+            np.arange(len(y)),
+            y,
+            trained.keeps_state(self.data),
+            eviction=self.eviction if may_drop else None,
+            restore=self._restore,
         )
-        return twin
-
-    def prepare(self, jobs: int | None = None, progress: Progress = no_progress) -> None:
-        """Train every model if static. Otherwise get the first, so that faults show at once."""
-        is_static = self.recipe.mode == "static" and not self._stored
-        depth = self.recipe.depth if is_static else 1
-        with running(jobs, progress):
-            self.models.train_all(len(self.classes), depth)
-
-    def rank(
-        self,
-        data: Dataset,
-        k: int | None = None,
-        jobs: int | None = None,
-        progress: Progress = no_progress,
-        *,
-        until_hit: bool = False,
-        least_doubt: float | None = None,
-        excluded: Bools | None = None,
-        source: Source | None = None,
-    ) -> Ranking:
-        """Rank rows that have the training attributes, matched by name.
-
-        Lists are whole, unless they need only reach each row's class (``until_hit``), the length
-        that a threshold gives (``least_doubt``), or both. That saves many models.
-        ``excluded``, rows × classes, are never listed. ``source`` may stand in for `models`.
-        """
-        data = match(data, self.data)
-        method, k = self.recipe.method_kind, k or self.recipe.k
-        limit = self._max_excluded
-        if excluded is not None and limit is not None and (excluded.sum(axis=1) > limit).any():
-            raise self._too_many_excluded()
-        request = RankingRequest(
-            source or self.models,
-            self.models.learner.load(data, hide_class=True),
-            np.arange(data.n_rows),
-            method.depth(k),
-            data.y if until_hit else None,
-            None if least_doubt is None else conformal.while_in_doubt(least_doubt),
-            excluded if method.is_deep else None,
-            limit,
-        )
-        with running(jobs, progress):
-            ranking = rank([request], len(self.classes))[0]
-        order = method.order(among_the_rest(ranking, excluded), self.class_weights, k)
-        return replace(ranking, lists=struck_out(order, excluded))
-
-    def _too_many_excluded(self) -> InputError:
-        k = (self._max_excluded or 0) + 1
-        most = counted(k, "class", "classes")
-        return needs_rows(
-            f"leave out {most} or more, having been trained with k = {k}", self._source
-        )
-
-    def shorten(self, ranking: Ranking, excluded: Bools | None = None) -> Ints:
-        """The classes that the confidence, if any, lists for each row, and then -1.
-
-        There are k columns, or with a promise by class one for each class.
-        """
-        if self.calibration is None:
-            return ranking.lists
-        recipe, ranking = self.recipe, among_the_rest(ranking, excluded)
-        rated = rate(
-            recipe.method_kind, ranking, self.class_weights, recipe.k, past_limit=recipe.per_class
-        )
-        rated = replace(rated, order=struck_out(rated.order, excluded))
-        return rated.cut(self.calibration.thresholds)
 
     def describe(self, without: list[str]) -> str:
         """The inner model that was trained without these classes, in its own words."""
@@ -242,32 +399,32 @@ class FittedCascade:
     def trained_sets(self) -> list[Excluded]:
         """The excluded sets that have a model now, the first model's first."""
         kept = self._models.kept if self._models else []
-        return sorted({*self._stored, *kept}, key=lambda key: (len(key), sorted(key)))
+        return sorted({*self.stored, *kept}, key=lambda key: (len(key), sorted(key)))
 
     def storable_models(self, keys: list[Excluded]) -> Iterator[Any]:
         """These models as ``stored`` takes them, made one at a time."""
         for key in keys:
-            yield self._stored[key] if key in self._stored else self.models.use(key, _storable)
+            yield self.stored[key] if key in self.stored else self.models.use(key, _storable)
 
     def _restore(self, excluded: Excluded) -> Model | None:
-        stored = self._stored.get(excluded)
+        stored = self.stored.get(excluded)
         if stored is None and self.digest is not None:
             if self._max_excluded is not None and len(excluded) > self._max_excluded:
                 raise self._too_many_excluded()
             raise LearnerBalked("It refused them when this model was trained.")
-        return WekaModel.from_bytes(stored, self._source) if isinstance(stored, bytes) else stored
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        keys = self.trained_sets()
-        stored = dict(zip(keys, self.storable_models(keys), strict=True))
-        parts = self.learner, self.header, self.data, self.recipe, self.calibration, stored
-        return FittedCascade, (*parts, None, self.origin, self.trained_at, self.digest)
+        return WekaModel.from_bytes(stored, self.file) if isinstance(stored, bytes) else stored
 
 
-def class_weights(data: Dataset) -> Floats:
-    """Each class's training weight, which settles ties."""
-    known = data.y >= 0
-    return np.asarray(np.bincount(data.y[known], data.weights[known], len(data.classes)))
+def label_array(labels: Sequence[Any]) -> NDArray[Any]:
+    return np.array(labels, dtype=object if isinstance(labels[0], str) else None)
+
+
+def needs_rows(what: str, path: str | None = None) -> InputError:
+    return InputError(
+        f"this model was saved without its rows ({either('data=False', argument('no_data'))}), "
+        f"so it cannot {what}. Use a model that has them.",
+        path,
+    )
 
 
 def _storable(model: Model) -> Any:

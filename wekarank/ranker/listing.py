@@ -1,31 +1,24 @@
 """The lists that a trained ranker gives new rows, with their probabilities and reasons."""
 
-import hashlib
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from wekarank.bridge.learner import WekaModel
-from wekarank.cascade.learner import NO_PICK, Model
+from wekarank.cascade.learner import NO_PICK
 from wekarank.cascade.loop import Ranking
-from wekarank.cascade.model_cache import Excluded, Source
+from wekarank.cascade.model_cache import Source
 from wekarank.data.dataset import Dataset
 from wekarank.data.matching import without_new_classes
 from wekarank.ranker.explanation import Explanation
-from wekarank.ranker.fitted import FittedCascade
+from wekarank.ranker.fitted import Ranker
 from wekarank.ranker.pieces import ContinuedModels
-from wekarank.ranker.ratings import among_the_rest
 from wekarank.ranker.reasons import Explainer, Pick
+from wekarank.ranker.thresholds import among_the_rest
 from wekarank.support.arrays import Bools, Floats, Ints
-from wekarank.support.progress import Progress, no_progress
-from wekarank.support.threads import threads_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +28,7 @@ class Listing:
     ``excluded`` is rows × classes, and ``ranking`` reaches only as far as was needed.
     """
 
-    model: FittedCascade
+    model: Ranker
     data: Dataset
     excluded: Bools | None
     ranking: Ranking
@@ -43,11 +36,9 @@ class Listing:
     @classmethod
     def of(
         cls,
-        model: FittedCascade,
+        model: Ranker,
         data: Dataset,
         excluded: Bools | None = None,
-        jobs: int | None = None,
-        progress: Progress = no_progress,
         *,
         until_hit: bool = False,
         source: Source | None = None,
@@ -58,9 +49,6 @@ class Listing:
         least = None if isinstance(source, ContinuedModels) else model.threshold
         ranking = model.rank(
             without_new_classes(data, model.data),
-            None,
-            jobs,
-            progress,
             until_hit=until_hit and least is not None,
             least_doubt=least,
             excluded=excluded,
@@ -90,14 +78,12 @@ class Listing:
         by_class[:, NO_PICK] = np.nan
         return np.take_along_axis(by_class, self.lists, axis=1)
 
-    def explain(
-        self, labels: Any = None, jobs: int | None = None, progress: Progress = no_progress
-    ) -> list[Explanation]:
+    def explain(self, labels: Any = None) -> list[Explanation]:
         """One for each row. ``labels`` stand for the classes' names, if given."""
         model, picks = self.model, list(self._picks())
         rows = without_new_classes(self.data, model.data)
         explainer = Explainer(model.models, rows, labels or model.classes, model.data)
-        reasons = explainer.reasons(picks, threads_for(jobs), progress)
+        reasons = explainer.reasons(picks)
         by_row = groupby(zip(picks, reasons, strict=True), key=lambda pair: pair[0].row)
         return [Explanation(tuple(reason for _, reason in pairs)) for _, pairs in by_row]
 
@@ -114,21 +100,3 @@ class Listing:
                     yield Pick(row, label, probability, without, frozenset(without))
                 else:
                     yield Pick(row, label, probability, tuple(struck), frozenset())
-
-
-@contextmanager
-def remembering(model: FittedCascade) -> Iterator[Source]:
-    """The ``source`` with which rows that come in pieces are ranked as if they came at once."""
-    if not model.models.keeps_state:
-        yield model.models
-        return
-    with tempfile.TemporaryDirectory(prefix="wekarank-") as folder:
-
-        def park(key: Excluded, copy: Model) -> Callable[[], Model]:
-            # Only Weka's learners keep state.
-            assert isinstance(copy, WekaModel)
-            file = Path(folder, hashlib.sha256(repr(sorted(key)).encode()).hexdigest())
-            file.write_bytes(copy.to_bytes())
-            return lambda: WekaModel.from_bytes(file.read_bytes())
-
-        yield ContinuedModels(model.models, park)

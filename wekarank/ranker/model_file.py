@@ -1,8 +1,12 @@
-"""The model file: a manifest, the training data and the trained Weka models. See docs/models.md."""
+"""The model file: a ranker's state as a manifest and arrays, and its trained Weka models.
 
+See docs/models.md.
+"""
+
+import inspect
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, fields, replace
-from pathlib import PurePosixPath
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -10,150 +14,53 @@ import numpy as np
 from wekarank.bridge import jvm
 from wekarank.bridge.learner import WekaLearner
 from wekarank.bridge.serialization import is_weka_model
-from wekarank.cascade.loop import Ranking
-from wekarank.cascade.methods import METHODS
-from wekarank.cascade.model_cache import Eviction
-from wekarank.cascade.splits import Splitting
-from wekarank.data.attribute import Attribute
+from wekarank.cascade.weka_options import Weka
 from wekarank.data.dataset import Dataset
-from wekarank.metrics.lists import MODES, list_length
-from wekarank.ranker.calibrating import calibrate
-from wekarank.ranker.calibration import Answers, Calibration
-from wekarank.ranker.calibration_rows import rejoined
-from wekarank.ranker.digest import Digest, needs_rows
-from wekarank.ranker.fitted import FittedCascade, Origin
-from wekarank.ranker.recipe import Recipe
+from wekarank.data.matching import join
+from wekarank.data.numerals import label_text
+from wekarank.ranker.fitted import Ranker, label_array, needs_rows
+from wekarank.ranker.old_model_files import upgraded
+from wekarank.ranker.recipe import LOST_FOLDS
+from wekarank.ranker.state import ranker_state, restored_ranker
 from wekarank.support.archive import Archive, Format, array_bytes, open_archive, write_archive
-from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError, either, warn
 from wekarank.support.files import PathLike
-from wekarank.support.progress import Progress, no_progress
+from wekarank.support.run import stage
 from wekarank.support.version import __version__
 
-MODEL_FORMAT = Format("wekarank-cascade", 2, "model file")
+MODEL_FORMAT = Format("wekarank-cascade", 3, "model file")
 
-_SPARSE_PARTS = ("data", "indices", "indptr")
-_SPLITTING = ("split", "folds", "seed", "split_column")
-#: The recipe's entries that format 1 lacks. They lie together under ``settings``.
-_SETTINGS = ("k_is_default", "method", "per_class", "calibration", "calibration_share", "warm")
+_PLAIN = (type(None), bool, int, float, str, np.generic)
 
 
-def save_cascade(
-    cascade: FittedCascade, path: PathLike, python: Mapping[str, Any] | None = None
-) -> dict[str, Any]:
-    """Write the file and return its manifest. ``python`` is the scikit-learn adapter's own."""
-    learner, data, calibration = cascade.learner, cascade.data, cascade.calibration
-    if not isinstance(learner, WekaLearner):
+def save_model(ranker: Ranker, path: PathLike) -> None:
+    if not isinstance(ranker.learner, WekaLearner):
         raise InputError(
-            f"a model file holds Weka learners only, and this cascade's is {learner.command}. "
-            "Keep it with pickle or joblib, as any scikit-learn model."
+            "a model file holds Weka learners only, and this cascade's is "
+            f"{ranker.learner.command}. Keep it with pickle or joblib, as any scikit-learn model."
         )
-    keys, digest = cascade.trained_sets(), cascade.digest
-    files = [f"models/{number}.ser" for number in range(len(keys))]
-    manifest = {
-        "versions": {"wekarank": __version__, **jvm.versions()},
-        "trained_at": cascade.trained_at,
-        "learner": {"given": learner.text, "command": learner.command},
-        **_recipe_entries(cascade.recipe),
-        "header": {
-            "relation": cascade.header.relation,
-            "class_index": cascade.header.class_index,
-            "attributes": [attribute.to_json() for attribute in cascade.header.attributes],
-        },
-        "training": {
-            "rows": data.n_rows if digest is None else int(digest.class_counts.sum()),
-            "has_rows": digest is None,
-            "columns": [cascade.header.index_of(name) for name in data.names],
-            "sparse": data.is_sparse,
-            "class_counts": (digest or data).class_counts.tolist(),
-        },
-        "calibration": calibration and _calibration_entry(calibration),
-        "models": [
-            {"excluded": sorted(key), "file": file} for key, file in zip(keys, files, strict=True)
-        ],
-        "python": python,
+    ranker.versions = {"wekarank": __version__, **jvm.versions()}
+    manifest, keys = {"versions": ranker.versions, **ranker_state(ranker)}, ranker.trained_sets()
+    manifest["recipe"] = _parameters_json(manifest["recipe"])
+    manifest["caller"] |= {
+        "labels": [_label_json(label) for label in ranker.caller.labels.tolist()],
+        "parameters": _parameters_json(ranker.caller.parameters),
     }
+    arrays = dict(_taken_arrays(manifest))
+    files = [f"models/{number}.ser" for number in range(len(keys))]
+    manifest["models"] = [
+        {"excluded": sorted(key), "file": file} for key, file in zip(keys, files, strict=True)
+    ]
 
     def members() -> Iterator[tuple[str, bytes]]:
-        yield from _row_members(cascade)
-        if digest is not None:
-            yield from _array_members("digest", digest.arrays())
-        if calibration is not None and calibration.answers is not None:
-            arrays = {**vars(calibration.answers.ranking), "actual": calibration.answers.actual}
-            yield from _array_members("answers", arrays)
-        yield from zip(files, cascade.storable_models(keys), strict=True)
+        yield from ((name, array_bytes(array)) for name, array in arrays.items())
+        yield from zip(files, ranker.storable_models(keys), strict=True)
 
     write_archive(path, MODEL_FORMAT, manifest, members())
-    return manifest
 
 
-def read_manifest(path: PathLike) -> dict[str, Any]:
-    """Check the whole file and return its manifest. Needs no Java."""
-    _refuse_wekas_own(path)
-    with open_archive(path, MODEL_FORMAT) as archive:
-        for name in archive.manifest["sha256"]:
-            archive.read(name)
-        return archive.manifest
-
-
-def load_cascade(
-    path: PathLike,
-    eviction: Mapping[str, Any] | None = None,
-    jobs: int | None = None,
-    progress: Progress = no_progress,
-) -> tuple[FittedCascade, dict[str, Any]]:
-    """The cascade and its manifest. ``eviction`` replaces those of the stored settings."""
-    _refuse_wekas_own(path)
-    with open_archive(path, MODEL_FORMAT) as archive:
-        manifest = archive.manifest
-        header = _header(manifest["header"])
-        origin = _read_origin(archive, header)
-        data = _read_part(archive, "training", header, origin)
-        recipe = _recipe(manifest, len(data.classes), eviction or {})
-        calibration = _read_calibration(archive, header, origin)
-        stored = {frozenset(m["excluded"]): archive.read(m["file"]) for m in manifest["models"]}
-        digest = _read_digest(archive)
-        text, saved_weka = str(manifest["learner"]["given"]), manifest["versions"]["weka"]
-
-    weka = jvm.versions()["weka"]
-    is_stale = weka != saved_weka and digest is None
-    if weka != saved_weka and not is_stale:
-        warn(
-            f"{path} was saved under Weka {saved_weka}, and this is {weka}. It has no rows to "
-            "train on again, so its models are used as they are, and may answer differently."
-        )
-    if is_stale:
-        warn(
-            f"{path} was saved under Weka {saved_weka}, and this is {weka}. Its models are trained "
-            "again from the stored data, and may differ. To stop this, train and save it anew."
-        )
-        stored = {}
-    parts = header, data, recipe, calibration, stored, str(path), origin
-    cascade = FittedCascade(WekaLearner(text), *parts, manifest.get("trained_at"), digest)
-    cascade.prepare(jobs, progress)
-    if is_stale and calibration is not None:
-        calibrate(cascade, calibration.data, jobs)
-    return cascade, manifest
-
-
-def read_rows(path: PathLike) -> Dataset:
-    """The rows that a model was made from, in their order. Needs no Java."""
-    with open_archive(path, MODEL_FORMAT) as archive:
-        manifest = archive.manifest
-        if not manifest["training"].get("has_rows", True):
-            raise needs_rows("give them back", str(path))
-        header = _header(manifest["header"])
-        if (origin := _read_origin(archive, header)) is not None:
-            return origin.data
-        rows = _read_part(archive, "training", header, None)
-        if manifest["reduce"] is not None:
-            warn(f"{path} is of format 1, and has only what its reduction left of the rows.")
-        if not manifest["calibration"]:
-            return rows
-        return rejoined(rows, _read_part(archive, "calibration", header, None), manifest["seed"])
-
-
-def _refuse_wekas_own(path: PathLike) -> None:
+def read_model(path: PathLike) -> Ranker:
+    """Check the whole file, and give its ranker to be looked at. Needs no Java."""
     if is_weka_model(path):
         way_out = either("CascadeRanker(FILE).fit(DATA)", "wekarank train DATA -W FILE -d NEW")
         raise InputError(
@@ -161,139 +68,127 @@ def _refuse_wekas_own(path: PathLike) -> None:
             f"learner: {way_out}",
             path,
         )
+    with open_archive(path, MODEL_FORMAT) as archive:
+        state = upgraded(_with_arrays(archive), archive.manifest["format_version"])
+        state["recipe"] = {name: _parameter(entry) for name, entry in state["recipe"].items()}
+        state["caller"]["labels"] = label_array(state["caller"]["labels"])
+        models = [(entry["excluded"], archive.read(entry["file"])) for entry in state["models"]]
+        ranker = restored_ranker(state, models)
+        ranker.file, ranker.versions = str(path), state["versions"]
+    return ranker
 
 
-def _calibration_entry(calibration: Calibration) -> dict[str, Any]:
-    each = calibration.class_thresholds
+def load_model(path: PathLike, eviction: Mapping[str, Any] | None = None) -> Ranker:
+    """The file's ranker, ready to rank. ``eviction`` has settings for this run alone."""
+    ranker = read_model(path)
+    assert isinstance(ranker.learner, WekaLearner)
+    ranker.eviction = replace(ranker.eviction, **eviction or {})
+    saved, weka = ranker.versions["weka"], jvm.versions()["weka"]
+    is_stale = weka != saved and ranker.digest is None
+    if is_stale:
+        warn(
+            f"{path} was saved under Weka {saved}, and this is {weka}. Its models are trained "
+            "again from the stored data, and may differ. To stop this, train and save it anew."
+        )
+        ranker.stored = {}
+    elif weka != saved:
+        warn(
+            f"{path} was saved under Weka {saved}, and this is {weka}. It has no rows to "
+            "train on again, so its models are used as they are, and may answer differently."
+        )
+    ranker.learner = WekaLearner(ranker.learner.text)
+    with stage(0, 1 + is_stale):
+        ranker.prepare()
+    if is_stale and ranker.calibration is not None:
+        with stage(1, 2):
+            ranker.calibrate(ranker.calibration.data)
+    return ranker
+
+
+def read_rows(path: PathLike) -> Dataset:
+    """The rows that a model was made from, in their order. Needs no Java."""
+    ranker = read_model(path)
+    if ranker.digest is not None:
+        raise needs_rows("give them back", str(path))
+    if ranker.origin is not None:
+        return ranker.origin.data
+    warn(f"{path} has only what its reduction left of the rows.")
+    return (
+        ranker.data if ranker.calibration is None else join([ranker.data, ranker.calibration.data])
+    )
+
+
+def _taken_arrays(manifest: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Take each array out of the manifest, and give it with its member's name."""
+    for folder, entry in list(manifest.items()):
+        if isinstance(entry, dict):
+            for name in [name for name in entry if isinstance(entry[name], np.ndarray)]:
+                yield f"{folder}/{name}.npy", entry.pop(name)
+            if not entry:
+                del manifest[folder]
+
+
+def _with_arrays(archive: Archive) -> dict[str, Any]:
+    state = dict(archive.manifest)
+    for member in map(PurePosixPath, archive.manifest["sha256"]):
+        if member.suffix == ".npy":
+            folder, array = member.parent.name, archive.read_array(str(member))
+            state[folder] = {**(state.get(folder) or {}), member.stem: array}
+    return state
+
+
+def _label_json(label: Any) -> Any:
+    return label if isinstance(label, bool | int | float) else label_text(label)
+
+
+def _parameters_json(parameters: Mapping[str, Any]) -> dict[str, Any]:
     return {
-        "confidence": calibration.confidence,
-        "threshold": calibration.threshold,
-        "rows": len(calibration.actual),
-        "class_thresholds": None if each is None else each.tolist(),
-        "pooled_classes": calibration.pooled_classes,
+        name: _folds_json(value) if name == "folds" else _parameter_json(value)
+        for name, value in parameters.items()
     }
 
 
-def _read_calibration(
-    archive: Archive, header: Dataset, origin: Origin | None
-) -> Calibration | None:
-    if not (entry := archive.manifest["calibration"]):
-        return None
-    answers = None
-    if _has(archive, "answers/actual.npy"):
-        parts = (archive.read_array(f"answers/{part.name}.npy") for part in fields(Ranking))
-        answers = Answers(Ranking(*parts), archive.read_array("answers/actual.npy"))
-    each = entry.get("class_thresholds")
-    return Calibration(
-        float(entry["confidence"]),
-        float(entry["threshold"]),
-        _read_part(archive, "calibration", header, origin),
-        None if each is None else np.array(each, dtype=np.float64),
-        answers,
-    )
+def _parameter_json(value: Any) -> Any:
+    """What JSON lacks becomes an object with one entry, which names its kind."""
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, Weka):
+        return {"weka": _parameters_json(value.get_params(deep=False))}
+    if isinstance(value, Path):
+        return {"path": str(value)}
+    if isinstance(value, list | tuple):
+        entries = [_parameter_json(entry) for entry in value]
+        return entries if isinstance(value, list) else {"tuple": entries}
+    # Weka takes any other value of an option as its text.
+    return value if isinstance(value, _PLAIN) else str(value)
 
 
-def _recipe_entries(recipe: Recipe) -> dict[str, Any]:
-    splitting = {name: getattr(recipe.splitting, name) for name in _SPLITTING}
-    return {
-        **{name: getattr(recipe, name) for name in ("k", "mode", "reduce", "seed")},
-        "eviction": asdict(recipe.eviction),
-        "settings": {name: getattr(recipe, name) for name in _SETTINGS} | {"splitting": splitting},
-    }
+def _folds_json(folds: Any) -> Any:
+    """A number, or one of scikit-learn's splitters that plain settings describe."""
+    if isinstance(folds, _PLAIN):
+        return _parameter_json(folds)
+    kind = type(folds)
+    if kind.__module__.startswith("sklearn.model_selection"):
+        settings = {name: getattr(folds, name, ...) for name in inspect.signature(kind).parameters}
+        if all(isinstance(value, _PLAIN) for value in settings.values()):
+            return {"splitter": [kind.__name__, _parameters_json(settings)]}
+    return LOST_FOLDS
 
 
-def _recipe(manifest: Mapping[str, Any], n_classes: int, eviction: Mapping[str, Any]) -> Recipe:
-    one_of("mode", manifest["mode"], MODES)
-    if "settings" in manifest:
-        settings = dict(manifest["settings"])
-        one_of("method", settings["method"], METHODS)
-        settings["splitting"] = Splitting(**settings["splitting"])
-    else:
-        python = manifest["python"] or {}
-        settings = {name: python[name] for name in _SETTINGS if name in python}
-    return Recipe(
-        list_length(manifest["k"], n_classes),
-        manifest["mode"],
-        Eviction(**{**manifest["eviction"], **eviction}),
-        manifest["reduce"],
-        manifest["seed"],
-        **settings,
-    )
+def _parameter(entry: Any) -> Any:
+    match entry:
+        case list():
+            return [_parameter(each) for each in entry]
+        case {"tuple": entries}:
+            return tuple(_parameter(entries))
+        case {"path": text}:
+            return Path(text)
+        case {"weka": settings}:
+            return Weka(**{name: _parameter(value) for name, value in settings.items()})
+        case {"splitter": [name, settings]}:
+            from sklearn import model_selection
 
-
-def _header(entry: Mapping[str, Any]) -> Dataset:
-    attributes = tuple(Attribute(**attribute) for attribute in entry["attributes"])
-    no_rows = np.empty((0, len(attributes)))
-    return Dataset(no_rows, attributes, entry["class_index"], relation=entry["relation"])
-
-
-def _row_members(cascade: FittedCascade) -> Iterator[tuple[str, bytes]]:
-    """The input once, with row numbers for its parts. Rows from elsewhere are written out."""
-    origin, calibration = cascade.origin, cascade.calibration
-    if origin is None:
-        yield from _data_members("training", cascade.data)
-    else:
-        yield from _data_members("input", origin.data)
-        yield "training/rows.npy", array_bytes(origin.training_rows)
-    if origin is not None and origin.calibration_rows is not None:
-        yield "calibration/rows.npy", array_bytes(origin.calibration_rows)
-    elif calibration is not None:
-        yield from _data_members("calibration", calibration.data)
-
-
-def _array_members(folder: str, arrays: Mapping[str, Any]) -> Iterator[tuple[str, bytes]]:
-    return ((f"{folder}/{name}.npy", array_bytes(array)) for name, array in arrays.items())
-
-
-def _read_digest(archive: Archive) -> Digest | None:
-    members = (PurePosixPath(name) for name in archive.manifest["sha256"])
-    arrays = {m.stem: archive.read_array(str(m)) for m in members if m.parent.name == "digest"}
-    return Digest.of_arrays(arrays) if arrays else None
-
-
-def _data_members(folder: str, data: Dataset) -> Iterator[tuple[str, bytes]]:
-    yield f"{folder}/weights.npy", array_bytes(data.weights)
-    if data.is_sparse:
-        for part in _SPARSE_PARTS:
-            yield f"{folder}/{part}.npy", array_bytes(getattr(data.values, part))
-    else:
-        yield f"{folder}/values.npy", array_bytes(data.values)
-
-
-def _read_origin(archive: Archive, header: Dataset) -> Origin | None:
-    if not _has(archive, "input/weights.npy"):
-        return None
-    is_held_out = _has(archive, "calibration/rows.npy")
-    return Origin(
-        _read_data(archive, "input", header),
-        archive.read_array("training/rows.npy"),
-        archive.read_array("calibration/rows.npy") if is_held_out else None,
-    )
-
-
-def _read_part(archive: Archive, folder: str, header: Dataset, origin: Origin | None) -> Dataset:
-    """The training or the calibration rows, in the columns that the models use."""
-    columns = archive.manifest["training"]["columns"]
-    if origin is None or not _has(archive, f"{folder}/rows.npy"):
-        return _read_data(archive, folder, header.select(columns))
-    rows, data = archive.read_array(f"{folder}/rows.npy"), origin.data
-    # Mostly they are the input itself, which then need not be in memory twice.
-    data = data if np.array_equal(rows, np.arange(data.n_rows)) else data.take(rows)
-    return data if columns == list(range(data.n_attributes)) else data.select(columns)
-
-
-def _read_data(archive: Archive, folder: str, header: Dataset) -> Dataset:
-    weights = archive.read_array(f"{folder}/weights.npy")
-    if _has(archive, f"{folder}/values.npy"):
-        values: Any = archive.read_array(f"{folder}/values.npy")
-    else:
-        from scipy import sparse
-
-        parts = tuple(archive.read_array(f"{folder}/{part}.npy") for part in _SPARSE_PARTS)
-        values = sparse.csr_array(parts, shape=(len(weights), header.n_attributes))
-        values.check_format()
-    return replace(header, values=values, weights=weights)
-
-
-def _has(archive: Archive, name: str) -> bool:
-    return name in archive.manifest["sha256"]
+            if not hasattr(kind := getattr(model_selection, name), "split"):
+                raise ValueError(f"{name!r} is no splitter")
+            return kind(**settings)
+    return entry

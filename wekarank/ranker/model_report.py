@@ -1,54 +1,68 @@
-"""A saved cascade, described from its manifest."""
+"""A saved ranker, described."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
-from wekarank.cascade.methods import CASCADE, METHODS
+from wekarank.cascade.methods import METHODS
 from wekarank.cascade.model_cache import count_models
 from wekarank.cascade.splits import Splitting
-from wekarank.ranker.coverage_report import pooled_facts
+from wekarank.ranker.calibration import Calibration
+from wekarank.ranker.coverage import pooled_facts
+from wekarank.ranker.fitted import Ranker
 from wekarank.render.document import Block, Facts, Heading, Paragraph, Report, Verbatim
 from wekarank.support.errors import counted, some_of
 
 
-def model_summary(manifest: Mapping[str, Any]) -> dict[str, Any]:
+def model_summary(ranker: Ranker) -> dict[str, Any]:
     """What ``train --json`` and ``info --json`` print."""
-    header, training = manifest["header"], manifest["training"]
-    attributes, class_index = header["attributes"], header["class_index"]
-    classes = attributes[class_index]["labels"]
-    # Format 1 has no such entry.
-    settings = manifest.get("settings", {})
+    recipe, data, calibration = ranker.recipe, ranker.data, ranker.calibration
+    how, digest = ranker.splitting, ranker.digest
     return {
-        "learner": manifest["learner"]["command"],
-        **{name: manifest[name] for name in ("k", "mode", "reduce", "calibration", "eviction")},
-        "method": settings.get("method", CASCADE),
-        "per_class": settings.get("per_class", False),
-        "calibrated_by": manifest["calibration"] and settings.get("calibration", "holdout"),
-        "split": settings.get("splitting"),
-        "relation": header["relation"],
-        "rows": training["rows"],
-        "attributes": [attributes[at]["name"] for at in training["columns"] if at != class_index],
-        "class": attributes[class_index]["name"],
-        "classes": classes,
-        "models": [[classes[at] for at in model["excluded"]] for model in manifest["models"]],
-        "warm": settings.get("warm", False),
-        "has_rows": training.get("has_rows", True),
-        "trained_at": manifest.get("trained_at"),
-        "versions": manifest["versions"],
+        "learner": ranker.learner.command,
+        "k": ranker.k,
+        "mode": recipe.mode,
+        "reduce": recipe.reduction,
+        "calibration": calibration and _calibration_summary(calibration),
+        "eviction": asdict(recipe.eviction),
+        "method": recipe.method,
+        "per_class": recipe.per_class,
+        "calibrated_by": calibration and recipe.calibration,
+        "split": {name: getattr(how, name) for name in ("split", "folds", "seed", "split_column")},
+        "relation": ranker.header.relation,
+        "rows": data.n_rows if digest is None else int(digest.class_counts.sum()),
+        "attributes": [data.names[at] for at in data.feature_indices],
+        "class": data.class_attribute.name,
+        "classes": list(data.classes),
+        "models": [[data.classes[at] for at in sorted(key)] for key in ranker.trained_sets()],
+        "warm": recipe.warm,
+        "has_rows": digest is None,
+        "trained_at": ranker.trained_at,
+        "versions": ranker.versions,
+    }
+
+
+def _calibration_summary(calibration: Calibration) -> dict[str, Any]:
+    return {
+        "confidence": calibration.confidence,
+        "threshold": calibration.threshold,
+        "rows": calibration.n_rows,
+        "class_thresholds": calibration.thresholds.tolist() if calibration.per_class else None,
+        "pooled_classes": calibration.pooled_classes,
     }
 
 
 def model_report(
-    manifest: Mapping[str, Any],
+    summary: Mapping[str, Any],
     file: str,
     inner: tuple[list[str], str] | None = None,
     seconds_each: float | None = None,
 ) -> Report:
-    """``inner`` is the excluded labels and the text of an inner model to show.
+    """From `model_summary`.
 
+    ``inner`` is the excluded labels and the text of an inner model to show.
     ``seconds_each`` is how long a model took to train, if that has just been seen.
     """
-    summary = model_summary(manifest)
     versions, stored = summary["versions"], counted(len(summary["models"]), "model")
     names, title = summary["attributes"], METHODS[summary["method"]].title
     pairs = [
@@ -81,16 +95,16 @@ def _limits(summary: Mapping[str, Any], seconds_each: float | None) -> list[str]
     k, n_classes = summary["k"], len(summary["classes"])
     is_deep = METHODS[summary["method"]].is_deep
     if not summary["has_rows"]:
-        depth = (
-            f" It cannot rank deeper than {k}, and each class that is excluded takes a place from "
-            "the list."
-        )
-        return [
+        limits = (
             "The training rows are left out. So this model cannot be updated, give its rows back, "
             "or be trained again for another version of Weka."
-            + depth
-            * (is_deep and k < n_classes - 1)
-        ]
+        )
+        if is_deep and k < n_classes - 1:
+            limits += (
+                f" It cannot rank deeper than {k}, and each class that is excluded takes a place "
+                "from the list."
+            )
+        return [limits]
     if not is_deep or summary["mode"] == "static":
         return []
     if sum(len(without) < k for without in summary["models"]) >= count_models(n_classes, k):
@@ -102,7 +116,7 @@ def _limits(summary: Mapping[str, Any], seconds_each: float | None) -> list[str]
 
 
 def _promise(summary: Mapping[str, Any]) -> list[tuple[str, str]]:
-    calibration, how = summary["calibration"], Splitting(**summary["split"] or {})
+    calibration, how = summary["calibration"], Splitting(**summary["split"])
     confidence, count = calibration["confidence"], calibration["rows"]
     if summary["calibrated_by"] == "cv":
         source = f"{counted(count, 'row')} ({how.describe_split()}), so approximate"
@@ -112,5 +126,5 @@ def _promise(summary: Mapping[str, Any]) -> list[tuple[str, str]]:
     scope = " for each class" if summary["per_class"] else ""
     return [
         ("Confidence", f"{confidence:g}{scope}, calibrated on {source}"),
-        *pooled_facts(calibration.get("pooled_classes", []), confidence),
+        *pooled_facts(calibration["pooled_classes"], confidence),
     ]

@@ -1,10 +1,16 @@
 """Models that remember from call to call, so that a file's pieces are ranked as the whole is."""
 
-from collections.abc import Callable
+import hashlib
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeAlias
 
+from wekarank.bridge.learner import WekaModel
 from wekarank.cascade.learner import Model
-from wekarank.cascade.model_cache import Excluded, KeptModels
+from wekarank.cascade.model_cache import Excluded, KeptModels, Source
+from wekarank.ranker.fitted import Ranker
 from wekarank.support.arrays import Floats, Ints
 
 #: Puts a model away outside the heap, and gives the function that fetches it back.
@@ -54,3 +60,21 @@ class ContinuedModels:
         rule = self._source.eviction
         is_at_cap = bool(rule and rule.max_models and len(self._copies) >= rule.max_models)
         return not (self._parked or is_at_cap or self._source.learner.memory_is_over(_HEAP_SHARE))
+
+
+@contextmanager
+def remembering(model: Ranker) -> Iterator[Source]:
+    """The ``source`` with which rows that come in pieces are ranked as if they came at once."""
+    if not model.models.keeps_state:
+        yield model.models
+        return
+    with tempfile.TemporaryDirectory(prefix="wekarank-") as folder:
+
+        def park(key: Excluded, copy: Model) -> Callable[[], Model]:
+            # Only Weka's learners keep state.
+            assert isinstance(copy, WekaModel)
+            file = Path(folder, hashlib.sha256(repr(sorted(key)).encode()).hexdigest())
+            file.write_bytes(copy.to_bytes())
+            return lambda: WekaModel.from_bytes(file.read_bytes())
+
+        yield ContinuedModels(model.models, park)

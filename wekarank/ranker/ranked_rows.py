@@ -12,14 +12,14 @@ from wekarank.data.dataset import Dataset
 from wekarank.metrics.lists import Metrics, metrics_of_probabilities
 from wekarank.metrics.scoring import metrics_of_short_lists
 from wekarank.ranker.coverage import ClassCoverage, coverage_of_counts
+from wekarank.ranker.drift import DriftWatch
 from wekarank.ranker.exclusions import marks_by_row, marks_of
 from wekarank.ranker.explanation import Explanation
-from wekarank.ranker.fitted import FittedCascade
+from wekarank.ranker.fitted import Ranker
 from wekarank.ranker.listing import Listing
-from wekarank.ranker.watch import DriftWatch
 from wekarank.support.arrays import Bools, Ints
-from wekarank.support.errors import InputError, marked_cause
-from wekarank.support.progress import Progress, no_progress, part_of
+from wekarank.support.errors import InputError, argument, marked_cause
+from wekarank.support.run import stage
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,17 +37,16 @@ class Piece:
 class Question:
     """What ``wekarank rank`` asks of every row."""
 
-    model: FittedCascade
+    model: Ranker
     ids: Sequence[str] = ()
     exclude: Sequence[str] = ()
     exclude_column: str | None = None
     probabilities: bool = False
     explain: bool = False
-    jobs: int | None = None
 
     def __post_init__(self) -> None:
         # A fault here is not the first row's.
-        marks_of(self.exclude, self.model.classes, "--exclude")
+        marks_of(self.exclude, self.model.classes, argument("exclude"))
 
     @property
     def text_columns(self) -> list[str]:
@@ -66,22 +65,21 @@ class Question:
         texts: Mapping[str, Sequence[str]],
         first_row: int,
         source: Source,
-        progress: Progress = no_progress,
         *,
         until_hit: bool = False,
     ) -> Piece:
         """``texts`` are the `text_columns` of ``data``'s rows."""
         steps, excluded = 1 + self.explain, self._excluded(data, texts, first_row)
-        ranking, explaining = (part_of(progress, step, steps) for step in (0, 1))
-        listing = Listing.of(
-            self.model, data, excluded, self.jobs, ranking, until_hit=until_hit, source=source
-        )
+        with stage(0, steps):
+            listing = Listing.of(self.model, data, excluded, until_hit=until_hit, source=source)
+        with stage(1, steps):
+            explanations = listing.explain() if self.explain else None
         return Piece(
             range(first_row, first_row + data.n_rows),
             {name: texts[name] for name in self.id_names(list(texts))},
             listing,
             self.probabilities,
-            listing.explain(None, self.jobs, explaining) if self.explain else None,
+            explanations,
         )
 
     def _excluded(
@@ -96,7 +94,7 @@ class Question:
                 raise InputError(marked_cause(error), data.source) from None
         if not self.exclude:
             return None
-        return np.tile(marks_of(self.exclude, classes, "--exclude"), (data.n_rows, 1))
+        return np.tile(marks_of(self.exclude, classes, argument("exclude")), (data.n_rows, 1))
 
 
 class Tally:
@@ -112,7 +110,7 @@ class Tally:
         The number of rows that had classes excluded.
     """
 
-    def __init__(self, model: FittedCascade) -> None:
+    def __init__(self, model: Ranker) -> None:
         self.model = model
         self.classes = model.classes
         self.methods: dict[str, Metrics] = {}
@@ -189,7 +187,9 @@ def _metrics(listing: Listing) -> dict[str, Metrics]:
     own = {recipe.method: metrics_of_short_lists(actual, listing.ranking.lists, classes)}
     if recipe.method_kind.wrap is not METHODS[BENCHMARK].wrap:
         return own
-    plain = metrics_of_probabilities(actual, listing.ranking.probabilities, classes, recipe.k)
+    plain = metrics_of_probabilities(
+        actual, listing.ranking.probabilities, classes, listing.model.k
+    )
     return {BENCHMARK: plain} | own
 
 

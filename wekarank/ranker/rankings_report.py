@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from wekarank.cascade.report import main_table
-from wekarank.ranker.coverage_report import coverage_table, percent, pooled_facts
-from wekarank.ranker.fitted import FittedCascade
+from wekarank.ranker.coverage import coverage_table, percent, pooled_facts
+from wekarank.ranker.fitted import Ranker
 from wekarank.ranker.ranked_rows import Piece, Question, Tally
 from wekarank.ranker.rankings_file import (
     Columns,
@@ -24,7 +24,7 @@ from wekarank.support.errors import counted
 def csv_names(question: Question, ids: Sequence[str], *last: str) -> list[str]:
     """The names of the columns, which are known before any row is. ``last`` are more of ours."""
     model = question.model
-    lists = np.zeros((0, len(model.classes) if model.recipe.per_class else model.recipe.k), np.intp)
+    lists = np.zeros((0, len(model.classes) if model.recipe.per_class else model.k), np.intp)
     ours = _list_columns(
         model, [], lists, np.zeros(lists.shape) if question.probabilities else None
     )
@@ -40,7 +40,7 @@ def csv_rows(piece: Piece) -> Iterator[tuple[Any, ...]]:
 
 
 def _list_columns(
-    model: FittedCascade, actual: Sequence[Any], lists: Ints, probabilities: Floats | None
+    model: Ranker, actual: Sequence[Any], lists: Ints, probabilities: Floats | None
 ) -> Columns:
     columns = {"actual": actual}
     if model.calibration is not None:
@@ -107,6 +107,8 @@ def _promise(tally: Tally) -> list[tuple[str, str]]:
         return []
     pairs = [("Lists", f"{tally.mean_length:.2f} classes on average, at most {tally.longest}")]
     if tally.coverage is not None:
-        target = percent(calibration.confidence) + " in each class" * tally.model.recipe.per_class
+        target = percent(calibration.confidence) + (
+            " in each class" if calibration.per_class else ""
+        )
         pairs.append(("Coverage", f"{tally.coverage:.2f}%, for a target of {target}"))
     return pairs + pooled_facts(calibration.pooled_classes, calibration.confidence)

@@ -1,96 +1,140 @@
-"""Every setting with which a ranker is trained, apart from its learner and data."""
+"""Every setting with which a ranker is trained, as the user gave it."""
 
-from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any, Literal, Self, TypeAlias
 
+from wekarank.cascade.learners import unwrapped
 from wekarank.cascade.methods import CASCADE, METHODS, Method, method_named
 from wekarank.cascade.model_cache import Eviction, check_static_size
 from wekarank.cascade.reductions import parse_reduction
-from wekarank.cascade.splits import Splitting
+from wekarank.cascade.splits import Splitting, choose_folds, column_splits
 from wekarank.data.dataset import Dataset
 from wekarank.metrics.lists import DEFAULT_K, MODES, Mode, list_length
-from wekarank.ranker import conformal
-from wekarank.support.checks import one_of, share
+from wekarank.ranker.thresholds import DEFAULT_DEPTH
+from wekarank.support.checks import one_of, share, whole_number
 from wekarank.support.errors import InputError, argument
 
 CalibrationKind: TypeAlias = Literal["holdout", "cv"]
 
 CALIBRATIONS = ("holdout", "cv")
 DEFAULT_CALIBRATION_SHARE = 0.25
+#: Stands for ``folds`` that a model file could not hold, so that no others are taken for them.
+LOST_FOLDS = "your own, which a model file does not keep"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """See `wekarank.CascadeRanker`. Old pickles lack what follows ``seed``, and get the defaults.
+    """The parameters of `wekarank.CascadeRanker`, checked as far as they can be without data.
 
-    ``splitting`` says which rows stay together in calibration, and names a column that is no
-    feature. With ``k_is_default``, `suited_to` chooses ``k``.
+    ``columns`` holds ``group``, ``time`` and the like, and ``random_state`` is always a number.
     """
 
-    k: int
-    mode: Mode = "dynamic"
-    eviction: Eviction = field(default_factory=Eviction)
-    reduce: str | None = None
-    seed: int = 1
-    k_is_default: bool = False
+    learner: Any = "J48"
+    k: int | None = None
     method: str = CASCADE
+    filters: Any = None
+    mode: Mode = "dynamic"
+    warm: bool = False
     confidence: float | None = None
     per_class: bool = False
     calibration: CalibrationKind = "holdout"
     calibration_share: float = DEFAULT_CALIBRATION_SHARE
-    splitting: Splitting = Splitting(folds=10, seed=1)  # noqa: RUF009
-    warm: bool = False
+    folds: Any = 10
+    columns: Mapping[str, Any] = field(default_factory=dict)
+    reduce: str | None = None
+    heap_threshold: float = Eviction.heap_threshold
+    drop_share: float = Eviction.drop_share
+    max_models: int | None = None
+    random_state: int = 1
+
+    @classmethod
+    def of(cls, **parameters: Any) -> Self:
+        """From flat `parameters`. What the user may change later is copied."""
+        columns = {name: parameters.pop(name, None) for name in column_splits()}
+        for name in parameters.keys() & {"learner", "filters"}:
+            parameters[name] = _copied(parameters[name])
+        if isinstance(parameters.get("folds"), Iterator):
+            parameters["folds"] = list(parameters["folds"])
+        given = {name: column for name, column in columns.items() if column is not None}
+        return cls(**parameters, columns=given)
+
+    def parameters(self) -> dict[str, Any]:
+        """As `of` and `wekarank.CascadeRanker` take them."""
+        own = {each.name: getattr(self, each.name) for each in fields(self)}
+        columns = own.pop("columns")
+        return {**own, **columns}
+
+    def __post_init__(self) -> None:
+        seed = whole_number(argument("random_state"), self.random_state, 0)
+        vars(self).update(random_state=seed, warm=bool(self.warm), per_class=bool(self.per_class))
+        one_of(argument("mode"), self.mode, MODES)
+        is_deep = method_named(self.method).is_deep
+        if self.warm and (self.mode == "static" or not is_deep):
+            raise InputError(
+                f"{argument('warm')} applies only to a dynamic cascade. A static one, and "
+                "every other method, has all its models already."
+            )
+        self._check_promise()
+        # Each of these checks its own settings.
+        _ = self.eviction, self.reduction
+
+    def _check_promise(self) -> None:
+        one_of(argument("calibration"), self.calibration, CALIBRATIONS)
+        if self._splitting.splitter is not None and self.calibration != "cv":
+            raise InputError("folds applies only with calibration='cv'.")
+        if self.confidence is not None:
+            for name in ("confidence", "calibration_share"):
+                vars(self)[name] = share(argument(name), getattr(self, name))
+        elif self.per_class or self.calibration == "cv":
+            idle = argument("per_class" if self.per_class else "calibration")
+            raise InputError(f"{idle} applies only with {argument('confidence')}.")
 
     @property
     def method_kind(self) -> Method:
         return METHODS[self.method]
 
-    @property
-    def depth(self) -> int:
-        """How many levels of models the lists need."""
-        return self.method_kind.depth(self.k)
+    @cached_property
+    def eviction(self) -> Eviction:
+        return Eviction(self.heap_threshold, self.drop_share, self.max_models)
 
-    def suited_to(self, data: Dataset) -> "Recipe":
-        """The settings once checked, with ``k`` and the split's column settled for this data."""
-        one_of(argument("mode"), self.mode, MODES)
-        method = method_named(self.method)
+    @cached_property
+    def reduction(self) -> str | None:
+        """``reduce`` in its one spelling."""
+        return None if self.reduce is None else parse_reduction(self.reduce).text
+
+    @cached_property
+    def _splitting(self) -> Splitting:
+        is_lost = isinstance(self.folds, str) and self.folds == LOST_FOLDS
+        seed = self.random_state % 2**63
+        how = choose_folds(10 if is_lost else self.folds, seed, columns=self.columns)
+        return replace(how, split="given", folds=None) if is_lost else how
+
+    def splitting_of(self, header: Dataset) -> Splitting:
+        """Which rows stay together in calibration. Any column is named, and is no feature."""
+        how = self._splitting
+        dropped = set(header.names) - set(how.features(header).names)
+        return replace(how, split_column=dropped.pop()) if dropped else how
+
+    def length_for(self, data: Dataset) -> int:
+        """``k`` once checked, or the default, for this data."""
         data.require_two_classes()
-        default = default_depth(self.per_class) if self.confidence is not None else DEFAULT_K
-        given = None if self.k_is_default else self.k
-        k = list_length(given, len(data.classes), data.source, default)
+        default = DEFAULT_K if self.confidence is None else default_depth(self.per_class)
+        k = list_length(self.k, len(data.classes), data.source, default)
         if self.mode == "static":
-            check_static_size(len(data.classes), method.depth(k))
-        if self.warm and (self.mode == "static" or not method.is_deep):
-            raise InputError(
-                f"{argument('warm')} applies only to a dynamic cascade. A static one, and "
-                "every other method, has all its models already."
-            )
-        reduce = None if self.reduce is None else parse_reduction(self.reduce).text
-        splitting = self.splitting
-        for name in set(data.names) - set(splitting.features(data).names):
-            splitting = replace(splitting, split_column=name)
-        return replace(self._with_checked_promise(), k=k, reduce=reduce, splitting=splitting)
-
-    def _with_checked_promise(self) -> "Recipe":
-        confidence = argument("confidence")
-        calibration = argument("calibration")
-        one_of(calibration, self.calibration, CALIBRATIONS)
-        if self.splitting.splitter is not None and self.calibration != "cv":
-            raise InputError("folds applies only with calibration='cv'.")
-        if self.confidence is None:
-            if self.per_class or self.calibration == "cv":
-                idle = argument("per_class") if self.per_class else calibration
-                raise InputError(f"{idle} applies only with {confidence}.")
-            return self
-        part = argument("calibration_share")
-        return replace(
-            self,
-            confidence=share(confidence, self.confidence),
-            per_class=bool(self.per_class),
-            calibration_share=share(part, self.calibration_share),
-        )
+            check_static_size(len(data.classes), self.method_kind.depth(k))
+        return k
 
 
 def default_depth(per_class: bool) -> int:
     """Lists by class go on past the limit, and one low threshold takes every row down to it."""
-    return DEFAULT_K if per_class else conformal.DEFAULT_DEPTH
+    return DEFAULT_K if per_class else DEFAULT_DEPTH
+
+
+def _copied(given: Any) -> Any:
+    if type(given) in (list, tuple):
+        return type(given)(map(_copied, given))
+    if hasattr(given, "__sklearn_clone__") and not isinstance(given, type):
+        return given.__sklearn_clone__()
+    return unwrapped(given)

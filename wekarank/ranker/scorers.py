@@ -1,7 +1,7 @@
 """k-accuracy, k-precision, k-recall, coverage and list length as scikit-learn scorers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -14,6 +14,7 @@ from wekarank.ranker.estimator import CascadeRanker
 from wekarank.ranker.pipelines import last_step
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError
+from wekarank.support.pickling import Pickled, restore
 
 Average: TypeAlias = Literal["macro", "micro", "weighted"]
 Scorer: TypeAlias = Callable[..., float]
@@ -43,7 +44,7 @@ def k_accuracy_scorer(k: int | None = None) -> Scorer:
     InputError
         If ``k`` is not a whole number of at least 1.
     """
-    return _Scorer("accuracy", k)
+    return _Scorer("k_accuracy_scorer", {"k": k}, _metric("accuracy", k))
 
 
 def k_precision_scorer(k: int | None = None, *, average: Average = "macro") -> Scorer:
@@ -66,7 +67,8 @@ def k_precision_scorer(k: int | None = None, *, average: Average = "macro") -> S
     InputError
         If ``k`` or ``average`` is not valid.
     """
-    return _Scorer("precision" + _SUFFIXES[one_of("average", average, _SUFFIXES)], k)
+    score = _metric("precision", k, average)
+    return _Scorer("k_precision_scorer", {"k": k, "average": average}, score)
 
 
 def k_recall_scorer(k: int | None = None, *, average: Average = "macro") -> Scorer:
@@ -89,7 +91,8 @@ def k_recall_scorer(k: int | None = None, *, average: Average = "macro") -> Scor
     InputError
         If ``k`` or ``average`` is not valid.
     """
-    return _Scorer("recall" + _SUFFIXES[one_of("average", average, _SUFFIXES)], k)
+    score = _metric("recall", k, average)
+    return _Scorer("k_recall_scorer", {"k": k, "average": average}, score)
 
 
 def coverage_scorer(*, worst_class: bool = False) -> Scorer:
@@ -110,7 +113,8 @@ def coverage_scorer(*, worst_class: bool = False) -> Scorer:
     InputError
         From the scorer, if the estimator does not end in a `CascadeRanker`.
     """
-    return _worst_coverage if worst_class else _coverage
+    score = _worst_coverage if worst_class else _coverage
+    return _Scorer("coverage_scorer", {"worst_class": worst_class}, score)
 
 
 def mean_length_scorer() -> Scorer:
@@ -126,11 +130,30 @@ def mean_length_scorer() -> Scorer:
     InputError
         From the scorer, if the estimator does not end in a `CascadeRanker`.
     """
-    return _negated_length
+    return _Scorer("mean_length_scorer", {}, _negated_length)
+
+
+@dataclass(repr=False, unsafe_hash=True)
+class _Scorer(Pickled):
+    """It shows and pickles as the call that made it."""
+
+    maker: str
+    arguments: dict[str, Any] = field(hash=False)
+    score: Scorer = field(compare=False)
+
+    def __call__(self, estimator: Any, X: Any, y: Any = None) -> float:
+        return self.score(estimator, X, y)
+
+    def __repr__(self) -> str:
+        arguments = ", ".join(f"{name}={value!r}" for name, value in self.arguments.items())
+        return f"{self.maker}({arguments})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restore, (f"wekarank.{self.maker}", self._state_version, self.arguments)
 
 
 def _coverage(estimator: Any, X: Any, y: Any = None) -> float:
-    return _Scorer("accuracy", None)(*_last_ranker(estimator, X), y)
+    return _metric("accuracy", None)(*_last_ranker(estimator, X), y)
 
 
 def _worst_coverage(estimator: Any, X: Any, y: Any = None) -> float:
@@ -146,46 +169,46 @@ def _negated_length(estimator: Any, X: Any, y: Any = None) -> float:
     return -float((ranker._listed(X)[1] >= 0).sum(axis=1).mean())
 
 
-@dataclass(frozen=True)
-class _Scorer:
-    metric: str
-    k: int | None
+def _metric(name: str, k: int | None, average: Average = "macro") -> Scorer:
+    name += _SUFFIXES[one_of("average", average, _SUFFIXES)]
+    if k is not None:
+        whole_number("k", k, 1)
 
-    def __post_init__(self) -> None:
-        if self.k is not None:
-            whole_number("k", self.k, 1)
-
-    def __call__(self, estimator: Any, X: Any, y: Any = None) -> float:
+    def score(estimator: Any, X: Any, y: Any = None) -> float:
         estimator, rows = last_step(estimator, X)
         if y is None and isinstance(X, Dataset):
             y = X.to_arrays()[1]
-        score = self._of_lists if isinstance(estimator, CascadeRanker) else self._of_probabilities
-        return float(getattr(score(estimator, rows, y), self.metric)[-1]) / 100
+        metrics_of = _of_lists if isinstance(estimator, CascadeRanker) else _of_probabilities
+        return float(getattr(metrics_of(estimator, rows, y, k), name)[-1]) / 100
 
-    def _of_probabilities(self, estimator: Any, X: Any, y: Any) -> Metrics:
-        if not hasattr(estimator, "predict_proba"):
-            raise InputError(
-                f"{type(estimator).__name__} has no predict_proba to rank by. Score "
-                "CascadeRanker(learner), which needs none."
-            )
-        # A fold's training rows may lack a class that its test rows have.
-        known = estimator.classes_.tolist()
-        actual, classes = actual_classes(np.asarray(y, dtype=object).ravel(), known)
-        padding = ((0, 0), (0, len(classes) - len(known)))
-        probabilities = np.pad(estimator.predict_proba(X), padding, constant_values=-1)
-        # No list reaches the classes that the model lacks.
-        k = min(list_length(self.k, len(classes)), len(known))
-        return score_probabilities(np.where(actual < 0, np.nan, actual), probabilities, k=k)
+    return score
 
-    def _of_lists(self, ranker: CascadeRanker, X: Any, y: Any) -> Metrics:
-        recipe = ranker._cascade.recipe
-        if self.k is not None and self.k > recipe.k and not recipe.per_class:
-            raise InputError(f"the scorer's k is {self.k}, but the ranker's is {recipe.k}.")
-        # With a confidence, another k would move the threshold.
-        data, lists = ranker._listed(X, self.k if recipe.confidence is None else None)
-        actual, classes = ranker._actual(data, y)
-        longest = (lists >= 0).sum(axis=1).max()
-        return metrics_of_short_lists(actual, lists[:, :longest][:, : self.k], classes)
+
+def _of_probabilities(estimator: Any, X: Any, y: Any, k: int | None) -> Metrics:
+    if not hasattr(estimator, "predict_proba"):
+        raise InputError(
+            f"{type(estimator).__name__} has no predict_proba to rank by. Score "
+            "CascadeRanker(learner), which needs none."
+        )
+    # A fold's training rows may lack a class that its test rows have.
+    known = estimator.classes_.tolist()
+    actual, classes = actual_classes(np.asarray(y, dtype=object).ravel(), known)
+    padding = ((0, 0), (0, len(classes) - len(known)))
+    probabilities = np.pad(estimator.predict_proba(X), padding, constant_values=-1)
+    # No list reaches the classes that the model lacks.
+    k = min(list_length(k, len(classes)), len(known))
+    return score_probabilities(np.where(actual < 0, np.nan, actual), probabilities, k=k)
+
+
+def _of_lists(ranker: CascadeRanker, X: Any, y: Any, k: int | None) -> Metrics:
+    recipe = ranker._ranker.recipe
+    if k is not None and k > ranker.k_ and not recipe.per_class:
+        raise InputError(f"the scorer's k is {k}, but the ranker's is {ranker.k_}.")
+    # With a confidence, another k would move the threshold.
+    data, lists = ranker._listed(X, k if recipe.confidence is None else None)
+    actual, classes = ranker._actual(data, y)
+    longest = (lists >= 0).sum(axis=1).max()
+    return metrics_of_short_lists(actual, lists[:, :longest][:, :k], classes)
 
 
 def _last_ranker(estimator: Any, X: Any) -> tuple[CascadeRanker, Any]:

@@ -3,58 +3,55 @@
 from dataclasses import replace
 
 from wekarank.bridge.learner import WekaLearner
-from wekarank.cascade.methods import method_named
 from wekarank.data.dataset import Dataset
-from wekarank.ranker.calibrating import calibrate
-from wekarank.ranker.digest import Digest
-from wekarank.ranker.fitted import FittedCascade
+from wekarank.ranker.fitted import Digest, Ranker
+from wekarank.ranker.recipe import Recipe
 from wekarank.support.errors import InputError, argument, either
 
 #: The base of all Weka's rows. Java's serialisation names it wherever it holds one.
 _ROW_CLASS = b"weka.core.AbstractInstance"
 
 
-def check_shareable(mode: str, method: str) -> None:
-    if mode == "dynamic" and method_named(method).is_deep:
+def check_shareable(recipe: Recipe) -> None:
+    if recipe.mode == "dynamic" and recipe.method_kind.is_deep:
         static = argument("mode", "static")
         raise InputError(
             f"a dynamic cascade trains on its rows while it ranks, so {_setting()} needs {static}."
         )
 
 
-def without_rows(cascade: FittedCascade, jobs: int | None = None) -> FittedCascade:
+def without_rows(ranker: Ranker) -> Ranker:
     """Raises `InputError` if it could not rank without them, or if its models hold some."""
     # Saving is where any other learner is refused.
-    if cascade.digest is not None or not isinstance(cascade.learner, WekaLearner):
-        return cascade
-    recipe, calibration = cascade.recipe, cascade.calibration
-    check_shareable(recipe.mode, recipe.method)
-    keys = [key for key in cascade.trained_sets() if len(key) < recipe.depth]
+    if ranker.digest is not None or not isinstance(ranker.learner, WekaLearner):
+        return ranker
+    check_shareable(ranker.recipe)
+    keys = [key for key in ranker.trained_sets() if len(key) < ranker.depth]
     stored = {}
-    for key, content in zip(keys, cascade.storable_models(keys), strict=True):
+    for key, content in zip(keys, ranker.storable_models(keys), strict=True):
         if _ROW_CLASS in content:
             raise InputError(
-                f"this {cascade.learner.name} keeps training rows inside its models, so "
+                f"this {ranker.learner.name} keeps training rows inside its models, so "
                 f"{_setting()} would not leave them out. Choose another learner, such as J48, "
                 "NaiveBayes or RandomForest."
             )
         stored[key] = content
 
-    if calibration is not None and calibration.answers is None:
-        calibrate(twin := cascade.with_recipe(recipe), calibration.data, jobs)
-        calibration = twin.calibration
-    header = _without_texts(cascade.header, cascade.data)
-    data = header.select(map(header.index_of, cascade.data.names))
-    digest = Digest(cascade.data.class_counts, cascade.class_weights, cascade.usual_values)
-    return FittedCascade(
-        cascade.learner,
-        header,
-        data,
-        recipe,
-        calibration and replace(calibration, data=data),
-        stored,
-        trained_at=cascade.trained_at,
+    if ranker.calibration is not None and ranker.calibration.answers.depth < ranker.depth:
+        # Without the rows, these answers could never be worked out.
+        ranker.calibrate(ranker.calibration.data)
+    header = _without_texts(ranker.header, ranker.data)
+    data = header.select(map(header.index_of, ranker.data.names))
+    digest = Digest(ranker.data.class_counts, ranker.class_weights, ranker.usual_values)
+    calibration = ranker.calibration and replace(ranker.calibration, data=data)
+    return replace(
+        ranker,
+        header=header,
+        data=data,
+        origin=None,
+        calibration=calibration,
         digest=digest,
+        stored=stored,
     )
 
 
@@ -70,4 +67,4 @@ def _without_texts(header: Dataset, used: Dataset) -> Dataset:
 
 
 def _setting() -> str:
-    return either("data=False", "--no-data")
+    return either("data=False", argument("no_data"))

@@ -1,6 +1,5 @@
 """From what scikit-learn's users pass to a Dataset, under scikit-learn's rules of validation."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +15,7 @@ from wekarank.data.io.reading import read, read_matching, without_guesses
 from wekarank.data.matrices import with_column
 from wekarank.data.numerals import SCIPY_MISSING, label_text
 from wekarank.metrics.scoring import is_missing
+from wekarank.ranker.fitted import label_array
 from wekarank.support.errors import InputError
 
 
@@ -65,23 +65,6 @@ def new_rows(
         for found, wanted in zip(rows.attributes, expected, strict=True)
     )
     return replace(rows, attributes=tuple(renamed))
-
-
-def remember_features(estimator: Any, header: Dataset, has_names: bool) -> None:
-    names = [header.attributes[index].name for index in header.feature_indices]
-    estimator.n_features_in_ = len(names)
-    if has_names:
-        estimator.feature_names_in_ = np.array(names, dtype=object)
-    else:
-        vars(estimator).pop("feature_names_in_", None)
-
-
-def label_array(labels: Sequence[Any]) -> NDArray[Any]:
-    return np.array(labels, dtype=object if isinstance(labels[0], str) else None)
-
-
-def as_json(label: Any) -> Any:
-    return label if isinstance(label, bool | int | float) else label_text(label)
 
 
 def is_table(X: Any) -> bool:

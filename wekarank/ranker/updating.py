@@ -1,7 +1,6 @@
 """Adding rows to a trained ranker, which is trained again on them all with the same settings."""
 
 import json
-import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -9,23 +8,24 @@ from typing import Any
 
 import numpy as np
 
-from wekarank.cascade.learner import Learner
+from wekarank.bridge.learner import WekaLearner
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import read_joined
 from wekarank.data.matching import match
 from wekarank.data.numerals import label_text
-from wekarank.ranker.calibration_rows import rejoined
-from wekarank.ranker.digest import needs_rows
-from wekarank.ranker.fitted import FittedCascade
-from wekarank.ranker.recipe import Recipe
-from wekarank.ranker.training import follow_recipe
+from wekarank.ranker.fitted import Caller, Ranker, label_array, needs_rows
 from wekarank.support.errors import InputError, counted, either, shown, warn
-from wekarank.support.progress import Progress, no_progress
 
 
-def with_more_rows(cascade: FittedCascade, tables: Sequence[Any], **options: Any) -> Dataset:
-    """The cascade's own rows and then these. ``options`` are those of `read_joined`."""
-    old = _own_rows(cascade)
+def with_more_rows(
+    ranker: Ranker, tables: Sequence[Any], labels: Sequence[Any] = (), **options: Any
+) -> tuple[Dataset, Caller]:
+    """The ranker's own rows and then these, and its caller with any new classes.
+
+    ``labels`` are the new rows' classes as the user wrote them, if they came apart from the rows.
+    ``options`` are those of `read_joined`.
+    """
+    old = _own_rows(ranker)
     joined = read_joined([old, *tables], **options)
     count = joined.n_rows - old.n_rows
     if not (joined.y[old.n_rows :] >= 0).any():
@@ -39,10 +39,13 @@ def with_more_rows(cascade: FittedCascade, tables: Sequence[Any], **options: Any
             warn(
                 f"the model's last {counted(count, 'row')} are these already, and now count twice."
             )
-    return joined
+    caller = ranker.caller
+    known = [*caller.labels.tolist(), *labels]
+    joined, classes = _with_labels(joined, known, is_sorted=not caller.takes_codes)
+    return joined, replace(caller, labels=label_array(classes))
 
 
-def with_labels(
+def _with_labels(
     joined: Dataset, known: Sequence[Any], *, is_sorted: bool
 ) -> tuple[Dataset, list[Any]]:
     """The data, and its classes as values of the kind that the user wrote in ``known``.
@@ -62,62 +65,47 @@ def with_labels(
 
 
 def retrained(
-    cascade: FittedCascade,
+    ranker: Ranker,
     joined: Dataset,
-    learner: Learner | None = None,
+    caller: Caller,
     calibration_data: Dataset | None = None,
-    jobs: int | None = None,
-    progress: Progress = no_progress,
     **changes: Any,
-) -> FittedCascade:
-    """A new cascade; the old one stays as it is. ``changes`` are to its `Recipe`."""
-    recipe = replace(_own_recipe(cascade), **changes).suited_to(joined)
-    if calibration_data is None:
-        calibration_data = _own_calibration_rows(cascade)
-    return follow_recipe(
-        learner or cascade.learner, joined, recipe, calibration_data, jobs, progress
-    )
+) -> Ranker:
+    """A new ranker, from `with_more_rows`; the old one stays as it is.
 
-
-def _own_rows(cascade: FittedCascade) -> Dataset:
-    if cascade.digest is not None:
-        raise needs_rows("be updated")
-    if cascade.origin is not None:
-        return cascade.origin.data
-    if cascade.recipe.reduce is not None:
-        raise InputError(
-            "this model is of format 1, and kept only what its reduction left of the rows, so it "
-            "cannot be updated. Train it once on all the files"
-            + either(".", ", with -t before each.")
-        )
-    if cascade.calibration is None:
-        return cascade.data
-    return rejoined(cascade.data, cascade.calibration.data, cascade.recipe.seed)
-
-
-def _own_recipe(cascade: FittedCascade) -> Recipe:
-    recipe, how = cascade.recipe, cascade.recipe.splitting
+    ``changes`` are to its `Recipe`.
+    """
+    how = ranker.splitting
     if how.split == "given" and not hasattr(how.splitter, "split"):
         raise InputError(
             "this model was calibrated on folds of your own, which say nothing of new rows and "
             "are not in a model file. Fit it again from Python, on all the rows."
         )
-    if cascade.origin is not None or cascade.calibration is None:
-        return recipe
-    # Format 1 may not say what share was held out. The shortest that fits is the likeliest.
-    count = cascade.calibration.data.n_rows
-    total = count + int(cascade.data.class_counts.sum())
-    rounded = (math.floor(count / total * 10**digits) / 10**digits for digits in range(1, 16))
-    fitting = (s for s in (recipe.calibration_share, *rounded) if math.ceil(s * total) == count)
-    return replace(recipe, calibration_share=next(fitting, recipe.calibration_share))
+    if calibration_data is None:
+        calibration_data = _own_calibration_rows(ranker)
+    # A Weka learner may have come from a file that is gone. Any other must be told the new labels.
+    learner = ranker.learner if isinstance(ranker.learner, WekaLearner) else None
+    recipe = replace(ranker.recipe, **changes)
+    return Ranker.train(recipe, joined, caller, calibration_data, learner)
 
 
-def _own_calibration_rows(cascade: FittedCascade) -> Dataset | None:
+def _own_rows(ranker: Ranker) -> Dataset:
+    if ranker.digest is not None:
+        raise needs_rows("be updated")
+    if ranker.origin is None:
+        raise InputError(
+            "this model kept only what its reduction left of the rows, so it cannot be updated. "
+            "Train it once on all the files" + either(".", ", with -t before each.")
+        )
+    return ranker.origin.data
+
+
+def _own_calibration_rows(ranker: Ranker) -> Dataset | None:
     """The rows that the user gave for calibration, if any."""
-    origin, calibration = cascade.origin, cascade.calibration
+    origin, calibration = ranker.origin, ranker.calibration
     if calibration is None or origin is None or origin.calibration_rows is not None:
         return None
-    if cascade.recipe.reduce is not None or (calibration.data.y < 0).any():
+    if ranker.recipe.reduce is not None or (calibration.data.y < 0).any():
         raise InputError(
             "this model was calibrated on rows of your own, and kept only the columns and classes "
             "that it knew. Give them again, from Python: update(..., calibration_data=...)."

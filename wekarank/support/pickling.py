@@ -30,14 +30,24 @@ class Pickled:
         kind = vars(type(self)).get("_public_name", type(self))
         return restore, (kind, self._state_version, self._state())
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Only a pickle from before `restore` comes this way."""
+        from wekarank.old_pickles import upgrade
 
-def restore(kind: str | type[Pickled], version: int, state: dict[str, Any]) -> Pickled:
-    cls: type[Pickled] = resolve_name(kind) if isinstance(kind, str) else kind
-    if version > cls._state_version:
+        upgrade(self, state)
+
+
+def restore(kind: str | type[Pickled], version: int, state: dict[str, Any]) -> Any:
+    """``kind`` is a class, or else a public function with the state as its arguments."""
+    maker = resolve_name(kind) if isinstance(kind, str) else kind
+    is_class = isinstance(maker, type)
+    if version > (newest := (maker if is_class else Pickled)._state_version):
         raise InputError(
-            f"this pickled {cls.__name__} is of version {version}, newer than the "
-            f"{cls._state_version} that wekarank {__version__} reads. Upgrade wekarank."
+            f"this pickled {maker.__name__} is of version {version}, newer than the {newest} "
+            f"that wekarank {__version__} reads. Upgrade wekarank."
         )
-    restored = object.__new__(cls)
+    if not is_class:
+        return maker(**state)
+    restored = object.__new__(maker)
     restored._take_state(state)
     return restored

@@ -1,0 +1,150 @@
+"""A ranker as plain values and arrays: what its model file and its pickle both hold."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from wekarank.bridge.learner import WekaLearner
+from wekarank.cascade.learner import Learner
+from wekarank.cascade.learners import choose_learner
+from wekarank.cascade.loop import Ranking
+from wekarank.cascade.two_class import Duels
+from wekarank.data.coding import Coder
+from wekarank.data.dataset import Dataset, from_state, rows_state, to_state, with_rows
+from wekarank.metrics.lists import list_length
+from wekarank.ranker.calibration import Answers, Calibration
+from wekarank.ranker.drift import UsualValues
+from wekarank.ranker.fitted import Caller, Digest, Origin, Ranker
+from wekarank.ranker.recipe import Recipe
+
+
+def ranker_state(ranker: Ranker) -> dict[str, Any]:
+    """Everything but the models. Arrays lie only in the entries' own entries."""
+    learner, origin, calibration = ranker.learner, ranker.origin, ranker.calibration
+    weka = learner if isinstance(learner, WekaLearner) else None
+    header = to_state(ranker.header)
+    state: dict[str, Any] = {
+        "recipe": ranker.recipe.parameters(),
+        "k": ranker.k,
+        "learner": weka and {"text": weka.text, "command": weka.command},
+        "caller": dict(vars(ranker.caller)),
+        "trained_at": ranker.trained_at,
+        "header": {name: header[name] for name in ("relation", "class_index", "attributes")},
+        "columns": [ranker.header.index_of(name) for name in ranker.data.names],
+    }
+    # The input is kept once, with row numbers for its parts. Rows from elsewhere are written out.
+    if origin is None:
+        state["training"] = rows_state(ranker.data)
+    else:
+        state["input"] = rows_state(origin.data)
+        state["training"] = {"rows": origin.training_rows}
+    if origin is not None and origin.calibration_rows is not None:
+        state["calibration"] = {"rows": origin.calibration_rows}
+    elif calibration is not None:
+        state["calibration"] = rows_state(calibration.data)
+    if calibration is not None:
+        state["thresholds"] = calibration.thresholds.tolist()
+        state["answers"] = {
+            **vars(calibration.answers.ranking),
+            "actual": calibration.answers.actual,
+        }
+    if ranker.digest is not None:
+        state["digest"] = digest_state(ranker.digest)
+    return state
+
+
+def model_states(ranker: Ranker) -> list[tuple[list[int], Any]]:
+    """Each trained model, after the classes that it lacks."""
+    keys = ranker.trained_sets()
+    models = map(_model_state, ranker.storable_models(keys))
+    return list(zip(map(sorted, keys), models, strict=True))
+
+
+def restored_ranker(state: Mapping[str, Any], models: Iterable[tuple[list[int], Any]]) -> Ranker:
+    """From `ranker_state` and `model_states`. Java is not started."""
+    recipe, caller = Recipe.of(**state["recipe"]), Caller(**state["caller"])
+    learner: Learner
+    if state["learner"] is None:
+        learner = choose_learner(recipe.learner, caller.labels)
+    else:
+        learner = WekaLearner.unbuilt(**state["learner"])
+    header, origin, calibration = from_state(state["header"]), None, None
+    if "input" in state:
+        rows = state["training"]["rows"], state.get("calibration", {}).get("rows")
+        origin = Origin(with_rows(header, state["input"]), *rows)
+    data = _part(state["training"], state["columns"], header, origin)
+    if recipe.confidence is not None:
+        arrays = dict(state["answers"])
+        actual = arrays.pop("actual")
+        calibration = Calibration(
+            recipe.confidence,
+            recipe.per_class,
+            np.array(state["thresholds"], dtype=np.float64),
+            _part(state["calibration"], state["columns"], header, origin),
+            Answers(Ranking(**arrays), actual),
+        )
+    return Ranker(
+        recipe=recipe,
+        k=list_length(state["k"], len(data.classes)),
+        learner=learner,
+        caller=caller,
+        header=header,
+        data=data,
+        origin=origin,
+        calibration=calibration,
+        digest=_digest(dict(state["digest"])) if "digest" in state else None,
+        stored={frozenset(key): _model(model, learner) for key, model in models},
+        trained_at=state["trained_at"],
+    )
+
+
+def _part(
+    entry: Mapping[str, Any], columns: list[int], header: Dataset, origin: Origin | None
+) -> Dataset:
+    """The training or the calibration rows, in the columns that the models use."""
+    if origin is None or "rows" not in entry:
+        return with_rows(header.select(columns), entry)
+    rows, data = entry["rows"], origin.data
+    # Mostly they are the input itself, which then need not be in memory twice.
+    data = data if np.array_equal(rows, np.arange(data.n_rows)) else data.take(rows)
+    return data if columns == list(range(data.n_attributes)) else data.select(columns)
+
+
+def digest_state(digest: Digest) -> dict[str, Any]:
+    usual = digest.usual_values
+    pairs = [(column, code) for column, codes in usual.rare_labels.items() for code in codes]
+    rare = np.array(pairs, dtype=np.int64).reshape(-1, 2)
+    counts = {"class_counts": digest.class_counts, "class_weights": digest.class_weights}
+    return counts | vars(usual) | {"rare_labels": rare}
+
+
+def _digest(arrays: dict[str, Any]) -> Digest:
+    counts, weights = arrays.pop("class_counts"), arrays.pop("class_weights")
+    columns, codes = arrays["rare_labels"].T
+    rare = {column: codes[columns == column] for column in set(columns.tolist())}
+    plain: dict[str, Any] = {"rare_labels": rare, "n_rows": int(arrays["n_rows"])}
+    return Digest(counts, weights, UsualValues(**(arrays | plain)))
+
+
+def _model_state(model: Any) -> Any:
+    """Weka's models are bytes already. scikit-learn's lie inside classes of ours."""
+    if isinstance(model, bytes):
+        return model
+    if isinstance(model, Duels):
+        duels = {pair: _model_state(each) for pair, each in model.models.items()}
+        return {"duels": duels, "tally": model.tally}
+    coder = None if model.coder is None else dict(vars(model.coder))
+    return {"estimator": model.estimator, "coder": coder, "class_indices": model.class_indices}
+
+
+def _model(state: Any, learner: Learner) -> Any:
+    if isinstance(state, bytes):
+        return state
+    if "duels" in state:
+        duels = {pair: _model(each, learner) for pair, each in state["duels"].items()}
+        return Duels(learner, duels, state["tally"])
+    from wekarank.cascade.sklearn_learner import SklearnModel
+
+    coder = state["coder"] and Coder(**state["coder"])
+    return SklearnModel(state["estimator"], coder, state["class_indices"])
