@@ -8,14 +8,17 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 
 
 class Told(ClassifierMixin, BaseEstimator):
-    """Each row holds its own probabilities: a column for each of the classes 0, 1 and so on."""
+    """Each row holds its own probabilities: from ``start``, a column for the classes 0, 1, ..."""
+
+    def __init__(self, start=0):
+        self.start = start
 
     def fit(self, X, y):
         self.classes_ = np.unique(y)
         return self
 
     def predict_proba(self, X):
-        left = X[:, self.classes_.astype(int)]
+        left = X[:, self.start + self.classes_.astype(int)]
         left = np.where(left.any(axis=1, keepdims=True), left, 1)
         return left / left.sum(axis=1, keepdims=True)
 

@@ -13,15 +13,19 @@ from sklearn.model_selection import GridSearchCV, RandomizedSearchCV, cross_val_
 from sklearn.naive_bayes import GaussianNB
 
 import wekarank as wr
-from wekarank.cascade.learners import choose_learner
-from wekarank.cascade.sklearn_learner import OnFrame
-from wekarank.cascade.weka_options import Weka
+from wekarank import OnFrame, Weka
 
 
 @pytest.fixture(scope="module")
 def glass():
     frame = wr.read("glass").to_frame()
     return frame.iloc[:, :-1], frame.iloc[:, -1].astype(str)
+
+
+def command_of(learner):
+    """The line with every option, as Weka writes it."""
+    rows = wr.read("iris").take(range(0, 150, 5))
+    return wr.cross_validate(learner, rows, 1, folds=2).to_dict()["settings"]["learner"]
 
 
 @pytest.mark.parametrize(
@@ -41,7 +45,7 @@ def glass():
 )
 def test_parameters_mean_wekas_options(learner, line):
     for twin in (learner, clone(learner), pickle.loads(pickle.dumps(learner))):
-        assert choose_learner(twin).command == choose_learner(line).command
+        assert command_of(twin) == command_of(line)
 
 
 def test_a_grid_search_varies_an_option_as_lines_would(glass):
@@ -67,7 +71,7 @@ def test_a_random_search_reaches_a_nested_option(glass):
 
 def test_wrong_parameters_are_refused():
     with pytest.raises(wr.InputError, match="does not accept '-Z 1'"):
-        choose_learner(Weka("J48", Z=1))
+        command_of(Weka("J48", Z=1))
     with pytest.raises(wr.InputError, match=r"give K=Weka\(\.\.\.\)"):
         Weka("SMO").set_params(K__G=1)
 

@@ -2,16 +2,32 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.dummy import DummyClassifier
 
 import wekarank as wr
-from wekarank.bridge.folds import stratified_folds
-from wekarank.cascade.reductions import Reducer, parse_reduction
+from tests.evaluation.weka_folds import wekas_folds
+from tests.learners import Watched
 
-REDUCTIONS = [
-    "bireduct epsilon=0.1 iterations=3",
-    "select rows=40%",
-    "select columns=4 function=jmi",
-]
+BIREDUCT = "bireduct epsilon=0.1 iterations=3"
+BY_HAND = {
+    BIREDUCT: lambda data: wr.bireduct.find_bireduct(data, epsilon=0.1, iterations=3),
+    "select rows=40%": lambda data: wr.submodular.reduce_dataset(data, rows="40%"),
+    "select columns=4 function=jmi": lambda data: wr.submodular.reduce_dataset(
+        data, columns=4, function="jmi"
+    ),
+}
+
+
+def canonical_text(text):
+    frame = wr.read("iris").to_frame()[::2]
+    frame = frame.rename(columns={"sepallength": "Hue", "sepalwidth": 'Ash, "raw"'})
+    result = wr.evaluate(DummyClassifier(), frame[::2], 1, test=frame[1::2], reduce=text)
+    return result.to_dict()["settings"]["reduce"]
+
+
+def features_kept(data, found):
+    columns = sorted({*found.attributes.tolist()} - {data.class_index})
+    return data.values[found.rows][:, columns].tolist()
 
 
 @pytest.mark.parametrize(
@@ -23,7 +39,7 @@ REDUCTIONS = [
     ],
 )
 def test_spellings_have_one_canonical_text(text):
-    assert parse_reduction(text).text == "select per-class=true rows=10%"
+    assert canonical_text(text) == "select per-class=true rows=10%"
 
 
 @pytest.mark.parametrize(
@@ -38,23 +54,20 @@ def test_spellings_have_one_canonical_text(text):
 )
 def test_bad_texts_are_named(text, words):
     with pytest.raises(wr.InputError, match=words):
-        parse_reduction(text)
+        canonical_text(text)
 
 
-@pytest.mark.parametrize("text", REDUCTIONS)
-def test_held_out_rows_never_reach_the_reduction(monkeypatch, text):
-    data, seen, fit = wr.read("wine"), [], Reducer.fit
-
-    def watched(self, training, seed):
-        seen.append(training.values)
-        return fit(self, training, seed)
-
-    monkeypatch.setattr(Reducer, "fit", watched)
-    result = wr.cross_validate("J48", data, folds=3, reduce=text, rankings=True, jobs=1)
-    splits = list(stratified_folds(data, 3, 1))
-    assert [rows.tolist() for rows in seen] == [data.values[train].tolist() for train, _ in splits]
+@pytest.mark.parametrize("text", BY_HAND)
+def test_held_out_rows_never_reach_the_reduction(text):
+    data, learner = wr.read("wine"), Watched.of(DummyClassifier())
+    wr.cross_validate(learner, data, 1, folds=3, reduce=text)
+    splits = wekas_folds(data, 3)
+    parts = [data.take(train) for train, _ in splits]
+    expected = [features_kept(part, BY_HAND[text](part)) for part in parts]
+    assert sorted(model.X.tolist() for model in learner.models) == sorted(expected)
 
     # Nor by any other road: wrecking some of a fold's test rows changes nothing for its others.
+    result = wr.cross_validate("J48", data, folds=3, reduce=text, rankings=True, jobs=1)
     wrecked, others = np.array_split(splits[0][1], 2)
     values = np.array(data.values)
     values[wrecked, :-1] = np.random.default_rng(0).normal(0, 1e4, (len(wrecked), 13))
@@ -70,11 +83,11 @@ def test_a_reduction_equals_reducing_by_hand_and_is_saved(tmp_path):
     train, test = data.take(range(0, 178, 2)), data.take(range(1, 178, 2))
     found = wr.bireduct.find_bireduct(train, epsilon=0.1, iterations=3)
     by_hand = wr.evaluate("SMO", found.reduced, test=test, rankings=True)
-    result = wr.evaluate("SMO", train, test=test, reduce=REDUCTIONS[0], rankings=True)
+    result = wr.evaluate("SMO", train, test=test, reduce=BIREDUCT, rankings=True)
     assert (result.rankings == by_hand.rankings).all()
     assert result.training_size == (len(found.rows), len(found.attributes))
 
-    wr.CascadeRanker("SMO", reduce=REDUCTIONS[0]).fit(train).save(tmp_path / "m")
+    wr.CascadeRanker("SMO", reduce=BIREDUCT).fit(train).save(tmp_path / "m")
     for rows in (test, found.transform(test), test.to_arrays()[0]):
         assert (wr.load(tmp_path / "m").rank(rows) == by_hand.rankings).all()
 
@@ -94,22 +107,28 @@ def test_a_reduction_equals_reducing_by_hand_and_is_saved(tmp_path):
         ),
     ],
 )
+@pytest.mark.filterwarnings("ignore:the default function ignores the class")
 def test_canonical_texts_stay_as_stored_batches_have_them(text, canonical):
-    assert parse_reduction(text).text == parse_reduction(canonical).text == canonical
+    assert canonical_text(text) == canonical_text(canonical) == canonical
 
 
 def test_the_newer_settings_reach_the_companions():
+    def trained_on(text):
+        learner = Watched.of(DummyClassifier())
+        wr.CascadeRanker(learner, 1, reduce=text).fit(wine)
+        return learner.models[0].X.tolist()
+
     wine = wr.read("wine")
     dear = wr.submodular.reduce_dataset(
         wine, columns="100%", function="jmi", budget=3, costs={"flavanoids": 9, "hue": 2}
     )
     text = "select columns=100% function=jmi budget=3 cost=flavanoids=9 cost=hue=2"
-    assert parse_reduction(text).fit(wine, 1)[1] == dear.attributes.tolist()
+    assert trained_on(text) == features_kept(wine, dear)
     assert "flavanoids" not in dear.names
     function = wr.submodular.Function("log-determinant", similarity="cosine", alpha=5)
     text = "select rows=9 function=log-determinant similarity=cosine alpha=5"
     spread = wr.submodular.reduce_dataset(wine, rows=9, function=function)
-    assert parse_reduction(text).fit(wine, 1)[0].tolist() == spread.rows.tolist()
+    assert trained_on(text) == features_kept(wine, spread)
     found = wr.bireduct.find_bireduct(wine, particles=2, iterations=1, local_search=True, runs=2)
     text = "bireduct particles=2 iterations=1 local-search runs=2"
-    assert parse_reduction(text).fit(wine, 1)[0].tolist() == found.rows.tolist()
+    assert trained_on(text) == features_kept(wine, found)

@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import model_selection as sk
+from sklearn.dummy import DummyClassifier
 from sklearn.naive_bayes import GaussianNB
 
 import wekarank as wr
-from wekarank.cascade.splits import choose_folds
+from tests.learners import Watched
 from wekarank.data.splitting import group_folds, time_folds
 
 quietly = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
@@ -25,7 +26,14 @@ def as_sets(pairs):
 
 
 def pairs_of(frame, folds=10, seed=1, **column):
-    return list(choose_folds(folds, seed, columns=column).pairs(wr.Dataset.from_frame(frame))[0])
+    """Each fold's training and test rows, as its model met them."""
+    learner = Watched.of(DummyClassifier())
+    numbered = frame[[*column.values(), "class"]].copy()
+    numbered.insert(0, "row", range(len(frame)))
+    result = wr.cross_validate(learner, numbered, 1, folds=folds, seed=seed, **column)
+    fold_of = dict(zip(result.rows, result.fold, strict=True))
+    pairs = [(model.X[:, 0], np.vstack(model.asked)[:, 0]) for model in learner.models]
+    return sorted(pairs, key=lambda pair: fold_of[pair[1][0]])
 
 
 @pytest.mark.parametrize("folds", [2, 5, 10])

@@ -1,5 +1,6 @@
 import csv
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +9,7 @@ import pytest
 
 import wekarank as wr
 from tests import parity
-from tests.helpers import run_python
+from tests.helpers import run_process, run_python
 
 HEADER = "@relation r\n@attribute a numeric\n@attribute b {kind}\n@attribute class {{x,y}}\n@data\n"
 
@@ -134,10 +135,9 @@ def test_progress_shows_on_a_terminal():
     ],
 )
 def test_heavy_imports_wait_until_needed(arguments, unwanted):
-    code = (
-        f"import sys, wekarank.cli.main as m; assert not m.main({arguments}); print(*sys.modules)"
-    )
-    imported = set(run_python("-c", code).out.splitlines()[-1].split())
+    done = run_python("-X", "importtime", "-m", "wekarank", *arguments)
+    assert done.code == 0, done.err
+    imported = set(re.findall(r"^import time:.*\| +(\w+)", done.err, re.MULTILINE))
     assert "click" in imported
     assert not imported & unwanted
 
@@ -234,9 +234,11 @@ def test_flags_that_do_not_fit_together(cli, tickets, flags, message):
     ],
 )
 def test_rows_on_standard_output_have_it_to_themselves(cli, command):
-    done = cli(*command.split())
+    # The rows go to the process's own descriptor, which the cli fixture does not see.
+    done = run_process(*command.split())
     assert "===" in done.err
     assert "===" not in done.out
+    assert len(done.out.splitlines()) > 150
     assert "cannot both go" in cli(*command.split(), "--json").err
 
 

@@ -3,18 +3,15 @@
 import csv
 import io
 import json
-import os
 import select
+import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import wekarank as wr
-from wekarank.cli.main import main
-from wekarank.data.io.reading import read_matching_in_pieces
 
 NAMES = "t,sepallength,sepalwidth,petallength,petalwidth,not_here"
 ROW = {"sepallength": 5, "sepalwidth": 3, "petallength": 1, "petalwidth": 0.2}
@@ -68,17 +65,23 @@ def test_a_streams_answers_equal_a_files(cli, stream, tonight, learner):
 
 @pytest.mark.filterwarnings("ignore:.*new kind")
 @pytest.mark.parametrize("flags", [[], ["--max-models", 2]], ids=["in memory", "parked"])
-def test_pieces_keep_ibks_lists_and_the_scores_of_the_whole_file(cli, tonight, monkeypatch, flags):
+def test_pieces_keep_ibks_lists_and_the_scores_of_the_whole_file(cli, tonight, flags):
     cli("train", "old.csv", "-d", "m", "-W", "IBk -K 3")
-    asked = ["rank", "-l", "m", "new.csv", "--id", "t", "--probabilities", "--json"]
-    whole = cli(*asked, "-o", "whole.csv").json
+    rows = tonight.iloc[[*np.arange(1200) % 39, 39]]
+    rows.to_csv("new.csv", index_label="t")
+    asked = ["rank", "-l", "m", "--id", "t", "--probabilities", "--json"]
+    whole = cli(*asked, "new.csv", "-o", "whole.csv").json
     ranker = wr.load("m")
-    assert [ranker.rank(row)[0].tolist() for row in tonight.to_dict("records")] != whole["rankings"]
+    alone = [ranker.rank(row)[0].tolist() for row in rows[:39].to_dict("records")]
+    assert alone != whole["rankings"][:39]
 
-    monkeypatch.setattr("wekarank.data.io.text_source._BLOCK_CHARACTERS", 500)
-    monkeypatch.setattr("wekarank.data.io.csv.cells._SAMPLE_ROWS", 8)
-    assert len(list(read_matching_in_pieces("new.csv", wr.read("old.csv")))) > 3
-    pieces = cli(*asked, "-o", "pieces.csv", *flags).json
+    # A long column that the model does not use makes the same rows too large for one piece.
+    padded = rows.assign(remark="x" * 10_000).to_csv(index_label="t")
+    Path("padded.csv").write_text(padded + "a row,that is cut short\n")
+    stopped = cli("rank", "-l", "m", "padded.csv")
+    assert (stopped.code, 600 < len(table(stopped.out)) < 1200) == (2, True)
+    Path("padded.csv").write_text(padded)
+    pieces = cli(*asked, "padded.csv", "-o", "pieces.csv", *flags).json
     assert Path("pieces.csv").read_text() == Path("whole.csv").read_text()
     for key in ("rankings", "cascade", "coverage_by_class", "classes", "drift", "mean_length"):
         assert pieces[key] == whole[key]
@@ -87,26 +90,14 @@ def test_pieces_keep_ibks_lists_and_the_scores_of_the_whole_file(cli, tonight, m
 
 def test_each_answer_comes_before_the_next_line_is_sent(cli, monkeypatch):
     cli("train", "iris", "-d", "m")
-    (inward, sending), (hearing, outward) = os.pipe(), os.pipe()
-    heard = []
-
-    def converse():
-        with os.fdopen(sending, "w") as send, os.fdopen(hearing) as hear:
-            for _ in range(2):
-                print(json.dumps(ROW), file=send, flush=True)
-                if select.select([hear], [], [], 30)[0]:
-                    heard.append(json.loads(hear.readline())["row"])
-
-    with (
-        os.fdopen(inward) as stdin,
-        os.fdopen(outward, "w") as stdout,
-        monkeypatch.context() as patch,
-    ):
-        patch.setattr(sys, "stdin", stdin)
-        patch.setattr(sys, "stdout", stdout)
-        threading.Thread(target=converse, daemon=True).start()
-        assert main(["rank", "-l", "m", "--stream"]) == 0
-    assert heard == [1, 2]
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    command = [sys.executable, "-m", "wekarank", "rank", "-l", "m", "--stream"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as run:
+        for row in (1, 2):
+            print(json.dumps(ROW), file=run.stdin, flush=True)
+            assert select.select([run.stdout], [], [], 120)[0]
+            assert json.loads(run.stdout.readline())["row"] == row
+    assert run.returncode == 0
 
 
 def test_a_bad_line_gets_an_error_record_and_the_stream_goes_on(cli, stream):

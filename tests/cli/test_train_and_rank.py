@@ -58,6 +58,7 @@ def test_ids_come_through_as_written_and_no_class_means_no_score(cli):
         ["2", "010", "b", "", "Iris-virginica"],
     ]
     assert "Summary" not in done.err
+    assert "Summary" in cli("rank", "-l", "m", "iris").err
 
 
 def test_a_confidence_adds_a_length_and_lists_just_that_many(cli):

@@ -4,17 +4,18 @@ from sklearn.tree import DecisionTreeClassifier
 
 import wekarank as wr
 from tests import parity, weka_oracle
+from tests.evaluation.weka_folds import wekas_folds, wekas_test_order
 from tests.weka_oracle import FIVE_LEARNERS, messy_arff
-from wekarank.bridge.folds import stratified_folds
-from wekarank.bridge.jvm import java_class
-from wekarank.data.bundled import locate
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fewer rows than")
 
 
 def in_test_order(result, data, folds, seed=1):
-    order = np.concatenate([test for _, test in stratified_folds(data, folds, seed)])
-    return result.ranking.lists[order]
+    return result.ranking.lists[wekas_test_order(data, folds, seed)]
+
+
+def file_of(name):
+    return wr.read(name).source
 
 
 @pytest.mark.parametrize(
@@ -55,7 +56,7 @@ def test_first_picks_equal_wekas_own_cross_validation(learner, seed):
     data = wr.read("glass")
     picks = in_test_order(wr.cross_validate(learner, data, 1, seed=seed), data, 10, seed)[:, 0]
     assert (
-        picks.tolist() == weka_oracle.weka_picks(learner, locate("glass"), 10, seed)[:, 1].tolist()
+        picks.tolist() == weka_oracle.weka_picks(learner, file_of("glass"), 10, seed)[:, 1].tolist()
     )
 
 
@@ -89,14 +90,14 @@ def test_only_the_thesis_protocol_repeats_a_class():
 
 
 def weka_percentage_correct(*options):
-    evaluation = java_class("weka.classifiers.evaluation.Evaluation")
+    evaluation = weka_oracle.J("weka.classifiers.evaluation.Evaluation")
     text = evaluation.evaluateModel(weka_oracle.classifier("J48"), [*map(str, options)])
     return float(str(text).rpartition("Correctly Classified Instances")[2].split()[1])
 
 
 @pytest.mark.parametrize(("percentage", "preserve_order"), [(66, False), (25, False), (70, True)])
 def test_percentage_split_equals_wekas(percentage, preserve_order):
-    options = ["-t", locate("glass"), "-s", 7, "-split-percentage", percentage]
+    options = ["-t", file_of("glass"), "-s", 7, "-split-percentage", percentage]
     expected = weka_percentage_correct(*options, *["-preserve-order"] * preserve_order)
     split = {"split_percentage": percentage, "preserve_order": preserve_order}
     result = wr.evaluate("J48", "glass", seed=7, **split)
@@ -105,7 +106,7 @@ def test_percentage_split_equals_wekas(percentage, preserve_order):
 
 def test_test_file_equals_wekas():
     expected = weka_percentage_correct(
-        "-t", locate("segment-challenge"), "-T", locate("segment-test")
+        "-t", file_of("segment-challenge"), "-T", file_of("segment-test")
     )
     result = wr.evaluate("J48", "segment-challenge", test="segment-test")
     assert result.cascade.accuracy[0] == pytest.approx(expected, abs=1e-4)
@@ -114,7 +115,7 @@ def test_test_file_equals_wekas():
 def test_more_folds_than_run_at_once_are_all_tested():
     data = wr.read("iris")
     picks = in_test_order(wr.cross_validate("IBk", data, 1, folds=150), data, 150)[:, 0]
-    assert picks.tolist() == weka_oracle.weka_picks("IBk", locate("iris"), 150, 1)[:, 1].tolist()
+    assert picks.tolist() == weka_oracle.weka_picks("IBk", file_of("iris"), 150, 1)[:, 1].tolist()
 
 
 def test_metrics_alone_train_fewer_models_and_give_no_lists():
@@ -129,7 +130,7 @@ def test_a_scikit_learn_learner_is_cross_validated_on_wekas_folds():
     X, _ = data.to_arrays()
     hits = sum(
         (tree.fit(X[train], data.y[train]).predict(X[test]) == data.y[test]).sum()
-        for train, test in stratified_folds(data, 10, 1)
+        for train, test in wekas_folds(data, 10)
     )
     assert wr.cross_validate(tree, data).cascade.hits[0] == hits
 

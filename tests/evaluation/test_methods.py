@@ -3,13 +3,11 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
 
 import wekarank as wr
+from tests.evaluation.weka_folds import wekas_folds, wekas_test_order
 from tests.weka_oracle import messy_arff, weka_evaluation
-from wekarank.bridge.folds import stratified_folds
-from wekarank.cascade.learners import choose_learner
-from wekarank.cascade.methods import METHODS
-from wekarank.cascade.two_class import Decomposed
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 
@@ -23,7 +21,7 @@ def test_decompositions_equal_wekas_own_classifier(method, name, options, tmp_pa
     line = f"MultiClassClassifier -M {SCHEMES[method]} -W .{name} -- {options}"
     theirs = [list(each.distribution()) for each in weka_evaluation(line, path, 4).predictions()]
     result = wr.cross_validate(f"{name} {options}", path, folds=4, methods=method)
-    order = np.concatenate([test for _, test in stratified_folds(wr.read(path), 4, 1)])
+    order = wekas_test_order(wr.read(path), 4)
     assert result.probabilities[order].tolist() == theirs
     actual = [result.classes[at] if at >= 0 else None for at in result.actual[order]]
     scored = wr.score_probabilities(actual, theirs, classes=result.classes)
@@ -32,11 +30,12 @@ def test_decompositions_equal_wekas_own_classifier(method, name, options, tmp_pa
 
 @pytest.mark.parametrize("method", SCHEMES)
 def test_our_decomposition_follows_wekas_scheme(method):
-    data, base = wr.read("wine"), choose_learner("DecisionStump")
-    train, test = np.arange(0, data.n_rows, 2), np.arange(1, data.n_rows, 2)
+    data = wr.read("wine")
+    train, test = data.take(np.arange(0, 178, 2)), data.take(np.arange(1, 178, 2))
+    # Inside a pipeline, the same stump counts as a scikit-learn learner.
     ours, theirs = (
-        each.train(each.load(data), train).predict(each.load(data, hide_class=True), test)[1]
-        for each in (Decomposed(base, method == "pairwise"), METHODS[method].wrap(base))
+        wr.evaluate(stump, train, test=test, methods=method).probabilities
+        for stump in (make_pipeline(wr.CascadeRanker("DecisionStump", 1)), "DecisionStump")
     )
     assert ours == pytest.approx(theirs)
 
@@ -63,7 +62,7 @@ def test_prior_equals_sorting_each_row(learner, tmp_path):
     data = wr.read(messy_arff(tmp_path / "messy.arff", 5))
     result = wr.cross_validate(learner, data, 5, folds=3, methods="prior")
     changed = 0
-    for train, test in stratified_folds(data, 3, 1):
+    for train, test in wekas_folds(data, 3):
         weight = [data.weights[train][data.y[train] == at].sum() for at in range(5)]
         for row in test:
             chances = result.probabilities[row]
@@ -104,7 +103,9 @@ def test_mean_reciprocal_rank_is_cut_at_each_level():
 
 def test_a_class_that_training_lacks_is_a_miss_for_every_method():
     frame = wr.read("iris").to_frame().astype({"class": object})
-    result = wr.evaluate("J48", frame[:100], test=frame, methods=list(METHODS), rankings=True)
+    methods = ["benchmark", "cascade", "prior", *SCHEMES]
+    result = wr.evaluate("J48", frame[:100], test=frame, methods=methods, rankings=True)
+    assert list(result.methods) == methods
     for metrics in result.methods.values():
         assert metrics.accuracy == pytest.approx([200 / 3] * 2)
         assert metrics.recall == pytest.approx([200 / 3] * 2)

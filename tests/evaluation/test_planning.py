@@ -4,14 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
+from scipy.stats import binomtest, sem
 from sklearn.model_selection import KFold
 from sklearn.naive_bayes import GaussianNB
 
 import wekarank as wr
-from wekarank.bridge.folds import stratified_folds
-from wekarank.evaluation.halves import halves_of
-from wekarank.evaluation.list_lengths import random_halves, run_trials, summarise_trials
-from wekarank.ranker.training import train_cascade
+from tests.evaluation.weka_folds import wekas_folds
+from tests.learners import Told, Watched
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fewer rows than")
 
@@ -19,19 +18,10 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*fewer rows than")
 @pytest.mark.parametrize("name", ["segment-challenge", "soybean", "car"])
 @pytest.mark.parametrize("learner", ["J48", "NaiveBayes"])
 def test_mean_coverage_meets_the_target(name, learner):
-    data = wr.read(name)
-    train, test = next(stratified_folds(data, 2, 1))
-    ranking = train_cascade(learner, data.take(train), min(6, len(data.classes))).rank(
-        data.take(test)
-    )
     for confidence in (0.9, 0.95, 0.99):
-        draws = run_trials(
-            ranking,
-            data.y[test],
-            confidence,
-            random_halves(len(test), 200, np.random.default_rng(0)),
-        )
-        for trial in summarise_trials([draws]).values():
+        plan = wr.plan(learner, name, confidence=confidence, halves=1, folds=2, methods="cascade")
+        assert list(plan.lists) == ["per_row", "one_k", "plain_sets"]
+        for trial in plan.lists.values():
             assert trial.coverage >= 100 * confidence - 2 * trial.coverage_error
 
 
@@ -49,20 +39,82 @@ def test_mean_lengths_are_close_to_the_reference_figures(name, learner, coverage
     assert [trial.mean_length for trial in lists.values()] == pytest.approx(lengths, rel=0.05)
 
 
-@pytest.mark.parametrize("learner", ["J48", "IBk -K 3"])
-def test_following_rows_only_as_far_as_needed_changes_nothing(learner):
-    data = wr.read("glass")
-    train, test = (data.take(rows) for rows in next(stratified_folds(data, 2, 1)))
-    whole = train_cascade(learner, train, 6).rank(test)
-    draws = random_halves(test.n_rows, 200, np.random.default_rng(1))
-    expected = summarise_trials([run_trials(whole, test.y, 0.8, draws)])
-    assert wr.plan(learner, data, confidence=0.8, halves=1, folds=2).lists == expected
+def whole_lists(ranker, rows):
+    """Every row followed to the end: its labels, and the doubt that is left before each."""
+    frame = ranker.rank(rows, as_frame=True, probabilities=True)
+    left = np.cumprod(1 - 0.99 * frame.filter(like="probability_").to_numpy(), axis=1)
+    return frame.filter(like="rank_").to_numpy(), np.c_[np.ones(len(left)), left[:, :-1]]
 
-    ranker = wr.CascadeRanker(learner, confidence=0.8).fit(data)
-    listed, cascade = ranker.rank(data), ranker._cascade
-    models = cascade.models.cost.models
-    assert (listed == np.array([*data.classes, None])[cascade.shorten(cascade.rank(data))]).all()
-    assert models < cascade.models.cost.models
+
+def labels_of(data):
+    return np.array(data.classes)[data.y, None]
+
+
+def least_score(scores, confidence):
+    return np.sort(scores)[-math.ceil((len(scores) + 1) * confidence - 1e-9)]
+
+
+@pytest.fixture(scope="module")
+def glass_halves():
+    data = wr.read("glass")
+    return [data.take(rows) for rows in wekas_folds(data, 2)[0]]
+
+
+@pytest.mark.parametrize("learner", ["J48", "IBk -K 3"])
+def test_a_plans_lists_equal_whole_lists_cut_by_hand(learner, glass_halves):
+    train, test = glass_halves
+    ranker = wr.CascadeRanker(learner, 6).fit(train)
+    lists, doubts = whole_lists(ranker, test)
+    random, size = np.random.default_rng(1), test.n_rows
+    draws = [random.permutation(size) < size // 2 for _ in range(200)]
+    rated = {
+        "per_row": (lists, doubts),
+        "one_k": (lists, np.tile(1 / np.arange(1, 7), (size, 1))),
+        "plain_sets": (ranker.classes_, ranker.predict_proba(test)),
+    }
+    found = wr.plan(learner, "glass", confidence=0.8, halves=1, folds=2).lists
+    for name, (labels, ratings) in rated.items():
+        own, outcomes = (ratings * (labels == labels_of(test))).max(axis=1), []
+        for draw in draws:
+            least = least_score(own[draw], 0.8)
+            length = (ratings[~draw] >= least).sum(axis=1).mean() if least else 7
+            outcomes.append((100 * (own[~draw] >= least).mean(), length, 100 * (least == 0)))
+        trial, means = found[name], np.mean(outcomes, axis=0)
+        assert (trial.coverage, trial.mean_length, trial.out_of_reach) == pytest.approx(means)
+        assert trial.coverage_error == pytest.approx(sem(outcomes)[0])
+        assert trial.mean_length_by_half == [trial.mean_length]
+
+
+@pytest.mark.parametrize("learner", ["J48", "IBk -K 3"])
+def test_following_rows_only_as_far_as_needed_changes_nothing(cli, learner, glass_halves):
+    (train, held_out), data = glass_halves, wr.read("glass")
+    whole = wr.CascadeRanker(learner, 6).fit(train)
+    lists, doubts = whole_lists(whole, held_out)
+    least = least_score((doubts * (lists == labels_of(held_out))).max(axis=1), 0.8)
+    lists, doubts = whole_lists(whole, data)
+    short = wr.CascadeRanker(learner, confidence=0.8).fit(train, calibration_data=held_out)
+    assert (short.rank(data) == np.where(doubts >= least, lists, None)).all()
+
+    def models_of(ranker):
+        ranker.save("m")
+        return len(cli("info", "m", "--json").json["models"])
+
+    assert models_of(short) < models_of(whole)
+
+
+@pytest.mark.parametrize(
+    ("shares", "whole"),
+    [([], 0), ([2, 3], 0), ([1], 1), ([3] * 6, 2), ([1] * 141 + [2], 141), ([1] * 150, 150)],
+)
+def test_bounds_equal_scipys_exact_interval(shares, whole):
+    # In the first rows, the true class shares the first place among this many. The rest miss.
+    y, rows = np.arange(150) % 3, np.tile([0.0, 1, 0], (150, 1))
+    for row, count in enumerate(shares):
+        rows[row] = np.arange(3) < count
+    data = wr.Dataset.from_arrays(np.array(list(map(np.roll, rows, y))), y)
+    plan = wr.plan(Told(), data, 1, folds=2, halves=0, methods="benchmark")
+    expected = binomtest(whole, 150, alternative="greater").proportion_ci(0.95, "exact").low
+    assert plan.benchmark.lower_bound[0] == pytest.approx(100 * expected, abs=1e-7)
 
 
 def test_the_smallest_and_the_cheapest_k():
@@ -128,18 +180,33 @@ def test_a_fold_is_cut_by_the_scores_of_its_past_alone(days):
 
 @pytest.mark.parametrize("split", ["time", "group", "fold_column"])
 def test_a_split_by_a_column_has_no_bound_and_keeps_its_values_apart(days, split):
-    days = days.assign(day=days["day"] // 5)
-    plan = wr.plan(GaussianNB(), days, confidence=0.9, folds=2, methods="prior", **{split: "day"})
+    # Each row's "b" tells its day, so that the learner shows which days it met.
+    days = days.assign(day=days["day"] // 5, b=days["day"] // 5 + np.arange(400) % 50 / 100)
+    bayes = Watched.of(GaussianNB())
+    plan = wr.plan(bayes, days, confidence=0.9, folds=2, methods="prior", **{split: "day"})
     lengths = plan.methods["prior"]
     assert lengths.lower_bound is None
     assert lengths.smallest_k == 1 + sum(rate < 90 for rate in lengths.hit_rate)
     assert "There is no bound" in plan._repr_html_()
-    data = wr.Dataset.from_frame(days.assign(a=days["day"]))
-    for half in halves_of(data, plan.evaluation.settings, 2, 0.9):
-        assert "day" not in half.train.names
-        trained, rest = half.train.column(0), half.test.column(0)
-        assert not {*trained} & {*rest}
-        assert not any({*rest[draw]} & {*rest[~draw]} for draw in half.draws)
+    assert "holdout" in {choice.calibration for choice in plan.choices}
+    for model in bayes.models:
+        assert model.X.shape[1] == 2
+        assert not {*model.X[:, 1] // 1} & {*np.vstack(model.asked)[:, 1] // 1}
+
+
+@pytest.mark.parametrize(
+    ("split", "coverage"), [("time", 0), ("group", 200 / 3), ("fold_column", 200 / 3)]
+)
+def test_a_day_either_calibrates_or_is_tested(split, coverage):
+    # A day's rows share one score, which falls from day to day. A half has four days, and the
+    # threshold is the lower of two. Any draw of single rows would cover them all.
+    day, y = np.arange(400) // 50, np.arange(400) % 2
+    own = 0.4 - day / 100
+    frame = pd.DataFrame({"p": np.where(y, 1 - own, own), "q": np.where(y, own, 1 - own)})
+    frame = frame.assign(day=day, label=y.astype(str))
+    plan = wr.plan(Told(), frame, confidence=0.9, folds=2, methods="prior", **{split: "day"})
+    (choice,) = (c for c in plan.choices if (c.calibration, c.per_class) == ("holdout", False))
+    assert choice.coverage == pytest.approx(coverage, abs=8)
 
 
 def test_two_values_cannot_be_quartered(days):

@@ -1,13 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyClassifier
 
 import wekarank as wr
-from tests.weka_oracle import FIVE_LEARNERS, instances, messy_arff, weka_evaluation
-from wekarank.bridge.jvm import java_class as J
-from wekarank.data.bundled import locate
-from wekarank.metrics.cost_matrix import cost_matrix
-from wekarank.metrics.summary import Summary
+from tests.weka_oracle import FIVE_LEARNERS, J, instances, messy_arff, weka_evaluation
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 
@@ -60,7 +59,7 @@ def assert_equal(summary, theirs):
 @pytest.mark.parametrize("source", ["messy", "glass"])
 @pytest.mark.parametrize("learner", [*FIVE_LEARNERS, "ZeroR"])
 def test_every_figure_equals_wekas(learner, source, tmp_path):
-    path = messy_arff(tmp_path / "m.arff", 2) if source == "messy" else locate(source)
+    path = messy_arff(tmp_path / "m.arff", 2) if source == "messy" else wr.read(source).source
     costs = cost_file(tmp_path, len(wr.read(path).classes))
     result = wr.cross_validate(learner, path, 1, folds=4, costs=costs)
     assert_equal(result.summary, weka_evaluation(learner, path, 4, cost_file=costs))
@@ -75,13 +74,17 @@ def test_unclassified_rows_ties_and_weights_of_zero_count_as_in_weka(seed, tmp_p
     weights = random.choice([0, 0.5, 1, 2], 25)
     matrix = J("weka.classifiers.CostMatrix")(J("java.io.FileReader")(str(costs)))
     theirs = J("weka.classifiers.evaluation.Evaluation")(rows, matrix)
-    priors = np.array(theirs.getClassPriors())
     for row, chances, weight in zip(rows, probabilities, weights, strict=True):
         row.setWeight(weight)
         theirs.evaluateModelOnceAndRecordPrediction(chances.tolist(), row)
-    data, priors = wr.read(path), np.tile(priors / priors.sum(), (25, 1))
-    ours = np.array(cost_matrix(costs, data.classes))
-    assert_equal(Summary(data.classes, data.y, probabilities, weights, priors, ours), theirs)
+    summary = wr.evaluate("ZeroR", path, test=path, costs=costs).summary
+    assert_equal(replace(summary, probabilities=probabilities, weights=weights), theirs)
+
+
+def cost_matrix(costs, classes):
+    data = wr.Dataset.from_arrays([[0], [1]], pd.Categorical(classes, classes))
+    result = wr.evaluate(DummyClassifier(), data, test=data, costs=costs)
+    return tuple(map(tuple, result.summary.costs.tolist()))
 
 
 @pytest.mark.parametrize(
@@ -95,7 +98,7 @@ def test_unclassified_rows_ties_and_weights_of_zero_count_as_in_weka(seed, tmp_p
 )
 def test_each_layout_of_a_cost_file(text, tmp_path):
     (tmp_path / "c").write_bytes(text.encode())
-    assert cost_matrix(tmp_path / "c", "ab") == ((0, 5), (1, 0))
+    assert cost_matrix(tmp_path / "c", ["a", "b"]) == ((0, 5), (1, 0))
 
 
 def test_a_frame_of_costs_is_matched_by_name():
