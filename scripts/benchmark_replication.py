@@ -19,9 +19,9 @@ from pathlib import Path
 
 import numpy as np
 
+from wekarank import replicate_thesis
 from wekarank.render.document import Report, Table
 from wekarank.render.text import render_text
-from wekarank import replicate_thesis
 from wekarank.replications.thesis.scores import METHODS, METRICS
 
 # What the thesis's own program gives on the nine public sets: accuracy, macro precision and macro

@@ -88,7 +88,7 @@ def upgrade(blank: Any, state: dict[str, Any]) -> None:
 def _scorer(old: dict[str, Any]) -> dict[str, Any]:
     metric, _, average = old["metric"].partition("_")
     averaging = {"average": average} if average else {}
-    return vars(getattr(wekarank, f"k_{metric}_scorer")(old["k"], **averaging))
+    return dict(vars(getattr(wekarank, f"k_{metric}_scorer")(old["k"], **averaging)))
 
 
 def _cascade_ranker(old: dict[str, Any]) -> dict[str, Any]:

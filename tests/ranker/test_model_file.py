@@ -68,8 +68,8 @@ def test_a_loaded_model_saves_the_same_file_again(tmp_path):
 
 
 def test_a_newer_file_asks_for_an_upgrade(tmp_path):
-    with pytest.raises(wr.InputError, match=r"format version 3.*Upgrade"):
-        wr.load(with_manifest(tmp_path / "m", format_version=3))
+    with pytest.raises(wr.InputError, match=r"format version 4.*Upgrade"):
+        wr.load(with_manifest(tmp_path / "m", format_version=4))
 
 
 @pytest.mark.parametrize("share", [0.001, 0.3, 0.9, 0.999])

@@ -221,7 +221,7 @@ def test_holding_out_by_a_column_keeps_its_values_together(cli, logged_thrice):
         by_hand = wr.CascadeRanker(confidence=0.9)
         by_hand.fit(X[is_trained], y[is_trained], calibration_data=(X[is_held], y[is_held]))
         assert plain(ranker.rank(X)) == plain(by_hand.rank(X))
-        assert ranker.get_params()[split] == "incident"
+        assert ranker.get_params()[split] == 3
         assert cli("info", "m", "--json").json["attributes"] == ["a", "b"]
         assert (ranker.rank(frame[["b", "a"]]) == ranker.rank(frame.to_numpy())).all()
     assert held["time"] == set(range(12, 18)) != held["group"]

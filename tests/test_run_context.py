@@ -1,0 +1,92 @@
+"""Progress, threads and wording reach all the work, with no state that outlasts a call."""
+
+import itertools
+import pickle
+import re
+import threading
+
+import click
+import pytest
+from sklearn.naive_bayes import GaussianNB
+
+import wekarank as wr
+from tests.helpers import ROOT
+from wekarank.cli.flags import flag_of
+from wekarank.cli.main import cli as commands
+
+pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
+
+BOTH = ["cascade", "pairwise"]
+CALLS = {
+    "many folds": lambda **run: wr.cross_validate("J48", "iris", folds=20, methods=BOTH, **run),
+    "static": lambda **run: wr.cross_validate("J48", "iris", mode="static", methods=BOTH, **run),
+    "reduced": lambda **run: wr.cross_validate("J48", "iris", reduce="select rows=50%", **run),
+    "split": lambda **run: wr.evaluate("J48", "iris", split_percentage=50, **run),
+    "plan": lambda **run: wr.plan("J48", "iris", confidence=0.9, folds=3, **run),
+    "panel": lambda **run: wr.cross_validated_responses("iris", ["J48", "OneR"], **run),
+}
+
+
+@pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
+def test_progress_rises_to_the_end_on_the_callers_thread(call):
+    seen = []
+    call(progress=lambda done, total: seen.append((done / total, threading.current_thread())))
+    shares, threads = zip(*seen, strict=True)
+    assert set(threads) == {threading.current_thread()}
+    assert all(later >= earlier - 1e-9 for earlier, later in itertools.pairwise(shares))
+    assert shares[0] < 0.3
+    assert shares[-1] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
+def test_a_callback_can_stop_the_work_and_is_then_forgotten(call):
+    def stop(done, total):
+        raise KeyError("enough")
+
+    with pytest.raises(KeyError, match="enough"):
+        call(progress=stop)
+    assert wr.cross_validate("J48", "iris", folds=2).rows_scored == 150
+
+
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_jobs_reaches_the_folds_of_a_rankers_calibration(jobs):
+    together, at_once, most = threading.Barrier(jobs, timeout=60), set(), []
+
+    class Meeting(GaussianNB):
+        def fit(self, X, y):
+            if len(X) == 100:
+                at_once.add(self)
+                together.wait()
+                most.append(len(at_once))
+                together.wait()
+                at_once.remove(self)
+            return super().fit(X, y)
+
+    settings = {"confidence": 0.8, "calibration": "cv", "folds": 3, "method": "prior"}
+    wr.CascadeRanker(Meeting(), n_jobs=jobs, **settings).fit("iris")
+    assert max(most) == jobs
+
+
+def test_one_error_names_arguments_in_python_and_flags_in_a_command(cli):
+    flags = cli("train", "iris", "-d", "m", "--warm", "--mode", "static").err
+    assert flags.startswith("Error: --warm applies only")
+    with pytest.raises(wr.InputError) as caught:
+        wr.CascadeRanker(warm=True, mode="static").fit("iris")
+    for error in (caught.value, pickle.loads(pickle.dumps(caught.value))):
+        assert str(error) == error.message == error.args[0] == flags[len("Error: --") :].strip()
+
+
+def flags_of(command):
+    found = {flag for each in command.params for flag in each.opts}
+    if isinstance(command, click.Group):
+        context = click.Context(command)
+        for name in command.list_commands(context):
+            found |= flags_of(command.get_command(context, name))
+    return found
+
+
+def test_every_argument_that_a_message_marks_has_a_flag():
+    source = "".join(path.read_text() for path in (ROOT / "wekarank").rglob("*.py"))
+    names = set(re.findall(r"""\bargument\(["'](\w+)["']""", source.replace("click.argument", "")))
+    assert len(names) > 30
+    assert {flag_of(name) for name in names} - flags_of(commands) == set()
