@@ -32,7 +32,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 import numpy as np
 
 from tests.irt.simulation import simulate
-from wekarank.cascade.learners import choose_learner
+from wekarank.cascade.learner import choose_learner
 from wekarank.data.bundled import bundled_names
 from wekarank.data.io.reading import read
 from wekarank.evaluation import panel as responses

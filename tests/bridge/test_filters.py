@@ -8,7 +8,7 @@ from wekarank.bridge.instances import load_table
 from wekarank.bridge.jvm import java_class
 from wekarank.bridge.learner import WekaLearner
 from wekarank.bridge.learner_lines import FILTER, known_classes
-from wekarank.cascade.learners import choose_learner
+from wekarank.cascade.learner import choose_learner
 
 DISCRETIZE = "weka.filters.supervised.attribute.Discretize"
 

@@ -8,7 +8,7 @@ import wekarank as wr
 from wekarank.bridge.jvm import java_class
 from wekarank.bridge.learner import WekaLearner
 from wekarank.bridge.serialization import is_weka_model
-from wekarank.cascade.learners import choose_learner
+from wekarank.cascade.learner import choose_learner
 from wekarank.data.bundled import locate
 
 

@@ -12,7 +12,7 @@ from wekarank.bridge import serialization
 from wekarank.bridge.dependencies import may_have_raced
 from wekarank.bridge.learner import WekaLearner
 from wekarank.bridge.learner_lines import CLASSIFIER, known_classes
-from wekarank.cascade.learners import choose_learner
+from wekarank.cascade.learner import choose_learner
 from wekarank.support.threads import map_in_threads
 
 

@@ -13,7 +13,7 @@ from tests.java.differential import LINES, Verdict, compare, compare_on_simulate
 from wekarank.bridge import fast_parts
 from wekarank.bridge.fast_parts import disposable, parts_used
 from wekarank.bridge.learner import WekaLearner
-from wekarank.cascade.learners import choose_learner
+from wekarank.cascade.learner import choose_learner
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
 

@@ -16,7 +16,7 @@ from wekarank.batch.data_sets import NamedData
 from wekarank.batch.plan import NO_REDUCTION, BatchPlan, PlanEntry, Scheme
 from wekarank.bridge.dependencies import outside_digest
 from wekarank.bridge.learner import WekaLearner
-from wekarank.cascade.learners import choose_learner, weka_line
+from wekarank.cascade.learner import choose_learner, weka_line
 from wekarank.cascade.methods import chosen_methods
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import Splitting, choose_folds

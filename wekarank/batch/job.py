@@ -7,7 +7,7 @@ from typing import Any
 
 from wekarank.batch.figures import Outcome
 from wekarank.bridge import jvm
-from wekarank.cascade.learners import choose_learner
+from wekarank.cascade.learner import choose_learner
 from wekarank.cascade.methods import METHODS
 from wekarank.cascade.model_cache import check_static_size
 from wekarank.cascade.reductions import Reductions

@@ -1,9 +1,16 @@
-"""All that the cascade knows about a base learner."""
+"""All that the cascade knows about a base learner, and making one of whatever the user gave."""
 
+import sys
+from pathlib import Path
 from typing import Any, Protocol
 
+from wekarank.bridge.learner import WekaLearner
+from wekarank.bridge.learner_lines import with_filters
+from wekarank.bridge.serialization import line_of
+from wekarank.cascade.weka_options import Weka
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Floats, Ints
+from wekarank.support.errors import InputError
 
 #: A pick that a model declined to make, or a list position that was not worked out.
 NO_PICK = -1
@@ -36,3 +43,50 @@ class Learner(Protocol):
 
     def memory_is_over(self, share: float) -> bool:
         """Whether live objects fill more than this share of the memory that models live in."""
+
+
+def choose_learner(learner: Any, labels: Any = None, *, filters: Any = None) -> Learner:
+    """Take a Weka learner in any of its forms, or a scikit-learn classifier.
+
+    The last is fitted on ``labels``, one for each class, or else on the data's own. ``filters``
+    is one Weka filter or several, to be fitted on each model's training rows.
+    """
+    if isinstance(learner, WekaLearner) and not filters:
+        return learner
+    if (line := weka_line(learner)) is not None:
+        listed = filters if isinstance(filters, list | tuple) else [filters] if filters else []
+        lines = [weka_line(entry) or entry for entry in listed]
+        return WekaLearner(with_filters(line_of(line.strip()), lines))
+    from wekarank.cascade.sklearn_learner import OnFrame, SklearnLearner
+
+    is_estimator = hasattr(learner, "fit") and hasattr(learner, "predict")
+    if isinstance(learner, type) or not (is_estimator or isinstance(learner, OnFrame)):
+        raise InputError(
+            "the learner must be a Weka line such as 'IBk -K 5', a python-weka-wrapper3 Classifier "
+            f"or an instance of a scikit-learn classifier, not {learner!r}."
+        )
+    if filters:
+        raise InputError(
+            "filters are Weka's, and need a Weka learner. For a scikit-learn classifier, put its "
+            "transformers in a Pipeline and give that as the learner."
+        )
+    return SklearnLearner(learner, labels)
+
+
+def weka_line(given: Any) -> str | None:
+    """A line, a saved model's path, a `Weka` or a pww3 object as text; None for anything else."""
+    given = unwrapped(given)
+    if isinstance(given, WekaLearner):
+        return given.text
+    return str(given) if isinstance(given, str | Path | Weka) else None
+
+
+def unwrapped(learner: Any) -> Any:
+    """With a pww3 object's command line in its place, also within a list."""
+    if type(learner) in (list, tuple):
+        return type(learner)(map(unwrapped, learner))
+    # Whoever has such an object has imported its module.
+    wrappers = sys.modules.get("weka.core.classes")
+    if wrappers is not None and isinstance(learner, wrappers.OptionHandler):
+        return str(learner.to_commandline())
+    return learner

@@ -8,8 +8,7 @@ import numpy as np
 
 from wekarank.bridge.fast_parts import disposable
 from wekarank.bridge.folds import check_folds, stratified_folds
-from wekarank.cascade.learner import NO_PICK, Learner
-from wekarank.cascade.learners import choose_learner
+from wekarank.cascade.learner import NO_PICK, Learner, choose_learner
 from wekarank.cascade.out_of_fold import Entrant, out_of_fold
 from wekarank.data.dataset import NO_CLASS, Dataset
 from wekarank.data.io.reading import as_dataset

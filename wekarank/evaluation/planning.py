@@ -6,14 +6,18 @@ from dataclasses import asdict, dataclass, replace
 from numbers import Real
 from typing import Any
 
-from wekarank.cascade.learner import Learner
-from wekarank.cascade.learners import choose_learner
+from wekarank.cascade.learner import Learner, choose_learner
 from wekarank.cascade.methods import BENCHMARK, CASCADE
 from wekarank.cascade.splits import DrawnOnce, check_column_arguments
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import as_dataset
-from wekarank.evaluation.halves import halves_of
-from wekarank.evaluation.list_choices import Choice, candidates_for, try_on_folds, try_on_half
+from wekarank.evaluation.list_choices import (
+    Choice,
+    candidates_for,
+    halves_of,
+    try_on_folds,
+    try_on_half,
+)
 from wekarank.evaluation.list_lengths import (
     FixedLengths,
     ListTrial,

@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from wekarank.bridge.folds import check_seed
-from wekarank.cascade.learner import Learner
-from wekarank.cascade.learners import choose_learner
+from wekarank.cascade.learner import Learner, choose_learner
 from wekarank.cascade.methods import METHODS, chosen_methods
 from wekarank.cascade.model_cache import check_static_size
 from wekarank.cascade.reductions import parse_reduction

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state, get_tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
-from wekarank.cascade.learners import unwrapped
+from wekarank.cascade.learner import unwrapped
 from wekarank.cascade.loop import Ranking
 from wekarank.cascade.methods import CASCADE
 from wekarank.cascade.model_cache import Eviction

@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 
 from wekarank.bridge.fast_parts import disposable
 from wekarank.bridge.learner import WekaModel
-from wekarank.cascade.learner import Learner, Model
-from wekarank.cascade.learners import choose_learner
+from wekarank.cascade.learner import Learner, Model, choose_learner
 from wekarank.cascade.loop import Ranking, RankingRequest, rank
 from wekarank.cascade.methods import class_weights
 from wekarank.cascade.model_cache import Eviction, Excluded, KeptModels, Source

@@ -1,4 +1,8 @@
-"""Asking a cascade's models what spoke for the classes that they listed."""
+"""Asking a cascade's models what spoke for the classes that they listed.
+
+J48 gives the row's path. For any other learner it is the attributes whose removal most lowers the
+class's probability.
+"""
 
 import functools
 import math

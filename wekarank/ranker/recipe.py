@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias
 
-from wekarank.cascade.learners import unwrapped
+from wekarank.cascade.learner import unwrapped
 from wekarank.cascade.methods import CASCADE, METHODS, Method, method_named
 from wekarank.cascade.model_cache import Eviction, check_static_size
 from wekarank.cascade.reductions import parse_reduction

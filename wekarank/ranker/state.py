@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from wekarank.bridge.learner import WekaLearner
-from wekarank.cascade.learner import Learner
-from wekarank.cascade.learners import choose_learner
+from wekarank.cascade.learner import Learner, choose_learner
 from wekarank.cascade.loop import Ranking
 from wekarank.cascade.two_class import Duels
 from wekarank.data.coding import Coder

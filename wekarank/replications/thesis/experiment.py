@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from wekarank.bridge import jvm
-from wekarank.cascade.learners import choose_learner
+from wekarank.cascade.learner import choose_learner
 from wekarank.replications.replication import report_folder
 from wekarank.replications.thesis import data_sets, design, plots
 from wekarank.replications.thesis.design import Names
