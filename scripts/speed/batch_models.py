@@ -12,9 +12,10 @@ from wekarank.batch.report_files import load_batch
 
 def main(folder):
     results, models = load_batch(folder), defaultdict(dict)
-    for unit, _, outcome in results.finished():
-        label = results.label(unit)
-        models[label["dataset"]][label["learner"]] = int(outcome.cost("models").sum())
+    cascades = results.figures.query("method == 'cascade' and fold > 0 and level == 1")
+    for position, count in cascades.groupby("unit").models.sum().items():
+        label = results.label(results.plan.units[position])
+        models[label["dataset"]][label["learner"]] = int(count)
     print(json.dumps(models))
 
 

@@ -10,8 +10,7 @@ from concurrent.futures import CancelledError
 from contextlib import ExitStack, closing
 from typing import Any
 
-from wekarank.batch.figures import Outcome
-from wekarank.batch.job import Failure, Job
+from wekarank.batch.job import Failure, Job, JobEnd
 from wekarank.batch.workers import Children
 from wekarank.bridge.runtime import find_runtime
 from wekarank.support.errors import (
@@ -23,8 +22,7 @@ from wekarank.support.errors import (
     marked,
     note,
 )
-from wekarank.support.progress import Progress
-from wekarank.support.run import MAX_THREADS, check_cancelled
+from wekarank.support.run import MAX_THREADS, check_cancelled, running
 
 CONNECT_SECONDS = 10
 #: Workers that join after the start find this many jobs under way, at the least.
@@ -54,23 +52,23 @@ class ClusterWorkers:
             raise
         self.lanes = self.threads = min(MAX_THREADS, max(_FEWEST_LANES, 2 * threads))
 
-    def run(self, job: Job, progress: Progress) -> Outcome | Failure:
+    def run(self, job: Job) -> JobEnd:
         return self._submit(job, alone=False)
 
-    def run_alone(self, job: Job) -> Outcome | Failure:
+    def run_alone(self, job: Job) -> JobEnd:
         return self._submit(job, alone=True)
 
     def close(self) -> None:
         self._stack.close()
 
-    def _submit(self, job: Job, *, alone: bool) -> Outcome | Failure:
+    def _submit(self, job: Job, *, alone: bool) -> JobEnd:
         from distributed import KilledWorker
 
         try:
             # As bytes, which Dask does not search for tasks of its own.
             arguments = pickle.dumps(job), self._timeout, alone
             future = self._client.submit(cross_validate_on_worker, *arguments, pure=False)
-            answer: tuple[Outcome | Failure, list[Warning]] = self._wait_for(future)
+            answer: tuple[JobEnd, list[Warning]] = self._wait_for(future)
         except KilledWorker:
             return Failure("each worker that took it died. Look in the workers' logs.", True)
         except CancelledError as error:
@@ -105,7 +103,8 @@ def cross_validate_on_worker(packed: bytes, timeout: float | None, alone: bool) 
     _listen_for_warnings()
     _heard.warnings = []
     try:
-        return _run(pickle.loads(packed), timeout, alone), _heard.warnings
+        with running(jobs=1):
+            return _run(pickle.loads(packed), timeout, alone), _heard.warnings
     finally:
         del _heard.warnings
 
@@ -125,11 +124,11 @@ def _listen_for_warnings() -> None:
     warnings.simplefilter("always", WekarankWarning)
 
 
-def _run(job: Job, timeout: float | None, alone: bool) -> Outcome | Failure:
+def _run(job: Job, timeout: float | None, alone: bool) -> JobEnd:
     if alone:
         with closing(Children()) as fresh:
-            return fresh.run(job, 1, timeout)
-    return job.run(1) if timeout is None else _children.run(job, 1, timeout)
+            return fresh.run(job, timeout)
+    return job.run() if timeout is None else _children.run(job, timeout)
 
 
 def _connect(address: str, stack: ExitStack) -> Any:

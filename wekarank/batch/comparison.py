@@ -1,7 +1,6 @@
 """A batch's statistics: methods against benchmarks, learners against each other, and the best."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
@@ -11,14 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekarank.batch import significance as statistics
-from wekarank.batch.figures import FIRST_METRIC, SPENT, Outcome
+from wekarank.batch.figures import FIRST_METRIC, POOLED, SPENT
 from wekarank.batch.plan import NO_REDUCTION
 from wekarank.batch.results import BatchResults
 from wekarank.cascade.methods import BENCHMARK, CASCADE, METHODS
 from wekarank.metrics.catalogue import METRICS
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
-from wekarank.support.arrays import Floats
+from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError, argument, did_you_mean, some_of
 
@@ -109,13 +108,17 @@ class Comparison(Displayed):
         self.alpha = _checked_alpha(alpha)
         self.lacking = self.undefined = 0
         self._sign = 1 if self.metric_row.higher_is_better else -1
-        self._runs = self._usable_runs()
-        self._means = {key: self._mean_of(key[1], runs) for key, runs in self._runs.items()}
+        # Tables ask for thousands of single cells, and pandas would take far longer over each.
+        self._cells = {
+            name: values.to_numpy() for name, values in results.figures.items() if name != "method"
+        }
+        self._rows = dict(self._usable_rows())
+        self._means = {key: self._mean_curve(rows) for key, rows in self._rows.items()}
         order = list(METHODS).index
-        columns = {column for _, column in self._runs}
+        columns = {column for _, column in self._rows}
         self.columns = sorted(columns, key=lambda each: (each.scheme, order(each.method)))
         self.methods = sorted({column.method for column in columns}, key=order)
-        self.datasets = sorted({dataset for dataset, _ in self._runs})
+        self.datasets = sorted({dataset for dataset, _ in self._rows})
         self.levels = range(1, max(map(len, self._means.values()), default=1) + 1)
         self.level = self._usual_level() if level is None else self._checked_level(level)
         self.baseline = self._find_baseline(baseline)
@@ -134,23 +137,20 @@ class Comparison(Displayed):
         curve = self.curve(dataset, column)
         return float(curve[level - 1]) if level <= len(curve) else None
 
-    def outcomes(self, dataset: int, column: Contender) -> list[Outcome]:
-        return list(self._runs.get((dataset, column), {}).values())
-
     def fold_values(self, dataset: int, column: Contender, level: int) -> Floats:
         """Runs × folds."""
-        outcomes = self.outcomes(dataset, column)
-        figures = [each.fold_figures(column.method, self.metric) for each in outcomes]
-        return np.array([each[:, level - 1] for each in figures])
+        if (rows := self._rows.get((dataset, column))) is None:
+            return np.empty(0)
+        return np.asarray(self._cells[self.metric][rows[:, 1:, level - 1]])
 
     def mean(self, datasets: Sequence[int], column: Contender, level: int) -> float:
         return fmean(self.curve(dataset, column)[level - 1] for dataset in datasets)
 
     def spent(self, datasets: Sequence[int], column: Contender) -> dict[str, float]:
         """A fold's mean sizes and times."""
-        outcomes = (each for dataset in datasets for each in self.outcomes(dataset, column))
-        spent = [outcome.spent(column.method) for outcome in outcomes]
-        return {name: fmean(each[name].mean() for each in spent) for name in SPENT}
+        found = (self._rows[on, column] for on in datasets if (on, column) in self._rows)
+        pooled = np.concatenate([rows[:, POOLED, 0] for rows in found])
+        return {name: fmean(self._cells[name][pooled]) for name in SPENT}
 
     def shared_by(self, columns: Sequence[Contender], level: int) -> list[int]:
         """The data sets on which every one of these columns has that level."""
@@ -252,22 +252,24 @@ class Comparison(Displayed):
         absent = {"lacking": self.lacking, "undefined": self.undefined}
         return self.results.to_dict() | {"statistics": settings | tests | overall | absent}
 
-    def _usable_runs(self) -> dict[tuple[int, Contender], dict[int, Outcome]]:
-        runs: dict[tuple[int, Contender], dict[int, Outcome]] = defaultdict(dict)
-        for unit, method, outcome in self.results.finished():
-            if method != self._stand_in(method, unit.methods):
+    def _usable_rows(self) -> Iterator[tuple[tuple[int, Contender], Ints]]:
+        """The frame's rows for each data set and contender: runs × (pooled, each fold) × levels."""
+        cells, units = self._cells, self.results.plan.units
+        groups = self.results.figures.groupby(["dataset", "scheme", "method"]).indices
+        for (dataset, scheme, method), flat in groups.items():
+            if method != self._stand_in(method, units[cells["unit"][flat[0]]].methods):
                 continue
-            if self.metric not in outcome.methods[method].metrics:
-                self.lacking += 1
-            elif np.isnan(outcome.figures(method, self.metric)).any():
-                self.undefined += 1
-            else:
-                runs[unit.dataset, Contender(unit.scheme, method)][unit.run] = outcome
-        return runs
+            rows = flat.reshape(-1, 1 + cells["fold"][flat[-1]], cells["level"][flat[-1]])
+            lacking = sum(self.metric in absent for absent in cells["absent"][rows[:, POOLED, 0]])
+            has_gap = np.isnan(cells[self.metric][rows[:, POOLED]]).any(axis=1)
+            self.lacking += lacking
+            self.undefined += int(has_gap.sum()) - lacking
+            if not has_gap.all():
+                yield (int(dataset), Contender(int(scheme), method)), rows[~has_gap]
 
-    def _mean_of(self, column: Contender, runs: dict[int, Outcome]) -> Floats:
-        figures = np.array([each.figures(column.method, self.metric) for each in runs.values()])
-        return np.asarray(figures.mean(axis=0)[: None if self.metric_row.by_level else 1])
+    def _mean_curve(self, rows: Ints) -> Floats:
+        means = self._cells[self.metric][rows[:, POOLED]].mean(axis=0)
+        return np.asarray(means if self.metric_row.by_level else means[:1])
 
     def _stand_in(self, method: str, among: Sequence[str]) -> str:
         """On a first model's metric, the methods that share that model are one contender."""
@@ -296,20 +298,19 @@ class Comparison(Displayed):
 
     def _pairing(self, dataset: int, column: Contender, base: Contender, level: int) -> Pairing:
         values = [float(self.curve(dataset, each)[level - 1]) for each in (column, base)]
-        ours, theirs = self._runs[dataset, column], self._runs[dataset, base]
-        plan, runs = self.results.plan, [run for run in ours if run in theirs]
+        cells, plan = self._cells, self.results.plan
+        ours, theirs = self._rows[dataset, column], self._rows[dataset, base]
+        our_runs, their_runs = (cells["run"][rows[:, POOLED, 0]] for rows in (ours, theirs))
+        _, our_part, their_part = np.intersect1d(
+            our_runs, their_runs, assume_unique=True, return_indices=True
+        )
         same_folds = plan.schemes[column.scheme].folds == plan.schemes[base.scheme].folds
-        if not (runs and same_folds and plan.split_kind.is_random):
+        if not (len(our_part) and same_folds and plan.split_kind.is_random):
             return Pairing(values[0], values[1], None, "")
-
-        def by_fold(outcomes: dict[int, Outcome], method: str) -> Floats:
-            figures = [outcomes[run].fold_figures(method, self.metric) for run in runs]
-            return np.concatenate([each[:, level - 1] for each in figures])
-
-        differences = by_fold(ours, column.method) - by_fold(theirs, base.method)
+        ours, theirs = ours[our_part, 1:, level - 1], theirs[their_part, 1:, level - 1]
+        differences = cells[self.metric][ours] - cells[self.metric][theirs]
         differences = self._sign * differences[~np.isnan(differences)]
-        sizes = theirs[runs[0]]
-        ratio = sizes.cost("test_rows").sum() / sizes.cost("train_rows").sum()
+        ratio = cells["test_rows"][theirs[0]].sum() / cells["split_rows"][theirs[0]].sum()
         p = statistics.corrected_t_test(differences, ratio)
         mark = "" if p is None or p > self.alpha else "v" if differences.mean() > 0 else "*"
         return Pairing(values[0], values[1], p, mark)

@@ -77,6 +77,24 @@ class NamedData:
         return replace(read_joined([self.content], **options), relation=self.name)
 
 
+@dataclass(frozen=True)
+class DataFacts:
+    """What is kept of a data set. ``attributes`` leaves out the class, as training sizes do."""
+
+    file: str
+    rows: int
+    attributes: int
+    class_counts: list[int]
+
+    @classmethod
+    def of(cls, data: Dataset, file: str) -> "DataFacts":
+        return cls(file, data.n_rows, len(data.feature_indices), data.class_counts.tolist())
+
+    @property
+    def classes(self) -> int:
+        return len(self.class_counts)
+
+
 def find_sources(data: DataSets, options: Mapping[str, Any] | None = None) -> list[NamedData]:
     """Files, folders, bundled names and tables, in the order given. A mapping's keys are names.
 

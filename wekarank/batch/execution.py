@@ -1,24 +1,18 @@
-"""Doing what a store lacks of a plan."""
+"""Doing what a store lacks of a plan: in what order, with what data in memory, and how far."""
 
-import math
 import threading
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any
 
-from wekarank.batch.figures import DataFacts, Outcome
+from wekarank.batch.data_sets import DataFacts
 from wekarank.batch.grid import PreparedBatch
 from wekarank.batch.job import Failure, Job
-from wekarank.batch.old_stores import old_keys
-from wekarank.batch.plan import NO_REDUCTION, BatchPlan, Scheme
-from wekarank.batch.store import DamagedEntry, Store
-from wekarank.batch.workers import Children
-from wekarank.bridge.dependencies import brings_code, may_have_raced
-from wekarank.cascade.reductions import Reductions
+from wekarank.batch.plan import NO_REDUCTION, Scheme
+from wekarank.batch.store import Store
+from wekarank.batch.workers import Workers
 from wekarank.data.dataset import Dataset
-from wekarank.support.errors import note, warn
-from wekarank.support.progress import Progress
-from wekarank.support.run import spelled
+from wekarank.support.run import Progress, current_run, running, spelled, unreported
 from wekarank.support.threads import map_in_threads
 
 #: Rough times against J48's. They set only the order of the work and the estimate of time left.
@@ -36,57 +30,6 @@ _SLOWNESS = {
 }
 #: A unit costs this much, in bytes of data, however small its file.
 _OVERHEAD = 5_000
-#: About as many threads as one cross-validation keeps busy.
-_THREADS_PER_LANE = 4
-
-
-class Workers(Protocol):
-    #: How many jobs to have under way at once.
-    lanes: int
-    #: How many threads those jobs may have in this process, together.
-    threads: int
-
-    def run(self, job: Job, progress: Progress) -> Outcome | Failure:
-        """Called from each lane's thread."""
-
-    def run_alone(self, job: Job) -> Outcome | Failure:
-        """On one thread in a sound JVM of its own, where only the job itself can fill the heap."""
-
-    def close(self) -> None: ...
-
-
-class LocalWorkers:
-    """Jobs overlap and share the threads, so that no core waits for one job's last model."""
-
-    def __init__(self, plan: BatchPlan, threads: int, timeout: float | None) -> None:
-        self.lanes = min(threads, len(plan.units), max(2, threads // _THREADS_PER_LANE))
-        self.threads = threads
-        # A child cannot borrow threads that come free, so it gets more than its share.
-        self._child_threads = min(threads, math.ceil(2 * threads / self.lanes))
-        self._timeout = timeout
-        self._children = Children()
-        self._reductions = Reductions()
-        self._heap_ran_out = False
-        # Such code may call System.exit, which must end no more than its own job.
-        commands = {scheme.command for scheme in plan.schemes if scheme.is_weka and scheme.outside}
-        self._foreign = set(filter(brings_code, commands))
-
-    def run(self, job: Job, progress: Progress) -> Outcome | Failure:
-        if self._timeout is not None or job.settings.learner in self._foreign:
-            return self._children.run(job, self._child_threads, self._timeout)
-        result = job.run(self.threads, progress, self._reductions)
-        if not isinstance(result, Failure):
-            return result
-        # A class that Java failed to load for want of memory stays broken, for any learner.
-        self._heap_ran_out |= result.may_be_innocent
-        return Failure(result.cause, self._heap_ran_out and isinstance(job.learner, str))
-
-    def run_alone(self, job: Job) -> Outcome | Failure:
-        self._children.close(keep=1)
-        return self._children.run(job, 1, self._timeout)
-
-    def close(self) -> None:
-        self._children.close()
 
 
 class Execution:
@@ -125,18 +68,20 @@ class Execution:
     def survey(self) -> None:
         """Find what is stored and what cannot be read, and compute nothing."""
         self._expect(self._order)
-        for position in self._order:
-            self._work_to_do(position)
+        with unreported():
+            for position in self._order:
+                self._work_to_do(position)
 
-    def run(self, workers: Workers, progress: Progress) -> None:
-        tally = _Tally(self._weights, progress)
+    def run(self, workers: Workers) -> None:
+        tally = _Tally(self._weights)
         doubtful: list[int] = []
 
         def attempt(position: int, alone: bool = False) -> None:
             if (work := self._work_to_do(position)) is None:
                 return tally.drop(position)
             job, stored = work
-            result = workers.run_alone(job) if alone else workers.run(job, tally.part(position))
+            with running(progress=tally.part(position)):
+                result = workers.run_alone(job) if alone else workers.run(job)
             if isinstance(result, Failure) and result.may_be_innocent and not alone:
                 return doubtful.append(position)
             if isinstance(result, Failure):
@@ -163,29 +108,10 @@ class Execution:
         settings = plan.settings_of(unit, len(data.classes))
         outside = plan.schemes[unit.scheme].outside
         job = Job(data, self._learners[unit.scheme], settings, outside, self._weka_version)
-        found = {name: self._find(job, name, key, position) for name, key in job.keys.items()}
-        stored = {name: key for name, key in found.items() if key is not None}
-        lacking = tuple(name for name in found if name not in stored)
+        stored = self._store.find(job, plan.name_of(unit), all_metrics=self._all_metrics)
+        lacking = tuple(method for method in unit.methods if method not in stored)
         self._store.reuse(position, stored, is_all=not lacking)
         return (job.only(lacking), stored) if lacking else None
-
-    def _find(self, job: Job, method: str, own_key: str, position: int) -> str | None:
-        name = self._plan.name_of(self._plan.units[position])
-        for key in [own_key, *old_keys(job, method)]:
-            try:
-                scores = self._store.scores(key)
-            except DamagedEntry:
-                warn(f"{self._store.file}: the result of {name} is damaged, so it is to do again.")
-                continue
-            if scores is None or (self._all_metrics and not scores.is_complete):
-                continue
-            if key == own_key or not may_have_raced(job.settings.learner, job.data):
-                return key
-            note(
-                f"{job.data.relation}: version 0.1.0 could get some learners' results wrong on "
-                "data with dates, so those are to do again."
-            )
-        return None
 
 
 class _Shelf:
@@ -229,9 +155,10 @@ class _Shelf:
 class _Tally:
     """Progress by weight. Work that needs no doing leaves the total, to keep the pace true."""
 
-    def __init__(self, weights: Sequence[float], progress: Progress) -> None:
+    def __init__(self, weights: Sequence[float]) -> None:
         self._weights = [round(weight) for weight in weights]
-        self._progress = progress
+        # The threads that do the work do not inherit it.
+        self._progress = current_run().progress
         self._lock = threading.Lock()
         self._done, self._total = 0, sum(self._weights)
         self._under_way: dict[int, float] = {}
@@ -258,6 +185,8 @@ class _Tally:
             self._report()
 
     def _report(self) -> None:
+        if self._progress is None:
+            return
         if self._total:
             self._progress(self._done + sum(self._under_way.values()), self._total)
         else:

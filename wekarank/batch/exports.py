@@ -1,22 +1,27 @@
 """A batch's results for other programs: tidy CSV, the Experimenter's ARFF, the thesis's CSV."""
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wekarank.batch.figures import FIRST_METRIC, SPENT, Outcome
-from wekarank.batch.plan import Scheme, Unit
+from wekarank.batch.figures import FIRST_METRIC, POOLED
+from wekarank.batch.plan import BatchPlan, Scheme
 from wekarank.batch.results import BatchResults
 from wekarank.cascade.methods import CASCADE
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.csv.output import cell_text, csv_lines
 from wekarank.metrics.catalogue import METRICS
-from wekarank.support.arrays import Floats
 
-_KEYS = ("Dataset", "Run", "Fold", "Scheme", "Scheme_options", "Scheme_version_ID")
+if TYPE_CHECKING:
+    import pandas as pd
+
+#: What tells one row of the Experimenter's from another.
+_FOLD = ["unit", "method", "fold"]
+#: The t-test corrects for the overlap of whole folds, so it gets unreduced sizes.
+_SIZES = {"split_rows": "Number_of_training_instances", "test_rows": "Number_of_testing_instances"}
 #: Weka's names where it has one.
 _SPENT = {
     "training_rows": "Training_instances_used",
@@ -68,42 +73,53 @@ def experimenter_arff(results: BatchResults) -> Iterator[str]:
     """One row for each fold, as the Experimenter writes, so that its Analyse tab can open it."""
     from wekarank.data.io.arff.output import arff_lines
 
-    depth = max((outcome.k for _, _, outcome in results.finished()), default=1)
-    labels: list[dict[str, int]] = [{} for _ in _KEYS]
-
-    def coded(key: tuple[str, ...]) -> list[int]:
-        return [known.setdefault(text, len(known)) for known, text in zip(labels, key, strict=True)]
-
-    # By scheme, since Weka lists schemes as it meets them, and tests against the first.
-    finished = sorted(results.finished(), key=lambda e: (e[0].scheme, e[0].methods.index(e[1])))
-    first, last = _columns(depth)
-    blocks = [
-        np.column_stack(
-            [
-                list(map(coded, _keys(results, unit, method, outcome.folds))),
-                # The t-test corrects for the overlap of whole folds, so it gets unreduced sizes.
-                outcome.cost("train_rows"),
-                outcome.cost("test_rows"),
-                *_folds(outcome, method, first.values()),
-                *(outcome.cost(SPENT[name], method).round(6) for name in _SPENT),
-                *_folds(outcome, method, last.values()),
-            ]
-        )
-        for unit, method, outcome in finished
-    ]
-    sizes = "Number_of_training_instances", "Number_of_testing_instances"
-    attributes = (
-        *(Attribute.nominal(f"Key_{key}", known) for key, known in zip(_KEYS, labels, strict=True)),
-        *map(Attribute, [*sizes, *first, *_SPENT.values(), *last]),
+    folds = results.figures[results.figures.fold != POOLED]
+    first, last = _columns(max(folds.level, default=1))
+    rows = _by_scheme(results.plan, folds[folds.level == 1])
+    by_level = folds.pivot(index=_FOLD, columns="level", values=list(METRICS))
+    by_level = by_level.reindex(rows.set_index(_FOLD).index)
+    keys = {name: _coded(f"Key_{name}", texts) for name, texts in _keys(results, rows).items()}
+    values = np.column_stack(
+        [
+            *(codes for _, codes in keys.values()),
+            rows[list(_SIZES)],
+            by_level.reindex(columns=list(first.values())),
+            rows[list(_SPENT)].round(6),
+            by_level.reindex(columns=list(last.values())),
+        ]
     )
-    values = np.vstack([np.empty((0, len(attributes))), *blocks])
-    return arff_lines(Dataset(values, attributes, relation="InstanceResultListener"))
+    attributes = (
+        *(attribute for attribute, _ in keys.values()),
+        *map(Attribute, [*_SIZES.values(), *first, *_SPENT.values(), *last]),
+    )
+    return arff_lines(
+        Dataset(values.astype(np.float64), attributes, relation="InstanceResultListener")
+    )
 
 
-def _keys(results: BatchResults, unit: Unit, method: str, folds: int) -> Iterator[tuple[str, ...]]:
-    dataset, scheme = results.plan.datasets[unit.dataset], results.plan.schemes[unit.scheme]
-    of_scheme = f"{scheme.name} {method}", scheme.command, results.versions["weka"]
-    return ((dataset, str(unit.run), str(fold + 1), *of_scheme) for fold in range(folds))
+def _by_scheme(plan: BatchPlan, rows: "pd.DataFrame") -> "pd.DataFrame":
+    """Weka lists schemes as it meets them, and tests against the first."""
+    places = zip(rows.unit, rows.method, strict=True)
+    turns = [plan.units[unit].methods.index(method) for unit, method in places]
+    return rows.assign(turn=turns).sort_values(["scheme", "turn", "unit", "fold"])
+
+
+def _keys(results: BatchResults, rows: "pd.DataFrame") -> dict[str, list[str]]:
+    schemes = [results.plan.schemes[at] for at in rows.scheme]
+    return {
+        "Dataset": [results.plan.datasets[at] for at in rows.dataset],
+        "Run": list(map(str, rows.run)),
+        "Fold": list(map(str, rows.fold)),
+        "Scheme": [f"{one.name} {name}" for one, name in zip(schemes, rows.method, strict=True)],
+        "Scheme_options": [scheme.command for scheme in schemes],
+        "Scheme_version_ID": [results.versions["weka"]] * len(rows),
+    }
+
+
+def _coded(name: str, texts: list[str]) -> tuple[Attribute, list[int]]:
+    labels: dict[str, int] = {}
+    codes = [labels.setdefault(text, len(labels)) for text in texts]
+    return Attribute.nominal(name, labels), codes
 
 
 def _columns(depth: int) -> tuple[dict[str, tuple[str, int]], dict[str, tuple[str, int]]]:
@@ -120,12 +136,6 @@ def _columns(depth: int) -> tuple[dict[str, tuple[str, int]], dict[str, tuple[st
     return first, last
 
 
-def _folds(outcome: Outcome, method: str, columns: Iterable[tuple[str, int]]) -> Iterator[Floats]:
-    beyond, k = np.full(outcome.folds, np.nan), outcome.k
-    for metric, level in columns:
-        yield outcome.fold_figures(method, metric)[:, level - 1] if level <= k else beyond
-
-
 def thesis_csv(results: BatchResults) -> Iterator[str]:
     """The original program's output: a row for each entry and file, with the first five levels."""
     return (", ".join(map(_thesis_cell, row)) + "\n" for row in _thesis_rows(results))
@@ -139,21 +149,21 @@ def _thesis_cell(cell: object) -> str:
 def _thesis_rows(results: BatchResults) -> Iterator[list[Any]]:
     levels = range(1, _THESIS_LEVELS + 1)
     yield [*(f"{j}-{name}" for name in _THESIS_AVERAGES.values() for j in levels), *_THESIS_FACTS]
-    outcomes = {(unit.scheme, name, unit.dataset): one for unit, name, one in results.finished()}
-    for scheme, method, datasets in results.plan.entries:
+    plan, pooled = results.plan, results.figures[results.figures.fold == POOLED]
+    found = dict(list(pooled.groupby(["scheme", "method", "dataset"])))
+    for scheme, method, datasets in plan.entries:
         for dataset in datasets:
-            if (outcome := outcomes.get((scheme, method, dataset))) is not None:
+            if (rows := found.get((scheme, method, dataset))) is not None:
                 counts = results.data[dataset].class_counts
-                facts = _thesis_facts(results.plan.schemes[scheme], method, outcome.k, counts)
-                yield [*_thesis_figures(outcome, method), results.plan.datasets[dataset], *facts]
+                facts = _thesis_facts(plan.schemes[scheme], method, len(rows), counts)
+                yield [*_thesis_figures(rows), plan.datasets[dataset], *facts]
 
 
-def _thesis_figures(outcome: Outcome, method: str) -> Iterator[float | None]:
+def _thesis_figures(levels: "pd.DataFrame") -> Iterator[float | None]:
     for average in _THESIS_AVERAGES:
-        figures = outcome.figures(method, average).tolist()
-        yield from (figures + [None] * _THESIS_LEVELS)[:_THESIS_LEVELS]
+        yield from (levels[average].tolist() + [None] * _THESIS_LEVELS)[:_THESIS_LEVELS]
     for name in ("train_seconds", "predict_seconds"):
-        yield round(1000 * float(outcome.spent(method)[name].mean()), 3)
+        yield round(1000 * float(levels[name].iloc[0]), 3)
 
 
 def _thesis_facts(scheme: Scheme, method: str, k: int, class_counts: list[int]) -> list[Any]:

@@ -1,176 +1,162 @@
-"""What is kept of one cross-validation, and of the data that it ran on."""
+"""A batch's figures: as the store keeps one method's, and as the one frame that holds them all.
 
-import functools
-from dataclasses import dataclass
-from typing import Any
+The frame has a row for each cross-validation, method, fold and level, in that order:
+
+``unit``, ``dataset``, ``scheme``
+    Positions in the plan.
+``run``, ``method``, ``level``
+    A figure of the first model, and a cost, is the same at every level.
+``fold``
+    From 1, after `POOLED`.
+``absent``
+    The metrics that the result was stored without.
+Each of `METRICS`
+    NaN where it is absent or undefined, and where a fold has no row with a class.
+Each of `COSTS`
+    What the method would have cost alone.
+"""
+
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
 
-from wekarank.cascade.methods import CASCADE, METHODS
-from wekarank.data.dataset import Dataset
+from wekarank.batch.plan import Unit
+from wekarank.cascade.methods import METHODS
 from wekarank.evaluation.result import Evaluation
 from wekarank.metrics.catalogue import METRICS, figures_of
 from wekarank.support.arrays import Floats
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 #: What reports compare unless they are told otherwise.
 FIRST_METRIC = next(iter(METRICS))
-#: ``train_rows`` counts a fold's rows before any reduction, and ``used_rows`` after it.
-COSTS = (
-    "train_rows",
-    "test_rows",
-    "used_rows",
-    "used_attributes",
-    "models",
-    "train_seconds",
-    "predict_seconds",
-    "reduce_seconds",
-)
-#: The costs that tables show, under their names there.
-SPENT = {
+#: The ``fold`` of the rows that have the metrics of all folds together, and their mean costs.
+POOLED = 0
+#: By their names in the frame and in the store. ``split_rows`` are those before any reduction.
+COSTS = {
+    "split_rows": "train_rows",
+    "test_rows": "test_rows",
     "training_rows": "used_rows",
     "training_attributes": "used_attributes",
+    "models": "models",
     "train_seconds": "train_seconds",
     "predict_seconds": "predict_seconds",
     "reduce_seconds": "reduce_seconds",
 }
+#: The costs that users see.
+SPENT = (
+    "training_rows",
+    "training_attributes",
+    "train_seconds",
+    "predict_seconds",
+    "reduce_seconds",
+)
 
 
-@dataclass(frozen=True)
-class DataFacts:
-    """``attributes`` leaves out the class, as the sizes of training data do."""
-
-    file: str
-    rows: int
-    attributes: int
-    class_counts: list[int]
-
-    @classmethod
-    def of(cls, data: Dataset, file: str) -> "DataFacts":
-        return cls(file, data.n_rows, len(data.feature_indices), data.class_counts.tolist())
-
-    @property
-    def classes(self) -> int:
-        return len(self.class_counts)
-
-
-@dataclass(frozen=True, eq=False)
-class Scores:
-    """One method's part, as two arrays, which take a tenth of the memory of lists.
+class StoredFigures(TypedDict):
+    """One method's part of one cross-validation, as JSON.
 
     Attributes
     ----------
-    metrics
-        Those that there were when it was computed.
     figures
-        ``metrics`` × (all folds pooled, then each fold) × levels. A figure of the first model is
-        the same at every level. NaN where a fold has no row with a class.
+        For each metric, (all folds pooled, then each fold) × levels. A metric of the first model
+        has one level.
     costs
-        `COSTS` × folds: what this method would have cost alone.
+        For each cost, a figure for each fold.
     """
 
-    metrics: tuple[str, ...]
-    figures: Floats
-    costs: Floats
-    fast_parts: tuple[str, ...] = ()
+    figures: dict[str, list[list[float]]]
+    costs: dict[str, list[float]]
+    fast_parts: list[str]
 
-    @property
-    def is_complete(self) -> bool:
-        return METRICS.keys() <= set(self.metrics)
 
-    def to_json(self) -> dict[str, Any]:
+def figures_to_store(result: Evaluation) -> dict[str, StoredFigures]:
+    """By method."""
+    folds = [None, *range(1, len(result.fold_records) + 1)]
+    of_first_model: dict[object, list[dict[str, Any]]] = {}
+    stored = {}
+    for method in result.settings.methods:
+        if (wrap := METHODS[method].wrap) not in of_first_model:
+            summaries = (result.summary_of(method, fold) for fold in folds)
+            of_first_model[wrap] = [figures_of(each, by_level=False) for each in summaries]
         figures = {
-            name: (rows if METRICS[name].by_level else rows[:, :1]).tolist()
-            for name, rows in zip(self.metrics, self.figures, strict=True)
+            name: np.full((len(folds), result.settings.k if metric.by_level else 1), np.nan)
+            for name, metric in METRICS.items()
         }
-        costs = dict(zip(COSTS, self.costs.tolist(), strict=True))
-        return {"figures": figures, "costs": costs, "fast_parts": self.fast_parts}
-
-    @classmethod
-    def from_json(cls, content: dict[str, Any]) -> "Scores":
-        costs = np.array([content["costs"][name] for name in COSTS], dtype=np.float64)
-        named = content["figures"]
-        figures = np.empty((len(named), 1 + costs.shape[1], len(named[FIRST_METRIC][0])))
-        for at, rows in enumerate(named.values()):
-            figures[at] = rows
-        return cls(_shared(*named), figures, costs, _shared(*content["fast_parts"]))
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """Each method's `Scores`. A metric that came after they were stored is NaN."""
-
-    methods: dict[str, Scores]
-
-    @classmethod
-    def of(cls, result: Evaluation) -> "Outcome":
-        folds = [None, *range(1, len(result.fold_records) + 1)]
-        of_first_model: dict[object, list[dict[str, Any]]] = {}
-        methods = {}
-        for method in result.settings.methods:
-            if (wrap := METHODS[method].wrap) not in of_first_model:
-                summaries = (result.summary_of(method, fold) for fold in folds)
-                of_first_model[wrap] = [figures_of(each, by_level=False) for each in summaries]
-            figures = np.full((len(METRICS), len(folds), result.settings.k), np.nan)
-            for at, fold in enumerate(folds):
-                if (metrics := result.metrics_of(method, fold)).n_rows:
-                    named = figures_of(metrics, by_level=True) | of_first_model[wrap][at]
-                    for row, name in enumerate(METRICS):
-                        figures[row, at] = named[name]
-            costs = _costs(result, method)
-            methods[method] = Scores(_shared(*METRICS), figures, costs, result.fast_parts)
-        return cls(methods)
-
-    @property
-    def k(self) -> int:
-        return int(self._main.figures.shape[2])
-
-    @property
-    def folds(self) -> int:
-        return int(self._main.costs.shape[1])
-
-    def figures(self, method: str, metric: str) -> Floats:
-        """One for each level."""
-        return np.asarray(self._of(method, metric)[0])
-
-    def fold_figures(self, method: str, metric: str) -> Floats:
-        """Folds × levels."""
-        return self._of(method, metric)[1:]
-
-    def cost(self, name: str, method: str | None = None) -> Floats:
-        """One for each fold. By default the cascade's, or else the first method's."""
-        scores = self._main if method is None else self.methods[method]
-        return np.asarray(scores.costs[COSTS.index(name)])
-
-    def spent(self, method: str) -> dict[str, Floats]:
-        """Each fold's sizes and times."""
-        return {name: self.cost(cost, method) for name, cost in SPENT.items()}
-
-    @property
-    def _main(self) -> Scores:
-        return self.methods.get(CASCADE) or next(iter(self.methods.values()))
-
-    def _of(self, method: str, metric: str) -> Floats:
-        scores = self.methods[method]
-        if metric not in scores.metrics:
-            return np.full(scores.figures.shape[1:], np.nan)
-        return np.asarray(scores.figures[scores.metrics.index(metric)])
+        for at, fold in enumerate(folds):
+            if (metrics := result.metrics_of(method, fold)).n_rows:
+                named = figures_of(metrics, by_level=True) | of_first_model[wrap][at]
+                for name, rows in figures.items():
+                    rows[at] = named[name]
+        stored[method] = StoredFigures(
+            figures={name: rows.tolist() for name, rows in figures.items()},
+            costs=_costs(result, method),
+            fast_parts=list(result.fast_parts),
+        )
+    return stored
 
 
-def _costs(result: Evaluation, method: str) -> Floats:
-    rows = []
-    for record, tested in zip(result.fold_records, np.bincount(result.fold)[1:], strict=True):
-        named = vars(record.method_costs[method]) | {
-            "train_rows": record.split_rows,
+def absent_metrics(stored: StoredFigures) -> tuple[str, ...]:
+    """Those that came after it was stored."""
+    return tuple(name for name in METRICS if name not in stored["figures"])
+
+
+class FigureRows:
+    """Gathers the frame's rows as arrays, so that pandas can wait until figures are asked for."""
+
+    def __init__(self) -> None:
+        self.fast_parts: set[str] = set()
+        self._keys: list[tuple[int, int, int, int, str, tuple[str, ...]]] = []
+        self._blocks: list[Floats] = []
+        self._numbers = ["fold", "level", *METRICS, *COSTS]
+
+    def add(self, position: int, unit: Unit, method: str, stored: StoredFigures) -> None:
+        self._keys.append(
+            (position, unit.dataset, unit.scheme, unit.run, method, absent_metrics(stored))
+        )
+        self._blocks.append(numbers_of(stored))
+        self.fast_parts.update(stored["fast_parts"])
+
+    def frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        places = dict.fromkeys(["unit", "dataset", "scheme", "run"], np.int64)
+        keys = pd.DataFrame(self._keys, columns=[*places, "method", "absent"]).astype(places)
+        sizes = list(map(len, self._blocks))
+        numbers = np.concatenate([np.empty((0, len(self._numbers))), *self._blocks])
+        # As views of the frame's numbers, the blocks take no memory of their own.
+        self._blocks = np.split(numbers, np.cumsum(sizes, dtype=int))[:-1]
+        frame = pd.DataFrame(numbers, columns=self._numbers, copy=False)
+        frame[["fold", "level"]] = frame[["fold", "level"]].astype(np.int64)
+        frame[keys.columns] = keys.loc[keys.index.repeat(sizes)].reset_index(drop=True)
+        return frame
+
+
+def numbers_of(stored: StoredFigures) -> Floats:
+    """Its rows of the frame, with the fold, the level, `METRICS` and `COSTS`."""
+    costs = np.array([stored["costs"][name] for name in COSTS.values()], dtype=np.float64)
+    shape = 1 + costs.shape[1], len(stored["figures"][FIRST_METRIC][0])
+    numbers = np.empty((*shape, 2 + len(METRICS) + len(COSTS)))
+    numbers[..., 0] = np.arange(shape[0])[:, None]
+    numbers[..., 1] = np.arange(1, shape[1] + 1)
+    for at, name in enumerate(METRICS, start=2):
+        numbers[..., at] = stored["figures"].get(name, np.nan)
+    numbers[POOLED, :, -len(COSTS) :] = costs.mean(axis=1)
+    numbers[1:, :, -len(COSTS) :] = costs.T[:, None]
+    return numbers.reshape(-1, numbers.shape[-1])
+
+
+def _costs(result: Evaluation, method: str) -> dict[str, list[float]]:
+    folds = [
+        vars(record.method_costs[method])
+        | {
+            "split_rows": record.split_rows,
             "test_rows": tested,
-            "used_rows": record.training_rows,
-            "used_attributes": record.training_attributes,
+            "training_rows": record.training_rows,
+            "training_attributes": record.training_attributes,
             "reduce_seconds": record.reduction_seconds,
         }
-        rows.append([named[name] for name in COSTS])
-    return np.array(rows, dtype=np.float64).T
-
-
-@functools.cache
-def _shared(*names: str) -> tuple[str, ...]:
-    """One copy, however many results have these names."""
-    return names
+        for record, tested in zip(result.fold_records, np.bincount(result.fold)[1:], strict=True)
+    ]
+    return {stored: [float(fold[name]) for fold in folds] for name, stored in COSTS.items()}

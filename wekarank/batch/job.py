@@ -3,9 +3,9 @@
 import hashlib
 import json
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
-from wekarank.batch.figures import Outcome
+from wekarank.batch.figures import StoredFigures, figures_to_store
 from wekarank.bridge import jvm
 from wekarank.cascade.learner import choose_learner
 from wekarank.cascade.methods import METHODS
@@ -17,8 +17,6 @@ from wekarank.evaluation.runner import run_evaluation
 from wekarank.evaluation.settings import Settings
 from wekarank.metrics.lists import list_length
 from wekarank.support.errors import WekarankError, argument, marked
-from wekarank.support.progress import Progress, no_progress
-from wekarank.support.run import running
 from wekarank.support.version import __version__
 
 #: Raise it when a change to wekarank alters results, so that stored ones are computed again.
@@ -43,6 +41,10 @@ class Failure:
             way_out = f"Use fewer rows, or fewer threads with {argument('jobs')}."
             return cls(f"out of memory. {way_out}", True)
         return cls(f"unexpected {type(error).__name__}: {error}")
+
+
+#: Each method's figures, or why there are none.
+JobEnd: TypeAlias = dict[str, StoredFigures] | Failure
 
 
 @dataclass(frozen=True)
@@ -72,16 +74,9 @@ class Job:
     def only(self, methods: tuple[str, ...]) -> "Job":
         return replace(self, settings=replace(self.settings, methods=methods))
 
-    def run(
-        self,
-        threads: int,
-        progress: Progress = no_progress,
-        reductions: Reductions = _worker_reductions,
-    ) -> Outcome | Failure:
+    def run(self, reductions: Reductions = _worker_reductions) -> JobEnd:
         try:
-            return self._foreign_versions() or Outcome.of(
-                self._evaluate(threads, progress, reductions)
-            )
+            return self._foreign_versions() or figures_to_store(self._evaluate(reductions))
         except Exception as error:
             return Failure.of(error)
 
@@ -94,12 +89,10 @@ class Job:
             f"{self.version} and {self.weka_version}. Install the same everywhere."
         )
 
-    def _evaluate(self, threads: int, progress: Progress, reductions: Reductions) -> Evaluation:
+    def _evaluate(self, reductions: Reductions) -> Evaluation:
         data, settings = self.data, self.settings
         k = list_length(settings.k, len(data.classes), data.source)
         if settings.mode == "static":
             depth = max(METHODS[name].depth(k) for name in settings.methods)
             check_static_size(len(data.classes), depth)
-        learner = choose_learner(self.learner)
-        with running(threads, progress):
-            return run_evaluation(learner, data, settings, reductions=reductions)
+        return run_evaluation(choose_learner(self.learner), data, settings, reductions=reductions)

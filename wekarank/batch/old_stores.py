@@ -1,4 +1,8 @@
-"""Stores of format 1: what their tables say, and the keys under which their results stay."""
+"""Stores of format 1, which version 0.1.0 wrote. Nothing else knows that format.
+
+`entries` upgrades one as it is opened. Its results keep their keys, which are digests of the data
+among other things and cannot be renewed without it, so `find` looks for them there.
+"""
 
 import hashlib
 import json
@@ -7,18 +11,49 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from wekarank.batch.figures import DataFacts, Scores
+from wekarank.batch.data_sets import DataFacts
+from wekarank.batch.figures import COSTS, StoredFigures, numbers_of
 from wekarank.batch.job import Job
 from wekarank.batch.plan import NO_REDUCTION, BatchPlan
+from wekarank.bridge.dependencies import may_have_raced
 from wekarank.cascade.methods import BENCHMARK, CASCADE
 from wekarank.cascade.splits import choose_folds
+from wekarank.support.errors import note
 
 #: What a row that is not as it was written can raise. Format 1 has no checksums.
-UNREADABLE = (ValueError, LookupError, TypeError, AttributeError)
+_UNREADABLE = (ValueError, LookupError, TypeError, AttributeError)
 
 
-def old_keys(job: Job, method: str) -> list[str]:
-    """Where that format may have this result. Its keys are digests, so they cannot be renewed."""
+def find(job: Job, method: str, is_stored: Callable[[str], bool]) -> str | None:
+    """The key under which an upgraded store has this result, if that result can be trusted."""
+    for key in filter(is_stored, _keys(job, method)):
+        if not may_have_raced(job.settings.learner, job.data):
+            return key
+        note(
+            f"{job.data.relation}: version 0.1.0 could get some learners' results wrong on "
+            "data with dates, so those are to do again."
+        )
+    return None
+
+
+def entries(connection: sqlite3.Connection) -> Iterator[tuple[str, Any]]:
+    """All that the store holds, as the names and contents of format 2. None is for damage."""
+    query = connection.execute
+    for key, outcome in query("SELECT key, outcome FROM results"):
+        for method in (BENCHMARK, CASCADE):
+            if (stored := _or_none(_figures, outcome, method)) != {}:
+                yield f"result/{key.decode(errors='replace')}/{method}", stored
+    for description, versions in query("SELECT plan, versions FROM batch").fetchall():
+        yield "batch/plan", (batch := _or_none(_batch, description, versions))
+        units = BatchPlan.from_json(batch["plan"]).units if batch else []
+        for at, facts in query("SELECT position, facts FROM datasets"):
+            yield f"batch/data/{at}", _or_none(_facts, facts)
+        for at, key, reused, cause in query("SELECT position, key, reused, cause FROM units"):
+            with suppress(IndexError):
+                yield f"batch/unit/{at}", _or_none(_unit, units[at].methods, key, reused, cause)
+
+
+def _keys(job: Job, method: str) -> list[str]:
     settings = job.settings
     if settings.split != choose_folds(protocol=settings.protocol).split:
         return []
@@ -31,30 +66,13 @@ def old_keys(job: Job, method: str) -> list[str]:
     return [f"{hashlib.sha256(text.encode()).hexdigest()}/{method}" for text in texts]
 
 
-def entries(connection: sqlite3.Connection) -> Iterator[tuple[str, Any]]:
-    """All that the store holds, as the names and contents of format 2. None is for damage."""
-    query = connection.execute
-    for key, outcome in query("SELECT key, outcome FROM results"):
-        for method in (BENCHMARK, CASCADE):
-            if (scores := _or_none(_scores, outcome, method)) != {}:
-                yield f"result/{key.decode(errors='replace')}/{method}", scores
-    for description, versions in query("SELECT plan, versions FROM batch").fetchall():
-        yield "batch/plan", (batch := _or_none(_batch, description, versions))
-        units = BatchPlan.from_json(batch["plan"]).units if batch else []
-        for at, facts in query("SELECT position, facts FROM datasets"):
-            yield f"batch/data/{at}", _or_none(_facts, facts)
-        for at, key, reused, cause in query("SELECT position, key, reused, cause FROM units"):
-            with suppress(IndexError):
-                yield f"batch/unit/{at}", _or_none(_unit, units[at].methods, key, reused, cause)
-
-
 def _or_none(convert: Callable[..., Any], *row: Any) -> Any:
-    with suppress(*UNREADABLE):
+    with suppress(*_UNREADABLE):
         return convert(*row)
     return None
 
 
-def _scores(text: bytes, method: str) -> dict[str, Any]:
+def _figures(text: bytes, method: str) -> dict[str, Any]:
     """Empty for a cascade that was not asked for."""
     outcome = json.loads(text)
     if method not in outcome["pooled"] and method == CASCADE:
@@ -68,7 +86,11 @@ def _scores(text: bytes, method: str) -> dict[str, Any]:
     if method == BENCHMARK:
         costs["models"] = [min(1, count) for count in costs["models"]]
         costs |= {name: costs[f"first_{name}"] for name in ("train_seconds", "predict_seconds")}
-    return Scores.from_json({"figures": figures, "costs": costs, "fast_parts": []}).to_json()
+    kept = {name: costs[name] for name in COSTS.values()}
+    stored = StoredFigures(figures=figures, costs=kept, fast_parts=[])
+    # What cannot be read must fail now, before it gets a checksum.
+    numbers_of(stored)
+    return dict(stored)
 
 
 def _batch(description: bytes, versions: bytes) -> dict[str, Any]:

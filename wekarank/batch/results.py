@@ -2,26 +2,31 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wekarank.batch.figures import SPENT, DataFacts, Outcome
+from wekarank.batch.data_sets import DataFacts
+from wekarank.batch.figures import POOLED, SPENT, FigureRows
 from wekarank.batch.plan import BatchPlan, Unit
 from wekarank.metrics.catalogue import METRICS
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _KEYS = ("dataset", "learner", "reduction", "run", "seed")
 
 
 @dataclass(frozen=True)
 class UnitRecord:
-    """How one unit ended. Beside a cause, or before its end, it may have some methods' scores."""
+    """How one unit ended. Beside a cause, or before its end, it may have finished some methods."""
 
     unit: Unit
-    outcome: Outcome | None = None
+    finished: tuple[str, ...] = ()
     cause: str | None = None
     reused: bool = False
 
@@ -29,7 +34,7 @@ class UnitRecord:
     def status(self) -> str:
         if self.cause is not None:
             return "failed"
-        if self.outcome is None or len(self.outcome.methods) < len(self.unit.methods):
+        if len(self.finished) < len(self.unit.methods):
             return "missing"
         return "reused" if self.reused else "computed"
 
@@ -57,6 +62,12 @@ class BatchResults(Displayed):
     versions: dict[str, str]
     data: dict[int, DataFacts]
     records: list[UnitRecord]
+    _rows: FigureRows
+
+    # The one frame that everything else reads. `wekarank.batch.figures` describes it.
+    @cached_property
+    def figures(self) -> "pd.DataFrame":
+        return self._rows.frame()
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{count} {status}" for status, count in self.counts.items())
@@ -95,10 +106,7 @@ class BatchResults(Displayed):
         pandas.DataFrame
             A row for each data set, learner, reduction, run, method and level.
         """
-        import pandas as pd
-
-        header, *rows = self.rows(folds=folds)
-        return pd.DataFrame(rows, columns=header)
+        return self._labelled(folds=folds).infer_objects()
 
     def to_dict(self) -> dict[str, Any]:
         """Everything as plain data.
@@ -110,14 +118,13 @@ class BatchResults(Displayed):
         """
         header, *rows = self.rows()
         rows = [[cell if cell == cell else None for cell in row] for row in rows]
-        scores = (outcome.methods[method] for _, method, outcome in self.finished())
         return {
             "counts": self.counts,
             "results": [dict(zip(header, row, strict=True)) for row in rows],
             "failures": self.failures,
             "missing": self.missing,
             "versions": self.versions,
-            "fast_parts": sorted({part for each in scores for part in each.fast_parts}),
+            "fast_parts": sorted(self._rows.fast_parts),
         }
 
     def label(self, unit: Unit) -> dict[str, Any]:
@@ -137,20 +144,21 @@ class BatchResults(Displayed):
         names = plan.datasets[unit.dataset], scheme.learner, scheme.reduction
         return dict(zip(_KEYS, (*names, unit.run, plan.seed_of(unit.run)), strict=True))
 
-    def finished(self) -> Iterator[tuple[Unit, str, Outcome]]:
+    def finished(self) -> Iterator[tuple[Unit, str, Any]]:
         """Go through the results that there are.
 
         Yields
         ------
         tuple
-            A unit, one of its methods, and its outcome.
+            A unit, one of its methods, and that method's rows of `to_frame`.
         """
-        for record in self.records:
-            if (outcome := record.outcome) is not None:
-                yield from ((record.unit, method, outcome) for method in outcome.methods)
+        pooled = self.figures[self.figures.fold == POOLED]
+        keys = [pooled[name].to_numpy() for name in ("unit", "method")]
+        for (position, method), rows in self.to_frame().groupby(keys, sort=False):
+            yield self.records[position].unit, method, rows
 
     def rows(self, *, folds: bool = False) -> Iterator[list[Any]]:
-        """`to_frame` without pandas.
+        """`to_frame` as plain lists.
 
         Parameters
         ----------
@@ -162,27 +170,26 @@ class BatchResults(Displayed):
         list
             The header, and then each row.
         """
-        # The other metrics go last, for programs that know the first columns by their places.
+        frame = self._labelled(folds=folds)
+        yield list(frame.columns)
+        yield from map(list, frame.itertuples(index=False, name=None))
+
+    def _labelled(self, *, folds: bool) -> "pd.DataFrame":
+        """Names in place of positions. They stay objects, as pandas' text refuses some."""
+        import pandas as pd
+
+        is_pooled = self.figures.fold == POOLED
+        rows = self.figures[~is_pooled if folds else is_pooled].reset_index(drop=True)
+        labels = pd.DataFrame(map(self.label, self.plan.units), dtype=object)
+        labels = labels.astype({"run": np.int64, "seed": np.int64})
+        places = ["method", "fold", "level"] if folds else ["method", "level"]
         first = [
             name
             for name, metric in METRICS.items()
             if metric.is_main or (metric.by_level and metric.unit and not folds)
         ]
-        last = [name for name in METRICS if name not in first]
-        yield [*_KEYS, "method", *["fold"] * folds, "level", *first, *SPENT, *last]
-        for unit, method, outcome in self.finished():
-            label = [*self.label(unit).values(), method]
-            spent = np.array(list(outcome.spent(method).values()))
-            if folds:
-                figures = np.array([outcome.fold_figures(method, name) for name in first + last])
-            else:
-                figures = np.array([[outcome.figures(method, name)] for name in first + last])
-                spent = np.array([[each.mean()] for each in spent])
-            each_fold = zip(figures.transpose(1, 2, 0).tolist(), spent.T.tolist(), strict=True)
-            for fold, (levels, costs) in enumerate(each_fold, start=1):
-                for level, row in enumerate(levels, start=1):
-                    place = [fold, level] if folds else [level]
-                    yield [*label, *place, *row[: len(first)], *costs, *row[len(first) :]]
+        shown = rows[[*places, *first, *SPENT, *(n for n in METRICS if n not in first)]]
+        return labels.take(rows.unit).reset_index(drop=True).join(shown)
 
     def _report(self) -> Report:
         from wekarank.batch.report_sections import notebook_results

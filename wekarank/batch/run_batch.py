@@ -1,4 +1,4 @@
-"""Whole batches: plan, compute what is missing, store, and report."""
+"""`run_batch` and `run_batch_file`: plan, compute what is missing, store, and report."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -18,19 +18,19 @@ from wekarank.batch.data_sets import (
     find_sources,
 )
 from wekarank.batch.description_files import blamed_on, is_description, read_original, read_toml
-from wekarank.batch.execution import Execution, LocalWorkers, Workers
+from wekarank.batch.execution import Execution
 from wekarank.batch.grid import PreparedBatch, check_portable, plan_grid
 from wekarank.batch.plan import BatchPlan
 from wekarank.batch.report_files import room_for_reports, write_report_files
 from wekarank.batch.results import BatchResults
 from wekarank.batch.store import open_copy, open_for_writing
+from wekarank.batch.workers import LocalWorkers, Workers
 from wekarank.bridge import jvm
 from wekarank.cascade.splits import column_splits
 from wekarank.metrics.lists import Mode, Protocol
 from wekarank.support.errors import InputError, argument, note, some_of
 from wekarank.support.files import PathLike, output_folder
-from wekarank.support.progress import Progress, no_progress
-from wekarank.support.threads import threads_for
+from wekarank.support.run import Progress, current_run, running, unreported
 from wekarank.support.version import __version__
 
 
@@ -52,7 +52,7 @@ def run_batch(
     scheduler: str | None = None,
     reports: bool = True,
     dry_run: bool = False,
-    progress: Progress = no_progress,
+    progress: Progress | None = None,
     methods: str | Iterable[str] | None = None,
     filters: Any = None,
     all_metrics: bool = False,
@@ -121,22 +121,23 @@ def run_batch(
     [96.0, 99.33, 100.0]
     """
     options = read_options or {}
-    how = _How(jobs, timeout, scheduler, reports, dry_run, progress, options, all_metrics)
-    batch = plan_grid(
-        find_sources(data, options),
-        learners,
-        methods=methods,
-        filters=filters,
-        reduce=reduce,
-        k=k,
-        folds=folds,
-        columns=split,
-        runs=runs,
-        seed=seed,
-        protocol=protocol,
-        mode=mode,
-    )
-    return how.carry_out(batch, Path(output))
+    with running(jobs, progress):
+        how = _How(timeout, scheduler, reports, dry_run, options, all_metrics)
+        batch = plan_grid(
+            find_sources(data, options),
+            learners,
+            methods=methods,
+            filters=filters,
+            reduce=reduce,
+            k=k,
+            folds=folds,
+            columns=split,
+            runs=runs,
+            seed=seed,
+            protocol=protocol,
+            mode=mode,
+        )
+        return how.carry_out(batch, Path(output))
 
 
 def run_batch_file(path: PathLike, output: PathLike, **settings: Any) -> BatchResults:
@@ -173,6 +174,7 @@ def run_batch_file(path: PathLike, output: PathLike, **settings: Any) -> BatchRe
             described |= dict.fromkeys(column_splits())
         with blamed_on(file):
             return run_batch(output=output, **described | settings)
+    jobs, progress = settings.pop("jobs", None), settings.pop("progress", None)
     if fixed := [name for name in settings if name not in {each.name for each in fields(_How)}]:
         raise InputError(
             f"the original program's file decides {', '.join(fixed)}. Leave that out, or describe "
@@ -180,7 +182,8 @@ def run_batch_file(path: PathLike, output: PathLike, **settings: Any) -> BatchRe
             path,
         )
     settings["read_options"] = settings.get("read_options") or {}
-    return _How(**settings).carry_out(read_original(file), Path(output))
+    with running(jobs, progress):
+        return _How(**settings).carry_out(read_original(file), Path(output))
 
 
 def _merged(described: dict[str, Any], settings: dict[str, Any], file: Path) -> dict[str, Any]:
@@ -193,23 +196,20 @@ def _merged(described: dict[str, Any], settings: dict[str, Any], file: Path) -> 
 class _How:
     """The settings that are no part of a plan."""
 
-    jobs: int | None = None
     timeout: float | None = None
     scheduler: str | None = None
     reports: bool = True
     dry_run: bool = False
-    progress: Progress = no_progress
     read_options: Mapping[str, Any] = field(default_factory=dict)
     all_metrics: bool = False
 
     def __post_init__(self) -> None:
-        threads_for(self.jobs)
         check_read_options(self.read_options)
         limit: object = self.timeout
         is_number = isinstance(limit, Real) and not isinstance(limit, bool)
         if self.timeout is not None and not (is_number and 0 < self.timeout < math.inf):
             raise InputError(f"timeout must be a number of seconds above 0, not {limit!r}.")
-        if self.scheduler is not None and self.jobs is not None:
+        if self.scheduler is not None and current_run().threads is not None:
             raise InputError(
                 f"{argument('jobs')} does nothing with a scheduler. Set each worker's "
                 "--nthreads instead."
@@ -239,16 +239,17 @@ class _How:
             if workers is None:
                 execution.survey()
                 return store.results()
-            execution.run(workers, self.progress)
+            execution.run(workers)
             results = store.results()
             if self.reports:
-                write_report_files(Comparison(results))
+                with unreported():
+                    write_report_files(Comparison(results))
             return results
 
     def _workers(self, plan: BatchPlan) -> Workers:
         if self.scheduler is not None:
             return ClusterWorkers(self.scheduler, self.timeout)
-        return LocalWorkers(plan, threads_for(self.jobs), self.timeout)
+        return LocalWorkers(plan, self.timeout)
 
 
 def _note_what_drops_out(earlier: BatchPlan | None, plan: BatchPlan) -> None:

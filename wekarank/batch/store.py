@@ -1,6 +1,6 @@
 """The SQLite file in a batch's folder: one table of named JSON entries, each with a checksum.
 
-``result/KEY`` keeps one method's scores for good. The entries under ``batch/`` describe the latest
+``result/KEY`` keeps one method's figures for good. The entries under ``batch/`` describe the latest
 batch alone and point to results, so those for an older state of a file are never shown.
 """
 
@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from wekarank.batch import old_stores
-from wekarank.batch.data_sets import LOCK_FILE, STORE_FILE
-from wekarank.batch.figures import DataFacts, Outcome, Scores
+from wekarank.batch.data_sets import LOCK_FILE, STORE_FILE, DataFacts
+from wekarank.batch.figures import FigureRows, StoredFigures, absent_metrics
+from wekarank.batch.job import Job
 from wekarank.batch.plan import BatchPlan, Unit
 from wekarank.batch.results import BatchResults, UnitRecord
 from wekarank.cascade.methods import METHODS
@@ -43,12 +44,12 @@ _START_AGAIN = "Move it away to start again, or choose another folder."
 _DAMAGE = "its stored result is damaged. Run the batch again, which computes only what is lost."
 
 
-class DamagedEntry(Exception):
+class _DamagedEntry(Exception):
     """An entry is not as it was written."""
 
 
 class Store:
-    """Any thread may call it. Each outcome is on disk when `end_unit` returns."""
+    """Any thread may call it. What was computed is on disk when `end_unit` returns."""
 
     def __init__(self, connection: sqlite3.Connection, folder: Path) -> None:
         self.file = folder / STORE_FILE
@@ -63,7 +64,7 @@ class Store:
 
     def latest_plan(self) -> BatchPlan | None:
         # A plan that cannot be read is about to be replaced, and the results do not depend on it.
-        with suppress(DamagedEntry):
+        with suppress(_DamagedEntry):
             if (batch := self._get("batch/plan")) is not None:
                 return BatchPlan.from_json(batch["plan"])
         return None
@@ -71,10 +72,22 @@ class Store:
     def add_facts(self, dataset: int, facts: DataFacts) -> None:
         self._put(f"batch/data/{dataset}", vars(facts))
 
-    def scores(self, key: str) -> Scores | None:
-        """Raises `DamagedEntry`."""
-        content = self._get(f"result/{key}")
-        return None if content is None else Scores.from_json(content)
+    def find(self, job: Job, name: str, *, all_metrics: bool) -> dict[str, str]:
+        """The key of each of the job's methods that is stored. Warnings call the job ``name``."""
+
+        def is_stored(key: str) -> bool:
+            try:
+                stored = self._get(f"result/{key}")
+            except _DamagedEntry:
+                warn(f"{self.file}: the result of {name} is damaged, so it is to do again.")
+                return False
+            return stored is not None and not (all_metrics and absent_metrics(stored))
+
+        keys = {
+            method: key if is_stored(key) else old_stores.find(job, method, is_stored)
+            for method, key in job.keys.items()
+        }
+        return {method: key for method, key in keys.items() if key is not None}
 
     def reuse(self, unit: int, keys: Mapping[str, str], *, is_all: bool) -> None:
         """Point the unit at stored results, by method.
@@ -87,12 +100,14 @@ class Store:
             if not is_all:
                 self._connection.commit()
 
-    def end_unit(self, unit: int, keys: Mapping[str, str], end: Outcome | str) -> None:
+    def end_unit(
+        self, unit: int, keys: Mapping[str, str], end: Mapping[str, StoredFigures] | str
+    ) -> None:
         """``end`` is what was computed, or why nothing was. ``keys`` include the reused ones."""
+        cause, computed = (end, {}) if isinstance(end, str) else (None, end)
         with self._lock, self._connection:
-            for method, scores in end.methods.items() if isinstance(end, Outcome) else ():
-                self._put(f"result/{keys[method]}", scores.to_json())
-            cause = end if isinstance(end, str) else None
+            for method, stored in computed.items():
+                self._put(f"result/{keys[method]}", stored)
             self._put(f"batch/unit/{unit}", {"keys": keys, "reused": False, "cause": cause})
 
     def close(self) -> None:
@@ -107,21 +122,22 @@ class Store:
             plan, versions = self._latest_batch()
             data = {}
             for at in range(len(plan.datasets)):
-                with suppress(DamagedEntry):
+                with suppress(_DamagedEntry):
                     if (facts := self._get(f"batch/data/{at}")) is not None:
                         data[at] = DataFacts(**facts)
-            records = [self._record(at, unit, data) for at, unit in enumerate(plan.units)]
+            rows = FigureRows()
+            records = [self._read_unit(at, unit, data, rows) for at, unit in enumerate(plan.units)]
         if damaged := [plan.name_of(each.unit) for each in records if each.cause == _DAMAGE]:
             warn(
                 f"{self.file}: left out the damaged results of {some_of(damaged, 3)}. Run the "
                 "batch again, which computes only what is lost."
             )
-        return BatchResults(self.file.parent, plan, versions, data, records)
+        return BatchResults(self.file.parent, plan, versions, data, records, rows)
 
     def _latest_batch(self) -> tuple[BatchPlan, dict[str, str]]:
         try:
             batch = self._get("batch/plan")
-        except DamagedEntry:
+        except _DamagedEntry:
             raise InputError(
                 "the description of the latest batch is damaged. Run that batch again: its results "
                 "are kept.",
@@ -136,18 +152,25 @@ class Store:
             raise InputError(message, self.file)
         return plan, batch["versions"]
 
-    def _record(self, position: int, unit: Unit, data: Mapping[int, DataFacts]) -> UnitRecord:
+    def _read_unit(
+        self, position: int, unit: Unit, data: Mapping[int, DataFacts], rows: FigureRows
+    ) -> UnitRecord:
+        """Its figures go into ``rows``, unless any part is damaged."""
         try:
             if (end := self._get(f"batch/unit/{position}")) is None:
                 return UnitRecord(unit)
             keys = end["keys"]
-            found = {name: self.scores(keys[name]) for name in unit.methods if name in keys}
-        except DamagedEntry:
+            found = {
+                name: self._get(f"result/{keys[name]}") for name in unit.methods if name in keys
+            }
+        except _DamagedEntry:
             return UnitRecord(unit, cause=_DAMAGE)
-        methods = {name: scores for name, scores in found.items() if scores is not None}
+        methods = tuple(name for name, stored in found.items() if stored is not None)
         if len(methods) < len(keys) or (methods and unit.dataset not in data):
             return UnitRecord(unit, cause=_DAMAGE)
-        return UnitRecord(unit, Outcome(methods) if methods else None, end["cause"], end["reused"])
+        for method in methods:
+            rows.add(position, unit, method, found[method])
+        return UnitRecord(unit, methods, end["cause"], end["reused"])
 
     def _put(self, name: str, content: Any) -> None:
         with self._lock:
@@ -157,7 +180,7 @@ class Store:
         with self._lock:
             row = self._connection.execute(f"{_SELECT} WHERE name = ?", [name]).fetchone()
         if row is not None and row[2] != _checksum(name.encode(), row[1] or b""):
-            raise DamagedEntry
+            raise _DamagedEntry
         return row and json.loads(row[1])
 
 
@@ -230,7 +253,7 @@ def _version(connection: sqlite3.Connection, folder: Path) -> int | None:
         return None
     if application != APPLICATION_ID:
         raise InputError(f"this is another program's database. {_START_AGAIN}", folder / STORE_FILE)
-    if version not in (1, VERSION):
+    if not 0 < version <= VERSION:
         raise InputError(
             f"this store has format {version}, and this wekarank reads formats 1 to {VERSION}. "
             "Upgrade wekarank, or choose another folder.",
@@ -243,7 +266,7 @@ def _version(connection: sqlite3.Connection, folder: Path) -> int | None:
 def _sound(connection: sqlite3.Connection, folder: Path) -> Iterator[sqlite3.Connection]:
     """The same database if it is whole and of this format, or else a temporary one that is."""
     rows: Iterator[Any]
-    if _version(connection, folder) == 1:
+    if _version(connection, folder) != VERSION:
         rows = (_row(*entry) for entry in old_stores.entries(connection))
     elif _is_whole(connection):
         yield connection

@@ -1,9 +1,11 @@
-"""Jobs in child processes. Some learners ignore interrupts, so only a kill is sure to end them.
+"""Where jobs run on this machine: on threads, or in child processes that can be killed.
 
-`multiprocessing` does not fit: it runs the user's script again, and Dask's workers may not use it.
-Pickles pass only over the pipes between a parent and its own child.
+Some learners ignore interrupts, so only a kill is sure to end them. `multiprocessing` does not fit,
+as it runs the user's script again. Nor does loky, whose busy workers outlive a parent that is
+killed, and Dask's workers may use neither. Pickles pass only between a parent and its own child.
 """
 
+import math
 import os
 import pickle
 import queue
@@ -13,20 +15,75 @@ import threading
 import time
 import warnings
 from contextlib import suppress
-from typing import IO, Any
+from typing import IO, Any, Protocol
 
-from wekarank.batch.figures import Outcome
-from wekarank.batch.job import Failure, Job
+from wekarank.batch.job import Failure, Job, JobEnd
+from wekarank.batch.plan import BatchPlan
 from wekarank.bridge import jvm
+from wekarank.bridge.dependencies import brings_code
+from wekarank.cascade.reductions import Reductions
 from wekarank.support.errors import WekarankWarning, argument, either
 from wekarank.support.process import share_one_arena
-from wekarank.support.run import check_cancelled
+from wekarank.support.run import check_cancelled, running, thread_count
 
+#: About as many threads as one cross-validation keeps busy.
+_THREADS_PER_LANE = 4
 _POLL_SECONDS = 0.05
 _START_SECONDS = 300
 _STARTED = "started"
 _ENDED = "ended"
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+
+
+class Workers(Protocol):
+    #: How many jobs to have under way at once.
+    lanes: int
+    #: How many threads those jobs may have in this process, together.
+    threads: int
+
+    def run(self, job: Job) -> JobEnd:
+        """Called from each lane's thread."""
+
+    def run_alone(self, job: Job) -> JobEnd:
+        """On one thread in a sound JVM of its own, where only the job itself can fill the heap."""
+
+    def close(self) -> None: ...
+
+
+class LocalWorkers:
+    """Jobs overlap and share the threads, so that no core waits for one job's last model."""
+
+    def __init__(self, plan: BatchPlan, timeout: float | None) -> None:
+        self.threads = threads = thread_count()
+        self.lanes = min(threads, len(plan.units), max(2, threads // _THREADS_PER_LANE))
+        # A child cannot borrow threads that come free, so it gets more than its share.
+        self._child_threads = min(threads, math.ceil(2 * threads / self.lanes))
+        self._timeout = timeout
+        self._children = Children()
+        self._reductions = Reductions()
+        self._heap_ran_out = False
+        # Such code may call System.exit, which must end no more than its own job.
+        commands = {scheme.command for scheme in plan.schemes if scheme.is_weka and scheme.outside}
+        self._foreign = set(filter(brings_code, commands))
+
+    def run(self, job: Job) -> JobEnd:
+        if self._timeout is not None or job.settings.learner in self._foreign:
+            with running(jobs=self._child_threads):
+                return self._children.run(job, self._timeout)
+        result = job.run(self._reductions)
+        if not isinstance(result, Failure):
+            return result
+        # A class that Java failed to load for want of memory stays broken, for any learner.
+        self._heap_ran_out |= result.may_be_innocent
+        return Failure(result.cause, self._heap_ran_out and isinstance(job.learner, str))
+
+    def run_alone(self, job: Job) -> JobEnd:
+        self._children.close(keep=1)
+        with running(jobs=1):
+            return self._children.run(job, self._timeout)
+
+    def close(self) -> None:
+        self._children.close()
 
 
 class Children:
@@ -36,14 +93,14 @@ class Children:
         self._idle: list[_Child] = []
         self._living: set[_Child] = set()
 
-    def run(self, job: Job, threads: int, timeout: float | None) -> Outcome | Failure:
+    def run(self, job: Job, timeout: float | None) -> JobEnd:
         try:
             child = self._idle.pop()
         except IndexError:
             self._living.add(child := _Child())
         result = None
         try:
-            result = child.run(job, threads, timeout)
+            result = child.run(job, timeout)
             return result
         finally:
             if child.is_sound and result is not None:
@@ -75,9 +132,9 @@ class _Child:
         arguments = self._process.stdout, self._answers
         threading.Thread(target=_relay, args=arguments, daemon=True).start()
 
-    def run(self, job: Job, threads: int, timeout: float | None) -> Outcome | Failure:
+    def run(self, job: Job, timeout: float | None) -> JobEnd:
         # A child that is stuck reads nothing, and a large job would not fit into the pipe.
-        request = job, threads
+        request = job, thread_count()
         threading.Thread(target=self._ask, args=[request], daemon=True).start()
         self.is_sound = False
         if (answer := self._next_answer(_START_SECONDS)) is None:
@@ -93,10 +150,10 @@ class _Child:
                 f"{argument('jobs')}.",
                 may_be_innocent=True,
             )
-        result: Outcome | Failure = answer[0]
+        result: JobEnd = answer[0]
         for warning in answer[1]:
             warnings.warn(warning, stacklevel=1)
-        self.is_sound = isinstance(result, Outcome) or not result.may_be_innocent
+        self.is_sound = not (isinstance(result, Failure) and result.may_be_innocent)
         return result
 
     def _ask(self, request: Any) -> None:
@@ -138,23 +195,21 @@ def serve() -> None:
     threading.Thread(target=listen, daemon=True).start()
     while (request := requests.get()) != _ENDED:
         job, threads = request
-        with (
-            warnings.catch_warnings(record=True) as caught,
-        ):
-            result = _work(job, threads, answers)
+        with running(jobs=threads), warnings.catch_warnings(record=True) as caught:
+            result = _work(job, answers)
         ours = [entry.message for entry in caught if issubclass(entry.category, WekarankWarning)]
         _send((result, ours), answers)
     os._exit(0)
 
 
-def _work(job: Job, threads: int, answers: IO[bytes]) -> Outcome | Failure:
+def _work(job: Job, answers: IO[bytes]) -> JobEnd:
     try:
         jvm.start()
     except Exception as error:
         return Failure.of(error)
     # Starting Java does not count against the time limit.
     _send(_STARTED, answers)
-    return job.run(threads)
+    return job.run()
 
 
 def _send(message: Any, stream: IO[bytes]) -> None:

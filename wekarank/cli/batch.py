@@ -108,12 +108,12 @@ def command(
     }
     settings |= {"learners": learners} if learners else {}
     settings |= {"reduce": reductions} if reductions else {}
-    with _telling_how_to_resume(output), progress_bar("Evaluating") as progress:
+    with _telling_how_to_resume(output), progress_bar("Evaluating"):
         if is_description(data[0]):
-            results = run_batch_file(data[0], output, progress=progress, **settings)
+            results = run_batch_file(data[0], output, **settings)
         else:
             settings.setdefault("learners", "J48")
-            results = run_batch(data, output=output, progress=progress, **settings)
+            results = run_batch(data, output=output, **settings)
 
     if as_json:
         print_json(Comparison(results).to_dict())
