@@ -206,9 +206,14 @@ def test_a_users_file_is_never_replaced(run, tmp_path, name):
     assert own.read_text() == "mine"
 
 
-def test_the_files_of_a_folder_without_a_record_are_known_by_their_content(run, tmp_path):
+def test_reports_that_are_not_on_record_are_left_alone_until_the_user_removes_them(run):
     folder = run(reports=True).folder
-    for name in (".wekarank-files.json", "plots/levels.svg"):
+    (folder / ".wekarank-files.json").unlink()
+    before = (folder / "tables.tex").read_text()
+    with pytest.raises(InputError, match=r"would replace .*'tables\.tex'"):
+        report_batch(folder, metric="kappa")
+    assert (folder / "tables.tex").read_text() == before
+    for name in ("results.csv", "results.arff", "tables.tex", "report.html", "plots/levels.svg"):
         (folder / name).unlink()
     report_batch(folder, metric="kappa")
     assert "Kappa" in (folder / "tables.tex").read_text()

@@ -9,6 +9,7 @@ import zipfile
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -295,3 +296,18 @@ def test_bad_settings_are_refused_before_any_work(run, tmp_path, settings, messa
     with pytest.raises(InputError, match=message):
         run(**settings)
     assert not (tmp_path / "out").exists()
+
+
+def test_finished_gives_each_methods_rows_in_the_frames_order(run):
+    results = run(["wine", "iris"], methods=["prior", "cascade"], runs=2)
+    finished = list(results.finished())
+    assert pd.concat([rows for *_, rows in finished]).equals(results.to_frame())
+    assert len(finished) == 8
+    for unit, method, rows in finished:
+        label = results.label(unit) | {"method": method}
+        assert rows[list(label)].to_dict("records") == [label] * 3
+
+
+def test_a_name_that_is_not_text_reaches_the_json(run):
+    results = run(learners={"caf\udce9": "ZeroR"})
+    assert results.to_dict()["results"][0]["learner"] == "caf\udce9"

@@ -85,10 +85,11 @@ def test_version_1_reports_all_that_it_did_and_is_left_as_it_is(copy_of, tmp_pat
     assert is_within(json.loads(old["json"]), comparison.to_dict())
     lines = iter(new["text"].splitlines())
     assert [line for line in old["text"].splitlines() if line not in lines] == []
-    rows = [list(csv.reader(each["csv"].splitlines())) for each in (old, new)]
-    assert [row[: len(rows[0][0])] for row in rows[1]] == rows[0]
+    assert is_within(*(list(csv.DictReader(each["csv"].splitlines())) for each in (old, new)))
     before, after = (read(io.StringIO(each["arff"]), class_attribute=None) for each in (old, new))
-    assert after.select(range(before.n_attributes)).fingerprint == before.fingerprint
+    assert (
+        after.select(list(map(after.names.index, before.names))).fingerprint == before.fingerprint
+    )
     assert store.read_bytes() == VERSION_1_RICH.read_bytes()
 
 
@@ -138,14 +139,22 @@ def test_version_2_opens_and_its_keys_still_hold(copy_of, tmp_path):
     assert figures(stored) == figures(run_batch(output=tmp_path / "fresh", **SMALL))
 
 
-def test_a_report_needs_neither_java_nor_slow_imports(copy_of, tmp_path):
+def test_a_report_needs_neither_java_nor_scikit_learn(copy_of, tmp_path):
     copy_of(VERSION_1)
     program = (
         "import sys; from wekarank.cli.main import main; code = main(['report', sys.argv[1]]); "
-        "print(code, {'jpype', 'pandas', 'sklearn'} & set(sys.modules))"
+        "print(code, {'jpype', 'sklearn'} & set(sys.modules))"
     )
     assert run_python("-c", program, tmp_path).out.endswith("0 set()\n")
     assert (tmp_path / "report.html").exists()
+
+
+def test_pandas_waits_until_figures_are_asked_for(tmp_path):
+    program = (
+        "import sys, wekarank as wr; results = wr.run_batch('iris', 'ZeroR', '.', reports=False); "
+        "print(results.counts['computed'], 'pandas' in sys.modules)"
+    )
+    assert run_python("-c", program, cwd=tmp_path).out == "1 False\n"
 
 
 @pytest.mark.parametrize("fixture", [VERSION_1, VERSION_2])

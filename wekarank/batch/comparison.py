@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekarank.batch import significance as statistics
-from wekarank.batch.figures import FIRST_METRIC, POOLED, SPENT
+from wekarank.batch.figures import COSTS, FIRST_METRIC, POOLED, SPENT
 from wekarank.batch.plan import NO_REDUCTION
 from wekarank.batch.results import BatchResults
 from wekarank.cascade.methods import BENCHMARK, CASCADE, METHODS
@@ -27,7 +27,7 @@ _OUTCOMES = ("wins", "ties", "losses")
 
 
 class Contender(NamedTuple):
-    """One method of the scheme at this position in the plan."""
+    """A column of the tables: one method of the scheme at this position in the plan."""
 
     scheme: int
     method: str
@@ -109,9 +109,8 @@ class Comparison(Displayed):
         self.lacking = self.undefined = 0
         self._sign = 1 if self.metric_row.higher_is_better else -1
         # Tables ask for thousands of single cells, and pandas would take far longer over each.
-        self._cells = {
-            name: values.to_numpy() for name, values in results.figures.items() if name != "method"
-        }
+        names = "unit", "run", "fold", "level", "absent", self.metric, *COSTS
+        self._cells = {name: results.figures[name].to_numpy() for name in names}
         self._rows = dict(self._usable_rows())
         self._means = {key: self._mean_curve(rows) for key, rows in self._rows.items()}
         order = list(METHODS).index

@@ -74,23 +74,22 @@ def experimenter_arff(results: BatchResults) -> Iterator[str]:
     from wekarank.data.io.arff.output import arff_lines
 
     folds = results.figures[results.figures.fold != POOLED]
-    first, last = _columns(max(folds.level, default=1))
+    metrics = _metric_columns(max(folds.level, default=1))
     rows = _by_scheme(results.plan, folds[folds.level == 1])
     by_level = folds.pivot(index=_FOLD, columns="level", values=list(METRICS))
     by_level = by_level.reindex(rows.set_index(_FOLD).index)
-    keys = {name: _coded(f"Key_{name}", texts) for name, texts in _keys(results, rows).items()}
+    keys = [_coded(f"Key_{name}", texts) for name, texts in _keys(results, rows).items()]
     values = np.column_stack(
         [
-            *(codes for _, codes in keys.values()),
+            *(codes for _, codes in keys),
             rows[list(_SIZES)],
-            by_level.reindex(columns=list(first.values())),
+            by_level.reindex(columns=list(metrics.values())),
             rows[list(_SPENT)].round(6),
-            by_level.reindex(columns=list(last.values())),
         ]
     )
     attributes = (
-        *(attribute for attribute, _ in keys.values()),
-        *map(Attribute, [*_SIZES.values(), *first, *_SPENT.values(), *last]),
+        *(attribute for attribute, _ in keys),
+        *map(Attribute, [*_SIZES.values(), *metrics, *_SPENT.values()]),
     )
     return arff_lines(
         Dataset(values.astype(np.float64), attributes, relation="InstanceResultListener")
@@ -122,18 +121,16 @@ def _coded(name: str, texts: list[str]) -> tuple[Attribute, list[int]]:
     return Attribute.nominal(name, labels), codes
 
 
-def _columns(depth: int) -> tuple[dict[str, tuple[str, int]], dict[str, tuple[str, int]]]:
-    """The metric and level of each column before the times, and of each after them."""
-    first = {"Percent_correct": (FIRST_METRIC, 1)}
-    last: dict[str, tuple[str, int]] = {}
+def _metric_columns(depth: int) -> dict[str, tuple[str, int]]:
+    """Each column's metric and level."""
+    columns = {"Percent_correct": (FIRST_METRIC, 1)}
     for name, metric in METRICS.items():
         title = metric.experimenter or name.capitalize()
         if metric.by_level:
-            columns = {f"{title}_at_{level}": (name, level) for level in range(1, depth + 1)}
+            columns |= {f"{title}_at_{level}": (name, level) for level in range(1, depth + 1)}
         else:
-            columns = {title: (name, 1)}
-        (first if metric.is_main else last).update(columns)
-    return first, last
+            columns[title] = name, 1
+    return columns
 
 
 def thesis_csv(results: BatchResults) -> Iterator[str]:

@@ -1,12 +1,12 @@
-"""Reading a finished batch, and writing its reports. Needs neither Java nor the data files."""
+"""`load_batch`, `report_batch`, and the files in a batch's folder. Needs no Java and no data."""
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from wekarank.batch.comparison import Comparison
-from wekarank.batch.data_sets import LOCK_FILE, STORE_FILE
+from wekarank.batch.data_sets import STORE_FILE
 from wekarank.batch.exports import experimenter_arff, thesis_csv, tidy_csv
 from wekarank.batch.figures import FIRST_METRIC
 from wekarank.batch.plan import BatchPlan
@@ -43,14 +43,6 @@ FORMATS: dict[str, Callable[[Comparison], Iterable[str]]] = {
 }
 
 _PAGE, _PLOTS = "report.html", "plots"
-#: Version 0.1.0 kept no list of its files, but each has these words near its start.
-_MARKS = {
-    "results.csv": b"dataset,learner,reduction,run,seed,method,",
-    "results.arff": b"UserCPU_Time_reducing",
-    "tables.tex": b"\\bfseries Batch results",
-    _PAGE: b"<title>Batch results</title>",
-    "thesis.csv": b"1-Accuracy (Avg)",
-}
 
 
 def load_batch(folder: PathLike) -> BatchResults:
@@ -136,20 +128,13 @@ def room_for_reports(
 ) -> Iterator[None]:
     """Refuse, before the work, a folder where a report would replace a file that is not ours."""
     output_folder(folder)
-    had_batch = any((folder / name).exists() for name in (STORE_FILE, LOCK_FILE))
-
-    def is_ours(file: Path) -> bool:
-        with suppress(OSError, KeyError), file.open("rb") as stream:
-            return had_batch and _MARKS[file.name] in stream.read(2**24)
-        return False
-
     names = [*_tables(plan), _PAGE]
     for name in names:
         check_output(folder / name, inputs)
     if (folder / _PLOTS).is_file():
         raise InputError("a batch's plots go in a folder of this name. Move it.", folder / _PLOTS)
     names += [f"{_PLOTS}/{name}.{kind}" for name in NAMES for kind in (PAGE_PLOTS, plots)]
-    with filling_folder(folder, names, is_ours):
+    with filling_folder(folder, names):
         yield
 
 

@@ -183,12 +183,7 @@ class BatchResults(Displayed):
         labels = pd.DataFrame(map(self.label, self.plan.units), dtype=object)
         labels = labels.astype({"run": np.int64, "seed": np.int64})
         places = ["method", "fold", "level"] if folds else ["method", "level"]
-        first = [
-            name
-            for name, metric in METRICS.items()
-            if metric.is_main or (metric.by_level and metric.unit and not folds)
-        ]
-        shown = rows[[*places, *first, *SPENT, *(n for n in METRICS if n not in first)]]
+        shown = rows[[*places, *METRICS, *SPENT]]
         return labels.take(rows.unit).reset_index(drop=True).join(shown)
 
     def _report(self) -> Report:
