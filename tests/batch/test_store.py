@@ -39,7 +39,7 @@ RICH = {
     "folds": 2,
     "reports": False,
 }
-#: wekarank batch iris wine -W J48 -W OneR -x 2
+#: wekarank batch iris wine -W J48 -W OneR -x 2. What version 0.2.0 reported is beside it.
 VERSION_2 = FIXTURES / "version-2.sqlite"
 SMALL = {"data": ["iris", "wine"], "learners": ["J48", "OneR"], "folds": 2, "reports": False}
 
@@ -77,9 +77,10 @@ def test_version_1_opens_and_its_keys_still_hold(copy_of, tmp_path):
     assert figures(stored, absent) == figures(again, absent) == figures(fresh, absent)
 
 
-def test_version_1_reports_all_that_it_did_and_is_left_as_it_is(copy_of, tmp_path, cli):
-    store = copy_of(VERSION_1_RICH)
-    old = json.loads(gzip.decompress((FIXTURES / "version-1-rich.reports.json.gz").read_bytes()))
+@pytest.mark.parametrize("fixture", [VERSION_1_RICH, VERSION_2], ids=lambda path: path.stem)
+def test_a_store_reports_all_that_it_did_and_is_left_as_it_is(copy_of, tmp_path, cli, fixture):
+    store = copy_of(fixture)
+    old = json.loads(gzip.decompress(fixture.with_suffix(".reports.json.gz").read_bytes()))
     comparison = report_batch(tmp_path, write=False)
     new = {form: printed(cli, tmp_path, "--format", form) for form in ("text", "csv", "arff")}
     assert is_within(json.loads(old["json"]), comparison.to_dict())
@@ -90,7 +91,7 @@ def test_version_1_reports_all_that_it_did_and_is_left_as_it_is(copy_of, tmp_pat
     assert (
         after.select(list(map(after.names.index, before.names))).fingerprint == before.fingerprint
     )
-    assert store.read_bytes() == VERSION_1_RICH.read_bytes()
+    assert store.read_bytes() == fixture.read_bytes()
 
 
 def test_migration_loses_nothing_and_repeats_only_what_the_date_race_could_touch(copy_of, tmp_path):
