@@ -13,55 +13,50 @@ process's peak. A coverage is one subset's conflicts and kept rows.
     large     20,000 rows: a whole run                                    about 4 min
 """
 
-import argparse
 import itertools
-import multiprocessing
 import os
-import resource
-import sys
-import time
 import warnings
-from pathlib import Path
+from functools import partial
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 import numpy as np
+from harness import (
+    Skip,
+    arff_file,
+    argument_parser,
+    at_least,
+    at_most,
+    in_fresh_process,
+    main,
+    own_peak,
+    timed,
+)
 
+from wekarank import read
 from wekarank.bireduct import find_bireduct
 from wekarank.bireduct._coverage import Coverage
 from wekarank.bireduct._labelled_rows import LabelledRows
-from wekarank.data.bundled import bundled_names
-from wekarank.data.io.reading import read
 
 SIMILARITIES = ("sim1", "sim2", "sim3")
 FEWEST_FEATURES = {"wine": 3, "sonar": 4, "heart-c": 3, "glass": 5, "ionosphere": 3}
 
 
-class Scorecard:
-    def __init__(self, folder):
-        self.folder = folder
-        self.missed = False
-
-    def sets(self, *names):
-        """The name and data of each set that is at hand."""
-        for name in names:
-            path = self.folder / f"{name}.arff"
-            if name in bundled_names() or path.exists():
-                yield name, read(name if name in bundled_names() else path)
-            else:
-                print(f"{name}: skipped, as {path} does not exist. Name its folder with --data.")
-
-    def check(self, name, value, sign, target, unit=""):
-        met = value <= target if sign == "≤" else value >= target
-        self.missed |= not met
-        cells = f"{value:.3g}{unit}", f"{sign} {target:g}{unit}", "ok" if met else "MISS"
-        print(f"{name:64}{cells[0]:>10}{cells[1]:>10}  {cells[2]}", flush=True)
+def small_sets(folder):
+    """The name and data of each that is at hand."""
+    for name in FEWEST_FEATURES:
+        try:
+            yield name, read(arff_file(folder, name))
+        except Skip as reason:
+            print(f"Left out: {reason}.")
 
 
-def timed(function, *arguments, **options):
-    start = time.process_time()
-    result = function(*arguments, **options)
-    return result, time.process_time() - start
+def seconds_at_most(name, seconds, limit):
+    return at_most(name, seconds, limit, unit=" s", form=".3g")
+
+
+def count_at_most(name, count, limit):
+    return at_most(name, count, limit, unit="", form="d")
 
 
 def coverage_of(data, similarity):
@@ -73,14 +68,14 @@ def subsets_of_sizes(data, sizes):
     return [random.permutation(len(data.feature_indices)) < size for size in sizes]
 
 
-def small(card):
-    for name, data in card.sets(*FEWEST_FEATURES):
-        runs = [timed(find_bireduct, data, seed=seed) for seed in range(1, 11)]
-        others = [timed(find_bireduct, data, similarity=each) for each in SIMILARITIES[:2]]
+def small(options):
+    for name, data in small_sets(options.data):
+        runs = [timed(partial(find_bireduct, data, seed=seed)) for seed in range(1, 11)]
+        others = [timed(partial(find_bireduct, data, similarity=each)) for each in SIMILARITIES[:2]]
         slowest = max(seconds for _, seconds in runs + others)
-        card.check(f"{name}: slowest run", slowest, "≤", 1, " s")
+        yield seconds_at_most(f"{name}: slowest run", slowest, 1)
         fewest = min(len(result.attributes) for result, _ in runs)
-        card.check(f"{name}: fewest features of ten seeds", fewest, "≤", FEWEST_FEATURES[name])
+        yield count_at_most(f"{name}: fewest features of ten seeds", fewest, FEWEST_FEATURES[name])
 
 
 def most_rows_possible(conflicts):
@@ -100,9 +95,9 @@ def most_rows_possible(conflicts):
     return int(1e-6 - solution.mip_dual_bound)
 
 
-def optimum(card):
+def optimum(options):
     gaps = []
-    for _, data in card.sets(*FEWEST_FEATURES):
+    for _, data in small_sets(options.data):
         n = data.n_rows
         for similarity in SIMILARITIES:
             coverage = coverage_of(data, similarity)
@@ -114,7 +109,7 @@ def optimum(card):
                 best = most_rows_possible(coverage.conflicts(subset).tile(whole, whole)[:n, :n])
                 gaps.append(100 * (best - coverage.size(subset)) / n)
     name = f"rows short of the optimum: mean of {len(gaps)} (worst {max(gaps):.1f}%)"
-    card.check(name, np.mean(gaps), "≤", 0.5, "%")
+    yield at_most(name, np.mean(gaps), 0.5, unit="%", form=".3g")
 
 
 def whole_matrix_rows(data, subset):
@@ -139,71 +134,48 @@ def whole_matrix_rows(data, subset):
     return np.flatnonzero(extended(largest) if largest.sum() > kept.sum() else kept)
 
 
-def check_coverages(card, name, data, sizes, limit):
+def coverages(name, data, sizes, limit):
     for similarity in SIMILARITIES:
-        coverage = coverage_of(data, similarity)
-        slowest = max(timed(coverage.rows, subset)[1] for subset in subsets_of_sizes(data, sizes))
-        card.check(f"{name}, {similarity}: slowest coverage", slowest, "≤", limit, " s")
+        coverage, subsets = coverage_of(data, similarity), subsets_of_sizes(data, sizes)
+        slowest = max(timed(partial(coverage.rows, subset))[1] for subset in subsets)
+        yield seconds_at_most(f"{name}, {similarity}: slowest coverage", slowest, limit)
 
 
-def run_alone(path):
-    result, seconds = timed(find_bireduct, read(path))
-    status = Path("/proc/self/status")
-    if status.exists():  # Here getrusage would include the peak of the parent.
-        peak = 1024 * int(status.read_text().partition("VmHWM:")[2].split()[0])
-    else:
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return f"{len(result.attributes)} features, {len(result.rows):,} rows", seconds, peak / 1e6
+def run_alone(file):
+    result, seconds = timed(partial(find_bireduct, read(file)))
+    return f"{len(result.attributes)} features, {len(result.rows):,} rows", seconds, own_peak()
 
 
-def check_run(card, name, data, most_seconds, most_megabytes):
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        size, seconds, megabytes = pool.apply(run_alone, [data.source])
-    card.check(f"{name}, sim3: whole run ({size})", seconds, "≤", most_seconds, " s")
-    card.check(f"{name}, sim3: memory", megabytes, "≤", most_megabytes, " MB")
+def whole_run(file, most_seconds, most_megabytes):
+    size, seconds, peak = in_fresh_process(run_alone, file)
+    yield seconds_at_most(f"{file.stem}, sim3: whole run ({size})", seconds, most_seconds)
+    yield at_most(f"{file.stem}, sim3: memory", peak / 1e6, most_megabytes, unit=" MB", form=".0f")
 
 
-def waveform(card):
-    for name, data in card.sets("waveform"):
-        check_coverages(card, name, data, (1, 2, 4, 8, 12, 20, 39), 0.4)
-        coverage = coverage_of(data, "sim3")
-        for subset in subsets_of_sizes(data, (4, 10, 20)):
-            plain, slow = timed(whole_matrix_rows, data, subset)
-            kept, fast = timed(coverage.rows, subset)
-            label = f"{name}, {subset.sum()} features"
-            unlike = len(np.setxor1d(plain, coverage.table.rows[kept]))
-            card.check(f"{label}: rows unlike the whole matrix's", unlike, "≤", 0)
-            card.check(f"{label}: speed against its {slow:.2f} s", slow / fast, "≥", 10, "×")
-        check_run(card, name, data, 60, 150)
+def waveform(options):
+    file = arff_file(options.data, "waveform")
+    data = read(file)
+    yield from coverages("waveform", data, (1, 2, 4, 8, 12, 20, 39), 0.4)
+    coverage = coverage_of(data, "sim3")
+    for subset in subsets_of_sizes(data, (4, 10, 20)):
+        plain, slow = timed(partial(whole_matrix_rows, data, subset))
+        kept, fast = timed(partial(coverage.rows, subset))
+        label = f"waveform, {subset.sum()} features"
+        unlike = len(np.setxor1d(plain, coverage.table.rows[kept]))
+        yield count_at_most(f"{label}: rows unlike the whole matrix's", unlike, 0)
+        yield at_least(f"{label}: speed against its {slow:.2f} s", slow / fast, 10)
+    yield from whole_run(file, 60, 150)
 
 
-def letter(card):
-    for name, data in card.sets("letter"):
-        check_coverages(card, name, data, (1, 3, 5, 8, 12, 15), 3)
+def letter(options):
+    data = read(arff_file(options.data, "letter"))
+    yield from coverages("letter", data, (1, 3, 5, 8, 12, 15), 3)
 
 
-def large(card):
-    for name, data in card.sets("letter"):
-        check_run(card, name, data, 400, 250)
-
-
-def main():
-    parts = {part.__name__: part for part in (small, optimum, waveform, letter, large)}
-    parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART")
-    beside = Path(__file__).resolve().parents[2] / "shared/data/reference-only"
-    parser.add_argument("--data", type=Path, default=beside, metavar="FOLDER")
-    options = parser.parse_args()
-    for name in options.parts:
-        if name not in parts:
-            parser.error(f"{name!r} is not a part")
-    warnings.filterwarnings("ignore", "no row was kept")
-    card = Scorecard(options.data)
-    print(f"{'measured':>74}{'target':>10}  verdict")
-    for name in options.parts or parts:
-        parts[name](card)
-    sys.exit(card.missed)
+def large(options):
+    yield from whole_run(arff_file(options.data, "letter"), 400, 250)
 
 
 if __name__ == "__main__":
-    main()
+    warnings.filterwarnings("ignore", "no row was kept")
+    main(argument_parser(__doc__, takes_data=True), small, optimum, waveform, letter, large)

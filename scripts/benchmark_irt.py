@@ -14,11 +14,8 @@ skipped. Speeds are ratios of CPU time on one thread.
     network   against Weka's MultilayerPerceptron; needs Java             about 5 min
 """
 
-import argparse
 import os
 import sys
-import time
-import timeit
 import warnings
 from collections import defaultdict
 from contextlib import suppress
@@ -30,17 +27,25 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import numpy as np
+from harness import (
+    Check,
+    Skip,
+    arff_file,
+    argument_parser,
+    at_least,
+    at_most,
+    check,
+    least_times,
+    main,
+)
 
 from tests.irt.simulation import simulate
-from wekarank.cascade.learner import choose_learner
-from wekarank.data.bundled import bundled_names
-from wekarank.data.io.reading import read
+from wekarank import InputError, evaluate, read, replicate_irt
 from wekarank.evaluation import panel as responses
 from wekarank.irt import Responses, Settings, estimate, run_trials
 from wekarank.irt._trials import split_rows
 from wekarank.irt.panel_responses import mislabel_scores
-from wekarank.replications.irt.experiment import backpropagated, evolved, find_banknote
-from wekarank.support.errors import InputError
+from wekarank.replications.irt import find_banknote
 
 SEEDS = range(1, 11)
 BUNDLED = ("iris", "wine", "glass", "segment-challenge", "car", "soybean")
@@ -56,22 +61,17 @@ HELD_OUT = (
 )
 
 
-class Unavailable(Exception):
-    """A part cannot run here."""
-
-
 def figure(name, value, *, low=None, high=None):
-    """A table row. A figure with no bound is only reported."""
-    bounds = [f"{sign} {bound:g}" for sign, bound in (("≥", low), ("≤", high)) if bound is not None]
-    met = (low is None or value >= low) and (high is None or value <= high)
-    return name, f"{value:.4g}", ", ".join(bounds), ("ok" if met else "MISS") if bounds else ""
+    """A figure with no bound is only reported."""
+    if low is not None:
+        return at_least(name, value, low, unit="", form=".4g")
+    if high is not None:
+        return at_most(name, value, high, unit="", form=".4g")
+    return Check(name, f"{value:.4g}")
 
 
 def speed_ratio(theirs, ours):
-    slow, quick = (
-        min(timeit.repeat(work, timer=time.process_time, number=1, repeat=repeats))
-        for work, repeats in ((theirs, 3), (ours, 10))
-    )
+    slow, quick = least_times(theirs, ours, turns=(3, 10))
     return slow / quick
 
 
@@ -79,16 +79,16 @@ def root_mean_square(errors):
     return np.sqrt(np.mean(errors**2))
 
 
-def banknote(place):
+def banknote(options):
     try:
-        data = read(find_banknote(place))
+        data = read(find_banknote(options.data))
     except InputError as error:
-        raise Unavailable(f"name the banknote data with --data ({error})") from error
-    adam, lbfgs = (backpropagated(solver, data, runs=5, seed=1) for solver in ("adam", "lbfgs"))
-    for population in (20, 30, 50):
+        raise Skip(f"name the banknote data with --data ({error})") from error
+    result = replicate_irt(data, runs=5, seed=1)
+    adam, lbfgs = result.methods[-2:]
+    for population, ours in zip(result.populations, result.methods, strict=False):
         name = f"population {population}"
-        ours = evolved(name, data, Settings(population=population), runs=5, seed=1)
-        yield figure(f"{name}: parameters", ours.parameters, low=69, high=69)
+        yield check(f"{name}: parameters", str(ours.parameters), "69", ours.parameters == 69)
         yield figure(f"{name}: test accuracy, %", ours.accuracy, low=98.5)
         yield figure(f"{name}: final best fitness", ours.trials.fitness, low=97)
         yield figure(f"{name}: times faster than Adam", adam.seconds / ours.seconds, low=3)
@@ -99,7 +99,7 @@ def girth(_):
     try:
         from girth import ability_map, rasch_mml, twopl_mml
     except ImportError as error:
-        raise Unavailable("install girth with: pip install girth==0.8.0") from error
+        raise Skip("install girth with: pip install girth==0.8.0") from error
 
     correct = simulate(100, 2000, "rasch", seed=1).correct
     by_item = correct.T.astype(int)
@@ -163,9 +163,7 @@ def with_flipped_labels(data, seed):
 
 
 def reference_set(folder, name, most_rows=None):
-    if not (file := Path(folder, f"{name}.arff")).exists() and name not in bundled_names():
-        raise Unavailable(f"{file} is absent; name its folder with --data")
-    data = read(name if name in bundled_names() else file)
+    data = read(arff_file(folder, name))
     return data.take(np.sort(np.random.default_rng(0).permutation(len(data))[:most_rows]))
 
 
@@ -204,13 +202,13 @@ def f1_on_flipped_labels(folder, names, seeds, target):
         yield figure(f"mean F1, {rule}", np.mean(values), low=target if rule == "score" else None)
 
 
-def labels(folder):
+def labels(options):
     """The rule was frozen before any of these sets was scored."""
-    yield from f1_on_flipped_labels(folder, HELD_OUT, (11, 12), 0.85)
+    yield from f1_on_flipped_labels(options.data, HELD_OUT, (11, 12), 0.85)
 
 
-def chosen(folder):
-    yield from f1_on_flipped_labels(folder, (*BUNDLED, "heart-c", "cleveland"), (1,), None)
+def chosen(options):
+    yield from f1_on_flipped_labels(options.data, (*BUNDLED, "heart-c", "cleveland"), (1,), None)
 
 
 def network(_):
@@ -225,34 +223,17 @@ def network(_):
 
 
 def perceptron_accuracy(training, test):
-    learner = choose_learner("MultilayerPerceptron")
-    model = learner.train(learner.load(training), np.arange(len(training)))
-    picks = model.predict(learner.load(test, hide_class=True), np.arange(len(test)))[0]
-    return 100 * np.mean(picks == test.y)
-
-
-def main():
-    parts = {part.__name__: part for part in (banknote, girth, recovery, labels, chosen, network)}
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument("parts", nargs="*", metavar="PART", default=list(parts))
-    parser.add_argument("--data", default=Path(__file__).parents[2] / "shared/data/reference-only")
-    arguments = parser.parse_args()
-    if not set(arguments.parts) <= set(parts):
-        parser.error(f"the parts are {', '.join(parts)}")
-    line = "{:60}{:>10}{:>13}  {}".format
-    print(line("", "measured", "target", "verdict"))
-    verdicts = set()
-    for name in arguments.parts:
-        try:
-            for row in parts[name](arguments.data):
-                print(line(*row).rstrip(), flush=True)
-                verdicts.add(row[-1])
-        except Unavailable as reason:
-            print(f"{name} is skipped: {reason}")
-    return int("MISS" in verdicts)
+    result = evaluate("MultilayerPerceptron", training, k=1, test=test)
+    return result.cascade.accuracy[0]
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main(
+        argument_parser(__doc__, takes_data=True),
+        banknote,
+        girth,
+        recovery,
+        labels,
+        chosen,
+        network,
+    )

@@ -16,27 +16,29 @@ dermatology, german, lymphography, movement_libras, page-blocks, satimage, spect
 vehicle, vowel and wdbc, from the UCI and KEEL repositories. --sets runs any files.
 """
 
-import argparse
-import sys
 import warnings
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+from harness import arff_file, argument_parser, at_least, check, main
+from jpype import JClass
 
 import wekarank as wr
 from wekarank.bireduct import find_bireduct, find_bireducts
 from wekarank.bridge.folds import stratified_folds
-from wekarank.bridge.instances import load_table
-from wekarank.bridge.jvm import java_class
 from wekarank.submodular import reduce_dataset
 
-DEFAULT_DATA = Path(__file__).parents[2] / "shared" / "data" / "reference-only"
 BUNDLED = ("wine", "glass", "segment-challenge", "soybean")
 OTHERS = ("sonar", "ionosphere", "heart-c", "audiology", "waveform", "letter")
 LEARNERS = (("trees.J48",), ("bayes.NaiveBayes",), ("lazy.IBk", 5))
 FOLDS = DRAWS = 5
 RECOMMENDED = {"ranking": "compact", "local_search": True}
+
+
+def chosen_sets(options):
+    files = options.sets or [arff_file(options.data, name) for name in (*BUNDLED, *OTHERS)]
+    return {Path(file).stem: wr.read(file) for file in files}
 
 
 def accuracy(train, test, rows=None, columns=None):
@@ -45,12 +47,12 @@ def accuracy(train, test, rows=None, columns=None):
     if columns is not None:
         kept = sorted({*map(int, columns), train.class_index})
         train, test = train.select(kept), test.select(kept)
-    known, new = load_table(train).subset(), load_table(test).subset()
+    known, new = wr.to_instances(train).jobject, wr.to_instances(test).jobject
     scores = []
     for name, *arguments in LEARNERS:
-        model = java_class(f"weka.classifiers.{name}")(*arguments)
+        model = JClass(f"weka.classifiers.{name}")(*arguments)
         model.buildClassifier(known)
-        evaluation = java_class("weka.classifiers.Evaluation")(known)
+        evaluation = JClass("weka.classifiers.Evaluation")(known)
         evaluation.evaluateModel(model, new)
         scores.append(evaluation.pctCorrect())
     return np.mean(scores)
@@ -93,10 +95,10 @@ def compare(sets, most_rows, score_fold):
 
 
 def cfs(train):
-    instances = load_table(train).subset()
-    merit = java_class("weka.attributeSelection.CfsSubsetEval")()
+    instances = wr.to_instances(train).jobject
+    merit = JClass("weka.attributeSelection.CfsSubsetEval")()
     merit.buildEvaluator(instances)
-    return list(java_class("weka.attributeSelection.BestFirst")().search(merit, instances))
+    return list(JClass("weka.attributeSelection.BestFirst")().search(merit, instances))
 
 
 def column_fold(train, test, random):
@@ -113,19 +115,24 @@ def column_fold(train, test, random):
     return scores
 
 
-def noise_among(names):
-    return [name for name in names if int(name[1:]) >= 22]
+def has_no_noise(what, names):
+    """Waveform's columns from the 22nd on are noise."""
+    noise = [name for name in names if int(name[1:]) >= 22]
+    return check(f"noise in {what}", ", ".join(noise) or "none", "none", not noise)
 
 
-def columns(sets):
+def columns(options):
+    sets = chosen_sets(options)
     table = compare(sets, 1500, column_fold)
     wins = int(np.sum(table["jmi"] > table["random"]))
-    yield f"jmi beats random columns on {wins} of {len(sets)} sets", wins == len(sets)
+    yield check(
+        "sets on which jmi beats random columns", f"{wins} of {len(sets)}", "all", wins == len(sets)
+    )
     gap = np.mean(table["jmi"] - table["CFS"])
-    yield f"jmi is {gap:+.2f} points from CFS (at least -0.5)", gap >= -0.5
+    yield at_least("jmi's points above CFS", gap, -0.5, unit="", form="+.2f")
     if "waveform" in sets:
-        noise = noise_among(reduce_dataset(sets["waveform"], columns=10, function="jmi").names)
-        yield f"jmi's first ten on all of waveform hold the noise {noise}", not noise
+        kept = reduce_dataset(sets["waveform"], columns=10, function="jmi").names
+        yield has_no_noise("jmi's first ten on all of waveform", kept)
 
 
 def row_fold(train, test, random):
@@ -151,14 +158,16 @@ def row_fold(train, test, random):
     }
 
 
-def rows(sets):
+def rows(options):
+    sets = chosen_sets(options)
     # A tenth of a fold's training rows must have room for every class.
     roomy = {name: data for name, data in sets.items() if data.n_rows * 0.08 > len(data.classes)}
     table = compare(roomy, 1500, row_fold)
     for rival in ("random", "stratified"):
         leads = table["herding"] - table[rival]
         wins = f"{np.sum(leads > 0)} of {len(leads)} sets"
-        yield f"herding leads {rival} rows by {leads.mean():.1f}, and on {wins}", leads.mean() > 0
+        name = f"herding's lead over {rival} rows (ahead on {wins})"
+        yield check(name, f"{leads.mean():.1f}", "> 0", leads.mean() > 0)
 
 
 def bireduct_fold(train, test, random):
@@ -176,16 +185,18 @@ def bireduct_fold(train, test, random):
     }
 
 
-def bireducts(sets):
+def bireducts(options):
+    sets = chosen_sets(options)
     table = compare(sets, 600, bireduct_fold)
     for rival in ("random", "random cols"):
         leads = table["recommended"] - table[rival]
         wins = f"{np.sum(leads > 0)} of {len(leads)} sets"
-        text = f"recommended leads {rival} by {leads.mean():.1f} (at least 5), and on {wins}"
-        yield text, leads.mean() >= 5
+        name = f"recommended's lead over {rival} (ahead on {wins})"
+        yield at_least(name, leads.mean(), 5, unit="", form=".1f")
 
 
-def seeds(sets):
+def seeds(options):
+    sets = chosen_sets(options)
     print(f"\n{'fitness, 10 seeds':18}{'paper':>16}{'local search':>16}")
     for name, data in sets.items():
         settings = [{"seed": s, "local_search": on} for on in (False, True) for s in range(1, 11)]
@@ -199,36 +210,11 @@ def seeds(sets):
         without_noise = data.select([*range(21), data.class_index])
         found, clean = (find_bireduct(d, runs=3, **RECOMMENDED) for d in (data, without_noise))
         print(f"waveform: {found}; without its noise columns: {clean}")
-        noise = noise_among(found.names)
-        yield f"the recommended bireduct of waveform keeps the noise {noise}", not noise
-
-
-PARTS = {part.__name__: part for part in (columns, rows, bireducts, seeds)}
-
-
-def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("parts", nargs="*", metavar="PART")
-    parser.add_argument("--data", type=Path, default=DEFAULT_DATA, metavar="FOLDER")
-    parser.add_argument("--sets", nargs="+", metavar="FILE")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - set(PARTS):
-        parser.error(f"there is no part {min(unknown)!r}; choose from {', '.join(PARTS)}")
-    files = arguments.sets or [*BUNDLED, *(arguments.data / f"{name}.arff" for name in OTHERS)]
-    warnings.simplefilter("ignore", wr.WekarankWarning)
-    try:
-        sets = {Path(file).stem: wr.read(file) for file in files}
-    except wr.InputError as error:
-        parser.error(f"{error} Name the sets' folder with --data.")
-    missed = False
-    for part in arguments.parts or PARTS:
-        for text, met in PARTS[part](sets):
-            print(f"{'ok  ' if met else 'MISS'} {text}", flush=True)
-            missed |= not met
-    return int(missed)
+        yield has_no_noise("the recommended bireduct of waveform", found.names)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    parser = argument_parser(__doc__, takes_data=True)
+    parser.add_argument("--sets", nargs="+", metavar="FILE")
+    warnings.simplefilter("ignore", wr.WekarankWarning)
+    main(parser, columns, rows, bireducts, seeds)

@@ -11,18 +11,15 @@
 is skipped. --keep names a folder in which the last three parts resume.
 """
 
-import argparse
-import sys
-import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
+from harness import arff_file, argument_parser, check, main, timed
 
 from wekarank import replicate_thesis
-from wekarank.render.document import Report, Table
-from wekarank.render.text import render_text
-from wekarank.replications.thesis.scores import METHODS, METRICS
+
+METHODS, METRICS = ("benchmark", "cascade"), ("accuracy", "precision", "recall")
 
 # What the thesis's own program gives on the nine public sets: accuracy, macro precision and macro
 # recall, each at levels 1 to 3.
@@ -50,25 +47,21 @@ ORIGINAL_WINS = {
 }
 
 
-def row(name, measured, target, met):
-    return [name, measured, target, "ok" if met else "MISS"]
+def kept(options, tables, **settings):
+    return replicate_thesis(options.keep or options.scratch / "kept", tables, **settings)
 
 
-def speed(_data, _folder):
-    with tempfile.TemporaryDirectory() as empty:
-        wall, cpu = time.perf_counter(), time.process_time()
-        replicate_thesis(empty, "4.9-4.14", jobs=2)
-        wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+def speed(options):
+    start = time.perf_counter()
+    _, cpu = timed(lambda: replicate_thesis(options.scratch / "speed", "4.9-4.14", jobs=2))
+    wall = time.perf_counter() - start
     measured = f"{wall:.0f} s ({cpu:.0f} s of CPU)"
-    yield row("Offline Tables 4.9–4.14, both protocols", measured, "< 300 s", wall < 300)
+    yield check("Offline Tables 4.9–4.14, both protocols", measured, "< 300 s", wall < 300)
 
 
-def means(data, folder):
-    files = [data / "poker-hand.arff", data / "covtype-01percent.arff"]
-    if not all(file.exists() for file in files):
-        yield ["Nine-set means and wins", "-", "-", f"skipped: {data} lacks the two files"]
-        return
-    scores = replicate_thesis(folder, "4.9-4.14", data=files).public
+def means(options):
+    files = [arff_file(options.data, name) for name in ("poker-hand", "covtype-01percent")]
+    scores = kept(options, "4.9-4.14", data=files).public
     original = {
         (learner, method): figures
         for learner, method, *figures in map(str.split, ORIGINAL_MEANS.strip().splitlines())
@@ -78,53 +71,30 @@ def means(data, folder):
             ours = np.ravel([scores.of("thesis", learner, method, m).mean(axis=0) for m in METRICS])
             pairs = zip(ours, original[learner, method], strict=True)
             equal = sum(f"{value:.2f}" == printed for value, printed in pairs)
-            yield row(f"{learner} {method}: equal means", f"{equal} of 9", "9 of 9", equal == 9)
+            yield check(f"{learner} {method}: equal means", f"{equal} of 9", "9 of 9", equal == 9)
     for metric, expected in ORIGINAL_WINS.items():
         ours = " ".join("/".join(map(str, level)) for level in scores.wins("thesis", metric).T)
-        yield row(f"Wins in {metric}", ours, expected, ours == expected)
+        yield check(f"Wins in {metric}", ours, expected, ours == expected)
 
 
-def synthetic(_data, folder):
-    scores = replicate_thesis(folder, "4.16", learners="IBk5").synthetic["balanced-near"]
+def synthetic(options):
+    scores = kept(options, "4.16", learners="IBk5").synthetic["balanced-near"]
     for protocol, expected in (("thesis", 8.0), ("weka", 3.4)):
         gain = scores.gains(protocol, "IBk5", "recall")[:, 1].mean()
         name = f"IBk5's gain in 2-recall, {protocol} protocol"
-        yield row(name, f"{gain:.2f}", f"{expected} ± 0.6", abs(gain - expected) <= 0.6)
+        yield check(name, f"{gain:.2f}", f"{expected} ± 0.6", abs(gain - expected) <= 0.6)
 
 
-def times(_data, folder):
-    for learner, timings in replicate_thesis(folder, "4.8").times.items():
+def times(options):
+    for learner, timings in kept(options, "4.8").times.items():
         plain, dynamic, static = (timings[n].total_ms for n in ("classifier", "dynamic", "static"))
         measured = f"1 : {dynamic / plain:.2f} : {static / plain:.2f}"
-        yield row(
+        yield check(
             f"{learner}: classifier, dynamic, static", measured, "rising", plain < dynamic < static
         )
 
 
-PARTS = {part.__name__: part for part in (speed, means, synthetic, times)}
-
-
-def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("parts", nargs="*", metavar="PART")
-    beside = Path(__file__).resolve().parents[2] / "shared/data/reference-only"
-    parser.add_argument("--data", type=Path, default=beside, metavar="FOLDER")
-    parser.add_argument("--keep", type=Path, metavar="FOLDER")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - set(PARTS):
-        parser.error(f"there is no part {unknown.pop()!r}. Choose from {', '.join(PARTS)}.")
-    with tempfile.TemporaryDirectory() as scratch:
-        rows = [
-            line
-            for name in arguments.parts or PARTS
-            for line in PARTS[name](arguments.data, arguments.keep or scratch)
-        ]
-    table = Table(["Figure", "Measured", "Target", "Verdict"], rows)
-    print(render_text(Report("Replication of the thesis", [table])), end="")
-    return int(any(verdict == "MISS" for *_, verdict in rows))
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    parser = argument_parser(__doc__, takes_data=True)
+    parser.add_argument("--keep", type=Path, metavar="FOLDER")
+    main(parser, speed, means, synthetic, times)

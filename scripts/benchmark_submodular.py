@@ -14,48 +14,35 @@ data, or its rival, is skipped. Speeds are ratios of CPU time on one thread. Exi
     auc      ReutersCorn's test AUC at 1% of the columns                   about 15 s
 """
 
-import argparse
 import importlib.util
 import itertools
-import json
 import os
-import resource
-import subprocess
-import sys
-import time
 import tracemalloc
 from functools import partial
-from pathlib import Path
 
 # These are read when numpy and numba load.
-for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"):
-    os.environ[variable] = "1"
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", NUMBA_NUM_THREADS="1")
 
-import numpy as np  # noqa: E402
+import numpy as np
+from harness import (
+    Failed,
+    Skip,
+    arff_file,
+    argument_parser,
+    at_least,
+    at_most,
+    check,
+    in_fresh_process,
+    least_times,
+    main,
+    own_peak,
+    timed,
+)
 
-from wekarank.data.io.reading import read, read_matching  # noqa: E402
-from wekarank.submodular import Function, select_rows  # noqa: E402
+from wekarank import read, read_matching, replicate_submodular
+from wekarank.submodular import Function, select_rows
 
-DEFAULT_DATA = Path(__file__).parents[2] / "shared" / "data" / "reference-only"
 BINARY_COVERAGE = Function("max-coverage", binarize=True)
-
-
-class Skip(Exception):
-    """What a part needs is not here."""
-
-
-def at_least(name, value, target, form):
-    return name, form.format(value), "≥ " + form.format(target), value >= target
-
-
-def at_most(name, value, target, form):
-    return name, form.format(value), "≤ " + form.format(target), value <= target
-
-
-def data_file(folder, name):
-    if not (folder / name).exists():
-        raise Skip(f"{name} is not in {folder}; name its folder with --data")
-    return folder / name
 
 
 def load_apricot():
@@ -68,26 +55,17 @@ def reuters_columns(folder):
     """Words × documents, as the CSR matrix that apricot insists on."""
     from sklearn.feature_extraction.text import TfidfVectorizer
 
-    data = read(data_file(folder, "ReutersCorn-train.arff"))
+    data = read(arff_file(folder, "ReutersCorn-train"))
     texts = [data.attributes[0].labels[int(code)] for code in data.column(0)]
     return TfidfVectorizer(min_df=2).fit_transform(texts).T.tocsr()
 
 
 def letter_rows(folder, count):
-    return np.array(read(data_file(folder, "letter.arff")).values[:count, :-1])
+    return np.array(read(arff_file(folder, "letter")).values[:count, :-1])
 
 
 def share_of(items, percent):
     return -(-items.shape[0] * percent // 100)
-
-
-def least_cpu_time(work, repeats):
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
 
 
 def departures(items, function, theirs):
@@ -117,9 +95,9 @@ def last_gain(items, order):
     return np.sum(np.sqrt(items[order].sum(axis=0)) - np.sqrt(items[order[:-1]].sum(axis=0)))
 
 
-def picks(folder):
+def picks(options):
     apricot = load_apricot()
-    words, rows = reuters_columns(folder), letter_rows(folder, 2000)
+    words, rows = reuters_columns(options.data), letter_rows(options.data, 2000)
     cases = [
         ("Reuters", words, 655, Function("feature-based"), apricot.FeatureBasedSelection),
         ("Reuters", words.sign(), 655, BINARY_COVERAGE, apricot.MaxCoverageSelection),
@@ -132,27 +110,36 @@ def picks(folder):
         theirs = rival(k, optimizer="naive").fit(items).ranking
         name = f"{function.name}, {source}, k = {k}"
         yield at_most(
-            f"{name}: picks unlike apricot's", departures(items, function, theirs), 0, "{}"
+            f"{name}: picks unlike apricot's",
+            departures(items, function, theirs),
+            0,
+            unit="",
+            form="d",
         )
         orders = {
             tuple(select_rows(items, k, function=function, optimizer=optimizer).indices)
             for optimizer in ("naive", "lazy", "two-stage")
         }
-        yield at_most(f"{name}: orders of naive, lazy, two-stage", len(orders), 1, "{}")
+        yield at_most(
+            f"{name}: orders of naive, lazy, two-stage", len(orders), 1, unit="", form="d"
+        )
 
 
 def race(name, items, k, function, rival, target):
     rival(2, optimizer="lazy").fit(items[:50])
-    theirs = least_cpu_time(lambda: rival(k, optimizer="lazy").fit(items), 2)
-    ours = least_cpu_time(lambda: select_rows(items, k, function=function), 5)
+    theirs, ours = least_times(
+        lambda: rival(k, optimizer="lazy").fit(items),
+        lambda: select_rows(items, k, function=function),
+        turns=(2, 5),
+    )
     return at_least(
-        f"{name} ({ours:.3f} s; apricot {theirs:.2f} s)", theirs / ours, target, "{:.1f}×"
+        f"{name} ({ours:.3f} s; apricot {theirs:.2f} s)", theirs / ours, target, form=".1f"
     )
 
 
-def speed(folder):
+def speed(options):
     apricot = load_apricot()
-    words, rows = reuters_columns(folder), letter_rows(folder, 5000)
+    words, rows = reuters_columns(options.data), letter_rows(options.data, 5000)
     for percent in (1, 5, 10, 25, 50):
         name, k = f"feature-based, Reuters, {percent}%", share_of(words, percent)
         target = 100 if percent == 50 else 30
@@ -165,7 +152,9 @@ def speed(folder):
     select_rows(words, "50%", function="feature-based")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    yield at_most("feature-based, Reuters, 50%: extra memory", peak / 1e6, 20, "{:.1f} MB")
+    yield at_most(
+        "feature-based, Reuters, 50%: extra memory", peak / 1e6, 20, unit=" MB", form=".1f"
+    )
 
 
 def compiled_race(name, items, k, function, make_rival):
@@ -173,22 +162,20 @@ def compiled_race(name, items, k, function, make_rival):
     options = {"stopIfZeroGain": False, "stopIfNegativeGain": False, "show_progress": False}
     building = loop = np.inf
     for _ in range(3):
-        start = time.process_time()
-        rival = make_rival()
-        built = time.process_time()
-        found = rival.maximize(k, "LazyGreedy", **options)
-        building, loop = min(building, built - start), min(loop, time.process_time() - built)
+        rival, to_build = timed(make_rival)
+        found, to_loop = timed(partial(rival.maximize, k, "LazyGreedy", **options))
+        building, loop = min(building, to_build), min(loop, to_loop)
     objective = select_rows(items, k, function=function).objective
     if not np.isclose(objective, sum(gain for _, gain in found), rtol=0.01):
-        raise AssertionError(f"{name}: the two objectives differ")
-    ours = least_cpu_time(lambda: select_rows(items, k, function=function), 5)
+        raise Failed(f"{name}: the two objectives differ.")
+    (ours,) = least_times(lambda: select_rows(items, k, function=function), turns=5)
     name = (
         f"{name}, {items.shape[0]:,} × {items.shape[1]:,}, k = {k} (loop alone {loop / ours:.1f}×)"
     )
-    return at_least(name, (building + loop) / ours, 1, "{:.1f}×")
+    return at_least(name, (building + loop) / ours, 1, form=".1f")
 
 
-def compiled(folder):
+def compiled(options):
     if importlib.util.find_spec("submodlib") is None:
         raise Skip("submodlib is not installed; run: pip install submodlib-py==0.0.3")
     from scipy import sparse
@@ -197,8 +184,8 @@ def compiled(folder):
 
     random = np.random.default_rng(1)
     for source, values, k in (
-        ("letter", letter_rows(folder, 5000), 500),
-        ("letter", letter_rows(folder, 20_000), 200),
+        ("letter", letter_rows(options.data, 5000), 500),
+        ("letter", letter_rows(options.data, 20_000), 200),
         ("simulated", random.random((5000, 100)), 100),
         ("simulated", random.lognormal(size=(2000, 500)), 200),
     ):
@@ -208,7 +195,7 @@ def compiled(folder):
         rival = partial(FeatureBasedFunction, *arguments, mode=FeatureBased.squareRoot)
         yield compiled_race(f"feature-based, {source}", items, k, "feature-based", rival)
     for source, items, k in (
-        ("Reuters", reuters_columns(folder).sign(), 655),
+        ("Reuters", reuters_columns(options.data).sign(), 655),
         ("simulated", sparse.csr_array(random.random((5000, 1000)) < 0.02, dtype=float), 500),
         ("simulated", sparse.csr_array(random.random((5000, 200)) < 0.3, dtype=float), 100),
     ):
@@ -217,37 +204,29 @@ def compiled(folder):
         yield compiled_race(f"set cover, {source}", items, k, "max-coverage", rival)
 
 
-def peak_megabytes():
-    status = Path("/proc/self/status")
-    if status.exists():
-        # On Linux, getrusage would count the parent's memory too.
-        return int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-
-
 def large_run(neighbors):
     """One selection, alone in its process."""
     from scipy.spatial.distance import cdist
 
     points = np.random.default_rng(1).normal(size=(50_000, 16))
-    function = Function("facility-location", neighbors=neighbors or None)
-    start = time.process_time()
-    chosen = select_rows(points, 100, function=function).indices
-    seconds, megabytes = time.process_time() - start, peak_megabytes()
+    function = Function("facility-location", neighbors=neighbors)
+    chosen, seconds = timed(lambda: select_rows(points, 100, function=function).indices)
+    megabytes = own_peak() / 1e6
     distance = cdist(points, points[chosen], "sqeuclidean").min(axis=1).mean()
-    print(json.dumps([seconds, megabytes, distance]))
+    return seconds, megabytes, distance
 
 
-def large(folder):
+def large(_):
     distances = []
-    for name, neighbors, limit in (("exact", 0, 250), ("50 neighbours", 50, 500)):
-        command = [sys.executable, __file__, "--large-run", str(neighbors)]
-        seconds, megabytes, distance = json.loads(subprocess.check_output(command))
+    for name, neighbors, limit in (("exact", None, 250), ("50 neighbours", 50, 500)):
+        seconds, megabytes, distance = in_fresh_process(large_run, neighbors)
         distances.append(distance)
         label = f"50,000 × 16, k = 100, {name} ({seconds:.0f} s): process"
-        yield at_most(label, megabytes, limit, "{:.0f} MB")
+        yield at_most(label, megabytes, limit, unit=" MB", form=".0f")
     excess = distances[1] / distances[0] - 1
-    yield at_most("50 neighbours: mean squared distance above exact", excess, 0.05, "{:.1%}")
+    yield at_most(
+        "50 neighbours: mean squared distance above exact", 100 * excess, 5, unit="%", form=".1f"
+    )
 
 
 def bidirectional_share(seed):
@@ -262,59 +241,37 @@ def bidirectional_share(seed):
     return found.objective / optimum
 
 
-def quality(folder):
+def quality(options):
     share = np.mean([bidirectional_share(seed) for seed in range(200)])
-    yield at_least("bidirectional, ten-item graph cuts: share of the optimum", share, 0.5, "{:.3f}")
-    choose = partial(select_rows, reuters_columns(folder), "10%", function="feature-based")
+    yield at_least(
+        "bidirectional, ten-item graph cuts: share of the optimum", share, 0.5, unit="", form=".3f"
+    )
+    choose = partial(select_rows, reuters_columns(options.data), "10%", function="feature-based")
     greedy = choose().objective
     targets = {"approximate-lazy": 0.99, "greedi": 0.99, "modular": 0.98}
     for optimizer, target in (targets | {"stochastic": 0.97, "sample": 0.90}).items():
         mean = np.mean([choose(optimizer=optimizer, seed=seed).objective for seed in range(1, 21)])
         yield at_least(
-            f"{optimizer}, Reuters, 10%: share of greedy", mean / greedy, target, "{:.3f}"
+            f"{optimizer}, Reuters, 10%: share of greedy",
+            mean / greedy,
+            target,
+            unit="",
+            form=".3f",
         )
 
 
-def auc(folder):
-    from wekarank.replications.submodular.experiment import replicate_submodular
-
-    train = read(data_file(folder, "ReutersCorn-train.arff"))
-    test = read_matching(data_file(folder, "ReutersCorn-test.arff"), train)
+def auc(options):
+    train = read(arff_file(options.data, "ReutersCorn-train"))
+    test = read_matching(arff_file(options.data, "ReutersCorn-test"), train)
     result = replicate_submodular(train, test=test, sizes=[1])
     measured = {name: scores[0].auc for name, scores in result.methods.items()}
     measured["full data"] = result.full.auc
     references = {"feature-based": 0.893, "PCA": 0.952, "two-phase": 0.979, "full data": 0.974}
     for name, reference in references.items():
         value = measured[name]
-        yield f"{name}: AUC", f"{value:.3f}", f"{reference} ± 0.02", abs(value - reference) <= 0.02
-
-
-PARTS = {part.__name__: part for part in (picks, speed, compiled, large, quality, auc)}
-
-
-def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("parts", nargs="*", metavar="PART")
-    parser.add_argument("--data", type=Path, default=DEFAULT_DATA, metavar="FOLDER")
-    parser.add_argument("--large-run", type=int, help=argparse.SUPPRESS)
-    arguments = parser.parse_args()
-    if arguments.large_run is not None:
-        return large_run(arguments.large_run)
-    if unknown := set(arguments.parts) - set(PARTS):
-        parser.error(f"there is no part {min(unknown)!r}; choose from {', '.join(PARTS)}")
-    missed = False
-    print(f"{'':72}{'measured':>10}{'target':>14}  verdict")
-    for part in arguments.parts or PARTS:
-        try:
-            for name, measured, target, met in PARTS[part](arguments.data):
-                print(f"{name:72}{measured:>10}{target:>14}  {'ok' if met else 'MISS'}", flush=True)
-                missed |= not met
-        except Skip as reason:
-            print(f"{part}: skipped, as {reason}")
-    return int(missed)
+        is_near = abs(value - reference) <= 0.02
+        yield check(f"{name}: AUC", f"{value:.3f}", f"{reference} ± 0.02", is_near)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main(argument_parser(__doc__, takes_data=True), picks, speed, compiled, large, quality, auc)

@@ -33,7 +33,7 @@ def main():
         models = sum(verdict.models for verdict in verdicts.values())
         print(
             f"{part:13} {len(seeds):,} cases, {ran:,} of {models:,} models by the part.",
-            f"{len(differing):,} differ" + ", with the seeds" * bool(differing),
+            f"{len(differing):,} differ, with the seeds" if differing else "0 differ",
             *differing[:20],
             flush=True,
         )

@@ -8,21 +8,21 @@ Each pair of data set and learner runs with and without whole lists, on one thre
 poker-hand and covtype-01percent are not bundled; they are skipped unless ../shared has them.
 """
 
+import argparse
 import json
 import sys
 import warnings
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-import wekarank as wr  # noqa: E402
-from tests import parity  # noqa: E402
-from wekarank.bridge.fast_parts import why_off  # noqa: E402
+from harness import REFERENCE_DATA, SHARED
 
-SHARED = ROOT.parent / "shared"
+import wekarank as wr
+from tests import parity
+from wekarank.bridge.fast_parts import why_off
+
 BUNDLED = "iris wine glass balance-scale soybean segment-challenge car nursery".split()  # noqa: SIM905
-FLAGS = ("--quick", "--stock-weka")
 OUTSIDE = ["poker-hand", "covtype-01percent"]
 
 
@@ -30,7 +30,7 @@ def check(name: str, ways: list[tuple[bool, int | None]]) -> int:
     if name in BUNDLED:
         data, record = wr.read(name), parity.recorded(name)
     elif (SHARED / "parity" / f"{name}.json").exists():
-        data = wr.read(SHARED / "data" / "reference-only" / f"{name}.arff")
+        data = wr.read(REFERENCE_DATA / f"{name}.arff")
         record = json.loads((SHARED / "parity" / f"{name}.json").read_text())
     else:
         print(f"{name:18} skipped: ../shared does not have it")
@@ -51,10 +51,17 @@ def check(name: str, ways: list[tuple[bool, int | None]]) -> int:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("names", nargs="*", metavar="NAME", help="[default: all]")
+    parser.add_argument("--quick", action="store_true")
+    parser.add_argument("--stock-weka", action="store_true")
+    options = parser.parse_intermixed_args()
     warnings.simplefilter("ignore", wr.WekarankWarning)
-    names = [word for word in sys.argv[1:] if word not in FLAGS] or BUNDLED + OUTSIDE
-    wr.configure_java(stock_weka="--stock-weka" in sys.argv)
+    names = options.names or BUNDLED + OUTSIDE
+    wr.configure_java(stock_weka=options.stock_weka)
     print("The fast parts are", f"off: {why_off()}." if why_off() else "on.")
     every_way = [(True, None), (True, 1), (False, None), (False, 1)]
-    chosen = every_way[:1] if "--quick" in sys.argv else every_way
+    chosen = every_way[:1] if options.quick else every_way
     sys.exit(1 if sum(check(name, chosen) for name in names) else 0)

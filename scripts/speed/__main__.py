@@ -3,6 +3,7 @@
 The first four parts race the plain Java cascade in java/: both sides cross-validate the cascade and
 its benchmark. Ratios are of wall time, after unmeasured runs of both sides on iris, so the machine
 should be quiet. Exits 1 if a target that must be reached is missed, or if the answers differ.
+forest and letter need UCI's Letter Recognition, as letter.arff in the folder of --data.
 
                                                                   a turn of Weka, and of wekarank
   batch     7 bundled sets × 7 learners, k = 3, metrics only      150 s, 10 s
@@ -16,7 +17,6 @@ should be quiet. Exits 1 if a target that must be reached is missed, or if the a
   scaling   our own time and memory at ten times the rows         2 min in all
 """
 
-import argparse
 import os
 import platform
 import re
@@ -25,19 +25,14 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from scripts.harness import argument_parser, parse, run_parts
 from scripts.speed.parts import PARTS, RACES
-from scripts.speed.processes import Failed
-from scripts.speed.sides import CORES, JVM_VARIABLES, ROOT, Bench, Skip
-from scripts.speed.tables import Check, print_checks, print_page_rows, print_runs
+from scripts.speed.sides import CORES, JVM_VARIABLES, Bench
+from scripts.speed.tables import print_page_rows, print_runs
 
 
 def parse_arguments():
-    parser = argparse.ArgumentParser(
-        "scripts/benchmark",
-        description=__doc__,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    parser.add_argument("parts", nargs="*", metavar="PART", help="[default: all]")
+    parser = argument_parser(__doc__, takes_data=True, prog="scripts/benchmark")
     parser.add_argument(
         "--turns", type=int, default=3, metavar="N", help="the median of so many [default: 3]"
     )
@@ -53,16 +48,7 @@ def parse_arguments():
         action="store_true",
         help="take the baseline from the last run of the same work, while tuning; no result",
     )
-    parser.add_argument(
-        "--data",
-        type=Path,
-        default=ROOT.parent / "shared" / "data" / "reference-only",
-        metavar="FOLDER",
-        help="the folder with letter.arff, UCI's Letter Recognition",
-    )
-    arguments = parser.parse_intermixed_args()
-    if unknown := set(arguments.parts) - set(PARTS):
-        parser.error(f"there is no part {min(unknown)!r}; choose from {', '.join(PARTS)}")
+    arguments = parse(parser, PARTS)
     if arguments.baseline_turns is None:
         arguments.baseline_turns = arguments.turns
     if not 1 <= arguments.baseline_turns <= arguments.turns:
@@ -98,21 +84,6 @@ def caveats(arguments, cores):
             yield f"{name} is set, and reaches wekarank alone"
 
 
-def run_part(name, bench):
-    print(f"\n=== {name} ===", flush=True)
-    try:
-        runs, checks = PARTS[name](bench)
-    except Skip as reason:
-        runs, checks = [], [Check(name, "", "", "", "skipped")]
-        print(f"Skipped: {reason}.")
-    except Failed as failure:
-        runs, checks = [], [Check(f"{name}: runs to its end", "no", "yes", "", "MISS")]
-        print(failure)
-    print_runs(runs)
-    print_checks(checks)
-    return runs, checks
-
-
 def main():
     arguments = parse_arguments()
     cores = keep_to_two_cores()
@@ -123,7 +94,7 @@ def main():
         *labels,
         sep="\n",
     )
-    names = list(dict.fromkeys(arguments.parts or PARTS))
+    runs = {}
     with tempfile.TemporaryDirectory(prefix="wekarank-benchmark-") as folder:
         bench = Bench(
             Path(folder),
@@ -133,15 +104,17 @@ def main():
             turns=1 if arguments.quick else arguments.turns,
             baseline_turns=1 if arguments.quick else arguments.baseline_turns,
         )
-        results = {name: run_part(name, bench) for name in names}
-    checks = [check for _, found in results.values() for check in found]
-    if len(names) > 1:
-        print("\n=== Summary ===")
-        print_checks(checks)
-    print_page_rows({RACES[name]: runs for name, (runs, _) in results.items() if name in RACES})
+
+        def checks_of(name):
+            runs[name], checks = PARTS[name](bench)
+            print_runs(runs[name])
+            return checks
+
+        has_miss = run_parts(arguments.parts, checks_of)
+    print_page_rows({RACES[name]: sides for name, sides in runs.items() if name in RACES})
     for label in labels:
         print(label)
-    return int(any(check.verdict == "MISS" for check in checks))
+    return int(has_miss)
 
 
 if __name__ == "__main__":

@@ -6,9 +6,19 @@ import tempfile
 from collections import defaultdict
 from dataclasses import replace
 
-from scripts.speed.processes import Failed, median_run
-from scripts.speed.sides import CORES, WEKA_JAR, Answer, Work, bundled, driver_answers, our_answer
-from scripts.speed.tables import Check, Run, all_agree, at_least, at_most, fits_in, verdict
+from scripts.harness import (
+    Check,
+    Failed,
+    arff_file,
+    at_least,
+    at_most,
+    bundled,
+    check,
+    median_run,
+    verdict,
+)
+from scripts.speed.sides import CORES, WEKA_JAR, Answer, Work, driver_answers, our_answer
+from scripts.speed.tables import Run
 
 J48 = "weka.classifiers.trees.J48"
 FOREST = "weka.classifiers.trees.RandomForest"
@@ -61,7 +71,7 @@ def soybean(bench):
 
 
 def forest(bench):
-    file, folds = bench.outside("letter.arff"), 2 if bench.quick else 10
+    file, folds = arff_file(bench.data, "letter"), 2 if bench.quick else 10
     trees = ["-I", "4"] if bench.quick else []
     # With -o and -v, Weka trains no further model on all the rows.
     theirs = ["-cp", WEKA_JAR, FOREST, *trees, "-num-slots", CORES, "-o", "-v"]
@@ -78,7 +88,7 @@ def forest(bench):
 
 
 def letter(bench):
-    file = bench.outside("letter.arff")
+    file = arff_file(bench.data, "letter")
     # The quick form trains models as large, but for 20 test rows.
     test = ["--split-percentage", 99.9] if bench.quick else ["-x", 10]
     name, must, aim = "letter: finishes in a heap of", 256, 128
@@ -119,10 +129,8 @@ def light(bench):
         imported = set(re.findall(r"^import time:.*\| +(\w+)", log, re.MULTILINE))
         # No JVM starts without JPype.
         heavy = ", ".join(sorted(imported & {"jpype", "sklearn"}))
-        result = verdict("wekarank" in imported and not heavy)
-        checks.append(
-            Check(f"light: {name} loads Java or sklearn", heavy or "no", "no", "", result)
-        )
+        is_light = "wekarank" in imported and not heavy
+        checks.append(check(f"light: {name} loads Java or sklearn", heavy or "no", "no", is_light))
         repeats = range(1 if bench.quick else 5)
         runs.append(Run(name, median_run([bench.wekarank(*words) for _ in repeats])))
     return runs, checks
@@ -154,9 +162,17 @@ PARTS = {
 }
 
 
+def _fits_in(name, peak, megabytes):
+    return at_most(name, peak / 2**20, megabytes, unit=" MB", form=",.0f")
+
+
+def _all_agree(name, agreeing, total):
+    return check(name, f"{agreeing} of {total}", "all", 0 < agreeing == total)
+
+
 def _has_wekas_accuracy(name, weka, answer):
     correct = float(re.findall(r"Correctly Classified Instances +\d+ +([\d.]+)", weka.out)[-1])
-    return all_agree(f"{name}: equal accuracies", int(round(answer.cascade[0], 4) == correct), 1)
+    return _all_agree(f"{name}: equal accuracies", int(round(answer.cascade[0], 4) == correct), 1)
 
 
 def _thesis_work(bench):
@@ -202,7 +218,7 @@ def _race(name, bench, work, run_ours, must, aim, megabytes=None):
         Run("wekarank", ours, _models(answers)),
     ]
     speed = at_least(f"{name}: times as fast", baseline.wall / ours.wall, must, aim)
-    memory = [fits_in(f"{name}: peak memory", ours.peak, megabytes)] if megabytes else []
+    memory = [_fits_in(f"{name}: peak memory", ours.peak, megabytes)] if megabytes else []
     return runs, [speed, *memory, *agreement(name, work, expected, answers)]
 
 
@@ -224,4 +240,4 @@ def agreement(name, work, expected, answers):
                 print(f"The {subject} differ for {learner} on {file.name}.")
                 print(f"  Java:     cascade {java.cascade}, benchmark {java.benchmark}")
                 print(f"  wekarank: cascade {ours.cascade}, benchmark {ours.benchmark}")
-        yield all_agree(f"{name}: equal {subject}", agreeing, len(work.pairs))
+        yield _all_agree(f"{name}: equal {subject}", agreeing, len(work.pairs))

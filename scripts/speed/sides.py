@@ -9,18 +9,13 @@ from functools import cached_property
 from importlib.metadata import distribution
 from pathlib import Path
 
-from scripts.speed.processes import Failed, Usage, measure, median_run
+from scripts.harness import ROOT, Failed, Skip, Usage, bundled, by_turns, measure, median_run
 from wekarank.bridge.runtime import find_runtime
 
 CORES = 2
-ROOT = Path(__file__).resolve().parents[2]
 SAVED_BASELINES = ROOT / "build" / "benchmark"
 JVM_VARIABLES = ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS")
 WEKA_JAR = Path(distribution("python-weka-wrapper3").locate_file("weka/lib/weka.jar"))
-
-
-class Skip(Exception):
-    """What a part needs is not here."""
 
 
 @dataclass(frozen=True)
@@ -119,19 +114,10 @@ class Bench:
         self.wekarank("generate", kind, "-o", path, *(["--rows", rows] if rows else []))
         return path
 
-    def outside(self, name):
-        if not (file := self.data / name).exists():
-            raise Skip(f"{name} is not in {self.data}; name its folder with --data")
-        return file
-
     def take_turns(self, run_baseline, run_ours):
-        """Each side's median. They alternate, so that a change in the load reaches both."""
+        """Each side's median."""
         self.warm_up()
-        baselines, ours = [], []
-        for turn in range(self.turns):
-            if turn < self.baseline_turns:
-                baselines.append(run_baseline())
-            ours.append(run_ours())
+        baselines, ours = by_turns(run_baseline, run_ours, turns=(self.baseline_turns, self.turns))
         for side, usages in (("Weka", baselines), ("wekarank", ours)):
             print(f"{side}'s turns:", ", ".join(f"{usage.wall:.2f} s" for usage in usages))
         return median_run(baselines), median_run(ours)
@@ -174,10 +160,6 @@ class Bench:
                 raise Skip("the baseline needs javac; install a JDK") from failure
             raise
         return os.pathsep.join([str(WEKA_JAR), str(self.folder / "driver.jar")])
-
-
-def bundled(name):
-    return ROOT / "arff" / f"{name}.arff"
 
 
 def _saved_path(work):

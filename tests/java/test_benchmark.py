@@ -5,11 +5,10 @@ from dataclasses import replace
 
 import pytest
 
+from scripts.harness import Failed, at_least, at_most, bundled, measure
 from scripts.speed import sides
 from scripts.speed.parts import agreement
-from scripts.speed.processes import Failed, measure
-from scripts.speed.sides import Answer, Bench, Work, bundled
-from scripts.speed.tables import at_least, at_most
+from scripts.speed.sides import Answer, Bench, Work
 from tests.java.toolkit import J48, WEKA_JAR
 
 WORK = Work((bundled("iris"),), (J48,), k=2, folds=2)
