@@ -1,10 +1,37 @@
 """Independent answers from Weka alone: its own ARFF loader, filter and evaluation, row by row."""
 
+import functools
+
+import jpype
 import numpy as np
 
-from wekarank.bridge.jvm import java_class as J
+import wekarank as wr
 
 FIVE_LEARNERS = ["J48", "NaiveBayes", "SMO", "IBk -K 3", "RandomForest -I 10"]
+
+
+@functools.cache
+def J(name):
+    """A class of Java's or Weka's, in the JVM that wekarank starts for its first table."""
+    wr.to_instances(wr.Dataset([[0]], [wr.Attribute("x")]))
+    return jpype.JClass(name)
+
+
+def classes_below(package, base):
+    """The names of Weka's concrete classes of one kind, by Weka's own search."""
+    names = map(str, J("weka.core.ClassCache")().find(package))
+    found = (J("java.lang.Class").forName(name) for name in sorted(names) if "$" not in name)
+    is_abstract, kind = J("java.lang.reflect.Modifier").isAbstract, J(base).class_
+    return [
+        str(each.getName())
+        for each in found
+        if kind.isAssignableFrom(each) and not is_abstract(each.getModifiers())
+    ]
+
+
+def command_of(made):
+    """A classifier's full line, as Weka's Explorer shows it."""
+    return str(J("weka.core.Utils").toCommandLine(made)).strip()
 
 
 def messy_arff(path, seed, rows=70, sparse=False):

@@ -1,5 +1,7 @@
 import pytest
 
+from wekarank import CascadeRanker
+
 
 @pytest.fixture
 def saved(tmp_path):
@@ -11,3 +13,27 @@ def saved(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture
+def rank(cli):
+    """Run ``wekarank rank --json`` with a model of ``train``, and these further arguments."""
+
+    def run(train, *arguments):
+        CascadeRanker("Logistic -R 1000", k=1).fit(train).save("logistic.model")
+        return cli("rank", "-l", "logistic.model", "--json", *arguments)
+
+    return run
+
+
+@pytest.fixture
+def found_in(cli):
+    """The names of the data sets that a batch takes from a folder."""
+
+    def find(folder):
+        done = cli(
+            "batch", folder, "-W", "ZeroR", "-x", 2, "-o", "unwritten", "--dry-run", "--json"
+        )
+        return [entry["dataset"] for entry in done.json["missing"] + done.json["failures"]]
+
+    return find

@@ -1,5 +1,6 @@
 """Small tables, and ways to compare them, for the tests of reading and writing."""
 
+import re
 import warnings
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,12 +9,31 @@ import numpy as np
 from hypothesis import strategies as st
 from scipy import sparse
 
-from wekarank.data.attribute import Attribute
-from wekarank.data.dataset import Dataset
-from wekarank.data.dates import EXACT_DATE_FORMAT
+from tests.helpers import ROOT
+from wekarank import Attribute, Dataset
 
 FIXTURES = Path(__file__).with_name("fixtures")
 HEADER = "@relation r\n@attribute x numeric\n@attribute c {a,b}\n@data\n"
+BUNDLED = {path.stem: path for path in sorted((ROOT / "arff").glob("*.arff"))}
+#: The manual says that files of 4 MB and more are read in another way.
+LARGE = 4_100_000
+
+
+def large_arff(text):
+    """The same rows on the same lines, made large by a comment on the first line."""
+    content = text if isinstance(text, bytes) else text.encode()
+    end = re.search(rb"[\r\n]", content).start()
+    return content[:end] + b" %" + b" " * LARGE + content[end:]
+
+
+def large_csv(lines, separator=","):
+    """The same rows, made large by a second column, ``bulk``, which is for ``ignore``."""
+    bulk = ["bulk", *["b" * (LARGE // (len(lines) - 1))] * (len(lines) - 1)]
+    rows = (
+        line.replace(separator, separator + cell + separator, 1)
+        for line, cell in zip(lines, bulk, strict=True)
+    )
+    return "\n".join(rows) + "\n"
 
 
 def rows_of(data):
@@ -70,7 +90,7 @@ def datasets(draw):
             attributes.append(Attribute(name, kind, labels))
             values = st.integers(0, len(labels) - 1)
         else:
-            pattern = EXACT_DATE_FORMAT if kind == "date" else None
+            pattern = "yyyy-MM-dd'T'HH:mm:ss.SSSXXX" if kind == "date" else None
             attributes.append(Attribute(name, kind, date_format=pattern))
             values = instants if kind == "date" else doubles
         cells = st.one_of(values, st.sampled_from([0, np.nan]))

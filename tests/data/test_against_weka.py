@@ -3,24 +3,20 @@
 import pytest
 from hypothesis import given, settings
 
-from tests.data.tables import FIXTURES, HEADER, assert_same, datasets, instants, rows_of
-from wekarank.bridge.jvm import java_class
+from tests.data.tables import BUNDLED, FIXTURES, HEADER, assert_same, datasets, instants, rows_of
+from tests.weka_oracle import J
+from wekarank import Attribute, Dataset, InputError, WekarankWarning, read, write
 from wekarank.bridge.wrappers import from_instances, to_instances
-from wekarank.data.bundled import bundled_names, locate
-from wekarank.data.dates import DatePattern
-from wekarank.data.io.reading import read
-from wekarank.data.io.writing import write
-from wekarank.support.errors import WekarankNote
 
 
 def read_by_weka(path):
-    text = java_class("java.io.StringReader")(path.read_bytes().decode())
-    return from_instances(java_class("weka.core.converters.ArffLoader$ArffReader")(text).getData())
+    text = J("java.io.StringReader")(path.read_bytes().decode())
+    return from_instances(J("weka.core.converters.ArffLoader$ArffReader")(text).getData())
 
 
 def java_pattern(pattern):
-    java = java_class("java.text.SimpleDateFormat")(pattern, java_class("java.util.Locale").US)
-    java.setTimeZone(java_class("java.util.TimeZone").getTimeZone("UTC"))
+    java = J("java.text.SimpleDateFormat")(pattern, J("java.util.Locale").US)
+    java.setTimeZone(J("java.util.TimeZone").getTimeZone("UTC"))
     java.setLenient(False)
     return java
 
@@ -37,9 +33,9 @@ def test_weka_reads_back_what_we_write(written, data):
     assert_same(read_by_weka(written), data)
 
 
-@pytest.mark.parametrize("name", [*bundled_names()[:3], "soybean", FIXTURES / "sparse.arff"])
+@pytest.mark.parametrize("name", [*list(BUNDLED)[:3], "soybean", FIXTURES / "sparse.arff"])
 def test_we_read_what_weka_reads(name):
-    assert_same(read(name), read_by_weka(locate(name)))
+    assert_same(read(name), read_by_weka(BUNDLED.get(name, name)))
 
 
 def test_escapes_and_rare_numbers_are_wekas(saved):
@@ -47,6 +43,11 @@ def test_escapes_and_rare_numbers_are_wekas(saved):
     rows = [r"1d,'\a\b\f\v\101\477\8\u00e9\%'", r'0x1.8p1,"\"\\"', r"NaN a\tb", "-.5e-1\t'?'{2}"]
     path = saved(header + "\n".join(rows) + "\n")
     assert_same(read(path), read_by_weka(path))
+
+
+def date_in(path, pattern, text):
+    path.write_text(f'@relation r\n@attribute on date "{pattern}"\n@data\n"{text}"\n')
+    return read(path, class_attribute=None).values[0, 0]
 
 
 PATTERNS = [
@@ -63,11 +64,15 @@ PATTERNS = [
 @settings(max_examples=25)
 @given(instant=instants)
 @pytest.mark.parametrize("pattern", PATTERNS)
-def test_dates_are_written_and_read_as_in_java(pattern, instant):
+def test_dates_are_written_and_read_as_in_java(written, pattern, instant):
     java = java_pattern(pattern)
-    text = str(java.format(java_class("java.util.Date")(int(instant))))
-    assert DatePattern(pattern).format(instant) == text
-    assert DatePattern(pattern).parse(text) == java.parse(text).getTime()
+    text = str(java.format(J("java.util.Date")(int(instant))))
+    kept = java.parse(text).getTime()
+    assert date_in(written, pattern, text) == kept
+    # A pattern that would lose a part of the date is widened, so only what it holds is written.
+    write(Dataset([[kept]], [Attribute("on", "date", date_format=pattern)]), written)
+    line = written.read_text().splitlines()[-1]
+    assert J("weka.core.Utils").unquote(line) == java.format(J("java.util.Date")(kept))
 
 
 @pytest.mark.parametrize(
@@ -82,21 +87,21 @@ def test_dates_are_written_and_read_as_in_java(pattern, instant):
         ("yyyy-MM-dd", "1582-10-15"),
     ],
 )
-def test_dates_that_java_reads(pattern, text):
-    assert DatePattern(pattern).parse(text) == java_pattern(pattern).parse(text).getTime()
+def test_dates_that_java_reads(written, pattern, text):
+    assert date_in(written, pattern, text) == java_pattern(pattern).parse(text).getTime()
 
 
 @pytest.mark.parametrize("text", ["2021-02-29", "1900-02-29", "1582-10-10", "2021-13-01", "2021"])
-def test_dates_that_java_refuses(text):
-    with pytest.raises(java_class("java.text.ParseException")):
+def test_dates_that_java_refuses(written, text):
+    with pytest.raises(J("java.text.ParseException")):
         java_pattern("yyyy-MM-dd").parse(text)
-    with pytest.raises(ValueError, match=r"\d"):
-        DatePattern("yyyy-MM-dd").parse(text)
+    with pytest.raises(InputError, match=f"line 4: .*{text}"):
+        date_in(written, "yyyy-MM-dd", text)
 
 
 def loaded_by_weka(loader, path):
-    java = java_class(f"weka.core.converters.{loader}")()
-    java.setSource(java_class("java.io.File")(str(path)))
+    java = J(f"weka.core.converters.{loader}")()
+    java.setSource(J("java.io.File")(str(path)))
     return from_instances(java.getDataSet())
 
 
@@ -105,9 +110,9 @@ def test_xrff_passes_both_ways_between_us_and_weka(tmp_path, name):
     data = read(FIXTURES / f"{name}.arff")
     write(data, ours := tmp_path / "ours.xrff")
     assert_same(loaded_by_weka("XRFFLoader", ours), data)
-    saver = java_class("weka.core.converters.XRFFSaver")()
+    saver = J("weka.core.converters.XRFFSaver")()
     saver.setInstances(to_instances(data).jobject)
-    saver.setFile(java_class("java.io.File")(str(theirs := tmp_path / "theirs.xrff")))
+    saver.setFile(J("java.io.File")(str(theirs := tmp_path / "theirs.xrff")))
     saver.writeBatch()
     assert_same(read(theirs), data)
 
@@ -124,5 +129,5 @@ def test_libsvm_is_read_as_weka_reads_it():
 
 def test_stray_commas_are_passed_over_as_weka_does(saved):
     path = saved(HEADER + "1,,a\n,2,b\n3, ,\t,a\n{0 4,,1 b}\n", "a.arff")
-    with pytest.warns(WekarankNote, match="comma too many, as Weka does, in 4 rows from line 5"):
+    with pytest.warns(WekarankWarning, match="comma too many, as Weka does, in 4 rows from line 5"):
         assert rows_of(read(path)) == rows_of(read_by_weka(path))

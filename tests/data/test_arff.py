@@ -4,21 +4,16 @@ import arff
 import numpy as np
 import pytest
 
-from tests.data.tables import FIXTURES, HEADER, messages, rows_of
-from wekarank.data.bundled import bundled_names, locate
-from wekarank.data.io import limits, text_source
-from wekarank.data.io.arff import blocks as arff_blocks
-from wekarank.data.io.arff.rows import RowReader
-from wekarank.data.io.reading import read
-from wekarank.support.errors import InputError
+from tests.data.tables import BUNDLED, FIXTURES, HEADER, LARGE, large_arff, messages, rows_of
+from wekarank import InputError, read
 
-pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 
 
-@pytest.mark.parametrize("name", bundled_names())
+@pytest.mark.parametrize("name", BUNDLED)
 def test_bundled_sets_read_as_liac_arff_reads_them(name):
     # liac-arff keeps the space before a few of soybean's labels.
-    text = locate(name).read_text(encoding="utf-8").replace(", ", ",")
+    text = BUNDLED[name].read_text(encoding="utf-8").replace(", ", ",")
     assert rows_of(read(name)) == arff.loads(text)["data"]
 
 
@@ -96,13 +91,11 @@ def test_headers_as_people_type_them(saved):
     assert "weight of the attribute 'x'" in said[0]
 
 
-def test_dense_and_sparse_rows_in_one_file(saved, monkeypatch):
-    path = saved(HEADER + "1,b\n2,a\n{1 b}\n3,b\n0,a\n")
-    for block in (1, 2**21):
-        monkeypatch.setattr(text_source, "_BLOCK_CHARACTERS", block)
-        data = read(path)
-        assert rows_of(data) == [[1, "b"], [2, "a"], [0, "b"], [3, "b"], [0, "a"]]
-        assert data.values.nnz == 6
+@pytest.mark.parametrize("gap", [0, LARGE])
+def test_dense_and_sparse_rows_in_one_file(saved, gap):
+    data = read(saved(HEADER + f"\n%{' ' * gap}\n".join(["1,b", "2,a", "{1 b}", "3,b", "0,a"])))
+    assert rows_of(data) == [[1, "b"], [2, "a"], [0, "b"], [3, "b"], [0, "a"]]
+    assert data.values.nnz == 6
 
 
 def outcome(path):
@@ -113,65 +106,53 @@ def outcome(path):
 
 
 @pytest.mark.parametrize("separator", [",", ", ", "\t", " "])
-def test_the_quick_way_takes_ordinary_rows_and_gives_exact_doubles(saved, monkeypatch, separator):
+def test_a_large_file_gives_exact_doubles(saved, separator):
     bits = np.random.default_rng(1).integers(0, 2**64, 3000, dtype=np.uint64).view(np.float64)
     numbers = [repr(number) for number in bits[np.isfinite(bits)].tolist()]
     numbers += ["9007199254740993", "2.2250738585072011e-308", "0." + "3" * 400, "-0", "1e-400"]
     endings = [["a"], ["'b'", "{0.5}"], ["?"]]
     rows = [separator.join([number, *endings[at % 3]]) for at, number in enumerate(numbers)]
-    path = saved(HEADER + "\n".join([*rows, "% note", "", f"?{separator}a"]))
-    expected = read(path)
-    monkeypatch.setattr(limits, "LARGE_FILE_BYTES", 0)
-    monkeypatch.setattr(text_source, "_BLOCK_CHARACTERS", 9000)
-    monkeypatch.delattr(RowReader, "read")
-    data = read(path)
-    assert data.fingerprint == expected.fingerprint
+    rows.insert(1000, "%" * LARGE)
+    text = HEADER + "\n".join([*rows, "% note", "", f"?{separator}a"])
+    data = read(saved(text))
+    assert data.fingerprint == read(saved(text.replace("%" * LARGE, "%"))).fingerprint
     assert data.column(0)[:-1].tobytes() == np.array(list(map(float, numbers))).tobytes()
 
 
-@pytest.mark.parametrize(
-    "rows", ["True,a\nFalse,b", "inf,a", "1,a%,\n2,b", "1\n2,a", "1,a\n2,x\n\0"]
-)
-def test_the_quick_way_declines_what_pandas_reads_otherwise(saved, monkeypatch, rows):
-    monkeypatch.setattr(text_source, "_BLOCK_CHARACTERS", 1 if "\0" in rows else 99)
-    path = saved(HEADER + "%" * 70_000 + "\n" + rows)
-    expected = outcome(path)
-    monkeypatch.setattr(limits, "LARGE_FILE_BYTES", 0)
-    assert outcome(path) == expected
+@pytest.mark.parametrize("rows", ["True,a\nFalse,b", "inf,a", "1,a%,\n2,b", "1\n2,a"])
+def test_a_large_file_is_not_read_as_pandas_would_read_it(saved, rows):
+    assert outcome(saved(large_arff(HEADER + rows))) == outcome(saved(HEADER + rows))
+
+
+def test_the_first_fault_of_a_large_file_is_the_one_that_is_told(saved):
+    with pytest.raises(InputError, match="line 6: 'x' is not a declared label"):
+        read(saved(f"{HEADER}1,a\n2,x\n{'%' * LARGE}\n\0"))
 
 
 @pytest.mark.parametrize("ignore", [(), "age", "soil"])
-def test_the_quick_way_takes_plain_sparse_rows(monkeypatch, ignore):
-    expected = read(FIXTURES / "sparse.arff", ignore=ignore)
-    monkeypatch.setattr(limits, "LARGE_FILE_BYTES", 0)
-    monkeypatch.delattr(RowReader, "read")
-    assert read(FIXTURES / "sparse.arff", ignore=ignore).fingerprint == expected.fingerprint
+def test_a_large_file_of_sparse_rows(saved, ignore):
+    small, large = FIXTURES / "sparse.arff", large_arff((FIXTURES / "sparse.arff").read_text())
+    assert read(saved(large), ignore=ignore).fingerprint == read(small, ignore=ignore).fingerprint
 
 
-def test_damaged_files_give_the_same_table_or_error_either_way(saved, monkeypatch):
+def damaged_files(count):
     chance = random.Random(1)
     names = ["plain", "string_attribute", "instance_weights", "date_attribute", "sparse", "sparse"]
     samples = [(FIXTURES / f"{name}.arff").read_text() for name in names]
     scraps = [*",,, \t\n'\"%{}?\\-e._\x0c\xa0", "{2}", "nan", "1d", "", "", "7"]
-    taken = []
-    convert = arff_blocks._convert
-    monkeypatch.setattr(
-        arff_blocks, "_convert", lambda *given: taken.append(convert(*given)) or taken[-1]
-    )
-    for _ in range(200):
+    for _ in range(count):
         text = chance.choice(samples)
         at = chance.randrange(text.index("@data") + 6, len(text))
-        path = saved(text[:at] + chance.choice(scraps) + text[at + chance.randrange(3) :])
-        monkeypatch.setattr(limits, "LARGE_FILE_BYTES", 10**9)
-        expected = outcome(path)
-        monkeypatch.setattr(limits, "LARGE_FILE_BYTES", 0)
-        assert outcome(path) == expected
-    assert len(taken) > 10
+        yield text[:at] + chance.choice(scraps) + text[at + chance.randrange(3) :]
+
+
+def test_damaged_files_give_the_same_table_or_error_at_any_size(saved):
+    for text in damaged_files(50):
+        assert outcome(saved(large_arff(text))) == outcome(saved(text)), text
 
 
 @pytest.mark.parametrize("last", ["7,b", "{0 7,1 b}"])
-def test_later_blocks_may_hold_more_rows_than_the_first(saved, monkeypatch, last):
-    monkeypatch.setattr(text_source, "_BLOCK_CHARACTERS", 50)
-    rows = ["%" * 99, "0,a %" + "-" * 99, *(f"{n},a" for n in range(1, 500)), last, "8,a"]
+def test_the_rows_of_a_large_file_may_be_spread_unevenly(saved, last):
+    rows = ["%" * LARGE, "0,a %" + "-" * LARGE, *(f"{n},a" for n in range(1, 500))]
     expected = [[n, "a"] for n in range(500)] + [[7, "b"], [8, "a"]]
-    assert rows_of(read(saved(HEADER + "\n".join(rows)))) == expected
+    assert rows_of(read(saved(HEADER + "\n".join([*rows, "%" * LARGE, last, "8,a"])))) == expected

@@ -6,20 +6,19 @@ from scipy import sparse
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from tests.data.tables import FIXTURES
+from tests.data.witness import Witness
+from wekarank import Attribute, CascadeRanker, Dataset, InputError, read
 from wekarank.data import coding
-from wekarank.data.attribute import Attribute
 from wekarank.data.coding import Coder
-from wekarank.data.dataset import Dataset
-from wekarank.data.io.reading import read
-from wekarank.support.errors import InputError
 
 ATTRIBUTES = [Attribute("x"), Attribute.nominal("c", "yn"), Attribute.nominal("k", "abc")]
 
 
 def test_labels_become_columns_and_missing_values_become_means():
     data = Dataset([[1, 0, 0], [np.nan, 1, 2], [4, 0, np.nan]], ATTRIBUTES, 1)
+    CascadeRanker(Witness()).fit(data).predict(data)
+    assert Witness.asked[0].tolist() == [[1, 1, 0, 0], [2.5, 0, 0, 1], [4, 0.5, 0, 0.5]]
     coder = Coder.fit(data)
-    assert coder.transform(data).tolist() == [[1, 1, 0, 0], [2.5, 0, 0, 1], [4, 0.5, 0, 0.5]]
     assert (coder.owners.tolist(), coder.labels.tolist()) == ([0, 2, 2, 2], [-1, 0, 1, 2])
 
 
@@ -53,7 +52,7 @@ def test_sparse_data_is_coded_as_dense_data_is(monkeypatch, scaling):
 
 def test_strings_are_refused():
     with pytest.raises(InputError, match=r"'remark'.*ignore argument"):
-        Coder.fit(read(FIXTURES / "string_attribute.arff"))
+        CascadeRanker(Witness()).fit(FIXTURES / "string_attribute.arff")
 
 
 @pytest.mark.parametrize(("scaling", "expected"), [("standard", [-1, 1]), ("unit", [0, 1])])

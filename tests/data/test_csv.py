@@ -1,21 +1,16 @@
 import random
 from contextlib import suppress
-from itertools import combinations
 
 import pytest
 
 from tests.data.tables import FIXTURES, messages, rows_of
-from wekarank.data.io import text_source
-from wekarank.data.io.csv.numbers import PlainNumbers
-from wekarank.data.io.reading import read
-from wekarank.data.io.writing import write
-from wekarank.support.errors import InputError
+from wekarank import InputError, read, write
 
 PLAIN = (FIXTURES / "plain.csv").read_text()
 NAMES, *ROWS = PLAIN.splitlines()
 DAY = 86_400_000
 
-pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 
 
 def lines(*parts):
@@ -57,9 +52,7 @@ SAME_TABLE = {
 
 
 @pytest.mark.parametrize(("text", "told"), SAME_TABLE.values(), ids=SAME_TABLE)
-@pytest.mark.parametrize("batch", [1, 2**16])
-def test_layouts_of_the_same_table(saved, monkeypatch, text, told, batch):
-    monkeypatch.setattr(text_source, "_BLOCK_CHARACTERS", batch)
+def test_layouts_of_the_same_table(saved, text, told):
     with messages() as said:
         data = read(saved(text))
     assert data.fingerprint == read(FIXTURES / "plain.csv").fingerprint
@@ -163,22 +156,6 @@ def test_doubtful_columns_are_refused_with_a_way_out(saved, cells, fault, way_ou
     with pytest.raises(InputError, match=f"line 3: .*{fault}"):
         read(path)
     assert rows_of(read(path, **way_out))[1][0] == second
-
-
-@pytest.mark.parametrize("decimal", [None, "point", "comma"])
-def test_the_quick_way_with_numbers_changes_nothing(saved, monkeypatch, decimal):
-    def outcomes():
-        for cells in combinations(["1,5", "1,234", "1.234", "2.5", "7", "NA", "nAn", "1e999"], 2):
-            with messages() as said:
-                try:
-                    result = rows_of(read(column_file(saved, cells), decimal=decimal))
-                except InputError as error:
-                    result = str(error)
-            yield result, said
-
-    quick = list(outcomes())
-    monkeypatch.setattr(PlainNumbers, "suits", lambda *_: False)
-    assert list(outcomes()) == quick
 
 
 def test_other_columns_settle_the_decimal_mark(saved):

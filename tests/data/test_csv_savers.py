@@ -4,12 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.data.tables import messages, rows_of
-from wekarank.data.io import text_source
-from wekarank.data.io.reading import read
-from wekarank.support.errors import InputError
+from tests.data.tables import large_csv, messages, rows_of
+from wekarank import InputError, read
 
-pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 
 ROWS = [[1.5, "x y"], [2.5, "z"], [3, "z"]]
 SAME_TABLE = {
@@ -78,10 +76,10 @@ def test_a_row_with_a_known_label_is_not_skipped_as_units(saved):
         read(saved("a,b,c\n<0.1,<0.5,p\n1.2,2,q\n2.2,3,p\n3.1,4,q\n"))
 
 
-@pytest.mark.parametrize("batch", [1, 2**16])
-def test_a_label_called_sum_is_no_total(saved, monkeypatch, batch):
-    monkeypatch.setattr(text_source, "_BLOCK_CHARACTERS", batch)
-    assert read(saved("op,a,c\nsum,1,0\n" + "max,2,1\n" * 40 + "sum,4,1\n")).n_rows == 42
+def test_a_label_called_sum_is_no_total(saved):
+    lines = ["op,a,c", "sum,1,0", *["max,2,1"] * 40, "sum,4,1"]
+    assert read(saved("\n".join(lines))).n_rows == 42
+    assert read(saved(large_csv(lines)), ignore="bulk").n_rows == 42
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from wekarank.data.attribute import Attribute
-from wekarank.data.dataset import Dataset
-from wekarank.support.errors import InputError
+from wekarank import Attribute, Dataset, InputError
 
 X, C = Attribute("x"), Attribute.nominal("c", "ab")
 

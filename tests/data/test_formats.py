@@ -1,10 +1,11 @@
-"""The table of formats, and its rows other than ARFF and CSV."""
+"""The formats other than ARFF and CSV."""
 
 import datetime
 import gzip
 import io
 import random
 import shutil
+import sys
 import zipfile
 from contextlib import suppress
 
@@ -14,17 +15,9 @@ import pytest
 from hypothesis import given, settings
 
 from tests.data.tables import FIXTURES, assert_same, datasets, messages, rows_of
-from wekarank.batch.data_sets import find_sources
-from wekarank.cli.main import main
-from wekarank.data.attribute import Attribute
-from wekarank.data.dataset import Dataset
-from wekarank.data.io import limits, table
-from wekarank.data.io.formats import FORMATS, Format, companion_files, data_files
-from wekarank.data.io.reading import read, read_matching, read_matching_with_ids
-from wekarank.data.io.writing import write
-from wekarank.support.errors import InputError
+from wekarank import InputError, read, read_matching, write
 
-pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 
 FRUIT = [[1.5, "pear"], [7.25, "melon"], [1.75, "pear"], [6.5, "melon"]]
 SAMPLES = {
@@ -47,45 +40,40 @@ SAMPLES = {
 }
 
 
-def test_a_new_row_is_read_written_and_found_in_folders(tmp_path, monkeypatch):
-    def read_toy(source, hints):
-        rows = [[len(word), word.istitle()] for word in source.content().decode().split()]
-        return Dataset(rows, [Attribute("length"), Attribute.nominal("title", ["no", "yes"])])
-
-    def write_toy(data, stream):
-        stream.write(b" ".join(b"x" * int(length) for length in data.column(0)))
-        return ["toys keep only lengths."]
-
-    monkeypatch.setitem(FORMATS, "toy", Format((".toy",), read_toy, write_toy))
-    (path := tmp_path / "trees.toy").write_text("Oak willow")
-    assert rows_of(read(path)) == [[3, "yes"], [6, "no"]]
-    assert rows_of(read(path, ignore="title", types={1: "nominal"})) == [["3"], ["6"]]
-    assert data_files(tmp_path) == [source.path for source in find_sources(tmp_path)] == [path]
-    assert main(["convert", str(path), str(tmp_path / "copy.toy.gz")]) == 0
-    assert rows_of(read(tmp_path / "copy.toy.gz")) == [[3, "no"], [6, "no"]]
-
-
 @pytest.mark.parametrize("name", SAMPLES)
-def test_each_format_by_its_name_and_by_its_content(saved, name):
+def test_each_format_by_its_name_and_by_its_content(saved, rank, name):
     data, content = read(FIXTURES / name), (FIXTURES / name).read_bytes()
     assert (rows_of(data), data.class_index) == (SAMPLES[name], data.n_attributes - 1)
-    matched, ids = read_matching_with_ids(FIXTURES / name, data, ["last"])
-    assert matched.fingerprint == data.fingerprint
+    assert read_matching(FIXTURES / name, data).fingerprint == data.fingerprint
+    ids = rank(data, FIXTURES / name, "--id", "last").json["ids"]
     assert list(ids.values()) == [[row[-1] for row in SAMPLES[name]]]
     if name != "sailing.data":
         assert read(saved(gzip.compress(content), "download")).fingerprint == data.fingerprint
         assert read(io.BytesIO(content)).fingerprint == data.fingerprint
 
 
-def test_folders_give_each_table_once_and_pass_over_lookalikes(tmp_path):
+def test_folders_give_each_table_once_and_pass_over_lookalikes(tmp_path, found_in):
     for name in [*SAMPLES, "sailing.names"]:
         shutil.copy(FIXTURES / name, tmp_path)
     (tmp_path / "game.dat").write_bytes(b"\0\1")
     (tmp_path / "iris.data").write_text("5.1,3.5,setosa\n7,3.2,versicolor\n")
     (tmp_path / "iris.names").write_text("1. Title: Iris Plants Database\n2. Sources: Fisher\n")
-    assert [path.name for path in data_files(tmp_path)] == sorted(SAMPLES)
+    assert found_in(tmp_path) == [
+        "fruit.parquet",
+        "fruit.xlsx",
+        "gears",
+        "kilns",
+        "kites",
+        "sailing",
+    ]
     assert read(tmp_path / "iris.data").names == ("column1", "column2", "column3")
-    assert companion_files(tmp_path / "sailing.data") == [tmp_path / "sailing.names"]
+
+
+def test_the_names_file_of_c45_data_is_not_written_over(cli, tmp_path):
+    for name in ("sailing.data", "sailing.names"):
+        shutil.copy(FIXTURES / name, tmp_path)
+    done = cli("convert", "sailing.data", "sailing.names", "--format", "csv")
+    assert (done.code, "already reads" in done.err) == (2, True)
 
 
 @pytest.mark.parametrize("name", [*SAMPLES, "sailing.names", "plain.arff", "gzip.arff.gz"])
@@ -240,32 +228,37 @@ def test_numbers_typed_as_text_do_not_change_true_numbers(tmp_path):
     assert rows_of(read(workbook(tmp_path / "a.xlsx", one=cells))) == [[1.5, 1.234], [2.5, 5.678]]
 
 
-def test_workbooks_past_the_limits_are_refused_unread(tmp_path, monkeypatch):
+def test_workbooks_past_the_limits_are_refused_unread(tmp_path):
     with pytest.raises(InputError, match="reaches to XFD1048576"):
         read(workbook(tmp_path / "a.xlsx", far={"A1": "x", "XFD1048576": 1}))
-    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 100)
+    with zipfile.ZipFile(shutil.copy(FIXTURES / "fruit.xlsx", tmp_path), "a") as book:
+        book.writestr("xl/media/image.bin", "")
+        book.getinfo("xl/media/image.bin").file_size = 2_000_000_000
     with pytest.raises(InputError, match="unpacks to more"):
-        read(FIXTURES / "fruit.xlsx")
+        read(tmp_path / "fruit.xlsx")
 
 
 def test_text_saved_as_xls_is_still_csv(saved):
     assert rows_of(read(saved("x\tc\n1\ta\n", "export.xls"))) == [[1, "a"]]
 
 
-def test_parquet_keeps_a_named_index_and_spares_ignored_columns(tmp_path):
-    frame = pd.DataFrame({"tags": [[1], [2]], "c": [2, 1]}, pd.Index([2**60 + 1, 5], name="id"))
+def test_parquet_keeps_a_named_index_and_spares_ignored_columns(tmp_path, rank):
+    columns = {"tags": [[1], [2]], "x": [0.5, 1.5], "c": [2, 1]}
+    frame = pd.DataFrame(columns, pd.Index([2**60 + 1, 5], name="id"))
     frame.to_parquet(path := tmp_path / "a.parquet")
     with pytest.raises(InputError, match=r"a\.parquet: the column 'tags' holds"):
         read(path)
     data = read(path, ignore="id,tags")
-    assert rows_of(data) == [["2"], ["1"]]
-    assert read_matching_with_ids(path, data, "id")[1] == {"id": [str(2**60 + 1), "5"]}
-    assert np.array_equal(read(path, ignore="1-2", types={"c": "numeric"}).column(0), [2, 1])
+    assert rows_of(data) == [[0.5, "2"], [1.5, "1"]]
+    assert rank(data, path, "--id", "id").json["ids"] == {"id": [str(2**60 + 1), "5"]}
+    assert np.array_equal(read(path, ignore="1-3", types={"c": "numeric"}).column(0), [2, 1])
 
 
-@pytest.mark.parametrize("name", ["fruit.xlsx", "fruit.parquet"])
-def test_a_missing_extra_is_named(monkeypatch, name):
-    monkeypatch.setattr(table, "find_spec", lambda module: None)
+@pytest.mark.parametrize(
+    ("name", "library"), [("fruit.xlsx", "python_calamine"), ("fruit.parquet", "pyarrow")]
+)
+def test_a_missing_extra_is_named(monkeypatch, name, library):
+    monkeypatch.setitem(sys.modules, library, None)
     with pytest.raises(InputError, match=r"pip install 'wekarank\[formats\]'"):
         read(FIXTURES / name)
 

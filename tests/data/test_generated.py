@@ -1,14 +1,15 @@
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pytest
 from scipy import stats
 from scipy.sparse.csgraph import connected_components
 
-from wekarank.data.generated import KINDS, MAX_ROWS, generate
-from wekarank.data.generated.network import the_network
-from wekarank.evaluation.validation import evaluate
-from wekarank.support.errors import InputError
+from wekarank import InputError, evaluate, generate
+
+CLOUDS = product(["balanced", "normal", "unbalanced"], ["near", "adjacent", "distant"])
+KINDS = ["network", "poker-hand", *map("-".join, CLOUDS)]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -32,7 +33,7 @@ def test_any_number_of_rows(kind, rows):
     [
         ({"kind": "netwrk"}, "Did you mean 'network'"),
         ({"kind": "network", "rows": 0}, "from 1 to"),
-        ({"kind": "network", "rows": MAX_ROWS + 1}, "from 1 to"),
+        ({"kind": "network", "rows": 1_000_001}, "from 1 to"),
         ({"kind": "network", "rows": 2.5}, "whole number"),
         ({"kind": "network", "seed": -1}, "seed"),
     ],
@@ -96,18 +97,28 @@ def test_pairs_fall_on_any_cards_and_any_two_places():
     assert stats.chisquare(np.bincount(first_cards, minlength=52)).pvalue > 0.001
 
 
+def adjacency(faults):
+    """Each link's traffic is an attribute, named as in ``n01_n07_mbps``."""
+    matrix = np.zeros((42, 42))
+    for name in faults.names:
+        if name.endswith("_mbps"):
+            first, second = map(faults.classes.index, name.split("_")[:2])
+            matrix[first, second] = matrix[second, first] = 1
+    return matrix
+
+
 def test_the_network_has_data_zeros_shape():
     data = generate("network")
     assert (data.n_rows, data.n_attributes, len(data.classes)) == (2846, 202, 42)
     assert 10 <= data.class_counts.min() < data.class_counts.max() / 5
-    assert connected_components(the_network().adjacency)[0] == 1
+    assert connected_components(adjacency(data))[0] == 1
 
 
 def test_a_model_of_one_seed_finds_faults_of_another_and_confuses_neighbours():
     tonight = generate("network", seed=2, rows=500)
-    result = evaluate("J48", generate("network"), 1, test=tonight)
+    result = evaluate("J48", generate("network"), 1, test=tonight, rankings=True)
     assert 70 < result.cascade.accuracy[0] < 85
-    picks = result.ranking.lists[:, 0]
+    picks = np.array([tonight.classes.index(label) for label in result.rankings[:, 0]])
     wrong = picks != tonight.y
     # By chance, 9% of the wrong picks would be neighbours.
-    assert the_network().adjacency[picks[wrong], tonight.y[wrong]].mean() > 0.6
+    assert adjacency(tonight)[picks[wrong], tonight.y[wrong]].mean() > 0.6

@@ -9,9 +9,7 @@ from hypothesis import given
 from scipy import sparse
 
 from tests.data.tables import FIXTURES, assert_same, datasets, messages, rows_of
-from wekarank.data.dataset import Dataset
-from wekarank.data.io.reading import read
-from wekarank.support.errors import InputError
+from wekarank import Dataset, InputError, read
 
 
 @pytest.mark.parametrize(

@@ -1,31 +1,44 @@
+import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 
 from tests.data.tables import FIXTURES, assert_same, messages, rows_of
-from wekarank.data.attribute import Attribute
-from wekarank.data.dataset import Dataset
-from wekarank.data.io.reading import (
+from tests.data.witness import as_tested
+from wekarank import (
+    Attribute,
+    CascadeRanker,
+    Dataset,
+    InputError,
+    evaluate,
     read,
-    read_joined,
-    read_joined_with_ids,
     read_matching,
-    read_matching_with_ids,
+    write,
 )
-from wekarank.data.io.writing import write
-from wekarank.data.matching import match, without_new_classes
-from wekarank.support.errors import InputError
 
-pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 
 
 def header_of(*attributes):
     return Dataset(np.empty((0, len(attributes))), attributes, len(attributes) - 1)
 
 
-GROVE = read(FIXTURES / "plain.arff").take([])
+TREES = read(FIXTURES / "plain.arff")
+GROVE = TREES.take([])
+
+
+@pytest.fixture
+def joined(cli):
+    """What ``wekarank convert`` makes of several files, and what it says meanwhile."""
+
+    def join(files, *flags):
+        done = cli("convert", *(f"-t{file}" for file in files), "joined.arff", *flags)
+        return read("joined.arff") if done.code == 0 else None, done.err
+
+    return join
 
 
 @pytest.mark.parametrize("name", ["instance_weights.arff", "sparse.arff"])
@@ -36,17 +49,18 @@ def test_attributes_and_labels_in_another_order(name):
         Attribute("girth"),
         Attribute.nominal("soil", ["dry", "wet"]),
     )
-    matched = match(data, header)
+    matched = read_matching(FIXTURES / name, header)
     assert (matched.attributes, matched.class_index) == (header.attributes, 2)
     assert rows_of(matched) == [[tree, girth, soil] for girth, _, soil, tree in rows_of(data)]
     assert (matched.is_sparse, matched.weights.tolist()) == (data.is_sparse, data.weights.tolist())
 
 
 @pytest.mark.parametrize("name", ["plain.csv", "sparse.arff"])
-def test_an_absent_class_is_missing_and_an_absent_attribute_is_an_error(name):
-    assert match(read(FIXTURES / name, ignore="tree"), GROVE).y.tolist() == [-1] * 12
+def test_an_absent_class_is_missing_and_an_absent_attribute_is_an_error(tmp_path, name):
+    write(read(FIXTURES / name, ignore="tree"), tmp_path / name)
+    assert read_matching(tmp_path / name, GROVE).y.tolist() == [-1] * 12
     with pytest.raises(InputError, match="the attributes 'girth', 'age', but this data does not"):
-        match(read(FIXTURES / name, ignore="1-2"), GROVE)
+        as_tested(TREES, read(FIXTURES / name, ignore="1-2"))
 
 
 def test_unseen_labels_are_missing_and_counted(saved):
@@ -94,10 +108,10 @@ def test_dates_follow_the_headers_pattern_unless_told_otherwise(saved):
 
 def test_numbers_and_labels_are_converted_where_the_types_differ():
     data = Dataset([[2, 0]], [Attribute("a"), Attribute.nominal("b", ["1.5", "x"])])
-    header = header_of(Attribute("b"), Attribute.nominal("a", ["1", "2"]))
-    assert rows_of(match(data, header)) == [[1.5, "2"]]
+    train = Dataset([[0, 0], [0, 1]], [Attribute("b"), Attribute.nominal("a", ["1", "2"])], 1)
+    assert as_tested(train, data) == [[1.5, "2"]]
     with pytest.raises(InputError, match="'b' must be numeric"):
-        match(Dataset([[2, 1]], data.attributes), header)
+        as_tested(train, Dataset([[2, 1]], data.attributes))
 
 
 def test_strings_keep_their_own_table(saved):
@@ -120,78 +134,99 @@ def test_a_file_without_names_is_taken_in_order(saved):
         read_matching(saved("1,2\n"), GROVE)
 
 
-def test_ids_come_as_the_files_own_text(saved):
+def test_ids_come_as_the_files_own_text(saved, rank):
     path = saved(",id,girth,age,soil,junk\n0,007,1.50,2,dry,1/2/2020\n1,NA,3,4,wet,2/1/2020\n")
-    data, ids = read_matching_with_ids(path, GROVE, ["id,girth", "index"])
+    ids = rank(TREES, path, "--id", "id,girth", "--id", "index").json["ids"]
     assert ids == {"id": ["007", "NA"], "girth": ["1.50", "3"], "index": ["0", "1"]}
-    assert rows_of(data) == [[1.5, 2, "dry", None], [3, 4, "wet", None]]
+    assert rows_of(read_matching(path, GROVE)) == [[1.5, 2, "dry", None], [3, 4, "wet", None]]
 
 
-def test_ids_from_sparse_arff():
-    data, ids = read_matching_with_ids(FIXTURES / "sparse.arff", GROVE, ["girth", "tree"])
+def test_ids_from_sparse_arff(rank):
+    found = rank(TREES, FIXTURES / "sparse.arff", "--probabilities", "--id", "girth,tree").json
+    ids, data = found["ids"], read_matching(FIXTURES / "sparse.arff", GROVE)
     assert (ids["girth"][:3], ids["tree"][:3]) == (["0", "4.5", "?"], ["ash", "elm", "oak"])
     assert data.fingerprint == read(FIXTURES / "sparse.arff").fingerprint
+    assert found | {"ids": {}} == rank(TREES, FIXTURES / "sparse.arff", "--probabilities").json
 
 
 @pytest.mark.parametrize("is_sparse", [False, True])
-def test_new_classes_follow_the_training_classes_and_can_be_hidden(saved, is_sparse):
+def test_new_classes_follow_the_training_classes_and_are_hidden_from_the_learner(saved, is_sparse):
     data = read(saved("girth,age,soil,tree\n1,2,wet,yew\n1,2,wet,elm\n1,2,wet,\n1,2,wet,fir\n"))
     data = replace(data, values=sparse.csr_array(data.values)) if is_sparse else data
     with messages() as said:
-        matched = match(data, GROVE, new_classes=True)
-        hidden = without_new_classes(matched, GROVE)
-    assert (matched.classes, matched.y.tolist()) == ((*GROVE.classes, "yew", "fir"), [3, 1, -1, 4])
-    assert (hidden.attributes, hidden.y.tolist()) == (GROVE.attributes, [-1, 1, -1, -1])
+        result = evaluate("NaiveBayes", TREES, test=data, rankings=True)
+    assert (result.classes, result.actual.tolist()) == (
+        (*GROVE.classes, "yew", "fir"),
+        [3, 1, -1, 4],
+    )
+    unlabelled = CascadeRanker("NaiveBayes").fit(TREES).rank(data.select([0, 1, 2]))
+    assert result.rankings.tolist() == unlabelled.tolist()
     assert ["2 rows" in text and "'yew', 'fir'" in text for text in said] == [True]
 
 
-def test_joined_files_are_the_one_file_that_has_all_their_rows(saved):
+def test_joined_files_are_the_one_file_that_has_all_their_rows(saved, joined):
     first = saved("zip,remark,x,c\n01,,1,7\n02,,2,8\n", "a.csv")
     second = saved("C,x,spare,remark,zip\n9.0,3,0,bent,10\n7,4,0,,01\n", "b.csv")
     whole = read(saved(first.read_text() + "10,bent,3,9\n01,,4,7\n"))
-    with messages() as said:
-        data, ids = read_joined_with_ids([first, second], ["zip"])
-    assert (data.fingerprint, ids) == (whole.fingerprint, {"zip": ["01", "02", "10", "01"]})
-    assert any("left out 'spare'" in text for text in said)
-    assert read_joined([read(first), second]).fingerprint == whole.fingerprint
-    with pytest.raises(InputError, match=r"d\.csv: .* attribute 'c', but this data does not"):
-        read_joined([first, saved("zip,remark,x\n01,,1\n", "d.csv")])
+    data, said = joined([first, second])
+    assert data.fingerprint == whole.fingerprint
+    assert "left out 'spare'" in said
+    data, said = joined([first, saved("zip,remark,x\n01,,1\n", "d.csv")])
+    assert data is None
+    assert re.search(r"d\.csv: .* attribute 'c', but this data does not", said)
+
+
+def test_the_ids_of_joined_files_are_their_own_text(saved, cli):
+    saved("zip,x,c\n01,1,7\n02,2,8\n", "a.csv")
+    saved("C,x,zip\n8.0,3,10\n7,4,01\n", "b.csv")
+    cli("evaluate", "-ta.csv", "-tb.csv", "-x", 2, "--id", "zip", "--rankings", "lists.csv")
+    assert pd.read_csv("lists.csv", dtype=str)["zip"].tolist() == ["01", "02", "10", "01"]
+
+
+def test_a_file_joins_a_models_rows_as_it_would_their_file(saved, cli):
+    first = saved("zip,remark,x,c\n01,,1,7\n02,,2,8\n", "a.csv")
+    second = saved("C,x,spare,remark,zip\n9.0,3,0,bent,10\n7,4,0,,01\n", "b.csv")
+    CascadeRanker("ZeroR").fit(first).update(second).save("m")
+    cli("convert", "m", "rows.arff")
+    whole = read(saved(first.read_text() + "10,bent,3,9\n01,,4,7\n"))
+    assert read("rows.arff").fingerprint == whole.fingerprint
 
 
 @pytest.mark.parametrize(
     "name", ["instance_weights", "sparse", "string_attribute", "date_attribute"]
 )
-def test_joined_parts_give_back_the_whole(tmp_path, name):
+def test_joined_parts_give_back_the_whole(tmp_path, joined, name):
     data = read(FIXTURES / f"{name}.arff")
     backwards = data.select(reversed(range(data.n_attributes)))
     write(backwards.take(range(5, data.n_rows)), tmp_path / "rest.arff")
-    assert_same(read_joined([data.take(range(5)), tmp_path / "rest.arff"]), data)
+    write(data.take(range(5)), tmp_path / "first.arff")
+    assert_same(joined(["first.arff", "rest.arff"])[0], data)
 
 
-def test_text_below_the_first_files_numbers_gets_advice_that_works(saved):
+def test_text_below_the_first_files_numbers_gets_advice_that_works(saved, joined):
     files = [saved("x,c\n2,a\n", "a.csv"), saved("x,c\n5more,b\n", "b.csv")]
-    with pytest.raises(InputError, match="'x': 'nominal'"):
-        read_joined(files)
-    assert rows_of(read_joined(files, types={"x": "nominal"})) == [["2", "a"], ["5more", "b"]]
+    refused, advice = joined(files)
+    assert (refused, "--type x=nominal" in advice) == (None, True)
+    assert rows_of(joined(files, "--type", "x=nominal")[0]) == [["2", "a"], ["5more", "b"]]
 
 
-def test_columns_with_a_use_of_their_own_are_not_doubted_as_ids(saved):
-    path = saved("id,c\n" + "".join(f"T{number},{'ab'[number % 2]}\n" for number in range(30)))
-    with messages() as said:
-        read_joined([path], not_ids=["id"])
-    assert said == []
+def test_columns_with_a_use_of_their_own_are_not_doubted_as_ids(saved, cli):
+    path = saved(
+        "id,x,c\n" + "".join(f"T{number},{number / 4},{'ab'[number % 2]}\n" for number in range(30))
+    )
+    assert "If that is an id" in cli("evaluate", path, "-x", 2).err
+    assert cli("evaluate", path, "-x", 2, "--group", "id").err == ""
 
 
-def test_joining_tells_of_a_new_column_but_not_of_an_ignored_one(saved):
+def test_joining_tells_of_a_new_column_but_not_of_an_ignored_one(saved, joined):
     files = [saved("id,x,c\n1,1,p\n", "a.csv"), saved("id,x,new,c\n2,3,4,q\n", "b.csv")]
-    with messages() as said:
-        read_joined(files, ignore="id")
-    assert said == [f"{files[1]}: left out 'new', which the earlier data does not have."]
+    said = joined(files, "--ignore", "id")[1].splitlines()[:-1]
+    assert said == [f"Note: {files[1]}: left out 'new', which the earlier data does not have."]
 
 
-def test_joining_takes_the_fraction_off_signed_classes(saved):
+def test_joining_takes_the_fraction_off_signed_classes(saved, joined):
     files = [saved("x,c\n1,1\n2,-1\n", "a.csv"), saved("x,c\n1,-2.0\n2,\n3,3.0\n", "b.csv")]
-    assert read_joined(files).classes == ("1", "-1", "-2", "3")
+    assert joined(files)[0].classes == ("1", "-1", "-2", "3")
 
 
 def test_a_later_file_with_the_month_first_is_told(saved):

@@ -11,13 +11,18 @@ from scipy.io import arff
 from sklearn.tree import DecisionTreeClassifier
 
 from tests.data.tables import FIXTURES, HEADER, messages, rows_of
-from wekarank.data.attribute import Attribute
-from wekarank.data.dataset import Dataset
-from wekarank.data.io.reading import as_dataset, as_matching, read, read_matching
-from wekarank.ranker.estimator import CascadeRanker
-from wekarank.support.errors import InputError
+from tests.data.witness import as_ranked, as_tested
+from wekarank import (
+    Attribute,
+    CascadeRanker,
+    Dataset,
+    InputError,
+    cross_validate,
+    read,
+    read_matching,
+)
 
-pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 
 
 def told(function, *given, **options):
@@ -66,7 +71,7 @@ def test_a_stated_header_line_keeps_a_row_of_totals(saved):
         ("x,c\n04.1,a\n12.5,b\n", [[4.1, "a"], [12.5, "b"]], "'nominal'"),
         ("w:h:c\n1.5:2:a\n2.5:3:b\n", [[1.5, 2, "a"], [2.5, 3, "b"]], "':' as separator"),
         ("w~c\n1.5~a\n2.5~b\n", [[1.5, "a"], [2.5, "b"]], "'~' as separator"),
-        ("10:30\n11:45\n12:00\n", [["11:45"], ["12:00"]], ""),
+        ("10:30\n11:45\n12:00\n", [["11:45"], ["12:00"]], None),
         (
             "c\tid\tx\nd\tstring\tc\nclass\tmeta\t\na\tT1\t1\nb\tT2\t2\n",
             [["a", 1], ["b", 2]],
@@ -85,12 +90,12 @@ def test_a_stated_header_line_keeps_a_row_of_totals(saved):
             "multi-label data for MEKA, whose last 2",
         ),
         ("@attribute c {'a b','a\xa0b'}\n@data\n'a b'\n", None, "differ only in a kind of space"),
-        ("@attribute c {'a b',c}\n@data\n'a\xa0b'\n", [["a b"]], ""),
+        ("@attribute c {'a b',c}\n@data\n'a\xa0b'\n", [["a b"]], None),
     ],
 )
 def test_files(saved, text, rows, word):
     data, said = told(read, saved(text))
-    assert word in said
+    assert (word in said) if word else (said == "")
     assert rows is None or rows_of(data) == rows
 
 
@@ -142,7 +147,9 @@ def test_open_files_and_standard_input_are_read_like_paths(monkeypatch, name):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
     with path.open(encoding="latin-1") as text, path.open("rb") as raw:
         for file in (text, raw, "-", io.StringIO(content.decode("latin-1"))):
-            assert as_dataset(file).fingerprint == read(path).fingerprint
+            assert read(file).fingerprint == read(path).fingerprint
+        raw.seek(0)
+        assert as_tested(raw, path) == rows_of(read(path))
         assert (text.closed, raw.closed) == (False, False)
     with pytest.raises(InputError, match="has been closed"):
         read(raw)
@@ -150,7 +157,7 @@ def test_open_files_and_standard_input_are_read_like_paths(monkeypatch, name):
 
 @pytest.mark.parametrize("given", [3, None, np.zeros((2, 2))])
 def test_what_is_no_table_is_named(given):
-    for function in (read, as_dataset):
+    for function in (read, lambda data: cross_validate("J48", data)):
         with pytest.raises(InputError, match=f"not {type(given).__name__}"):
             function(given)
 
@@ -158,8 +165,8 @@ def test_what_is_no_table_is_named(given):
 def test_text_in_a_column_that_was_empty_in_training_is_not_used(saved):
     header = read(saved("x,remark,c\n1,,a\n2,,b\n"))
     for new in (saved("x,remark\n3,leaning\n", "b.csv"), pd.DataFrame({"x": [3], "remark": "a"})):
-        data, said = told(as_matching, new, header)
-        assert (rows_of(data), "empty in training" in said) == ([[3, None, None]], True)
+        rows, said = told(as_ranked, header, new)
+        assert (rows, "empty in training" in said) == ([[3, None]], True)
 
 
 def test_a_second_file_is_not_advised_settings_that_it_ignores(saved):
@@ -186,8 +193,8 @@ def test_numbers_as_text_are_doubted_unless_meant_or_matched():
     assert "'x' looks like numbers" in told(Dataset.from_frame, frame)[1]
     assert told(Dataset.from_frame, frame.astype("category"))[1] == ""
     numeric, said = told(Dataset.from_frame, frame, types={"x": "numeric"})
-    matched, more = told(as_matching, frame, numeric)
-    assert (said, more, matched.column(0)[1]) == ("", "", 1.5)
+    matched, more = told(as_ranked, numeric, frame[["x"]][:2])
+    assert (said, more, matched[1][0]) == ("", "", 1.5)
 
 
 def test_booleans_and_zero_or_one_match_each_other():
@@ -195,7 +202,7 @@ def test_booleans_and_zero_or_one_match_each_other():
     numbers = booleans.astype({"wet": int})
     for trained, new in ((booleans, numbers), (numbers, booleans)):
         header = Dataset.from_frame(trained)
-        assert as_matching(new, header).fingerprint == header.fingerprint
+        assert as_tested(header, new) == rows_of(header)
 
 
 def test_arrow_columns_are_read_as_their_plain_twins():
@@ -211,7 +218,7 @@ def test_arrow_columns_are_read_as_their_plain_twins():
 
 
 def test_a_zone_on_one_side_only_is_pointed_out(saved):
-    naive = pd.DataFrame({"on": pd.to_datetime(["2024-05-06 08:00"]), "c": "a"})
+    naive = pd.DataFrame({"on": pd.to_datetime(["2024-05-06 08:00"] * 2), "c": ["a", "b"]})
     tokyo = naive.assign(on=naive["on"].dt.tz_localize("Asia/Tokyo"))
     utc = tokyo.assign(on=tokyo["on"].dt.tz_convert("UTC"))
     files = [saved(frame.to_csv(index=False), f"{n}.csv") for n, frame in enumerate([naive, tokyo])]
@@ -220,11 +227,10 @@ def test_a_zone_on_one_side_only_is_pointed_out(saved):
         *((files[1], naive, True), (tokyo, utc, False), (tokyo, files[1], False)),
         (utc, naive, False),
     ]:
-        header = as_dataset(trained)
-        assert ("no time zone" in told(as_matching, new, header)[1]) == is_doubted
-    zoned = as_dataset(tokyo)
+        assert ("no time zone" in told(as_tested, trained, new)[1]) == is_doubted
+    zoned = Dataset.from_frame(tokyo)
     assert Attribute(**zoned.attributes[0].to_json()).zone == "Asia/Tokyo"
-    assert zoned.fingerprint == as_dataset(utc).fingerprint
+    assert zoned.fingerprint == Dataset.from_frame(utc).fingerprint
 
 
 @pytest.mark.parametrize(

@@ -4,29 +4,31 @@ import os
 import threading
 import zipfile
 
+import numpy as np
 import pytest
 
-from tests.data.tables import FIXTURES, HEADER, messages, rows_of
+from tests.data.tables import FIXTURES, HEADER, LARGE, large_arff, messages, rows_of
 from tests.helpers import run_python
-from wekarank.data.io import limits, text_source
-from wekarank.data.io.formats import data_files
-from wekarank.data.io.reading import read
-from wekarank.support.errors import InputError
+from wekarank import InputError, read
 
 CASES = json.loads((FIXTURES / "expected.json").read_text(encoding="utf-8"))["files"]
 
-pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 
 
-@pytest.fixture(params=["careful", "quick"])
-def either_way(request, monkeypatch):
-    if request.param == "quick":
-        monkeypatch.setattr(limits, "LARGE_FILE_BYTES", 0)
+def enlarged(name):
+    """A fixture's bytes as a large file, and how many times that has the rows."""
+    content = (FIXTURES / name).read_bytes()
+    if name.endswith(".gz"):
+        return gzip.compress(large_arff(gzip.decompress(content)), 1), 1
+    if name.endswith(".arff"):
+        return large_arff(content), 1
+    rows = content.partition(b"\n")[2]
+    return content + rows * (LARGE // len(rows)), 1 + LARGE // len(rows)
 
 
-@pytest.mark.usefixtures("either_way")
 @pytest.mark.parametrize("name", [name for name in CASES if "rows" in CASES[name]])
-def test_ordinary_files(name):
+def test_ordinary_files(saved, name):
     data, expected = read(FIXTURES / name), CASES[name]
     assert [(a.name, a.kind, a.date_format) for a in data.attributes] == [
         (entry["name"], entry["type"], entry.get("format")) for entry in expected["attributes"]
@@ -37,12 +39,18 @@ def test_ordinary_files(name):
     assert data.weights.tolist() == expected["weights"]
     assert data.class_index == data.n_attributes - 1
 
+    content, times = enlarged(name)
+    large = read(saved(content, name))
+    assert large.take(range(data.n_rows)).fingerprint == data.fingerprint
+    np.testing.assert_array_equal(large.dense(), np.tile(data.dense(), (times, 1)))
 
-@pytest.mark.usefixtures("either_way")
+
 @pytest.mark.parametrize("name", [name for name in CASES if "error" in CASES[name]])
-def test_faulty_files(name):
+@pytest.mark.parametrize("is_large", [False, True])
+def test_faulty_files(saved, name, is_large):
+    path = saved(enlarged(name)[0], name) if is_large else FIXTURES / name
     with pytest.raises(InputError) as caught:
-        read(FIXTURES / name)
+        read(path)
     assert caught.value.line == CASES[name]["error"]["line"]
     assert all(word in caught.value.message for word in CASES[name]["error"]["must_name"])
     assert name in str(caught.value)
@@ -62,10 +70,8 @@ def test_encodings_and_line_ends(saved, name, end, encoding):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-le", "utf-16-be"])
-def test_an_accent_far_down_a_long_file_decides_its_encoding(saved, monkeypatch, encoding):
-    monkeypatch.setattr(text_source, "_CHUNK_BYTES", 512)
-    monkeypatch.setattr(text_source, "_EVIDENCE_BYTES", 1024)
-    text = "x,c\n" + "1,oak\n" * 999 + "2,chêne\n"
+def test_an_accent_far_down_a_long_file_decides_its_encoding(saved, encoding):
+    text = "x,remark,c\n" + f"1,{'sound ' * 1600},oak\n" * 999 + "2,,chêne\n"
     assert read(saved(text.encode(encoding))).classes == ("oak", "chêne")
 
 
@@ -126,28 +132,24 @@ def test_a_broken_workbook_is_named(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("limit", "value", "content", "line"),
+    ("make", "limit", "line"),
     [
-        ("MAX_LINE_LENGTH", 70_000, HEADER + "1,a\n" + "1" * 3_000_000, 6),
-        ("MAX_LINE_LENGTH", 70_000, "% " + "x" * 200_000 + "\n" + HEADER, 1),
-        ("MAX_ATTRIBUTES", 1, HEADER + "1,a\n", 3),
-        ("MAX_ATTRIBUTES", 1, "x,c\n1,a\n", 1),
-        ("MAX_UNPACKED_BYTES", 1000, gzip.compress(b"x,c\n" + b"1,a\n" * 300, mtime=0), None),
+        (lambda: HEADER + "1,a\n" + "1" * 32_000_001, "32,000,000", 6),
+        (lambda: "% " + "x" * 32_000_000 + "\n" + HEADER, "32,000,000", 1),
+        (
+            lambda: "".join(f"@attribute a{n} real\n" for n in range(10**6 + 1)),
+            "1,000,000",
+            10**6 + 1,
+        ),
+        (lambda: "x," * 10**6 + "c\n" + "1," * 10**6 + "a\n", "1,000,000", 1),
+        (lambda: gzip.compress(b"1,a\n" * 2_500_000) * 1000, "2,000,000,000", None),
     ],
     ids=["row", "header line", "attributes", "columns", "unpacked"],
 )
-def test_limits(saved, monkeypatch, limit, value, content, line):
-    monkeypatch.setattr(limits, limit, value)
-    with pytest.raises(InputError, match="limit") as caught:
-        read(saved(content))
+def test_the_manuals_limits(saved, make, limit, line):
+    with pytest.raises(InputError, match=f"limit of {limit}") as caught:
+        read(saved(make()))
     assert caught.value.line == line
-
-
-def test_a_gzip_file_just_within_the_limit_is_read(saved, monkeypatch):
-    content = b"x,c\n" + b"".join(b"%d,a\n" % (n * 7919 % 100_003) for n in range(20_000))
-    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", len(content))
-    monkeypatch.setattr(text_source, "_CHUNK_BYTES", 4096)
-    assert read(saved(gzip.compress(content))).n_rows == 20_000
 
 
 @pytest.mark.parametrize("name", ["plain.arff", "plain.csv", "sparse.arff"])
@@ -225,20 +227,17 @@ def test_ids_are_doubted(saved):
     assert ["'PassengerId', 'name'. If that is an id" in text for text in said] == [True]
 
 
-def test_data_files_of_a_folder(tmp_path):
+def test_data_files_of_a_folder(tmp_path, cli, found_in):
     for name in ["b.CSV", "a.arff.gz", "c.tsv", "notes.txt", "._a.arff", "~$b.csv", "d.gz"]:
-        (tmp_path / name).touch()
+        (tmp_path / name).write_text(HEADER + "1,a\n2,b\n" * 2 + f"{sum(name.encode())},a\n")
     (tmp_path / "e.csv").mkdir()
-    assert [path.name for path in data_files(tmp_path)] == ["a.arff.gz", "b.CSV", "c.tsv"]
-    with pytest.raises(InputError, match="has no"):
-        data_files(tmp_path / "e.csv")
+    assert found_in(tmp_path) == ["a", "b", "c"]
+    assert "holds no data file" in cli("batch", "e.csv", "-o", "results").err
 
 
-def test_small_files_need_no_heavy_import():
-    code = (
-        "import sys; from wekarank.cli.main import main;"
-        f"assert main(['info', 'iris']) == main(['info', {str(FIXTURES / 'plain.csv')!r}]) == 0;"
-        "assert not {'pandas', 'scipy', 'jpype', 'matplotlib'} & set(sys.modules)"
-    )
-    outcome = run_python("-c", code)
-    assert outcome.code == 0, outcome.err
+@pytest.mark.parametrize("name", ["iris", FIXTURES / "plain.csv"])
+def test_small_files_need_no_heavy_import(name):
+    done = run_python("-X", "importtime", "-m", "wekarank", "info", name)
+    imported = {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
+    assert done.code == 0, done.err
+    assert imported & {"numpy", "pandas", "scipy", "jpype", "matplotlib"} == {"numpy"}

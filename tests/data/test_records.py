@@ -1,7 +1,9 @@
 """Dicts and lines must give what the same rows give in a file."""
 
 import datetime
+import io
 import json
+import sys
 from decimal import Decimal
 
 import numpy as np
@@ -9,26 +11,53 @@ import pandas as pd
 import pytest
 
 from tests.data.tables import FIXTURES, messages, rows_of
-from wekarank.data.attribute import Attribute
-from wekarank.data.dataset import Dataset
-from wekarank.data.io.lines import LineReader
-from wekarank.data.io.reading import read, read_matching_with_ids
-from wekarank.data.io.records import RecordMatcher
-from wekarank.support.errors import InputError
+from tests.data.witness import as_ranked
+from wekarank import Attribute, CascadeRanker, Dataset, InputError, read
 
-pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 
 GROVE = read(FIXTURES / "plain.arff")
 ROW = {"girth": 1.5, "age": 10, "soil": "wet"}
 DAY = 86_400_000
+DATES = Dataset(
+    [[0, 0], [9 * DAY, 0], [99 * DAY, 1]],
+    [Attribute("on", "date", date_format="dd/MM/yyyy"), Attribute.nominal("c", "pq")],
+    1,
+)
+
+
+@pytest.fixture
+def stream(rank, monkeypatch):
+    """The records that ``rank --stream`` answers this text with, and what it says meanwhile."""
+
+    def answer(text, *flags, train=GROVE):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+        done = rank(train, "--stream", "--probabilities", *flags)
+        assert done.code == 0, done.err
+        return [json.loads(line) for line in done.out.splitlines()], done.err
+
+    return answer
+
+
+def assert_read_as(records, rows, train=GROVE):
+    """The `rank` fixture's model is nearly linear, so its probabilities tell any two rows apart."""
+    ranker = CascadeRanker("Logistic -R 1000").fit(train)
+    assert len(set(ranker.predict_proba(train).max(axis=1))) == train.n_rows
+    names = train.names[:-1]
+    expected = ranker.predict_proba([dict(zip(names, row, strict=True)) for row in rows])
+    found = [record["probabilities"][0] for record in records]
+    assert found == pytest.approx(expected.max(axis=1).tolist(), rel=1e-14, abs=0)
 
 
 @pytest.mark.parametrize("name", ["missing_values_and_class", "string_attribute", "date_attribute"])
 def test_dicts_give_the_rows_that_they_came_from(name):
     data = read(FIXTURES / f"{name}.arff")
+    records = data.to_frame().to_dict("records")
     with messages() as said:
-        matched = RecordMatcher(data.take([])).match(data.to_frame().to_dict("records"))
-    assert (rows_of(matched), matched.class_index, said) == (rows_of(data), data.class_index, [])
+        assert as_ranked(data, records) == [row[:-1] for row in rows_of(data)]
+    assert said == []
+    # A nearest neighbour gets every row right, if the dicts' classes are read too.
+    assert CascadeRanker("IBk", filters="RemoveType -T string").fit(data).score(records) == 1
 
 
 @pytest.mark.parametrize(
@@ -39,9 +68,7 @@ def test_dicts_give_the_rows_that_they_came_from(name):
     ],
 )
 def test_spellings_of_a_number(cell, value):
-    matched = RecordMatcher(GROVE).match({**ROW, "girth": cell, "spare": []})
-    assert rows_of(matched) == [[value, 10, "wet", None]]
-    assert matched.attributes is GROVE.attributes
+    assert as_ranked(GROVE, {**ROW, "girth": cell, "spare": []}) == [[value, 10, "wet"]]
 
 
 @pytest.mark.parametrize(
@@ -50,8 +77,7 @@ def test_spellings_of_a_number(cell, value):
 )
 def test_a_guess_at_a_number_is_told_as_in_a_file(cell, value, guess):
     with messages() as said:
-        matched = RecordMatcher(GROVE).match({**ROW, "girth": cell})
-    assert rows_of(matched)[0][0] == value
+        assert as_ranked(GROVE, {**ROW, "girth": cell})[0][0] == value
     assert guess in said[0]
 
 
@@ -66,60 +92,60 @@ def test_a_guess_at_a_number_is_told_as_in_a_file(cell, value, guess):
         ({**ROW, "age": np.timedelta64(5, "s")}, "'age' must be numeric"),
         ({**ROW, "soil": {}}, "'soil' must be nominal"),
         ({"girth": 1, "soil": "wet"}, "has the attribute 'age'"),
-        ([[1, 2]], "must be a dict"),
+        ([ROW, [1, 2]], "must be a dict"),
     ],
 )
 def test_bad_dicts(record, cause):
     with pytest.raises(InputError, match=cause):
-        RecordMatcher(GROVE).match(record)
+        as_ranked(GROVE, record)
 
 
-def test_unseen_labels_and_retyped_names():
+def test_unseen_labels_and_retyped_names(stream):
     record = {"Girth": 1, "age": 2, "soil": "bog", "TREE": "yew"}
     with messages() as said:
-        assert rows_of(RecordMatcher(GROVE).match(record)) == [[1, 2, None, None]]
+        assert as_ranked(GROVE, record) == [[1, 2, None]]
     assert any("'soil' counts as missing in 1 row" in text for text in said)
-    assert rows_of(RecordMatcher(GROVE).match(record, new_classes=True)) == [[1, 2, None, "yew"]]
+    assert stream(json.dumps(record))[0][0]["actual"] == "yew"
 
 
 def test_dates_of_every_kind():
-    header = Dataset(np.empty((0, 1)), [Attribute("on", "date", date_format="dd/MM/yyyy")])
     cells = [
         *("02/01/1970", "1970-01-02", datetime.date(1970, 1, 2), np.datetime64("1970-01-02")),
         pd.Timestamp("1970-01-02 09:00", tz="Asia/Tokyo"),
     ]
-    matched = RecordMatcher(header).match([{"on": cell} for cell in [*cells, pd.NaT]])
-    assert rows_of(matched) == [[DAY]] * 5 + [[None]]
-
-
-def streamed(text, ids=(), **options):
-    reader = LineReader(GROVE, ids, **options)
-    answers = list(filter(None, map(reader.read, text.splitlines(keepends=True))))
-    texts = {name: [each[name][0] for _, each in answers] for name in answers[0][1]}
-    return [rows_of(data)[0] for data, _ in answers], texts
+    assert as_ranked(DATES, [{"on": cell} for cell in [*cells, pd.NaT]]) == [[DAY]] * 5 + [[None]]
 
 
 @pytest.mark.parametrize(
-    ("text", "ids", "options"),
+    ("text", "flags"),
     [
-        ('\ufeffid,soil,AGE,girth\r\n007,wet,3,1.5\r\n\r\n"a,b", dry ,NA,\r\n', ["id"], {}),
-        ("sep=;\ngirth;age;soil;tree\n1,5;2;wet;oak\n2;1.200;dry;\n", [], {}),
-        (",girth,age,soil\n0,1,-999,wet\n# later\n1,2,3,dry\n", ["index"], {"missing": "-999"}),
-        ("1,2,dry\n3,4,wet\n", [], {}),
-        ("girth\tage\tsoil\n1\t2\twet\ngirth\tage\tsoil\n3\t4\tdry\n", [], {}),
+        ('\ufeffid,soil,AGE,girth\r\n007,wet,3,1.5\r\n\r\n"a,b", dry ,NA,\r\n', "--id id"),
+        ("sep=;\ngirth;age;soil;tree\n1,5;2;wet;oak\n2;1.200;dry;\n", ""),
+        (",girth,age,soil\n0,1,-999,wet\n# later\n1,2,3,dry\n", "--id index --missing -999"),
+        ("1,2,dry\n3,4,wet\n", ""),
+        ("girth\tage\tsoil\n1\t2\twet\ngirth\tage\tsoil\n3\t4\tdry\n", ""),
     ],
 )
-def test_lines_of_csv_give_what_the_file_gives(saved, text, ids, options):
-    data, texts = read_matching_with_ids(saved(text), GROVE, ids, **options)
-    assert streamed(text, ids, **options) == (rows_of(data), texts)
+def test_lines_of_csv_give_what_the_file_gives(saved, rank, stream, text, flags):
+    whole = rank(GROVE, saved(text), "--probabilities", *flags.split()).json
+    records, _ = stream(text, *flags.split())
+    assert [record["probabilities"] for record in records] == whole["probabilities"]
+    ids = {name: [record["ids"][name] for record in records] for name in records[0]["ids"]}
+    assert ids == whole["ids"]
+    assert [record["actual"] for record in records] == ["oak" if "oak" in text else None, None]
 
 
-def test_lines_of_json():
+def test_lines_of_json(stream):
     text = json.dumps({**ROW, "id": 7}) + "\n" + json.dumps({**ROW, "age": None, "id": "x"})
-    rows = [[1.5, 10, "wet", None], [1.5, None, "wet", None]]
-    assert streamed(text, ["id"]) == (rows, {"id": ["7", "x"]})
-    text = json.dumps({**ROW, "not": ["oak"]}) + "\n" + json.dumps(ROW)
-    assert streamed(text, ["not"], optional=["not"])[1] == {"not": ['["oak"]', ""]}
+    records, _ = stream(text, "--id", "id")
+    assert_read_as(records, [[1.5, 10, "wet"], [1.5, None, "wet"]])
+    assert [record["ids"] for record in records] == [{"id": "7"}, {"id": "x"}]
+
+
+def test_a_line_of_json_may_list_its_exclusions_or_lack_them(stream):
+    text = json.dumps({**ROW, "not": ["ash", "elm"]}) + "\n" + json.dumps(ROW)
+    records, _ = stream(text, "--exclude-column", "not")
+    assert [record["ranking"] for record in records] == [["oak"], ["ash"]]
 
 
 @pytest.mark.parametrize(
@@ -135,48 +161,41 @@ def test_lines_of_json():
     ],
     ids=lambda text: text[:12],
 )
-def test_a_stream_goes_on_after_a_bad_line(top, bad, cause, good):
-    reader = LineReader(GROVE)
-    reader.read(top)
-    with pytest.raises(InputError, match=f"line 2: .*{cause}"):
-        reader.read(bad)
-    assert rows_of(reader.read(good)[0]) == [[1.5, 10, "wet", None]]
+def test_a_stream_goes_on_after_a_bad_line(stream, top, bad, cause, good):
+    *_, refusal, answer = stream(f"{top}\n{bad}\n{good}\n")[0]
+    assert (refusal["line"], cause in refusal["error"]) == (2, True)
+    assert_read_as([answer], [[1.5, 10, "wet"]])
 
 
-def test_only_numeric_attributes_show_a_streams_decimal_mark():
-    assert streamed('girth,age,soil,remark\n1.234,2,wet,"1,5"\n')[0] == [[1.234, 2, "wet", None]]
+def test_only_numeric_attributes_show_a_streams_decimal_mark(stream):
+    assert_read_as(stream('girth,age,soil,remark\n1.234,2,wet,"1,5"\n')[0], [[1.234, 2, "wet"]])
 
 
 @pytest.mark.parametrize("first", ["1.234", "1.5"])
-def test_a_stream_never_changes_its_decimal_mark(first):
-    reader = LineReader(GROVE)
-    reader.read("girth;age;soil")
-    reader.read(f"{first};2;wet")
-    with pytest.raises(InputError, match=r"line 3: .*decimal point"):
-        reader.read("1,5;2;wet")
-    assert reader.read("1.234;2;wet")[0].values[0, 0] == 1.234
+def test_a_stream_never_changes_its_decimal_mark(stream, first):
+    _, refusal, answer = stream(f"girth;age;soil\n{first};2;wet\n1,5;2;wet\n1.234;2;wet\n")[0]
+    assert (refusal["line"], "decimal point" in refusal["error"]) == (3, True)
+    assert_read_as([answer], [[1.234, 2, "wet"]])
 
 
-def test_a_stream_tells_of_thousands_separators():
-    with messages() as said:
-        streamed('girth,age,soil\n1.5,"1,400",wet\n')
-    assert "commas as thousands separators" in said[0]
+def test_a_stream_tells_of_thousands_separators(stream):
+    records, said = stream('girth,age,soil\n1.5,"1,400",wet\n')
+    assert_read_as(records, [[1.5, 1400, "wet"]])
+    assert "commas as thousands separators" in said
 
 
-def test_a_stream_tells_of_a_comment():
-    with messages() as said:
-        streamed("girth,age,soil\n#1,2\n1,2,wet\n")
-    assert said == ["skipped the comment on line 2."]
+def test_a_stream_tells_of_a_comment(stream):
+    said = stream("girth,age,soil\n#1,2\n1,2,wet\n")[1]
+    assert said == "Warning: skipped the comment on line 2.\n"
 
 
-def test_a_number_that_means_missing_need_not_be_text():
-    matched = RecordMatcher(GROVE, missing="-999").match({**ROW, "age": -999})
-    assert rows_of(matched) == [[1.5, None, "wet", None]]
+def test_a_number_that_means_missing_need_not_be_text(stream):
+    records, _ = stream(json.dumps({**ROW, "age": -999}), "--missing", "-999")
+    assert_read_as(records, [[1.5, None, "wet"]])
 
 
-def test_one_date_cannot_swap_the_day_and_the_month():
-    header = Dataset(np.empty((0, 1)), [Attribute("on", "date", date_format="dd/MM/yyyy")])
+def test_one_date_cannot_swap_the_day_and_the_month(stream):
     with pytest.raises(InputError, match="date:MM/dd/yyyy"):
-        RecordMatcher(header).match({"on": "01/14/1970"})
-    matcher = RecordMatcher(header, types={"on": "date:MM/dd/yyyy"})
-    assert rows_of(matcher.match({"on": "01/14/1970"})) == [[13 * DAY]]
+        as_ranked(DATES, {"on": "01/14/1970"})
+    records, _ = stream('{"on": "01/14/1970"}', "--type", "on=date:MM/dd/yyyy", train=DATES)
+    assert_read_as(records, [[datetime.date(1970, 1, 14)]], DATES)

@@ -8,14 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.data.tables import FIXTURES, assert_same, datasets, doubles, messages, rows_of, texts
-from wekarank.data.attribute import Attribute
-from wekarank.data.dataset import Dataset
-from wekarank.data.io.csv.output import csv_text, write_csv
-from wekarank.data.io.reading import read, read_matching
-from wekarank.data.io.writing import write
-from wekarank.support.errors import InputError
+from wekarank import Attribute, Dataset, InputError, read, read_matching, write
 
-pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 
 
 @pytest.fixture(scope="module")
@@ -106,21 +101,15 @@ def test_an_unknown_suffix_is_refused(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "'=1", "''-x", '=HYPERLINK("a";"b")', "-inf"]
+FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "'=1", "''-x", '=HYPERLINK("a";"b")', "-inf", "\t=1"]
 
 
 def test_formulas_stay_text_and_come_back(tmp_path):
     labels = [*FORMULAS, "-1.5", "+", "-", "it's", "'quoted'"]
-    write_csv([["=name", "c"], *([-2.5, label] for label in labels)], tmp_path / "a.csv")
+    attributes = [Attribute("=name"), Attribute.nominal("c", labels)]
+    write(Dataset([[-2.5, code] for code in range(len(labels))], attributes, 1), tmp_path / "a.csv")
     cells = list(csv.reader(io.StringIO((tmp_path / "a.csv").read_text())))
     assert cells[0] == ["'=name", "c"]
     assert cells[1:] == [["-2.5", "'" * (label in FORMULAS) + label] for label in labels]
     data = read(tmp_path / "a.csv")
     assert (data.names, data.classes) == (("=name", "c"), tuple(labels))
-
-
-def test_kinds_of_cell(capsys):
-    row = [None, np.nan, np.float32(0.5), np.int64(-3), 2.0, True, "a;=1", "\t=1"]
-    assert csv_text([row, [None]]) == ',,0.5,-3,2,True,"a;=1","\'\t=1"\n""\n'
-    write_csv([["a", 1]])
-    assert capsys.readouterr().out == "a,1\n"
