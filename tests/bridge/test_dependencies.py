@@ -3,11 +3,19 @@ import zipfile
 
 import pytest
 
+import wekarank as wr
+from tests.bridge.public import full_line
+from tests.weka_oracle import J
 from wekarank.bridge.dependencies import brings_code, outside_digest
-from wekarank.bridge.jvm import start
-from wekarank.bridge.learner import WekaLearner
 
 COSTS = "3 3\n0 1 1\n1 0 {}\n1 1 0\n"
+
+
+def is_stored(line):
+    """Whether a batch in the working folder has this learner's results, which it now gets."""
+    counts = wr.run_batch("iris", line, "results", folds=2, jobs=1, reports=False).counts
+    assert counts["failed"] == 0
+    return counts["reused"] == 1
 
 
 def jar(file, entry, content="1"):
@@ -20,14 +28,14 @@ def jar(file, entry, content="1"):
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     # The settings that tests change below must not reach the JVM.
-    start()
+    J("weka.core.Version")
     monkeypatch.chdir(tmp_path)
     (tmp_path / "my costs").mkdir()
 
 
 @pytest.mark.parametrize("line", ["J48", "SMO", "FilteredClassifier -F StringToWordVector"])
 def test_a_line_that_says_everything_has_no_digest(line):
-    assert outside_digest(WekaLearner(line).command) == ""
+    assert outside_digest(full_line(line)) == ""
 
 
 @pytest.mark.parametrize(
@@ -39,12 +47,12 @@ def test_a_line_that_says_everything_has_no_digest(line):
         r'Vote -B J48 -B "CostSensitiveClassifier -C \"{}/iris.cost\""',
     ],
 )
-def test_the_digest_follows_a_cost_matrix(tmp_path, line):
-    digests = []
+def test_a_batch_computes_again_when_a_cost_matrix_changes(tmp_path, line):
+    stored = []
     for cost in (1, 9, 1):
         (tmp_path / "my costs/iris.cost").write_text(COSTS.format(cost))
-        digests.append(outside_digest(WekaLearner(line.format(tmp_path / "my costs")).command))
-    assert digests[0] == digests[2] != digests[1]
+        stored.append(is_stored(line.format(tmp_path / "my costs")))
+    assert stored == [False, False, True]
 
 
 def test_a_users_jar_has_the_digest_that_stores_already_hold(tmp_path, monkeypatch):

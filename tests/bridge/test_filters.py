@@ -4,30 +4,29 @@ import numpy as np
 import pytest
 
 import wekarank as wr
-from wekarank.bridge.instances import load_table
-from wekarank.bridge.jvm import java_class
+from tests.bridge.public import evaluated, full_line
+from tests.weka_oracle import J, classes_below, classifier, command_of
 from wekarank.bridge.learner import WekaLearner
-from wekarank.bridge.learner_lines import FILTER, known_classes
-from wekarank.cascade.learner import choose_learner
 
 DISCRETIZE = "weka.filters.supervised.attribute.Discretize"
+ZERO_R = "weka.classifiers.rules.ZeroR"
 
 
 def made(name, *options):
-    instance = java_class(f"weka.{name}")()
-    instance.setOptions(java_class("java.lang.String")[:](options))
+    instance = J(f"weka.{name}")()
+    instance.setOptions(J("java.lang.String")[:](options))
     return instance
 
 
 def wekas_confusion(data, filters):
     chain = made("filters.MultiFilter")
     chain.setFilters(filters)
-    classifier = java_class("weka.classifiers.meta.FilteredClassifier")()
+    classifier = J("weka.classifiers.meta.FilteredClassifier")()
     classifier.setFilter(chain if len(filters) > 1 else filters[0])
     classifier.setClassifier(made("classifiers.trees.J48", "-M", "3"))
-    rows = load_table(data).subset()
-    evaluation = java_class("weka.classifiers.Evaluation")(rows)
-    evaluation.crossValidateModel(classifier, rows, 5, java_class("java.util.Random")(1))
+    rows = wr.to_instances(data).jobject
+    evaluation = J("weka.classifiers.Evaluation")(rows)
+    evaluation.crossValidateModel(classifier, rows, 5, J("java.util.Random")(1))
     return np.array(evaluation.confusionMatrix())
 
 
@@ -49,7 +48,7 @@ def wekas_confusion(data, filters):
 def test_filters_give_what_wekas_filtered_classifier_does(lines, classes):
     glass = wr.read("glass")
     expected = wekas_confusion(glass, [made(f"filters.{name}", *rest) for name, *rest in classes])
-    result = wr.cross_validate(choose_learner("J48 -M 3", filters=lines), glass, k=1, folds=5)
+    result = wr.cross_validate("J48 -M 3", glass, k=1, folds=5, filters=lines)
     np.testing.assert_array_equal(result.cascade.confusion[0], expected)
     assert (expected != wekas_confusion(glass, [made("filters.AllFilter")])).any()
 
@@ -58,17 +57,17 @@ def test_selecting_attributes_for_labels_of_pure_noise_scores_chance():
     random = np.random.default_rng(1)
     noise = wr.Dataset.from_arrays(random.normal(size=(60, 1000)), np.arange(60) % 2)
     selection = "AttributeSelection -E CorrelationAttributeEval -S 'Ranker -N 20'"
-    honest = wr.cross_validate(choose_learner("NaiveBayes", filters=selection), noise, folds=5)
+    honest = wr.cross_validate("NaiveBayes", noise, folds=5, filters=selection)
     assert 30 < honest.cascade.accuracy[0] < 70
 
     # The same filter, fitted on all the rows first, finds what is not there.
     ranker = ("-E", "CorrelationAttributeEval", "-S", "Ranker -N 20")
     leaky, rows = (
         made("filters.supervised.attribute.AttributeSelection", *ranker),
-        load_table(noise),
+        wr.to_instances(noise).jobject,
     )
-    leaky.setInputFormat(rows.subset())
-    leaked = wr.from_instances(java_class("weka.filters.Filter").useFilter(rows.subset(), leaky))
+    leaky.setInputFormat(rows)
+    leaked = wr.from_instances(J("weka.filters.Filter").useFilter(rows, leaky))
     assert wr.cross_validate("NaiveBayes", leaked, folds=5).cascade.accuracy[0] > 85
 
 
@@ -84,7 +83,7 @@ def test_selecting_attributes_for_labels_of_pure_noise_scores_chance():
     ],
 )
 def test_short_names_resolve_inside_a_line(line, full):
-    assert full in WekaLearner(line).command
+    assert full in full_line(line)
 
 
 @pytest.mark.parametrize(
@@ -105,14 +104,19 @@ def test_short_names_resolve_inside_a_line(line, full):
 )
 def test_bad_names_are_refused_before_any_training(learner, filters, words):
     with pytest.raises(wr.InputError, match=words):
-        choose_learner(learner, filters=filters)
+        evaluated(learner, filters=filters)
 
 
 def test_a_scikit_learn_learner_is_pointed_to_a_pipeline():
     from sklearn.naive_bayes import GaussianNB
 
     with pytest.raises(wr.InputError, match="Pipeline"):
-        choose_learner(GaussianNB(), filters="Normalize")
+        evaluated(GaussianNB(), filters="Normalize")
+
+
+def name_in_tables(line, folder, **options):
+    planned = wr.run_batch("iris", line, folder, dry_run=True, **options)
+    return planned.to_dict()["missing"][0]["learner"]
 
 
 @pytest.mark.parametrize(
@@ -126,19 +130,22 @@ def test_a_scikit_learn_learner_is_pointed_to_a_pipeline():
         ),
     ],
 )
-def test_a_tables_name_for_a_learner_is_as_short_as_can_be_typed_back(line, short):
-    assert WekaLearner(line).short_text == short
-    assert WekaLearner(short).command == WekaLearner(line).command
+def test_a_tables_name_for_a_learner_is_as_short_as_can_be_typed_back(tmp_path, line, short):
+    assert name_in_tables(line, tmp_path) == short
+    assert full_line(short) == full_line(line)
 
 
-def test_filters_of_every_package_can_be_named_and_typed_back():
-    filters = known_classes(FILTER)
+def test_filters_of_every_package_can_be_named_and_typed_back(tmp_path):
+    filters = classes_below("weka.filters", "weka.filters.Filter")
     assert len(filters) > 70
     for name in filters[::9]:
-        learner = choose_learner("ZeroR", filters=name)
-        assert name in learner.command
-        assert "weka." not in learner.short_text
-        assert WekaLearner(learner.short_text).command == learner.command
+        short = name_in_tables(f"FilteredClassifier -F {name} -W ZeroR", tmp_path)
+        assert "weka." not in short
+        assert name_in_tables(short, tmp_path) == short
+        # Many of these filters cannot run without options, so no result would show the line.
+        assert WekaLearner(short).command == command_of(
+            classifier(f"FilteredClassifier -F {name} -W {ZERO_R}")
+        )
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 import wekarank as wr
-from wekarank.bridge import serialization
+from tests.bridge.public import FEW_IRISES, evaluated, full_line
+from tests.weka_oracle import J, classes_below, classifier
 from wekarank.bridge.instances import load_table
-from wekarank.bridge.jvm import java_class
-from wekarank.bridge.learner import WekaLearner, WekaModel
-from wekarank.bridge.learner_lines import CLASSIFIER, join_options, known_classes, split_line
+from wekarank.bridge.learner import WekaLearner
+from wekarank.bridge.learner_lines import join_options, split_line
 
 J48 = "weka.classifiers.trees.J48 -C 0.25 -M 2"
 SMO = (
@@ -18,11 +18,11 @@ SMO = (
 
 @pytest.mark.parametrize("text", ["J48", "j48", ".J48", "trees.J48", J48, f"Scheme:    {J48}\n"])
 def test_every_way_of_naming_a_learner(text):
-    assert WekaLearner(text).command == J48
+    assert full_line(text) == J48
 
 
 def test_a_line_from_the_explorer_comes_back_as_it_was():
-    assert WekaLearner(SMO).command == WekaLearner("SMO").command == SMO
+    assert full_line(SMO) == full_line("SMO") == SMO
 
 
 def test_smos_cache_is_off_only_for_a_linear_kernel_whose_cache_was_not_set():
@@ -33,6 +33,7 @@ def test_smos_cache_is_off_only_for_a_linear_kernel_whose_cache_was_not_set():
 
 def test_joined_options_split_back():
     words = ["-F", 'Remove -R "1, 2"', "C:\\my files\\x", "", "it's", "a\\b"]
+    assert list(J("weka.core.Utils").splitOptions(join_options(words))) == words
     assert split_line(f"J48 {join_options(words)}")[1:] == words
 
 
@@ -55,7 +56,7 @@ def test_joined_options_split_back():
 )
 def test_bad_learners_are_refused(text, words):
     with pytest.raises(wr.InputError, match=words):
-        WekaLearner(text)
+        evaluated(text)
 
 
 def test_the_broken_pruning_of_this_weka_is_explained():
@@ -66,13 +67,7 @@ def test_the_broken_pruning_of_this_weka_is_explained():
 def test_only_known_learners_are_taken_to_keep_no_state():
     iris, car = wr.read("iris"), wr.read("car")
     lines = ["J48", "RandomForest", "IBk", "Bagging -W IBk", "KStar"]
-    assert [WekaLearner(line).keeps_state(iris) for line in lines] == [
-        False,
-        False,
-        True,
-        True,
-        True,
-    ]
+    assert [line for line in lines if not WekaLearner(line).keeps_state(iris)] == lines[:2]
     assert not WekaLearner("IBk").keeps_state(car)
 
 
@@ -86,7 +81,7 @@ def test_values_cross_unrounded_with_their_labels_and_weights():
     data = wr.Dataset(
         [[0.1 + 0.2, 1e12, 1, 1], [np.nan, 0, 0, 0]], attributes, 3, [0.5, 2], "caf\udce9"
     )
-    rows = load_table(data).subset()
+    rows = wr.to_instances(data).jobject
     np.testing.assert_array_equal([np.array(row.toDoubleArray()) for row in rows], data.values)
     assert [(row.stringValue(2), row.stringValue(3), row.weight()) for row in rows] == [
         ("樫 😀", "?", 0.5),
@@ -98,51 +93,50 @@ def test_values_cross_unrounded_with_their_labels_and_weights():
 @pytest.mark.parametrize("line", ["J48", "J48 -A", "J48 -U -M 1"])
 def test_j48s_picks_are_wekas_own(line):
     data = wr.read("soybean")
-    table, rows = load_table(data), np.arange(data.n_rows)
-    model = WekaLearner(line).train(table, rows[::5])
-    expected = [model.classifier.classifyInstance(row) for row in table.subset()]
-    assert model.predict(table, rows)[0].tolist() == expected
+    train, wekas = data.take(range(0, data.n_rows, 5)), classifier(line)
+    wekas.buildClassifier(wr.to_instances(train).jobject)
+    picks = [int(wekas.classifyInstance(row)) for row in wr.to_instances(data).jobject]
+    found = wr.CascadeRanker(line).fit(train).predict(data)
+    assert found.tolist() == [data.classes[pick] for pick in picks]
 
 
 def test_j48_keeps_the_first_class_against_a_lead_within_its_tolerance(tmp_path):
     file = tmp_path / "close.arff"
     header = "@relation r\n@attribute x numeric\n@attribute c {a,b}\n@data\n"
     file.write_text(header + "0,a,{1}\n0,b,{1.0000001}\n")
-    table, rows = load_table(wr.read(file)), np.arange(2)
-    picks, probabilities = WekaLearner("J48").train(table, rows).predict(table, rows)
-    assert (picks.tolist(), probabilities.argmax(axis=1).tolist()) == ([0, 0], [1, 1])
+    ranker = wr.CascadeRanker("J48").fit(file)
+    assert ranker.predict(file).tolist() == ["a", "a"]
+    assert ranker.predict_proba(file).argmax(axis=1).tolist() == [1, 1]
 
 
-def test_a_filtered_classifier_learns_from_strings():
+def test_a_filtered_classifier_learns_from_strings(cli):
     texts = [f"{word} number {at}" for at in range(10) for word in ("red", "green", "blue")]
     attributes = [wr.Attribute("text", "string", texts), wr.Attribute.nominal("class", "rgb")]
     data = wr.Dataset([[at, at % 3] for at in range(30)], attributes, 1)
     line = "FilteredClassifier -F StringToWordVector -W NaiveBayesMultinomial"
     assert wr.cross_validate(line, data).cascade.accuracy[0] == 100
-    ranker = wr.CascadeRanker(line).fit(data)
-    assert WekaModel.from_bytes(next(ranker._cascade.storable_models([frozenset()]))).describe()
+    wr.CascadeRanker(line).fit(data).save("m")
+    assert "\ngreen\t" in cli("info", "m", "--show").out
 
 
-def test_every_classifier_that_trains_passes_the_class_filter():
-    data = wr.read("iris").take(range(0, 150, 5))
+@pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
+def test_every_classifier_that_trains_passes_the_class_filter(tmp_path):
     passed = []
-    for name in known_classes(CLASSIFIER):
+    for name in classes_below("weka.classifiers", "weka.classifiers.Classifier"):
         try:
-            learner = WekaLearner(name)
-            table = learner.load(data)
-            model = learner.train(table, np.arange(30))
-            picks, _ = model.copy().predict(table, np.arange(30))
+            ranker = wr.CascadeRanker(name, k=1).fit(FEW_IRISES)
+            picks = ranker.predict(FEW_IRISES)
         except wr.WekarankError:
             continue
-        restored = WekaModel.from_bytes(model.to_bytes())
-        assert (restored.predict(table, np.arange(30))[0] == picks).all(), name
+        ranker.save(tmp_path / "m")
+        assert (wr.load(tmp_path / "m").predict(FEW_IRISES) == picks).all(), name
         passed.append(name)
     assert len(passed) >= 40
 
 
-def test_the_class_filter_refuses_other_classes():
-    hidden = java_class("java.util.ArrayList")([java_class("java.net.URI")("file:/x")])
-    with pytest.raises(wr.InputError, match="do not trust"):
-        serialization.from_bytes(serialization.to_bytes(hidden))
-    with pytest.raises(wr.InputError, match="not a Weka classifier"):
-        serialization.from_bytes(serialization.to_bytes("text"))
+def test_the_class_filter_refuses_other_classes(tmp_path):
+    hidden = J("java.util.ArrayList")([J("java.net.URI")("file:/x")])
+    for content, words in ((hidden, "do not trust"), ("text", "not a Weka classifier")):
+        J("weka.core.SerializationHelper").write(str(tmp_path / "a.model"), content)
+        with pytest.raises(wr.InputError, match=words):
+            evaluated(tmp_path / "a.model")

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.bridge.public import java_library
 from tests.helpers import run_process, run_python
-from wekarank.bridge import launch
-from wekarank.bridge.launch import JavaSettings
+from tests.java.toolkit import WEKA_JAR
 
 pytestmark = pytest.mark.skipif(not shutil.which("javac"), reason="javac is not installed")
 
@@ -47,9 +47,9 @@ EXPECTED = {
 
 @pytest.fixture(scope="module")
 def classes(tmp_path_factory):
-    folder, weka = tmp_path_factory.mktemp("classes"), launch.class_path(JavaSettings())[0]
+    folder = tmp_path_factory.mktemp("classes")
     source = Path(__file__).with_name("Odd.java")
-    subprocess.run(["javac", "--release", "11", "-cp", weka, "-d", folder, source], check=True)
+    subprocess.run(["javac", "--release", "11", "-cp", WEKA_JAR, "-d", folder, source], check=True)
     return folder
 
 
@@ -72,19 +72,21 @@ def test_a_learner_that_exits_does_not_pass_for_success(classes):
 
 READ_A_REFUSED_CLASS = r"""
 import sys, jpype, wekarank as wr
-from wekarank.bridge import launch, runtime, serialization
 
-path = [*launch.class_path(launch.JavaSettings()), sys.argv[1]]
-jpype.startJVM(str(runtime.find_runtime().library), classpath=path)
+jpype.startJVM(sys.argv[1], classpath=sys.argv[2:])
 for name in (b"mine.Odd$Marking", b"[Lmine.Odd$Marking;", b"\xc1\xadine.Odd$Marking"):
     description = b"r" + len(name).to_bytes(2) + name + bytes(8) + b"\x02\x00\x00xp"
+    with open("marking.model", "wb") as file:
+        file.write(b"\xac\xed\x00\x05s" + description)
     try:
-        serialization.from_bytes(b"\xac\xed\x00\x05s" + description)
+        wr.cross_validate("marking.model", "iris")
     except wr.InputError as error:
         print("do not trust" in str(error), jpype.java.lang.System.getProperty("initialised"))
 """
 
 
-def test_a_refused_class_is_not_even_initialised(classes):
-    done = run_python("-c", READ_A_REFUSED_CLASS, classes)
+def test_a_refused_class_is_not_even_initialised(cli, classes):
+    done = run_python(
+        "-c", READ_A_REFUSED_CLASS, java_library(cli), classes, *WEKA_JAR.parent.glob("*.jar")
+    )
     assert done.out == "True None\n" * 3, done.err

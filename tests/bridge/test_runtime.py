@@ -12,9 +12,9 @@ import pytest
 from jpype import _jvmfinder as finders
 
 from tests.helpers import run_process
+from wekarank import JavaError, WekarankWarning
 from wekarank.bridge.launch import sharing_flags
 from wekarank.bridge.runtime import Runtime, find_runtime
-from wekarank.support.errors import JavaError, WekarankWarning
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the stand-ins are shell scripts")
 

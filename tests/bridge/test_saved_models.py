@@ -5,17 +5,15 @@ import pickle
 import pytest
 
 import wekarank as wr
-from wekarank.bridge.jvm import java_class
-from wekarank.bridge.learner import WekaLearner
-from wekarank.bridge.serialization import is_weka_model
-from wekarank.cascade.learner import choose_learner
-from wekarank.data.bundled import locate
+from tests.bridge.public import FEW_IRISES, evaluated, full_line
+from tests.data.tables import BUNDLED
+from tests.weka_oracle import J
 
 
 def save_with_weka(file, line):
-    name, *options = java_class("weka.core.Utils").splitOptions(WekaLearner(line).command)
-    general = ["-t", str(locate("iris")), "-no-cv", "-v", "-o", "-d", str(file)]
-    java_class("weka.classifiers.Evaluation").evaluateModel(java_class(name)(), general + options)
+    name, *options = J("weka.core.Utils").splitOptions(full_line(line))
+    general = ["-t", str(BUNDLED["iris"]), "-no-cv", "-v", "-o", "-d", str(file)]
+    J("weka.classifiers.Evaluation").evaluateModel(J(name)(), general + options)
     return file
 
 
@@ -29,12 +27,15 @@ def save_with_weka(file, line):
 )
 def test_a_saved_model_gives_its_learner_and_is_not_needed_again(tmp_path, name, line):
     file = save_with_weka(tmp_path / name, line)
-    assert is_weka_model(file)
-    learner, filtered = choose_learner(file), choose_learner(str(file), filters="Center")
+    assert full_line(file) == full_line(line)
+    assert full_line(str(file), filters="Center") == full_line(line, filters="Center")
+    ranker = wr.CascadeRanker(file).fit(FEW_IRISES)
+    ranker.save(tmp_path / "ours")
     file.unlink()
-    assert pickle.loads(pickle.dumps(learner)).command == WekaLearner(line).command
-    assert WekaLearner(learner.text).command == WekaLearner(line).command
-    assert filtered.command == choose_learner(line, filters="Center").command
+    # Whole lists need models that have not been trained yet.
+    expected = wr.CascadeRanker(line).fit(FEW_IRISES).rank("iris").tolist()
+    for twin in (pickle.loads(pickle.dumps(ranker)), wr.load(tmp_path / "ours")):
+        assert twin.rank("iris").tolist() == expected
 
 
 @pytest.mark.parametrize(
@@ -50,13 +51,12 @@ def test_a_damaged_model_is_named(tmp_path, change, words):
     file = save_with_weka(tmp_path / "j48.model", "J48")
     file.write_bytes(change(file.read_bytes()))
     with pytest.raises(wr.InputError, match=rf"j48\.model: .*{words}"):
-        choose_learner(file)
+        evaluated(file)
 
 
 def test_other_mistakes_with_saved_models(cli, tmp_path):
     save_with_weka(tmp_path / "weka.model", "J48")
     assert cli("train", "iris", "-W", "weka.model", "-d", "ours.model").code == 0
-    assert not is_weka_model("ours.model")
     for learner, words in {
         "absent.model": "no such model file",
         "ours.model": "wekarank saved this file",
@@ -68,6 +68,6 @@ def test_other_mistakes_with_saved_models(cli, tmp_path):
 
 
 def test_a_saved_model_is_not_written_over(cli, tmp_path):
-    save_with_weka(tmp_path / "weka.model", "J48")
+    before = save_with_weka(tmp_path / "weka.model", "J48").read_bytes()
     assert cli("train", "iris", "-W", "weka.model", "-d", "./weka.model").code == 2
-    assert is_weka_model("weka.model")
+    assert (tmp_path / "weka.model").read_bytes() == before

@@ -8,12 +8,10 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import wekarank as wr
+from tests.weka_oracle import classes_below
 from wekarank.bridge import serialization
 from wekarank.bridge.dependencies import may_have_raced
 from wekarank.bridge.learner import WekaLearner
-from wekarank.bridge.learner_lines import CLASSIFIER, known_classes
-from wekarank.cascade.learner import choose_learner
-from wekarank.support.threads import map_in_threads
 
 
 def mixed_data(seed, n_rows, *, with_text, is_sparse=False):
@@ -43,23 +41,25 @@ def test_one_thread_and_eight_give_the_same_lists(line, is_sparse, seed):
     data = mixed_data(seed, 60, with_text=True, is_sparse=is_sparse)
     # None of the five takes strings, and these two take no dates.
     dates = ["DateToNumeric -R 3,4"] if line in ("SMO", "NaiveBayes") else []
-    learner = choose_learner(line, filters=[*dates, "StringToWordVector"])
-    one, eight = (
-        wr.cross_validate(learner, data, folds=3, rankings=True, jobs=jobs) for jobs in (1, 8)
-    )
+    options = {"filters": [*dates, "StringToWordVector"], "folds": 3, "rankings": True}
+    one, eight = (wr.cross_validate(line, data, jobs=jobs, **options) for jobs in (1, 8))
     np.testing.assert_array_equal(one.rankings, eight.rankings)
 
 
-def test_a_forest_on_dates_has_one_answer():
+@pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
+def test_a_forest_on_dates_has_one_answer(monkeypatch):
     # With few rows and many dates, the threads spend their time where they could collide.
     days = np.random.default_rng(1).integers(20_000, size=(30, 100))
     dates = [wr.Attribute(f"day{at}", "date") for at in range(100)]
     values = np.column_stack([days * 86_400_000.0, np.arange(30) % 3])
     data = wr.Dataset(values, [*dates, wr.Attribute.nominal("class", "pqr")], 100)
-    learner, rows = WekaLearner("RandomForest -K 1 -depth 1 -I 100"), np.arange(30)
-    table = learner.load(data)
-    models = map_in_threads(lambda _: learner.train(table, rows), range(8), 8)
-    assert len({model.predict(table, rows)[1].tobytes() for model in models}) == 1
+    # Eight folds train on the same rows at once, and each is asked about a copy of its own.
+    copies = np.arange(9 * 30).reshape(9, 30)
+    folds = [(copies[0], copy) for copy in copies[1:]]
+    line = "RandomForest -K 1 -depth 1 -I 100"
+    monkeypatch.setenv("WEKARANK_STOCK_WEKA", "1")
+    result = wr.cross_validate(line, data.take(copies.ravel() % 30), 1, folds=folds, jobs=8)
+    assert len({answers.tobytes() for answers in np.split(result.probabilities, 8)}) == 1
 
 
 def shared_part(table):
@@ -68,7 +68,7 @@ def shared_part(table):
 
 def test_no_classifier_changes_what_is_shared_and_those_that_format_dates_are_known():
     data, trained, formatting = mixed_data(1, 24, with_text=False), set(), set()
-    for name in known_classes(CLASSIFIER):
+    for name in classes_below("weka.classifiers", "weka.classifiers.Classifier"):
         try:
             learner = WekaLearner(name)
             table = learner.load(data)

@@ -2,10 +2,9 @@ import pytest
 from hypothesis import given
 
 from tests.data.tables import FIXTURES, assert_same, datasets
-from wekarank.bridge.jvm import java_class
+from tests.weka_oracle import J
+from wekarank import InputError, read
 from wekarank.bridge.wrappers import from_instances, to_instances
-from wekarank.data.io.reading import read
-from wekarank.support.errors import InputError
 
 
 @given(data=datasets())
@@ -27,8 +26,8 @@ def test_no_class_and_no_rows():
 
 
 def test_what_cannot_be_converted():
-    text = java_class("java.io.StringReader")((FIXTURES / "relational_attribute.arff").read_text())
+    text = J("java.io.StringReader")((FIXTURES / "relational_attribute.arff").read_text())
     with pytest.raises(InputError, match="'rings' is relational"):
-        from_instances(java_class("weka.core.Instances")(text))
+        from_instances(J("weka.core.Instances")(text))
     with pytest.raises(InputError, match="not list"):
         from_instances([])

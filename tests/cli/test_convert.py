@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from tests.data.tables import FIXTURES, rows_of
-from wekarank.data.io.reading import read
+from wekarank import read
 
 
 def test_there_and_back(cli):

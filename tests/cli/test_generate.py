@@ -2,8 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from wekarank.data.generated import generate
-from wekarank.data.io.reading import read
+from wekarank import generate, read
 
 
 @pytest.mark.parametrize("kind", ["network", "poker-hand", "balanced-near"])

@@ -3,17 +3,23 @@ import re
 import pytest
 
 from tests.helpers import run_process
-from wekarank.cli.main import COMMANDS
-from wekarank.cli.replicate import PAPERS
 
 ORDER = ["-T", "-l", "-d", "-o", "-W", "--method", "-k", "-x", "-s", "-j", "--json", "--plot"]
 
 
-@pytest.mark.parametrize("command", [*COMMANDS, *(f"replicate {paper}" for paper in PAPERS)])
-def test_help_lists_the_common_flags_in_one_order(cli, command):
-    flags = re.findall(r"^  (-[\w-]+)", cli(*command.split(), "--help").out, re.MULTILINE)
-    assert "--debug" in flags
-    assert [flag for flag in flags if flag in ORDER] == [flag for flag in ORDER if flag in flags]
+def commands_below(cli, *group):
+    listed = cli(*group, "--help").out.partition("\nCommands:\n")[2]
+    return [(*group, name) for name in re.findall(r"^  (\w+)  ", listed.split("\n\n")[0], re.M)]
+
+
+def test_help_lists_the_common_flags_in_one_order(cli):
+    commands = commands_below(cli) + commands_below(cli, "replicate")
+    assert {("evaluate",), ("doctor",), ("replicate", "thesis")} < set(commands)
+    for command in commands:
+        flags = re.findall(r"^  (-[\w-]+)", cli(*command, "--help").out, re.MULTILINE)
+        assert "--debug" in flags, command
+        common = [flag for flag in flags if flag in ORDER]
+        assert common == sorted(common, key=ORDER.index), command
 
 
 def test_a_commands_own_flags_follow_the_common_ones(cli):

@@ -3,7 +3,7 @@ import pytest
 
 from tests.data.tables import FIXTURES
 from tests.helpers import run_process
-from wekarank.data.io.reading import read
+from wekarank import read
 
 
 def test_text(cli):

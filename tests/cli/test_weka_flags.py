@@ -3,21 +3,22 @@ import re
 import jpype
 import pytest
 
-from wekarank.bridge.jvm import java_class
-from wekarank.cli import weka_flags
-from wekarank.cli.main import cli as group
+from tests.weka_oracle import J
 
 
-def test_every_flag_of_wekas_evaluation_is_taken_or_answered():
+def test_every_flag_of_wekas_evaluation_is_taken_or_answered(cli):
     with pytest.raises(jpype.JException) as usage:
-        java_class("weka.classifiers.Evaluation").evaluateModel(
-            java_class("weka.classifiers.trees.DecisionStump")(), ["-h"]
+        J("weka.classifiers.Evaluation").evaluateModel(
+            J("weka.classifiers.trees.DecisionStump")(), ["-h"]
         )
     flags = set(re.findall(r"^-[\w-]+", str(usage.value.getMessage()), re.MULTILINE))
     assert len(flags) > 30
     for name in ("evaluate", "train", "plan", "batch"):
-        own = {flag for option in group.get_command(None, name).params for flag in option.opts}
-        assert flags - own - set(weka_flags.ADVICE) == {"-h"}, name
+        listed = re.findall(r"^  (-[\w-]+(?:, -[\w-]+)*)", cli(name, "--help").out, re.MULTILINE)
+        for flag in flags - set(", ".join(listed).split(", ")):
+            refusal = cli(name, "iris", flag).err
+            assert f"There is no option {flag}. " in refusal, name
+            assert "A learner's options go last" not in refusal, (name, flag)
 
 
 @pytest.mark.parametrize(

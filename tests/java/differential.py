@@ -6,11 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse
 
+from wekarank import Attribute, Dataset, WekarankError
 from wekarank.bridge.fast_parts import _FastModel, disposable
 from wekarank.bridge.learner import WekaLearner
-from wekarank.data.attribute import Attribute
-from wekarank.data.dataset import Dataset
-from wekarank.support.errors import WekarankError
 from wekarank.support.threads import map_in_threads
 
 #: Each part's lines, which between them use every option that it covers.

@@ -9,13 +9,12 @@ import scipy.sparse
 from sklearn.naive_bayes import GaussianNB
 
 import wekarank as wr
+from tests.bridge.public import evaluated
 from tests.java.differential import LINES, Verdict, compare, compare_on_simulated
+from wekarank import Attribute, Dataset
 from wekarank.bridge import fast_parts
 from wekarank.bridge.fast_parts import disposable, parts_used
 from wekarank.bridge.learner import WekaLearner
-from wekarank.cascade.learner import choose_learner
-from wekarank.data.attribute import Attribute
-from wekarank.data.dataset import Dataset
 
 USUAL = ["RandomForest -I 5", "SMO", "IBk -K 4 -I", "J48"]
 BY_THE_PART, BY_WEKA = Verdict(1, 1, 0), Verdict(1, 0, 0)
@@ -81,7 +80,6 @@ def test_j48_asks_weka_where_a_branch_is_within_rounding_of_its_least_weight(see
         "RandomForest -O",
         "RandomForest -N 3",
         "RandomForest -U",
-        "RandomForest -P 150",
         "SMO -M",
         "SMO -N 1",
         "SMO -no-checks",
@@ -93,21 +91,21 @@ def test_j48_asks_weka_where_a_branch_is_within_rounding_of_its_least_weight(see
         'IBk -A "LinearNNSearch -S"',
         'IBk -A "LinearNNSearch -A ManhattanDistance"',
         "J48 -B",
-        "J48 -R",
-        "J48 -U -C 0.1",
-        "J48 -Q 2",
         "FilteredClassifier -W J48",
     ],
 )
 def test_other_options_and_learners_stay_stock(line):
-    learner = WekaLearner(line)
-    assert disposable(learner) is learner
-    assert parts_used(learner) == ()
+    assert evaluated(line).fast_parts == ()
+
+
+@pytest.mark.parametrize("line", ["RandomForest -P 150", "J48 -R", "J48 -U -C 0.1", "J48 -Q 2"])
+def test_options_with_which_weka_fails_get_its_error(line):
+    with pytest.raises(wr.LearnerError):
+        evaluated(line)
 
 
 def test_a_scikit_learn_classifier_stays_as_it_is():
-    learner = choose_learner(GaussianNB())
-    assert disposable(learner) is learner
+    assert evaluated(GaussianNB()).fast_parts == ()
 
 
 @pytest.mark.parametrize("line", USUAL)
@@ -142,18 +140,17 @@ def test_an_evaluation_names_its_part_and_still_warns_of_tiny_weights(line):
 
 
 def test_stock_weka_turns_the_parts_off_and_on_while_java_runs():
-    learner = WekaLearner("SMO")
     wr.configure_java(stock_weka=True)
-    assert disposable(learner) is learner
+    stock = evaluated("SMO")
     wr.configure_java(stock_weka=False)
-    assert disposable(learner).command == learner.command
-    assert disposable(learner) is not learner
+    fast = evaluated("SMO")
+    assert (stock.fast_parts, fast.fast_parts) == ((), ("SMO",))
+    assert stock.to_dict()["settings"] == fast.to_dict()["settings"]
 
 
 def test_another_release_of_weka_stays_stock(monkeypatch):
     monkeypatch.setattr(fast_parts, "PROVEN_WEKA", "3.9.6")
-    learner = WekaLearner("J48")
-    assert disposable(learner) is learner
+    assert evaluated("J48").fast_parts == ()
 
 
 def test_ibk_keeps_its_widened_ranges_and_a_copy_has_its_own():

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 from html.parser import HTMLParser
@@ -17,9 +18,8 @@ from wekarank.render.document import (
 from wekarank.render.folder import write_report
 from wekarank.render.html import render_html
 from wekarank.render.markdown import render_markdown
-from wekarank.render.plots import plot_bytes, save_plot
+from wekarank.render.plots import plot_bytes
 from wekarank.render.text import render_text
-from wekarank.support.errors import InputError
 
 AWKWARD = r"[1] <script>a&b_c 5% =1 $x^2$ #{} ~|\input{x} " + '"frêne" wiąz 樫'
 
@@ -64,8 +64,8 @@ def test_html_keeps_text_as_text():
 
 
 def test_markdown_keeps_text_as_text():
-    lines = render_markdown(Report("t", [Table(["a|b"], [["<i>*x*"]])])).splitlines()
-    assert lines[2:] == [r"| a\|b |", "|:--|", r"| &lt;i&gt;\*x\* |"]
+    lines = render_markdown(Report("t", [Table(["a|b"], [["<i>*x*&"]])])).splitlines()
+    assert lines[2:] == [r"| a\|b |", "|:--|", r"| &lt;i&gt;\*x\*&amp; |"]
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
@@ -79,8 +79,9 @@ def test_latex_compiles_with_awkward_text(tmp_path):
 @pytest.mark.parametrize("file_format", ["png", "svg", "pdf"])
 def test_equal_plots_give_equal_files(file_format):
     assert plot_bytes(Plot("a", draw), file_format) == plot_bytes(Plot("b", draw), file_format)
+    assert not re.search(rb"CreationDate|<dc:date>", plot_bytes(Plot("a", draw), file_format))
 
 
-def test_a_plot_needs_a_known_suffix(tmp_path):
-    with pytest.raises(InputError, match=r"\.png, \.svg or \.pdf"):
-        save_plot(Plot("p", draw), tmp_path / "plot.jpeg")
+def test_a_plot_needs_a_known_suffix(cli):
+    done = cli("evaluate", "iris", "--plot", "plot.jpeg")
+    assert (done.code, ".png, .svg or .pdf" in done.err) == (2, True)

@@ -5,8 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from wekarank.support.errors import InputError
-from wekarank.support.files import atomic_text, check_output, filling_folder, write_text
+from wekarank import Attribute, Dataset, InputError, write
+from wekarank.support.files import atomic_text, filling_folder, write_text
+
+
+def labelled(label):
+    return Dataset([[0]], [Attribute.nominal("c", [label])], 0)
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):
@@ -25,21 +29,21 @@ def test_replacing_keeps_links_and_permissions(tmp_path):
     real, link = tmp_path / "real", tmp_path / "link"
     real.touch(0o600)
     link.symlink_to(real)
-    write_text(link, "new")
-    assert (real.read_text(), real.stat().st_mode & 0o777) == ("new", 0o600)
+    write(labelled("new"), link, format="csv")
+    assert (real.read_text(), real.stat().st_mode & 0o777) == ("c\nnew\n", 0o600)
 
 
-def test_an_input_is_refused_under_any_name(tmp_path):
-    (tmp_path / "in").touch()
-    (tmp_path / "other").hardlink_to(tmp_path / "in")
-    with pytest.raises(InputError, match="already reads"):
-        check_output(tmp_path / "other", [None, tmp_path / "in"])
+def test_an_input_is_refused_under_any_name(cli, tmp_path):
+    write(labelled("a"), "in.csv")
+    (tmp_path / "other.csv").hardlink_to("in.csv")
+    done = cli("convert", "in.csv", "other.csv")
+    assert (done.code, "already reads" in done.err) == (2, True)
 
 
 @pytest.mark.parametrize(("name", "words"), [(".", "is a folder"), ("no/out", "does not exist")])
-def test_impossible_outputs_are_refused(tmp_path, name, words):
-    with pytest.raises(InputError, match=words):
-        check_output(tmp_path / name)
+def test_impossible_outputs_are_refused(cli, name, words):
+    done = cli("convert", "iris", name, "--format", "csv")
+    assert (done.code, words in done.err) == (2, True)
 
 
 def test_the_next_save_clears_up_after_a_killed_one_but_not_after_a_running_one(tmp_path):
@@ -60,8 +64,8 @@ def test_the_next_save_clears_up_after_a_killed_one_but_not_after_a_running_one(
 def test_a_dash_is_the_standard_output_on_a_system_with_no_name_for_that(monkeypatch, capfd):
     monkeypatch.setattr(Path, "exists", lambda path: False)
     monkeypatch.setattr(Path, "is_dir", lambda path: False)
-    write_text("-", "Москва")
-    assert capfd.readouterr().out == "Москва"
+    write(labelled("Москва"), "-", format="csv")
+    assert capfd.readouterr().out == "c\nМосква\n"
 
 
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a terminal")
