@@ -75,7 +75,7 @@ def full_name(name: str, family: Family, candidates: Iterable[str]) -> str:
     return matches[0]
 
 
-def known_classes(family: Family) -> list[str]:
+def _known_classes(family: Family) -> list[str]:
     """The full names of all that can be created."""
     return [name for name in _names_below(family.root) if _class_of(name, family)]
 
@@ -107,7 +107,7 @@ def _advice(name: str, family: Family) -> str:
             f" It is in the Weka package {package}: install that with Weka's package manager or "
             f"with 'pww-packages install {package}', and add {packages}."
         )
-    known = known_classes(family) if family.examples else _names_below(family.root)
+    known = _known_classes(family) if family.examples else _names_below(family.root)
     if nearest := did_you_mean(simple, (full.rpartition(".")[2] for full in known)):
         return nearest
     examples = f" Try {family.examples}." if family.examples else ""

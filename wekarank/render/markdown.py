@@ -1,5 +1,6 @@
 """Reports as Markdown."""
 
+import html
 import re
 from collections.abc import Iterable
 
@@ -15,8 +16,6 @@ from wekarank.render.document import (
     one_line,
 )
 
-_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
-
 
 def render_markdown(report: Report) -> str:
     """Plots are linked as ``NAME.png`` in the same folder."""
@@ -24,8 +23,7 @@ def render_markdown(report: Report) -> str:
 
 
 def _escape(text: str) -> str:
-    special = r"[\\`*_\[\]|#~$<>&]"
-    return re.sub(special, lambda match: _ENTITIES.get(match[0], f"\\{match[0]}"), one_line(text))
+    return re.sub(r"[\\`*_\[\]|#~$]", r"\\\g<0>", html.escape(one_line(text), quote=False))
 
 
 def _block(block: Block) -> str:
