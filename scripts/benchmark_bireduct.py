@@ -35,8 +35,8 @@ from harness import (
 
 from wekarank import read
 from wekarank.bireduct import find_bireduct
-from wekarank.bireduct._coverage import Coverage
-from wekarank.bireduct._labelled_rows import LabelledRows
+from wekarank.bireduct._distances import LabelledRows
+from wekarank.bireduct._subsets import Coverage
 
 SIMILARITIES = ("sim1", "sim2", "sim3")
 FEWEST_FEATURES = {"wine": 3, "sonar": 4, "heart-c": 3, "glass": 5, "ionosphere": 3}

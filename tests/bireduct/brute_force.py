@@ -1,7 +1,9 @@
 """The definitions in plain float64 on whole matrices, sharing no code with the package."""
 
+import functools
 import math
 from collections import Counter
+from fractions import Fraction
 
 import numpy as np
 
@@ -86,6 +88,82 @@ class BruteForce:
                 kept[remaining().sum(axis=1).argmax()] = False
         rows = self.extend(self.conflicts(features), np.flatnonzero(kept).tolist())
         return self.prune(features, rows)
+
+
+class PlainSearch:
+    """The searches one bit at a time, with the package's random draws. A subset is a frozenset."""
+
+    def __init__(self, plain, epsilon, ranking, seed):
+        self.m, self.n, self.ranking = plain.m, plain.n, ranking
+        self.target = (1 - Fraction(str(epsilon))) * plain.n
+        self.k = functools.cache(lambda subset: len(plain.cover(subset)))
+        self.random = np.random.default_rng(seed)
+
+    def rank(self, subset):
+        k = self.k(subset)
+        closeness = -abs(k - self.target)
+        enough = min(k, math.ceil(self.target))
+        return enough if self.ranking == "compact" else closeness, -len(subset), k
+
+    def record(self, subset):
+        k = self.k(subset)
+        return float((self.target - abs(k - self.target)) / self.n), len(subset), k
+
+    def best(self, *subsets):
+        """The first wins a tie."""
+        return max(subsets, key=self.rank)
+
+    def first_subsets(self, count):
+        sizes = self.random.integers(1, self.m + 1, size=count)
+        return [self._subset(self.random.permutation(self.m) < size) for size in sizes]
+
+    def swarm(self, particles, iterations, max_speed):
+        places = self.first_subsets(particles)
+        speeds = self.random.integers(1, max_speed + 1, size=particles).tolist()
+        own, bests = list(places), [self.best(*places)]
+        for iteration in range(1, iterations + 1):
+            inertia = 1.4 - iteration / iterations
+            for i, here in enumerate(places):
+                pulls = [2 * self.random.random() * len(here ^ to) for to in (own[i], bests[-1])]
+                speed = math.floor(inertia * speeds[i] + sum(pulls) + 0.5)
+                speeds[i] = min(max_speed, max(1, speed))
+                order, differing = self.random.permutation(self.m).tolist(), here ^ bests[-1]
+                order = [j for j in order if j in differing] + [
+                    j for j in order if j not in differing
+                ]
+                places[i] = here ^ set(order[: speeds[i]])
+                own[i] = self.best(own[i], places[i])
+            bests.append(self.best(bests[-1], *places))
+        return bests
+
+    def harmony(self, size, iterations):
+        memory = self.first_subsets(size)
+        bests = [self.best(*memory)]
+        for _ in range(iterations):
+            best = bests[-1]
+            for _ in range(size):
+                donors = self.random.integers(size, size=self.m)
+                new = self._subset([j in memory[donor] for j, donor in enumerate(donors)])
+                new ^= self._subset(self.random.random(self.m) < 1 / self.m)
+                worst = min(memory, key=self.rank)
+                if self.rank(new) > self.rank(worst) and new not in memory:
+                    memory[memory.index(worst)] = new
+                    best = self.best(best, new)
+            bests.append(best)
+        return bests
+
+    def climb(self, subset):
+        """Each move, until no drop, addition or swap is better. They are tried in that order."""
+        outside = [j for j in range(self.m) if j not in subset]
+        drops = [subset - {j} for j in sorted(subset)]
+        for group in (drops, *([base | {j} for j in outside] for base in (subset, *drops))):
+            if (better := self.best(subset, *group)) != subset:
+                return [better, *self.climb(better)]
+        return []
+
+    @staticmethod
+    def _subset(bits):
+        return frozenset(np.flatnonzero(bits).tolist())
 
 
 def distances(new, training, kind, similarity):

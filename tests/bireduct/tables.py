@@ -3,10 +3,9 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from wekarank.bireduct._coverage import Coverage
-from wekarank.bireduct._labelled_rows import LabelledRows
-from wekarank.data.attribute import Attribute
-from wekarank.data.dataset import Dataset
+from wekarank import Attribute, Dataset
+from wekarank.bireduct._distances import LabelledRows
+from wekarank.bireduct._subsets import Coverage
 
 SIMILARITIES = ("sim1", "sim2", "sim3")
 KINDS = ("real", "few", "binary", "nominal", "many_labels", "constant", "offset", "outlier")

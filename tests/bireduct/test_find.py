@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 
 from tests.bireduct.brute_force import BruteForce
 from tests.bireduct.tables import (
@@ -17,12 +18,8 @@ from tests.bireduct.tables import (
     tables,
 )
 from tests.helpers import run_python, shared_file
-from wekarank.bireduct import _conflicts, _distance, _sfrifs, find_bireduct, find_bireducts
-from wekarank.bireduct._finishing import finish, needed_features
-from wekarank.data.attribute import Attribute
-from wekarank.data.dataset import Dataset
-from wekarank.data.io.reading import read
-from wekarank.support.errors import InputError, WekarankWarning
+from wekarank import Attribute, Dataset, InputError, WekarankWarning, read
+from wekarank.bireduct import _conflicts, _methods, find_bireduct, find_bireducts
 
 pytestmark = pytest.mark.filterwarnings("ignore:no (row|attribute) was kept", "ignore:the kept")
 
@@ -85,24 +82,6 @@ def test_sfrifs_equals_its_definition_and_gives_a_bireduct(data, similarity):
     assert plain.is_bireduct(*result)
 
 
-@given(tables(), similarities, st.sets(st.integers(0, 5)), st.floats(0.5, 1))
-def test_finishing_equals_its_definition(data, similarity, features, share):
-    features = features & set(data.feature_indices)
-    least_rows = int(share * data.n_rows)
-    engine = Engine(data, similarity)
-    subset, rows = finish(engine.coverage, engine.mask(features), least_rows)
-    expected = BruteForce(data, similarity).finish(features, least_rows)
-    assert (np.flatnonzero(subset).tolist(), engine.rows(rows)) == expected
-
-
-def test_of_two_equal_features_the_first_is_kept():
-    data = numeric_table([[0, 0, 0], [1, 1, 1]], [0, 1])
-    engine = Engine(data, "sim1")
-    both = needed_features(engine.coverage, engine.mask([0, 1]), np.ones(2, dtype=bool))
-    assert both.tolist() == [True, False, False]
-    assert find_bireduct(data, method="sfrifs").attributes.tolist() == [0]
-
-
 def test_the_checker_refuses_what_is_no_bireduct():
     plain = BruteForce(WORKED_EXAMPLE, "sim1")
     assert plain.is_bireduct([0, 1], [0, 2, 3, 4, 5])
@@ -126,7 +105,7 @@ def test_equal_seeds_give_equal_results_whatever_the_block_size(method, monkeypa
     first = quick(data, method, seed=7)
     monkeypatch.setattr(_conflicts, "TILE_PAIRS", 700)
     monkeypatch.setattr(_conflicts, "_TILE_WIDTH", 40)
-    monkeypatch.setattr(_sfrifs, "_LIST_VALUES", 50)
+    monkeypatch.setattr(_methods, "_LIST_VALUES", 50)
     again = find_bireduct(data, **first.settings)
     assert (kept(again), again.history) == (kept(first), first.history)
 
@@ -170,8 +149,6 @@ def test_indices_are_the_inputs_when_the_class_is_not_last():
 
 
 def test_sparse_data_and_dates_reduce_as_plain_numbers_do():
-    from scipy import sparse
-
     data = simulated(60, ["few", "binary", "offset", "real"], missing=0.1)
     dated = (*data.attributes[:2], Attribute("when", "date"), *data.attributes[3:])
     result = quick(replace(data, values=sparse.csr_array(data.values), attributes=dated))
@@ -252,12 +229,13 @@ def test_unusable_data_is_refused(data, message):
         find_bireduct(data)
 
 
-def test_data_past_the_limits_is_refused(monkeypatch):
+def test_data_past_the_limits_is_refused():
     with pytest.raises(InputError, match="100,001 rows is over the limit"):
         find_bireduct(numeric_table(np.zeros((100_001, 1)), np.arange(100_001) % 2))
-    monkeypatch.setattr(_distance, "MAX_VALUES", 17)
-    with pytest.raises(InputError, match="limit of 17 values"):
-        find_bireduct(WORKED_EXAMPLE)
+    attributes = (*(Attribute(f"x{j}") for j in range(600)), Attribute.nominal("class", "ab"))
+    values = sparse.csr_array(([1.0], ([0], [600])), shape=(90_000, 601))
+    with pytest.raises(InputError, match="limit of 50,000,000 values"):
+        find_bireduct(Dataset(values, attributes, 600))
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -273,6 +251,13 @@ def test_progress_rises_to_the_total_and_can_cancel(method):
 
     with pytest.raises(KeyboardInterrupt):
         quick(read("wine"), method, progress=cancel)
+
+
+def test_many_settings_take_equal_shares_of_the_progress():
+    shares = []
+    every = [{"particles": 2, "iterations": 1, "seed": seed} for seed in range(4)]
+    found = find_bireducts("wine", every, progress=lambda done, total: shares.append(done / total))
+    assert [shares[-1] for _ in found] == [0.25, 0.5, 0.75, 1]
 
 
 def test_reducing_loads_neither_java_nor_heavy_libraries():

@@ -4,8 +4,8 @@ from hypothesis import given
 
 from tests.bireduct import brute_force
 from tests.bireduct.tables import numeric_table, simulated, tables
+from wekarank import InputError
 from wekarank.bireduct import predict_vqnn
-from wekarank.support.errors import InputError
 
 
 @given(tables(40))

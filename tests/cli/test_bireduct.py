@@ -1,13 +1,11 @@
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
-import numpy as np
 import pytest
 
+from wekarank import read
 from wekarank.bireduct import find_bireduct
-from wekarank.bireduct.report import _row_list
 from wekarank.bridge.jvm import java_class
-from wekarank.data.io.reading import read
 
 HEADER = """\
 @relation 'worked $example$'
@@ -51,9 +49,15 @@ def test_the_text_names_what_was_kept_and_dropped(cli, example):
     assert lines[-3:] == ["=== Rows dropped (likely outliers), counted from 1 ===", "", "3"]
 
 
-def test_long_lists_of_rows_are_joined_and_cut_short():
-    assert _row_list(np.array([1, 3, 4, 5, 9])) == "1, 3-5, 9"
-    assert _row_list(np.arange(1, 500, 2)).endswith("399 and 50 more. --json lists them all.")
+@pytest.mark.parametrize(
+    ("outliers", "listed"),
+    [([1, 3, 4, 5, 9], "1, 3-5, 9"), (range(1, 500, 2), "399 and 50 more. --json lists them all.")],
+)
+def test_long_lists_of_rows_are_joined_and_cut_short(cli, outliers, listed):
+    rows = ("1,rare" if row in outliers else "0,usual" for row in range(1, 701))
+    Path("in.csv").write_text("\n".join(["x,class", *rows]))
+    text = cli("bireduct", "in.csv", "--epsilon", 0.4, "--ranking", "compact").out
+    assert " ".join(text.split()).endswith(listed)
 
 
 def test_weka_opens_the_reduced_file_with_its_types_labels_and_weights(cli, example):

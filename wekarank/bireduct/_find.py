@@ -1,28 +1,31 @@
 """From a data set and settings to a bireduct."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from functools import partial
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekarank.bireduct._coverage import Coverage, Meter
-from wekarank.bireduct._finishing import finish
-from wekarank.bireduct._labelled_rows import LabelledRows
-from wekarank.bireduct._ranking import Goal
-from wekarank.bireduct._result import Bireduct, Run, Step
-from wekarank.bireduct._searches import climb, harmony_search, random_subsets, swarm_search
-from wekarank.bireduct._settings import Settings
-from wekarank.bireduct._sfrifs import sfrifs
+from wekarank.bireduct._bireduct import BestSoFar, Bireduct, SeedResult
+from wekarank.bireduct._distances import SIMILARITIES, LabelledRows
+from wekarank.bireduct._methods import climb, harmony_search, random_subsets, sfrifs, swarm_search
+from wekarank.bireduct._subsets import RANKINGS, Coverage, Goal, StepCount, finish
 from wekarank.data.dataset import NO_CLASS, Dataset
 from wekarank.data.io.reading import as_dataset
 from wekarank.support.arrays import Bools, Ints
-from wekarank.support.errors import InputError, counted, either, some_of, warn
-from wekarank.support.progress import Progress, no_progress, part_of
+from wekarank.support.checks import one_of, whole_number
+from wekarank.support.errors import InputError, argument, counted, either, some_of, warn
+from wekarank.support.run import Progress, running, stage
+
+METHODS = ("psobr", "hsfsbr", "sfrifs")
 
 #: Conflicts take rows² / 8 bytes, which is 1.25 GB here.
 MAX_ROWS = 100_000
+MAX_PARTICLES = 10_000
+MAX_ITERATIONS = 100_000
+MAX_RUNS = 1_000
 
 
 def find_bireduct(
@@ -38,7 +41,7 @@ def find_bireduct(
     local_search: bool = False,
     runs: int | None = None,
     seed: int = 1,
-    progress: Progress = no_progress,
+    progress: Progress | None = None,
 ) -> Bireduct:
     """Choose few attributes, and rows whose classes those attributes tell apart.
 
@@ -92,16 +95,17 @@ def find_bireduct(
     >>> find_bireduct("wine", method="sfrifs")
     <Bireduct: 5 of 13 attributes, 177 of 178 rows>
     """
-    finder = _Finder(as_dataset(data))
+    finder = _BireductFinder(as_dataset(data))
     search = (epsilon, ranking, particles, iterations, max_speed, seed, local_search, runs)
-    result = finder.find(finder.checked(Settings(method, similarity, *search)), progress)
+    with running(progress=progress):
+        result = finder.find(finder.checked(_SearchSettings(method, similarity, *search)))
     _warn_of_losses(result)
     _warn_of_identifiers(result)
     return result
 
 
 def find_bireducts(
-    data: Any, settings: Iterable[Mapping[str, Any]], *, progress: Progress = no_progress
+    data: Any, settings: Iterable[Mapping[str, Any]], *, progress: Progress | None = None
 ) -> Iterator[Bireduct]:
     """`find_bireduct` under many settings, which share their work and give no warnings of losses.
 
@@ -124,20 +128,96 @@ def find_bireducts(
     InputError
         At once, if the data or any of the settings cannot be used.
     """
-    finder = _Finder(as_dataset(data))
-    every = [finder.checked(Settings(**given)) for given in settings]
-    return (finder.find(each, part_of(progress, at, len(every))) for at, each in enumerate(every))
+    finder = _BireductFinder(as_dataset(data))
+    every = [finder.checked(_SearchSettings(**given)) for given in settings]
+
+    def find(index: int) -> Bireduct:
+        with running(progress=progress), stage(index, len(every)):
+            return finder.find(every[index])
+
+    return (find(index) for index in range(len(every)))
 
 
-class _Outcome(NamedTuple):
+@dataclass(frozen=True)
+class _SearchSettings:
+    """The arguments of `find_bireduct`. None is "not given", and after `checked`, "not used"."""
+
+    method: str = "psobr"
+    similarity: str = "sim3"
+    epsilon: float | None = None
+    ranking: str | None = None
+    particles: int | None = None
+    iterations: int | None = None
+    max_speed: int | None = None
+    seed: int | None = 1
+    local_search: bool | None = None
+    runs: int | None = None
+
+    def checked(self, n_features: int) -> "_SearchSettings":
+        method = one_of(argument("method"), self.method, METHODS)
+        similarity = one_of(argument("similarity"), self.similarity, SIMILARITIES)
+        epsilon = _checked_epsilon(0.2 if self.epsilon is None else self.epsilon)
+        seed = whole_number(argument("seed"), self.seed, 0)
+        if method == "sfrifs":
+            self._refuse("ranking", "particles", "iterations", "max_speed", "local_search", "runs")
+            if self.epsilon is not None:
+                warn("sfrifs ignores epsilon. To choose how many rows may go, use psobr or hsfsbr.")
+            return _SearchSettings(method, similarity, seed=None)
+        max_speed = None
+        if method == "psobr":
+            max_speed = self._count("max_speed", max(1, n_features // 3), n_features)
+        else:
+            self._refuse("max_speed")
+        ranking = "fitness" if self.ranking is None else self.ranking
+        return _SearchSettings(
+            method,
+            similarity,
+            epsilon,
+            one_of(argument("ranking"), ranking, RANKINGS),
+            self._count("particles", 20, MAX_PARTICLES),
+            self._count("iterations", 20, MAX_ITERATIONS),
+            max_speed,
+            seed,
+            True if self.local_search else None,
+            None if self.runs is None else self._count("runs", 1, MAX_RUNS),
+        )
+
+    def expected_steps(self, n_features: int) -> int:
+        """The subsets that a run judges. A feature adds about one, or ten in a local search."""
+        searched = (self.particles or 0) * ((self.iterations or 0) + 1)
+        return searched + n_features * (10 if self.local_search else 1)
+
+    def _count(self, name: str, default: int, high: int) -> int:
+        value = getattr(self, name)
+        return default if value is None else whole_number(argument(name), value, 1, high)
+
+    def _refuse(self, *names: str) -> None:
+        for name in names:
+            if getattr(self, name) is not None and getattr(self, name) is not False:
+                raise InputError(
+                    f"{argument(name)} would do nothing with the method {self.method}. "
+                    "Leave it out, or use psobr."
+                )
+
+
+def _checked_epsilon(value: object) -> float:
+    if isinstance(value, Real) and not isinstance(value, bool) and 0 <= float(value) < 1:
+        return float(value)
+    raise InputError(
+        f"{argument('epsilon')} must be at least 0 and below 1, not {value!r}. "
+        "It is the share of rows that may be dropped, as in 0.2 for a fifth."
+    )
+
+
+class _Kept(NamedTuple):
     """One run's features, its rows by position, and its best subsets on the way."""
 
     subset: Bools
     kept: Bools
-    history: tuple[Step, ...] = ()
+    history: tuple[BestSoFar, ...] = ()
 
 
-class _Finder:
+class _BireductFinder:
     """Finds bireducts of one data set. Runs with the same similarity share what they learn."""
 
     def __init__(self, data: Dataset) -> None:
@@ -146,18 +226,18 @@ class _Finder:
         self._features = np.array(data.feature_indices, dtype=np.intp)
         self._coverages: dict[str, Coverage] = {}
 
-    def checked(self, given: Settings) -> Settings:
+    def checked(self, given: _SearchSettings) -> _SearchSettings:
         return given.checked(len(self._features))
 
-    def find(self, settings: Settings, progress: Progress) -> Bireduct:
+    def find(self, settings: _SearchSettings) -> Bireduct:
         coverage = self._coverage(settings.similarity)
-        runs: tuple[Run, ...] = ()
-        coverage.meter = Meter(progress)
+        runs: tuple[SeedResult, ...] = ()
+        coverage.steps = StepCount()
         if settings.method == "sfrifs":
-            best = _Outcome(*sfrifs(coverage))
+            best = _Kept(*sfrifs(coverage))
         else:
             best, runs = self._best_run(coverage, settings)
-        coverage.meter.finish()
+        coverage.steps.finish()
         return Bireduct(
             self._data,
             self._features[best.subset],
@@ -167,22 +247,24 @@ class _Finder:
             runs,
         )
 
-    def _best_run(self, coverage: Coverage, settings: Settings) -> tuple[_Outcome, tuple[Run, ...]]:
+    def _best_run(
+        self, coverage: Coverage, settings: _SearchSettings
+    ) -> tuple[_Kept, tuple[SeedResult, ...]]:
         """The earliest of the runs whose finished result ranks highest, and a record of each."""
         assert settings.epsilon is not None
         assert settings.seed is not None
         goal = Goal(coverage.table.n_rows, settings.epsilon, compact=settings.ranking == "compact")
         seeds = range(settings.seed, settings.seed + (settings.runs or 1))
-        outcomes, runs = [], []
-        steps = settings.expected_steps(len(self._features))
+        results, runs = [], []
+        expected = settings.expected_steps(len(self._features))
         for seed in seeds:
-            coverage.meter.later = steps * (seeds[-1] - seed)
-            coverage.meter.expect(steps)
-            outcomes.append(found := _search(coverage, goal, settings, seed))
+            coverage.steps.later = expected * (seeds[-1] - seed)
+            coverage.steps.expect(expected)
+            results.append(found := _search_once(coverage, goal, settings, seed))
             attributes = tuple(self._features[found.subset].tolist())
-            runs.append(Run(seed, attributes, int(np.count_nonzero(found.kept))))
+            runs.append(SeedResult(seed, attributes, int(np.count_nonzero(found.kept))))
         ranks = [goal.rank(len(run.attributes), run.n_rows) for run in runs]
-        return outcomes[ranks.index(max(ranks))], tuple(runs)
+        return results[ranks.index(max(ranks))], tuple(runs)
 
     def _coverage(self, similarity: str) -> Coverage:
         if similarity not in self._coverages:
@@ -206,7 +288,7 @@ def _labelled_rows(data: Dataset) -> Ints:
     return labelled
 
 
-def _search(coverage: Coverage, goal: Goal, settings: Settings, seed: int) -> _Outcome:
+def _search_once(coverage: Coverage, goal: Goal, settings: _SearchSettings, seed: int) -> _Kept:
     assert settings.particles is not None
     assert settings.iterations is not None
     judge = partial(goal.judge, coverage=coverage)
@@ -218,12 +300,12 @@ def _search(coverage: Coverage, goal: Goal, settings: Settings, seed: int) -> _O
         bests = list(swarm_search(judge, subsets, settings.iterations, settings.max_speed, random))
     if settings.local_search:
         bests += climb(judge, bests[-1])
-    steps = (Step(goal.fitness(each.k), int(each.subset.sum()), each.k) for each in bests)
-    return _Outcome(*finish(coverage, bests[-1].subset, goal.least_rows), tuple(steps))
+    steps = (BestSoFar(goal.fitness(each.k), int(each.subset.sum()), each.k) for each in bests)
+    return _Kept(*finish(coverage, bests[-1].subset, goal.least_rows), tuple(steps))
 
 
 def _warn_of_losses(result: Bireduct) -> None:
-    data = result.data
+    data = result.original
     advice = " A smaller epsilon keeps more." if result.settings.get("epsilon") else ""
     if not len(result.attributes):
         warn(f"no attribute was kept, so classifiers will predict the largest class.{advice}")
@@ -235,7 +317,7 @@ def _warn_of_losses(result: Bireduct) -> None:
 
 def _warn_of_identifiers(result: Bireduct) -> None:
     """A label for each row tells all rows apart, and says nothing about new ones."""
-    data = result.data
+    data = result.original
     for index, name in zip(result.attributes.tolist(), result.names, strict=True):
         distinct = len(np.unique(data.column(index)))
         if data.attributes[index].has_labels and distinct > max(10, 0.9 * data.n_rows):

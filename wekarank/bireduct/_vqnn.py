@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from wekarank.bireduct._distance import Metric, feature_columns, nominal_features
+from wekarank.bireduct._distances import Scales, feature_columns, nominal_features
 from wekarank.data.dataset import NO_CLASS, Dataset
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.errors import InputError
-from wekarank.support.progress import Progress, no_progress
+from wekarank.support.run import Progress, report_progress, running
 
 _NEIGHBOURS = 10
 _BLOCK_PAIRS = 32_768
@@ -14,7 +14,7 @@ _BLOCK_PAIRS = 32_768
 _DECIMALS = 12
 
 
-def predict_vqnn(train: Dataset, test: Dataset, *, progress: Progress = no_progress) -> Ints:
+def predict_vqnn(train: Dataset, test: Dataset, *, progress: Progress | None = None) -> Ints:
     """Each test row's class, as an index into ``train.classes``.
 
     Two rows' similarity is the mean of (1 − d)² over the features, with sim1 on the training
@@ -54,20 +54,21 @@ def predict_vqnn(train: Dataset, test: Dataset, *, progress: Progress = no_progr
     if not train.feature_indices:
         return predictions
     known = feature_columns(train)
-    metric = Metric.fit(known, nominal_features(train), "sim1")
-    known, new = metric.normalise(known), metric.normalise(feature_columns(test))
+    scales = Scales.fit(known, nominal_features(train), "sim1")
+    known, new = scales.normalise(known), scales.normalise(feature_columns(test))
     height = max(1, _BLOCK_PAIRS // train.n_rows)
-    for start in range(0, test.n_rows, height):
-        progress(start, test.n_rows)
-        block = slice(start, start + height)
-        predictions[block] = _vote(_similarities(metric, new[:, block], known), train)
+    with running(progress=progress):
+        for start in range(0, test.n_rows, height):
+            report_progress(start, test.n_rows)
+            block = slice(start, start + height)
+            predictions[block] = _vote(_similarities(scales, new[:, block], known), train)
     return predictions
 
 
-def _similarities(metric: Metric, new: Floats, known: Floats) -> Floats:
+def _similarities(scales: Scales, new: Floats, known: Floats) -> Floats:
     total = np.zeros((new.shape[1], known.shape[1]))
     for feature in range(len(known)):
-        total += np.square(1 - metric.distance(new[feature, :, None], known[feature], feature))
+        total += np.square(1 - scales.distance(new[feature, :, None], known[feature], feature))
     return total / len(known)
 
 

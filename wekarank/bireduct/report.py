@@ -1,4 +1,4 @@
-"""What ``wekarank bireduct`` prints and plots."""
+"""A bireduct as JSON, as a table, as a report and as a plot."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -20,9 +20,24 @@ if TYPE_CHECKING:
 _LISTED_RUNS = 200
 
 
+def attribute_records(result: Bireduct) -> list[dict[str, Any]]:
+    """What became of each attribute but the class, for the frame and the report's tables."""
+    names, kept = result.original.names, set(result.attributes.tolist())
+    shares = result.frequencies or dict.fromkeys(result.names, 1.0)
+    return [
+        {
+            "column": at,
+            "name": names[at],
+            "kept": at in kept,
+            "frequency": shares.get(names[at], 0.0),
+        }
+        for at in result.original.feature_indices
+    ]
+
+
 def bireduct_json(result: Bireduct) -> dict[str, Any]:
     """Rows count from 1."""
-    data = result.data
+    data = result.original
     return {
         "attributes": list(result.names),
         "rows": (result.rows + 1).tolist(),
@@ -45,10 +60,12 @@ def bireduct_json(result: Bireduct) -> dict[str, Any]:
 
 
 def bireduct_summary(result: Bireduct) -> Report:
+    kept = [row for row in attribute_records(result) if row["kept"]]
+    types = [[row["name"], result.original.attributes[row["column"]].kind] for row in kept]
     blocks: list[Block] = [
         _facts(result),
         Heading("Attributes kept"),
-        _attribute_table(result) if result.names else Paragraph("None."),
+        Table(["Name", "Type"], types) if kept else Paragraph("None."),
     ]
     if len(result.runs) > 1 and result.frequencies:
         blocks += [Heading("Attributes chosen over the runs"), _frequency_table(result)]
@@ -67,7 +84,7 @@ def bireduct_report(result: Bireduct) -> Report:
 
 
 def _facts(result: Bireduct) -> Facts:
-    data, settings = result.data, result.settings
+    data, settings = result.original, result.settings
     labelled = int(data.class_counts.sum())
     method = f"{settings['method'].upper()}, {settings['similarity']}"
     pairs = [("Method", method)]
@@ -121,9 +138,10 @@ def _runs_text(result: Bireduct) -> str:
 
 
 def _frequency_table(result: Bireduct) -> Table:
+    chosen = [row for row in attribute_records(result) if row["frequency"]]
     rows = [
-        [name, f"{share:.0%}", "yes" if name in result.names else "no"]
-        for name, share in result.frequencies.items()
+        [row["name"], f"{row['frequency']:.0%}", "yes" if row["kept"] else "no"]
+        for row in sorted(chosen, key=lambda row: -row["frequency"])
     ]
     return Table(["Name", "Runs", "Kept"], rows)
 
@@ -132,15 +150,9 @@ def _share(kept: int, total: int) -> str:
     return f"{kept:,} of {total:,} kept ({kept / total:.1%})"
 
 
-def _attribute_table(result: Bireduct) -> Table:
-    kept = (result.data.attributes[index] for index in result.attributes)
-    return Table(["Name", "Type"], [[attribute.name, attribute.kind] for attribute in kept])
-
-
 def _class_table(result: Bireduct) -> Table:
-    counts = zip(
-        result.data.classes, result.data.class_counts, result.reduced.class_counts, strict=True
-    )
+    data = result.original
+    counts = zip(data.classes, data.class_counts, result.reduced.class_counts, strict=True)
     rows = [
         [label, f"{before:,}", f"{after:,}", f"{before - after:,}"]
         for label, before, after in counts
@@ -172,7 +184,7 @@ def draw_bireduct(result: Bireduct, axes: "Axes") -> None:
         mark_best_fitness(axes, epsilon)
     else:
         # The compact ranking does not seek fitness, which falls as a subset keeps more rows.
-        labelled = result.data.class_counts.sum()
+        labelled = result.original.class_counts.sum()
         _draw_steps(result, [step.n_rows / labelled for step in result.history], axes)
         axes.axhline(1 - epsilon, color=GUIDE_COLOUR, linestyle="--", label="Needed, 1 − ε")
         axes.autoscale(axis="y")
@@ -183,7 +195,7 @@ def draw_bireduct(result: Bireduct, axes: "Axes") -> None:
 def _draw_convergence(result: Bireduct, figure: "Figure") -> None:
     settings = result.settings
     figure.suptitle(
-        f"{settings['method'].upper()} on {one_line(result.data.relation[:40])}: "
+        f"{settings['method'].upper()} on {one_line(result.original.relation[:40])}: "
         f"{settings['similarity']}, ε = {settings['epsilon']:g}, {settings['ranking']} ranking"
     )
     above, below = figure.subplots(2, sharex=True)
@@ -210,11 +222,11 @@ def _draw_steps(result: Bireduct, values: Sequence[float], axes: "Axes") -> None
 
 
 def _draw_classes(result: Bireduct, axes: "Axes") -> None:
-    places = np.arange(len(result.data.classes))
+    places = np.arange(len(result.original.classes))
     kept = result.reduced.class_counts
     axes.barh(places, kept, label="Kept")
-    axes.barh(places, result.data.class_counts - kept, left=kept, label="Dropped")
-    axes.set_yticks(places, [one_line(label[:24]) for label in result.data.classes])
+    axes.barh(places, result.original.class_counts - kept, left=kept, label="Dropped")
+    axes.set_yticks(places, [one_line(label[:24]) for label in result.original.classes])
     axes.set_xlabel("Rows")
     axes.invert_yaxis()
     _legend_above(axes)

@@ -82,8 +82,8 @@ def command(
         raise click.UsageError("sfrifs has no search to plot. Leave out --plot, or use psobr.")
     check_outputs([path], tables=[output], plot=plot)
     data = reader.read(path)
-    with progress_bar("Reducing") as progress:
-        result = find_bireduct(data, progress=progress, **settings)
+    with progress_bar("Reducing"):
+        result = find_bireduct(data, **settings)
     if output is not None:
         write(result.reduced, output)
     show(bireduct_report(result), lambda: bireduct_json(result), as_json=as_json, plot=plot)

@@ -14,9 +14,10 @@ from wekarank.data.cutting import is_frame
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Bools, Ints
 from wekarank.support.errors import InputError
+from wekarank.support.pickling import Pickled
 
 
-class Reducer(BaseEstimator):  # type: ignore[misc]
+class Reducer(Pickled, BaseEstimator):  # type: ignore[misc]
     def _settings(self, without: tuple[str, ...]) -> dict[str, Any]:
         """The parameters as the companions' functions take them, with a ``seed``."""
         settings = self.get_params(deep=False)

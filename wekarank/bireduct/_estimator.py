@@ -6,6 +6,7 @@ import numpy as np
 
 from wekarank.bireduct._find import find_bireduct
 from wekarank.data.reducer_bases import ColumnReducer, rows_of
+from wekarank.support.run import unreported
 
 
 class BireductSelector(ColumnReducer):
@@ -35,6 +36,8 @@ class BireductSelector(ColumnReducer):
     >>> BireductSelector().fit_transform(X, list("aaabbb")).ravel()
     array([0, 1, 0, 9, 8, 9])
     """
+
+    _public_name = "wekarank.bireduct.BireductSelector"
 
     def __init__(
         self,
@@ -83,7 +86,8 @@ class BireductSelector(ColumnReducer):
         """
         unread = ("ranking", "local_search") if self.method == "sfrifs" else ()
         data = self._table(X, y, with_class=True)
-        self.bireduct_ = find_bireduct(data, **self._settings(without=unread))
+        with unreported():
+            self.bireduct_ = find_bireduct(data, **self._settings(without=unread))
         self.support_ = np.isin(data.feature_indices, self.bireduct_.attributes)
         self.sample_indices_ = self.bireduct_.rows
         return self

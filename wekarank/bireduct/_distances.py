@@ -1,20 +1,109 @@
-"""The labelled rows, laid out for comparing pairs: exactly in float64, or quickly in float32."""
+"""How far apart two values are, and a table's rows laid out for comparing every pair.
+
+A distance is one minus a similarity of Liu and Pan (equations 4 to 6). It comes exactly in
+float64, or quickly in float32.
+"""
 
 import math
-from typing import TypeAlias
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wekarank.bireduct._distance import Metric, feature_columns, nominal_features
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Bools, Floats, Ints
+from wekarank.support.errors import InputError, counted, either, some_of
+
+SIMILARITIES = ("sim1", "sim2", "sim3")
+
+#: Rows × attributes. Sparse data counts in full, since distances need every value.
+MAX_VALUES = 50_000_000
+
+# So small that, under every similarity, unequal label indices are at a distance of exactly 1.
+_NOMINAL_SPREAD = 2.0**-10
 
 Singles: TypeAlias = NDArray[np.float32]
 
 _LOOKUP_LEVELS = 64
 _LOOKUP_BYTES = 32 * 2**20
 _LEAST_MARGIN = 1e-4
+
+
+def feature_columns(data: Dataset) -> Floats:
+    """Features × rows, dense. Refuses strings, and data past the limit."""
+    features = data.feature_indices
+    strings = [data.names[index] for index in features if data.attributes[index].kind == "string"]
+    if strings:
+        raise InputError(
+            f"string attributes have no distance: {some_of(strings)}. "
+            f"{either('Drop them', 'Leave them out with --ignore')}, or declare their labels.",
+            data.source,
+        )
+    if data.n_rows * len(features) > MAX_VALUES:
+        raise InputError(
+            f"{counted(data.n_rows, 'row')} × {counted(len(features), 'attribute')} is over the "
+            f"limit of {MAX_VALUES:,} values. Keep fewer first, as with 'wekarank select'.",
+            data.source,
+        )
+    return data.dense().T[features]
+
+
+def nominal_features(data: Dataset) -> Bools:
+    kinds = [data.attributes[index].kind for index in data.feature_indices]
+    return np.array([kind == "nominal" for kind in kinds], dtype=bool)
+
+
+@dataclass(frozen=True)
+class Scales:
+    """Each feature's unit of distance: its range or its sample standard deviation.
+
+    Numeric columns are first divided by a power of two, which changes no digit and keeps squares
+    and ranges from overflowing. A constant feature has an infinite spread.
+    """
+
+    exponents: Ints
+    spreads: Floats
+    gaussian: bool
+
+    @classmethod
+    def fit(cls, columns: Floats, nominal: Bools, similarity: str) -> "Scales":
+        exponents = np.zeros(len(columns), dtype=np.intp)
+        spreads = np.full(len(columns), np.inf)
+        for feature, column in enumerate(columns):
+            known = column[~np.isnan(column)]
+            if nominal[feature]:
+                spreads[feature] = _NOMINAL_SPREAD
+            elif known.size and known.min() < known.max():
+                exponents[feature] = np.frexp(np.abs(known).max())[1]
+                known = np.ldexp(known, -exponents[feature])
+                spreads[feature] = np.ptp(known) if similarity == "sim1" else known.std(ddof=1)
+        return cls(exponents, spreads, gaussian=similarity == "sim2")
+
+    def normalise(self, columns: Floats) -> Floats:
+        """Columns as `distance` takes them."""
+        with np.errstate(over="ignore"):
+            scaled: Floats = np.ldexp(columns, -self.exponents[:, None], order="C")
+        return scaled
+
+    def distance(self, first: Floats, second: Floats, features: int | Ints) -> Floats:
+        """d from 0 to 1, and 0 where a value is missing. The arguments broadcast together."""
+        gaps = first - second
+        gaps /= self.spreads[features]
+        distances = self.saturate(gaps)
+        np.minimum(distances, 1, out=distances)
+        np.fmax(distances, 0, out=distances)
+        return distances
+
+    def saturate(self, gaps: NDArray[Any]) -> NDArray[Any]:
+        """Turn signed gaps, in spreads, into distances in place, not yet capped at 1."""
+        if self.gaussian:
+            np.square(gaps, out=gaps)
+            gaps *= -0.5
+            np.subtract(1, np.exp(gaps, out=gaps), out=gaps)
+        else:
+            np.abs(gaps, out=gaps)
+        return gaps
 
 
 class LabelledRows:
@@ -29,7 +118,7 @@ class LabelledRows:
         columns, classes = feature_columns(data).take(labelled, axis=1), data.y[labelled]
         nominal = nominal_features(data)
         self.n_features, self.n_rows = columns.shape
-        self.metric = Metric.fit(columns, nominal, similarity)
+        self.scales = Scales.fit(columns, nominal, similarity)
         self.rows: Ints = np.argsort(classes, kind="stable")
         padded = np.pad(self.rows, (0, -self.n_rows % 8), mode="edge")
         self.classes: Ints = classes[padded]
@@ -37,7 +126,7 @@ class LabelledRows:
         self._ranks, levels, agreement = _ranked(columns)
         #: All features, with those first that tell the most pairs apart.
         self.by_discernment: Ints = np.argsort(agreement, kind="stable")
-        self._values = self.metric.normalise(columns)
+        self._values = self.scales.normalise(columns)
         self._has_missing = [bool(np.isnan(column).any()) for column in columns]
         self._coordinates = self._in_spreads(nominal)
         reach = np.fmax.reduce(np.abs(self._coordinates), axis=1, initial=0)
@@ -51,7 +140,7 @@ class LabelledRows:
     def distances(self, features: Ints, first: Ints, second: Ints) -> Floats:
         """Exact d, as features × pairs."""
         values = self._values[features]
-        return self.metric.distance(
+        return self.scales.distance(
             values.take(first, axis=1), values.take(second, axis=1), features[:, None]
         )
 
@@ -64,7 +153,7 @@ class LabelledRows:
     def tile_distances(self, feature: int, rows: slice, columns: slice) -> Floats:
         """Exact d between two runs of positions."""
         values = self._values[feature]
-        return self.metric.distance(values[rows, None], values[columns], feature)
+        return self.scales.distance(values[rows, None], values[columns], feature)
 
     def tile_estimates(self, feature: int, rows: slice, columns: slice) -> Singles:
         """A fresh array of d, rounded to float32. Where d is 1 it may hold more."""
@@ -72,7 +161,7 @@ class LabelledRows:
             levels, lookup = self._lookups[feature]
             return lookup[levels[rows], columns]
         coordinates = self._coordinates[feature]
-        estimates = self.metric.saturate(coordinates[rows, None] - coordinates[columns])
+        estimates = self.scales.saturate(coordinates[rows, None] - coordinates[columns])
         if self._has_missing[feature]:
             np.fmax(estimates, 0, out=estimates)
         return estimates
@@ -96,11 +185,11 @@ class LabelledRows:
 
     def _in_spreads(self, nominal: Bools) -> Singles:
         # Centring keeps large offsets, such as dates, from using up float32's digits.
-        centres = np.nansum(self._values, axis=1, where=np.isfinite(self.metric.spreads)[:, None])
+        centres = np.nansum(self._values, axis=1, where=np.isfinite(self.scales.spreads)[:, None])
         centres /= np.maximum(1, (~np.isnan(self._values)).sum(axis=1))
         centres[nominal] = 0
         centred: Floats = self._values - centres[:, None]
-        centred /= self.metric.spreads[:, None]
+        centred /= self.scales.spreads[:, None]
         return centred.astype(np.float32)
 
     def _tabulate(self, n_levels: Ints) -> dict[int, tuple[Ints, Singles]]:
@@ -113,7 +202,7 @@ class LabelledRows:
             if n_levels[feature] > _LOOKUP_LEVELS or room < 0:
                 break
             distinct, levels = np.unique(values, return_inverse=True)
-            lookup = self.metric.distance(distinct[:, None], values, feature)
+            lookup = self.scales.distance(distinct[:, None], values, feature)
             # Sums of exactly 1 are common, and each would be rechecked.
             lookup[lookup == 1] = 2
             lookups[feature] = levels, lookup.astype(np.float32)

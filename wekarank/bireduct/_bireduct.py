@@ -2,21 +2,22 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from wekarank.data.cutting import cut_to
-from wekarank.data.dataset import NO_CLASS, Dataset
+from wekarank.data.dataset import NO_CLASS, Dataset, from_state, to_state
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
 from wekarank.support.arrays import Ints
 from wekarank.support.errors import counted
+from wekarank.support.pickling import Pickled
 
 
-class Step(NamedTuple):
+class BestSoFar(NamedTuple):
     """A search's best subset so far: its fitness, its size and the rows that it keeps."""
 
     fitness: float
@@ -24,7 +25,7 @@ class Step(NamedTuple):
     n_rows: int
 
 
-class Run(NamedTuple):
+class SeedResult(NamedTuple):
     """What the search with one seed kept: 0-based columns, and a number of rows."""
 
     seed: int
@@ -33,13 +34,13 @@ class Run(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Bireduct(Displayed):
+class Bireduct(Displayed, Pickled):
     """The attributes and rows that `find_bireduct` kept.
 
     Attributes
     ----------
-    data
-        Another name for `original`.
+    original
+        The input.
     attributes
         The kept columns of the input, 0-based and rising. The class is not among them.
     rows
@@ -53,32 +54,30 @@ class Bireduct(Displayed):
         ``(seed, attributes, n_rows)`` of each seed's result, this one among them. Empty for SFRIFS.
     """
 
-    data: Dataset
+    _public_name = "wekarank.bireduct.Bireduct"
+
+    original: Dataset
     attributes: Ints
     rows: Ints
     settings: Mapping[str, Any]
-    history: tuple[Step, ...] = ()
-    runs: tuple[Run, ...] = ()
+    history: tuple[BestSoFar, ...] = ()
+    runs: tuple[SeedResult, ...] = ()
 
     def __post_init__(self) -> None:
         self.attributes.flags.writeable = False
         self.rows.flags.writeable = False
 
     def __repr__(self) -> str:
-        attributes = counted(len(self.data.feature_indices), "attribute")
-        rows = counted(self.data.n_rows, "row")
+        attributes = counted(len(self.original.feature_indices), "attribute")
+        rows = counted(self.original.n_rows, "row")
         return f"<Bireduct: {len(self.attributes):,} of {attributes}, {len(self.rows):,} of {rows}>"
-
-    @property
-    def original(self) -> Dataset:
-        """The input."""
-        return self.data
 
     @property
     def frequencies(self) -> dict[str, float]:
         """For each attribute that any of `runs` kept, the share that did, most often first."""
         counts = Counter(sorted(index for run in self.runs for index in run.attributes))
-        return {self.data.names[at]: count / len(self.runs) for at, count in counts.most_common()}
+        names = self.original.names
+        return {names[at]: count / len(self.runs) for at, count in counts.most_common()}
 
     @property
     def last_improvement(self) -> int | None:
@@ -99,18 +98,19 @@ class Bireduct(Displayed):
     @property
     def names(self) -> tuple[str, ...]:
         """The names of `attributes`."""
-        return tuple(self.data.attributes[index].name for index in self.attributes)
+        return tuple(self.original.attributes[index].name for index in self.attributes)
 
     @property
     def dropped_rows(self) -> Ints:
         """The likely outliers: 0-based rows that have a class and were not kept."""
-        return np.setdiff1d(np.flatnonzero(self.data.y != NO_CLASS), self.rows)
+        return np.setdiff1d(np.flatnonzero(self.original.y != NO_CLASS), self.rows)
 
     @cached_property
     def reduced(self) -> Dataset:
         """The kept rows, with the kept attributes and the class in their first order."""
-        assert self.data.class_index is not None
-        return self.data.select(sorted([*self.attributes, self.data.class_index])).take(self.rows)
+        data = self.original
+        assert data.class_index is not None
+        return data.select(sorted([*self.attributes, data.class_index])).take(self.rows)
 
     def to_frame(self) -> Any:
         """The choice as a table. For the kept data, use ``reduced.to_frame()``.
@@ -123,17 +123,9 @@ class Bireduct(Displayed):
         """
         import pandas as pd
 
-        columns = self.data.feature_indices
-        names = [self.data.names[column] for column in columns]
-        shares = self.frequencies or dict.fromkeys(self.names, 1.0)
-        return pd.DataFrame(
-            {
-                "column": columns,
-                "name": names,
-                "kept": np.isin(columns, self.attributes),
-                "frequency": [shares.get(name, 0.0) for name in names],
-            }
-        )
+        from wekarank.bireduct.report import attribute_records
+
+        return pd.DataFrame(attribute_records(self))
 
     def transform(self, new: Any) -> Any:
         """Cut other rows, such as a test set, to the kept attributes. No row is dropped.
@@ -155,6 +147,28 @@ class Bireduct(Displayed):
             If a kept attribute is absent or of another type.
         """
         return cut_to(new, self.reduced)
+
+    def _state(self) -> dict[str, Any]:
+        return {
+            "original": to_state(self.original),
+            "source": self.original.source,
+            "attributes": self.attributes,
+            "rows": self.rows,
+            "settings": dict(self.settings),
+            "history": [tuple(step) for step in self.history],
+            "runs": [tuple(run) for run in self.runs],
+        }
+
+    def _take_state(self, state: dict[str, Any]) -> None:
+        vars(self).update(
+            original=replace(from_state(state["original"]), source=state["source"]),
+            attributes=state["attributes"],
+            rows=state["rows"],
+            settings=state["settings"],
+            history=tuple(map(BestSoFar._make, state["history"])),
+            runs=tuple(map(SeedResult._make, state["runs"])),
+        )
+        self.__post_init__()
 
     def _report(self) -> Report:
         from wekarank.bireduct.report import bireduct_summary

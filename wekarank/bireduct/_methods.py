@@ -1,4 +1,4 @@
-"""The searches over feature subsets: a particle swarm, harmony search, and a local search.
+"""The methods: a particle swarm, harmony search, a local search after either, and greedy SFRIFS.
 
 The first two yield their best candidate at the start and after every iteration. With equal
 settings they start from the same subsets and judge equally many.
@@ -10,13 +10,19 @@ from typing import TypeAlias
 import numpy as np
 from numpy.random import Generator
 
-from wekarank.bireduct._ranking import Candidate, best_of
-from wekarank.support.arrays import Bools, Ints
+from wekarank.bireduct._conflicts import ConflictGraph, keep_later_classes, pairs_of, tiles
+from wekarank.bireduct._distances import LabelledRows
+from wekarank.bireduct._subsets import Coverage, JudgedSubset, best_of, flipped, needed_features
+from wekarank.support.arrays import Bools, Floats, Ints
+from wekarank.support.run import report_progress
 
-Judge: TypeAlias = Callable[[Bools], Candidate]
+Judge: TypeAlias = Callable[[Bools], JudgedSubset]
 
 _LEARNING_FACTOR = 2.0
 _LAST_INERTIA = 0.4
+#: A tile with under one conflict in this many pairs is cheaper as a list.
+_SPARSE = 4
+_LIST_VALUES = 65_536
 
 
 def random_subsets(count: int, n_features: int, random: Generator) -> list[Bools]:
@@ -27,7 +33,7 @@ def random_subsets(count: int, n_features: int, random: Generator) -> list[Bools
 
 def swarm_search(
     judge: Judge, subsets: list[Bools], iterations: int, max_speed: int, random: Generator
-) -> Iterator[Candidate]:
+) -> Iterator[JudgedSubset]:
     """PSOBR (Liu and Pan, section 2.3). A particle's speed is the number of bits that it flips."""
     subsets = list(subsets)
     speeds = random.integers(1, max_speed, size=len(subsets), endpoint=True).tolist()
@@ -63,15 +69,9 @@ def fly(subset: Bools, target: Bools, speed: int, random: Generator) -> Bools:
     return flipped(subset, flips)
 
 
-def flipped(subset: Bools, features: int | Ints) -> Bools:
-    changed = subset.copy()
-    changed[features] = ~changed[features]
-    return changed
-
-
 def harmony_search(
     judge: Judge, subsets: list[Bools], iterations: int, random: Generator
-) -> Iterator[Candidate]:
+) -> Iterator[JudgedSubset]:
     """A reconstruction of HSFSBR. An iteration improvises as many subsets as the memory holds."""
     memory = [judge(subset) for subset in subsets]
     bits = np.array(subsets)
@@ -89,7 +89,7 @@ def harmony_search(
         yield best
 
 
-def climb(judge: Judge, best: Candidate) -> Iterator[Candidate]:
+def climb(judge: Judge, best: JudgedSubset) -> Iterator[JudgedSubset]:
     """The local search: each better candidate, until no drop, addition or swap gives one."""
     while True:
         rivals = (best_of(best, *map(judge, group)) for group in _neighbours(best.subset))
@@ -107,3 +107,54 @@ def _neighbours(subset: Bools) -> Iterator[list[Bools]]:
     yield drops
     for base in (subset, *drops):
         yield [flipped(base, feature) for feature in outside]
+
+
+def sfrifs(coverage: Coverage) -> tuple[Bools, Bools]:
+    """Features and rows, by Mac Parthaláin and Jensen: take a feature, drop a row, and repeat."""
+    table = coverage.table
+    subset = np.zeros(table.n_features, dtype=bool)
+    kept = np.ones(table.n_rows, dtype=bool)
+    coverage.steps.expect(2 * min(table.n_features, 10))
+    graph = coverage.conflicts(subset)
+    while not graph.is_free(kept):
+        unused = np.flatnonzero(~subset)
+        with coverage.steps.within_step():
+            subset[unused[_first_largest(_distance_sums(table, graph, kept, unused))]] = True
+        del graph  # Two at once would double the peak memory.
+        graph = coverage.conflicts(subset)
+        worst = graph.most_conflicted(kept)
+        if worst is not None:
+            kept[worst] = False
+        coverage.steps.advance()
+    kept = graph.extend(kept)
+    del graph
+    return needed_features(coverage, subset, kept), kept
+
+
+def _first_largest(sums: Floats) -> int:
+    # The relative part matters only for sums of so many pairs that float64 cannot hold 1e-9.
+    tolerance = max(1e-9, 1e-13 * sums.max())
+    return int(np.argmax(sums >= sums.max() - tolerance))
+
+
+def _distance_sums(
+    table: LabelledRows, graph: ConflictGraph, kept: Bools, features: Ints
+) -> Floats:
+    """Each feature's Σd over the conflicts among the kept rows."""
+    present = np.pad(kept, (0, len(table.classes) - len(kept)))
+    sums = np.zeros(len(features))
+    for rows, columns in tiles(table):
+        report_progress(rows.start, table.n_rows)
+        tile = graph.tile(rows, columns) & present[rows, None] & present[columns]
+        keep_later_classes(tile, table, rows, columns)
+        count = int(np.count_nonzero(tile))
+        if count * _SPARSE > tile.size:
+            weights = tile.astype(np.float64)
+            for index, feature in enumerate(features):
+                sums[index] += (table.tile_distances(feature, rows, columns) * weights).sum()
+        elif count:
+            first, second = pairs_of(tile, rows, columns)
+            step = max(1, _LIST_VALUES // count)
+            for part in (slice(start, start + step) for start in range(0, len(features), step)):
+                sums[part] += table.distances(features[part], first, second).sum(axis=1)
+    return sums

@@ -1,4 +1,7 @@
-"""The tiled float32 search for conflicts against whole matrices in float64."""
+"""One subset's conflicts and kept rows, against whole matrices in float64.
+
+No public call takes a chosen subset, so these tests reach inside.
+"""
 
 import itertools
 from dataclasses import replace
@@ -18,8 +21,8 @@ from tests.bireduct.tables import (
     simulated,
     tables,
 )
-from wekarank.bireduct import _conflicts
-from wekarank.bireduct import _labelled_rows as _table
+from wekarank.bireduct import _conflicts, _distances
+from wekarank.bireduct._subsets import Goal, finish, needed_features
 
 
 def subsets(count):
@@ -79,7 +82,7 @@ def test_tiles_lists_and_lookups_change_nothing(
     monkeypatch.setattr(_conflicts, "TILE_PAIRS", tile_pairs)
     monkeypatch.setattr(_conflicts, "_TILE_WIDTH", width)
     monkeypatch.setattr(_conflicts, "_LIST_LENGTH", list_length)
-    monkeypatch.setattr(_table, "_LOOKUP_BYTES", lookup_bytes)
+    monkeypatch.setattr(_distances, "_LOOKUP_BYTES", lookup_bytes)
     data = simulated(333, KINDS * 2, n_classes=4, missing=missing)
     engine, plain = Engine(data, similarity), BruteForce(data, similarity)
     random = np.random.default_rng(0)
@@ -137,3 +140,92 @@ def test_a_feature_with_no_known_value_tells_nothing_apart():
     data = numeric_table([[np.nan, 0], [np.nan, 1]], [0, 1])
     engine = Engine(data, "sim1")
     assert (pairs(engine.conflicts([0])), pairs(engine.conflicts([1]))) == (["1-2"], [])
+
+
+@pytest.mark.parametrize(
+    ("features", "rows", "fitness"),
+    [
+        ([2], [4, 5, 6], 1 / 2),
+        ([0, 2], [3, 4, 5, 6], 2 / 3),
+        ([0, 1], [1, 3, 4, 5, 6], 23 / 30),
+        ([0, 1, 2], [1, 2, 3, 4, 5, 6], 3 / 5),
+    ],
+)
+def test_the_worked_example(features, rows, fitness):
+    kept = Engine(WORKED_EXAMPLE, "sim1").cover(features)
+    assert [row + 1 for row in kept] == rows
+    assert Goal(6, 0.2).fitness(len(kept)) == pytest.approx(fitness)
+
+
+@pytest.mark.parametrize("features", [[], [0], [1], [1, 2]])
+def test_the_worked_examples_other_subsets_score_a_half(features):
+    k = len(Engine(WORKED_EXAMPLE, "sim1").cover(features))
+    assert Goal(6, 0.2).fitness(k) == pytest.approx(0.5)
+
+
+@given(tables(70), st.sampled_from(SIMILARITIES), st.sets(st.integers(0, 5)))
+def test_kept_rows_equal_the_plain_greedy_search(data, similarity, features):
+    assert Engine(data, similarity).cover(features) == BruteForce(data, similarity).cover(features)
+
+
+@given(tables(), st.sampled_from(SIMILARITIES))
+def test_all_features_keep_all_rows(data, similarity):
+    assert Engine(data, similarity).cover(data.feature_indices) == list(range(data.n_rows))
+
+
+def test_the_block_size_changes_nothing(monkeypatch):
+    monkeypatch.setattr(_conflicts, "_BLOCK_BYTES", 100)
+    data = simulated(200, ["real", "few", "real"])
+    assert Engine(data, "sim3").cover([0, 1]) == BruteForce(data, "sim3").cover([0, 1])
+
+
+def test_the_largest_class_is_kept_where_peeling_keeps_fewer():
+    for seed in range(200):
+        data = simulated(40, ["real", "real"], n_classes=2, seed=seed)
+        engine = Engine(data, "sim3")
+        graph = engine.coverage.conflicts(engine.mask([0]))
+        if graph.extend(graph.peel()).sum() < data.class_counts.max():
+            largest = np.flatnonzero(data.y == data.class_counts.argmax())
+            assert set(largest) <= set(engine.cover([0]))
+            return
+    pytest.fail("no table reached the rule")
+
+
+def test_ties_remove_the_first_row_whatever_its_class():
+    for classes in ([0, 1, 2], [2, 1, 0]):
+        assert Engine(numeric_table([[0, 0], [0, 1], [0, 2]], classes), "sim1").cover([0]) == [2]
+
+
+def test_rows_are_restored_in_file_order_whatever_their_class():
+    engine = Engine(numeric_table([[0, 0], [0, 1], [0, 2]], [2, 1, 0]), "sim1")
+    graph = engine.coverage.conflicts(engine.mask([0]))
+    assert engine.rows(graph.extend(np.zeros(3, dtype=bool))) == [0]
+
+
+def test_conflict_counts_do_not_overflow_past_46340_rows():
+    size = 46_400
+    graph = _conflicts.ConflictGraph(np.arange(size))
+    graph.add_pairs(np.arange(size - 1), np.full(size - 1, size - 1))
+    assert np.flatnonzero(~graph.peel()).tolist() == [size - 1]
+
+
+def test_of_two_equal_features_that_the_rows_need_the_first_is_kept():
+    engine = Engine(numeric_table([[0, 0, 0], [1, 1, 1]], [0, 1]), "sim1")
+    both = needed_features(engine.coverage, engine.mask([0, 1]), np.ones(2, dtype=bool))
+    assert both.tolist() == [True, False, False]
+
+
+@given(tables(), st.sampled_from(SIMILARITIES), st.sets(st.integers(0, 5)), st.floats(0.5, 1))
+def test_finishing_any_subset_equals_its_definition(data, similarity, features, share):
+    features = features & set(data.feature_indices)
+    least_rows = int(share * data.n_rows)
+    engine = Engine(data, similarity)
+    subset, rows = finish(engine.coverage, engine.mask(features), least_rows)
+    expected = BruteForce(data, similarity).finish(features, least_rows)
+    assert (np.flatnonzero(subset).tolist(), engine.rows(rows)) == expected
+
+
+@pytest.mark.parametrize(("epsilon", "k"), [(0.3, 70), (0.45, 55), (0.7, 30)])
+def test_the_fitness_ranking_prefers_closeness_then_few_features_then_many_rows(epsilon, k):
+    rank = Goal(100, epsilon).rank
+    assert rank(9, k) > rank(1, k - 1) > rank(2, k + 1) > rank(2, k - 1) > rank(1, k + 2)
