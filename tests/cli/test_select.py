@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from wekarank.data.io.reading import read
+from wekarank import read
 from wekarank.submodular import Function, reduce_dataset
 
 EXAMPLE = """@relation example

@@ -186,7 +186,7 @@ def test_reuters_corn_at_one_percent():
     test = read_matching(shared_file("data/reference-only/ReutersCorn-test.arff"), train)
     for function, reference in [("feature-based", 0.893), ("two-phase", 0.979)]:
         reduction = reduce_dataset(train, columns="1%", function=function)
-        columns = reduction.data.values[:, :-1], reduction.transform(test).values[:, :-1]
+        columns = reduction.reduced.values[:, :-1], reduction.transform(test).values[:, :-1]
         assert reduction.candidates == 6547
         assert plain_auc(columns[0], train.y, columns[1], test.y) == pytest.approx(
             reference, abs=1e-3

@@ -18,8 +18,8 @@ from tests.submodular.definitions import (
     similarities,
     successive_gains,
 )
+from wekarank import InputError
 from wekarank.submodular import Function, select_columns, select_rows
-from wekarank.support.errors import InputError
 
 STORAGE = [np.array, sparse.csr_array]
 EXACT = ["naive", "lazy", "two-stage"]

@@ -6,9 +6,9 @@ from scipy import sparse
 from sklearn.metrics import mutual_info_score
 
 from tests.submodular.definitions import joint_information, successive_gains
+from wekarank import InputError
 from wekarank.submodular import Function, select_columns
-from wekarank.submodular._information import quantile_bins
-from wekarank.support.errors import InputError, WekarankNote
+from wekarank.support.errors import WekarankNote
 
 A, B, NOISE = np.array([[(row >> bit) & 1 for row in range(8)] for bit in range(3)])
 
@@ -57,14 +57,16 @@ def test_in_a_mixture():
     assert (found.indices.tolist(), found.gains.tolist()) == ([0], [104])
 
 
-def test_quantile_bins():
-    assert quantile_bins(np.arange(10.0) ** 3).tolist() == [0, 0, 1, 1, 2, 2, 3, 3, 4, 4]
+@pytest.mark.parametrize("y", [np.arange(10) // 2, np.arange(10)])
+def test_numbers_fall_into_five_bins_of_equal_size(y):
+    assert informative(np.arange(10.0)[:, None] ** 3, 1, y).objective == pytest.approx(np.log2(5))
 
 
 @pytest.mark.parametrize("rare", [[0.0], [0.0, 1, 2, 3, 4, 5]])
 def test_a_column_that_is_nearly_always_at_its_top_keeps_two_bins(rare):
-    bins = quantile_bins(np.array(rare + [9.0] * 90))
-    assert bins[0] != bins[-1]
+    column = np.array(rare + [9.0] * 90)[:, None]
+    y = column[:, 0] == 9
+    assert informative(column, 1, y).objective == pytest.approx(mutual_info_score(y, y) / np.log(2))
 
 
 @pytest.mark.parametrize("optimizer", ["lazy", "two-stage", "approximate-lazy", "sample", "greedi"])

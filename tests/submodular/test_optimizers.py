@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from tests.submodular.definitions import greedy, random_table, set_function, successive_gains
-from wekarank.submodular import Function, select_rows
-from wekarank.submodular._optimizers import OPTIMIZERS, RANDOMIZED
-from wekarank.support.errors import WekarankNote, WekarankWarning
+from wekarank import WekarankWarning
+from wekarank.submodular import CHOICES, Function, select_rows
+from wekarank.support.errors import WekarankNote
 
 X = random_table(5, rows=60)
 F = set_function("feature-based", X)
@@ -18,8 +18,8 @@ def choose(k, optimizer, **options):
     return select_rows(X, k, function="feature-based", optimizer=optimizer, **options)
 
 
-@pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")
-@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+@pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
+@pytest.mark.parametrize("optimizer", CHOICES["optimizer"])
 class TestEveryOptimizer:
     @pytest.mark.parametrize("k", [1, 12, 58])
     @pytest.mark.parametrize("function", ["feature-based", "facility-location", "graph-cut"])
@@ -36,7 +36,7 @@ class TestEveryOptimizer:
         assert first == again
         if optimizer != "greedi":
             orders = {tuple(choose(6, optimizer, seed=seed).indices) for seed in range(10)}
-            assert (len(orders) > 1) == (optimizer in RANDOMIZED)
+            assert (len(orders) > 1) == (optimizer in ("stochastic", "sample", "bidirectional"))
 
     def test_progress_rises_to_the_total(self, optimizer):
         calls = []

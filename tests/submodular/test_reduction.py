@@ -6,11 +6,9 @@ import pytest
 from scipy import sparse
 
 from tests.submodular.definitions import greedy, joint_information, set_function, successive_gains
-from wekarank.data.attribute import Attribute
-from wekarank.data.dataset import Dataset
-from wekarank.data.io.reading import read
+from wekarank import Attribute, Dataset, InputError, WekarankWarning, read
 from wekarank.submodular import Function, _dataset_items, reduce_dataset, select_rows
-from wekarank.support.errors import InputError, WekarankNote, WekarankWarning
+from wekarank.support.errors import WekarankNote
 
 nan = np.nan
 MIXED = Dataset(
@@ -69,7 +67,7 @@ def test_rows_are_coded_imputed_and_scaled_without_the_class(function):
     assert reduction.selection.gains == pytest.approx(expected.gains)
     assert reduction.rows.tolist() == sorted(expected.indices)
     assert reduction.attributes.tolist() == [0, 1, 2, 3]
-    np.testing.assert_array_equal(reduction.data.values, MIXED.values[reduction.rows])
+    np.testing.assert_array_equal(reduction.reduced.values, MIXED.values[reduction.rows])
     assert reduction.transform(MIXED).fingerprint == MIXED.fingerprint
 
 
@@ -90,7 +88,7 @@ def test_an_attribute_counts_as_all_of_its_columns(function, optimizer):
     assert reduction.names == tuple(MIXED.names[index] for index in order)
     assert reduction.attributes.tolist() == sorted([*order, 1])
     assert reduction.rows.tolist() == list(range(6))
-    assert reduction.data.fingerprint == MIXED.select(reduction.attributes).fingerprint
+    assert reduction.reduced.fingerprint == MIXED.select(reduction.attributes).fingerprint
 
 
 def test_information_takes_a_nominal_attribute_as_one_variable():
@@ -126,7 +124,7 @@ def test_two_phase_drops_a_relabelled_nominal_copy():
 
 def test_words_become_tf_idf_columns_in_place():
     reduction = reduce_dataset(NEWS, columns="100%")
-    assert reduction.data.names == ("size", "body:corn", "body:price", "body:wheat", "class")
+    assert reduction.reduced.names == ("size", "body:corn", "body:price", "body:wheat", "class")
     half, fifth = math.sqrt(1 / 2), math.sqrt(1 / 5)
     expected = [
         [1, 2 * fifth, 0, fifth, 0],
@@ -134,8 +132,8 @@ def test_words_become_tf_idf_columns_in_place():
         [4, half, half, 0, 0],
         [3, 0, 0, 0, 1],
     ]
-    np.testing.assert_allclose(reduction.data.dense(), expected)
-    assert (reduction.data.is_sparse, reduction.data.class_index, reduction.candidates) == (
+    np.testing.assert_allclose(reduction.reduced.dense(), expected)
+    assert (reduction.reduced.is_sparse, reduction.reduced.class_index, reduction.candidates) == (
         True,
         4,
         4,
@@ -144,13 +142,13 @@ def test_words_become_tf_idf_columns_in_place():
 
 def test_rare_words_weigh_more():
     data = texts("aa bb", "aa bb", "aa", "aa")
-    row = reduce_dataset(data, columns="100%").data.dense()[0]
+    row = reduce_dataset(data, columns="100%").reduced.dense()[0]
     assert row[2] / row[1] == pytest.approx(1 + math.log(5 / 3))
 
 
 def test_kept_attributes_are_those_of_the_input_and_new_rows_get_the_same_words():
     reduction = reduce_dataset(NEWS, columns=1, initial=["body:price"])
-    assert reduction.data.names == ("size", "body:price", "class")
+    assert reduction.reduced.names == ("size", "body:price", "class")
     assert reduction.attributes.tolist() == [0, 1, 2]
     fresh = reduction.transform(texts("price of rye", "rye"))
     assert fresh.dense().tolist() == [[1, 1, 0], [2, 0, 1]]
@@ -161,14 +159,14 @@ def test_kept_attributes_are_those_of_the_input_and_new_rows_get_the_same_words(
 
 def test_selected_rows_keep_their_texts():
     reduction = reduce_dataset(NEWS, rows=2, initial=[3])
-    assert reduction.data.attributes == NEWS.attributes
+    assert reduction.reduced.attributes == NEWS.attributes
     assert len(reduction.rows) == 3
     assert reduction.rows[-1] == 3
 
 
 def test_a_word_does_not_take_another_attributes_name():
     data = replace(NEWS, attributes=(Attribute("body:corn"), *NEWS.attributes[1:]))
-    assert reduce_dataset(data, columns="100%").data.names[:2] == ("body:corn", "body:corn_")
+    assert reduce_dataset(data, columns="100%").reduced.names[:2] == ("body:corn", "body:corn_")
 
 
 def test_a_string_of_identifiers_is_left_out_with_a_warning():
@@ -181,7 +179,7 @@ def test_sparse_yes_no_attributes_count_by_presence():
     values = sparse.csr_array([[1.0, 0, 0], [0, 1, 1], [0, 0, 0], [0, 1, 0]])
     reduction = reduce_dataset(Dataset(values, flags), rows=2, function="max-coverage")
     assert (reduction.rows.tolist(), reduction.selection.gains.tolist()) == ([0, 1], [2, 1])
-    assert reduction.data.is_sparse
+    assert reduction.reduced.is_sparse
 
 
 def test_a_nominal_with_very_many_labels_gives_the_same_result_held_sparse(monkeypatch):
@@ -196,7 +194,7 @@ def test_a_nominal_with_very_many_labels_gives_the_same_result_held_sparse(monke
 def test_per_class_keeps_every_class_of_soybean():
     reduction = reduce_dataset(read("soybean"), rows="3%", per_class=True)
     assert len(reduction.rows) == 21
-    assert reduction.data.class_counts.min() == 1
+    assert reduction.reduced.class_counts.min() == 1
 
 
 def test_rows_without_a_class_form_a_group_and_weights_are_kept():
@@ -206,7 +204,7 @@ def test_rows_without_a_class_form_a_group_and_weights_are_kept():
     with pytest.warns(WekarankNote, match="weights"):
         reduction = reduce_dataset(data, rows=3, per_class=True)
     assert data.y[reduction.selection.indices].tolist() == [0, 1, -1]
-    assert reduction.data.weights.tolist() == (reduction.rows + 1).tolist()
+    assert reduction.reduced.weights.tolist() == (reduction.rows + 1).tolist()
 
 
 def test_a_vanishing_range_does_not_spoil_the_gains():

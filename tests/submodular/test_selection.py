@@ -9,9 +9,8 @@ from scipy import sparse
 
 from tests.submodular.definitions import WORKED_EXAMPLE as X
 from tests.submodular.definitions import random_table, similarities
+from wekarank import InputError
 from wekarank.submodular import Function, select_columns, select_rows
-from wekarank.submodular._inputs import class_quotas
-from wekarank.support.errors import InputError
 
 
 @pytest.mark.parametrize(
@@ -51,7 +50,9 @@ def test_per_class_cuts_a_supplied_matrix_and_the_initial_subset():
 def test_quotas_add_up_and_leave_no_class_empty(sizes, data):
     sizes = np.array(sizes)
     k = data.draw(st.integers(len(sizes), sizes.sum()))
-    quotas, fair = class_quotas(sizes, 0 * sizes, k), sizes * k / sizes.sum()
+    labels = np.repeat(np.arange(len(sizes)), sizes)
+    found = select_rows(np.ones((len(labels), 1)), k, function="max-coverage", per_class=labels)
+    quotas, fair = np.bincount(labels[found.indices], minlength=len(sizes)), sizes * k / sizes.sum()
     assert quotas.sum() == k
     assert ((quotas >= 1) & (quotas <= sizes) & (quotas <= np.ceil(fair))).all()
     assert fair.min() < 1 or (quotas >= np.floor(fair)).all()

@@ -7,25 +7,28 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from tests.submodular.definitions import random_table, similarities
-from wekarank.submodular import Function, _similarity, select_rows
-from wekarank.submodular._function import METRICS
-from wekarank.submodular._pairwise import FacilityLocation, neighbor_graph
+from tests.submodular.definitions import (
+    greedy,
+    random_table,
+    set_function,
+    similarities,
+    successive_gains,
+)
+from wekarank.submodular import CHOICES, Function, _similarity, select_rows
+from wekarank.submodular._pairwise import FacilityLocation
 
-
-def measure(X, metric):
-    return _similarity.measure(X, metric, lambda: None)
+METRICS = CHOICES["similarity"]
 
 
 @pytest.mark.parametrize("store", [np.array, sparse.csr_array])
 @pytest.mark.parametrize("metric", METRICS)
 def test_values_match_the_definition(metric, store):
     X = np.vstack([random_table(1, rows=400) - 0.2, np.zeros(6), np.full(6, 0.1)])
-    similarity, expected = measure(store(X), metric), similarities(X, metric)
+    similarity, expected = _similarity.measure(store(X), metric), similarities(X, metric)
     every = np.arange(len(X))
     rows = similarity.rows(every)
     np.testing.assert_allclose(rows, expected, atol=1e-12)
-    np.testing.assert_allclose(similarity.totals(lambda: None), expected.sum(axis=1))
+    np.testing.assert_allclose(similarity.totals(), expected.sum(axis=1))
     assert (rows == rows.T).all()
     assert (rows.diagonal() == similarity.diagonal()).all()
     assert (similarity.between(7, every[::7]) == rows[7, ::7]).all()
@@ -36,7 +39,9 @@ def test_values_match_the_definition(metric, store):
 
 @pytest.mark.parametrize("metric", METRICS)
 def test_a_gain_does_not_depend_on_its_batch(metric):
-    objective = FacilityLocation(measure(random_table(2, rows=20_000, columns=5), metric))
+    objective = FacilityLocation(
+        _similarity.measure(random_table(2, rows=20_000, columns=5), metric)
+    )
     objective.add(0)
     items = np.arange(1, 12)
     assert objective.gains(items).tolist() == [objective.gains(items[[i]])[0] for i in range(11)]
@@ -85,8 +90,10 @@ def test_progress_gives_the_slow_first_picks_more_weight(monkeypatch):
 
 def test_neighbours_are_the_nearest_with_ties_to_the_lowest_index():
     X = np.random.default_rng(5).integers(0, 4, (200, 3)).astype(float)
-    graph = neighbor_graph(measure(X, "euclidean"), 9, lambda: None, rebase=True)
-    assert (graph.toarray() == similarities(X, neighbors=9)).all()
+    function = Function("facility-location", neighbors=9)
+    found, value = select_rows(X, 60, function=function), set_function(function, X)
+    assert found.indices.tolist() == greedy(value, range(200), 60)
+    assert found.gains.tolist() == successive_gains(value, found.indices).tolist()
 
 
 @pytest.mark.parametrize("metric", METRICS)

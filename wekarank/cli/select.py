@@ -152,7 +152,7 @@ def command(
         None if test_path is None else reader.read_matching(test_path, data, new_classes=True)
     )
     start = _initial_columns(initial, data) if rows is None else _initial_rows(initial, data)
-    with progress_bar("Selecting") as progress:
+    with progress_bar("Selecting"):
         reduction = reduce_dataset(
             data,
             rows=rows,
@@ -165,7 +165,6 @@ def command(
             budget=budget,
             scale=not no_scale,
             seed=seed,
-            progress=progress,
         )
     # Without an output file, the printed list is the only result, so it is not cut short.
     report = selection_report_with_plot(reduction, list_all=output is None)

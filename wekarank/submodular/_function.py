@@ -8,10 +8,11 @@ from typing import Any, NamedTuple, TypeAlias
 
 from numpy.typing import ArrayLike
 
-from wekarank.submodular._composite import SetFunction
 from wekarank.submodular._entry_sums import INCREMENTS
+from wekarank.submodular._objective import SetFunction
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError, argument
+from wekarank.support.pickling import Pickled
 
 
 class Traits(NamedTuple):
@@ -43,7 +44,7 @@ METRICS = ("euclidean", "cosine", "correlation", "gaussian")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Function:
+class Function(Pickled):
     """A built-in set function with settings. Its name alone stands for the defaults.
 
     Parameters
@@ -80,6 +81,8 @@ class Function:
     >>> Function("graph-cut", similarity="cosine", alpha=2)
     Function('graph-cut', similarity='cosine', alpha=2)
     """
+
+    _public_name = "wekarank.submodular.Function"
 
     name: str
     _: KW_ONLY

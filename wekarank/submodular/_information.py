@@ -6,11 +6,12 @@ from typing import Self
 import numpy as np
 
 from wekarank.submodular._entry_sums import entry_positions
+from wekarank.submodular._greedy import PickCount, best_first
 from wekarank.submodular._inputs import Items
-from wekarank.submodular._objective import Objective, Tick, in_chunks, rows_per_block
-from wekarank.submodular._search import Meter, best_first
+from wekarank.submodular._objective import Objective, in_chunks, rows_per_block
 from wekarank.submodular._similarity import measure
 from wekarank.support.arrays import Floats, Ints, Matrix
+from wekarank.support.run import report_progress
 
 #: Fewer bits than this are rounding noise.
 NO_INFORMATION = 1e-12
@@ -129,15 +130,15 @@ class _FromPairs(Objective):
     A pair fills few cells, so its estimate holds where that of all columns jointly saturates.
     """
 
-    def __init__(self, joint: MutualInformation, n_items: int, tick: Tick) -> None:
-        self._joint, self._items, self._tick = joint, np.arange(n_items), tick
-        self._alone = in_chunks(joint.gains, self._items, joint.chunk, tick)
+    def __init__(self, joint: MutualInformation, n_items: int) -> None:
+        self._joint, self._items = joint, np.arange(n_items)
+        self._alone = in_chunks(joint.gains, self._items, joint.chunk)
 
     def _given(self, item: int) -> Floats:
         """I(class; column | item), for every column."""
         joint = self._joint.copy()
         joint.add(item)
-        return in_chunks(joint.gains, self._items, joint.chunk, self._tick)
+        return in_chunks(joint.gains, self._items, joint.chunk)
 
 
 class PairInformation(_FromPairs):
@@ -149,8 +150,8 @@ class PairInformation(_FromPairs):
 
     monotone = False
 
-    def __init__(self, joint: MutualInformation, n_items: int, tick: Tick) -> None:
-        super().__init__(joint, n_items, tick)
+    def __init__(self, joint: MutualInformation, n_items: int) -> None:
+        super().__init__(joint, n_items)
         self.state = np.zeros(n_items)
         self._size, self._pair_sum, self._value = 0, 0.0, 0.0
 
@@ -172,8 +173,8 @@ class LeastInformation(_FromPairs):
     The state is the gains. They never grow, but their sum depends on the order of the picks.
     """
 
-    def __init__(self, joint: MutualInformation, n_items: int, tick: Tick) -> None:
-        super().__init__(joint, n_items, tick)
+    def __init__(self, joint: MutualInformation, n_items: int) -> None:
+        super().__init__(joint, n_items)
         self.state = self._alone.copy()
 
     def gains(self, items: Ints) -> Floats:
@@ -184,14 +185,14 @@ class LeastInformation(_FromPairs):
 
 
 def two_phase(
-    items: Items, information: Floats, threshold: float, initial: Ints, k: int, meter: Meter
+    items: Items, information: Floats, threshold: float, initial: Ints, k: int, count: PickCount
 ) -> Ints:
     """Up to ``k`` informative columns, best first, none of them much like an earlier one.
 
     After Attigeri, Pai and Pai (2019), one column at a time.
     Two groups of columns are alike if any of their members are.
     """
-    squared_correlation = measure(items.matrix, "correlation", meter.tick)
+    squared_correlation = measure(items.matrix, "correlation")
     starts = np.arange(items.count + 1) if items.group_starts is None else items.group_starts
     owners = np.repeat(np.arange(items.count), np.diff(starts))
     available = information > threshold
@@ -199,7 +200,7 @@ def two_phase(
     def keep(item: int) -> None:
         available[item] = False
         for member in range(starts[item], starts[item + 1]):
-            meter.tick()
+            report_progress(count.done, k)
             # The margin keeps a correlation of exactly 0.8 from exceeding it by rounding.
             alike = squared_correlation.row(member) > MAX_CORRELATION**2 + 1e-12
             available[owners[alike]] = False
@@ -211,5 +212,5 @@ def two_phase(
         if available[item] and len(picks) < k:
             keep(item)
             picks.append(item)
-            meter.advance()
+            count.advance()
     return np.array(picks, dtype=np.intp)

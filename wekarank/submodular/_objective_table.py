@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from wekarank.submodular._composite import Custom, Grouped, Mixture, SetFunction
 from wekarank.submodular._entry_sums import (
     DenseFeatureBased,
     FeatureBased,
@@ -21,7 +20,7 @@ from wekarank.submodular._information import (
     discretize,
 )
 from wekarank.submodular._inputs import Items, as_csr, as_matrix, first_where
-from wekarank.submodular._objective import Objective, Tick
+from wekarank.submodular._objective import Custom, Grouped, Mixture, Objective, SetFunction
 from wekarank.submodular._pairwise import (
     FacilityLocation,
     GraphCut,
@@ -61,9 +60,9 @@ def restricted(terms: Terms, rows: Ints) -> Terms:
     return Terms(tuple((weight, cut(part)) for weight, part in terms.parts))
 
 
-def build(terms: Terms, items: Items, tick: Tick) -> Objective:
+def build(terms: Terms, items: Items) -> Objective:
     """The objective of checked terms, with nothing chosen."""
-    parts = [(weight, _whole_items(part, items, tick)) for weight, part in terms.parts]
+    parts = [(weight, _whole_items(part, items)) for weight, part in terms.parts]
     return parts[0][1] if len(parts) == 1 and parts[0][0] == 1 else Mixture(parts)
 
 
@@ -76,17 +75,17 @@ def information(items: Items) -> MutualInformation:
     return MutualInformation(codes[:, known], items.y[known])
 
 
-def _whole_items(part: Function | SetFunction, items: Items, tick: Tick) -> Objective:
+def _whole_items(part: Function | SetFunction, items: Items) -> Objective:
     objective: Objective
     if not isinstance(part, Function):
         objective = Custom(part, items.matrix)
     elif part.name in _OF_CLASSES:
-        return _OF_CLASSES[part.name](items, tick)
+        return _OF_CLASSES[part.name](items)
     elif part.name in _OF_VALUES:
         objective = _OF_VALUES[part.name](part, items.matrix)
     else:
-        objective = _OF_SIMILARITIES[part.name](part, _similarity(part, items.matrix, tick), tick)
-    return objective if items.group_starts is None else Grouped(objective, items.group_starts, tick)
+        objective = _OF_SIMILARITIES[part.name](part, _similarity(part, items.matrix))
+    return objective if items.group_starts is None else Grouped(objective, items.group_starts)
 
 
 def _feature_based(part: Function, matrix: Matrix) -> Objective:
@@ -101,39 +100,37 @@ def _max_coverage(part: Function, matrix: Matrix) -> Objective:
     return SetCover(values) if values.data.min(initial=1) >= 1 else MaxCoverage(values)
 
 
-def _facility_location(part: Function, similarity: Similarity, tick: Tick) -> Objective:
+def _facility_location(part: Function, similarity: Similarity) -> Objective:
     if part.neighbors is not None:
         rebase = not _is_supplied(part) and part.similarity in (None, "euclidean")
-        graph = neighbor_graph(similarity, part.neighbors, tick, rebase=rebase)
+        graph = neighbor_graph(similarity, part.neighbors, rebase=rebase)
         return SparseFacilityLocation(graph)
     if isinstance(similarity, Stored) and not isinstance(similarity.matrix, np.ndarray):
         return SparseFacilityLocation(similarity.matrix)
-    return FacilityLocation(stored_if_small(similarity, tick))
+    return FacilityLocation(stored_if_small(similarity))
 
 
 def _alpha(part: Function) -> float:
     return 1 if part.alpha is None else part.alpha
 
 
-_OF_CLASSES: dict[str, Callable[[Items, Tick], Objective]] = {
-    "mutual-information": lambda items, _: information(items),
-    "jmi": lambda items, tick: PairInformation(information(items), items.count, tick),
-    "cmim": lambda items, tick: LeastInformation(information(items), items.count, tick),
+_OF_CLASSES: dict[str, Callable[[Items], Objective]] = {
+    "mutual-information": information,
+    "jmi": lambda items: PairInformation(information(items), items.count),
+    "cmim": lambda items: LeastInformation(information(items), items.count),
 }
 _OF_VALUES = {"feature-based": _feature_based, "max-coverage": _max_coverage}
-_OF_SIMILARITIES: dict[str, Callable[[Function, Similarity, Tick], Objective]] = {
+_OF_SIMILARITIES: dict[str, Callable[[Function, Similarity], Objective]] = {
     "facility-location": _facility_location,
-    "saturated-coverage": lambda _, s, tick: SaturatedCoverage(
-        stored_if_small(s, tick), s.totals(tick)
-    ),
-    "graph-cut": lambda part, s, tick: GraphCut(s, _alpha(part), tick),
-    "sum-redundancy": lambda _, s, tick: GraphCut(s, 0, tick),
-    "log-determinant": lambda part, s, _: LogDeterminant(s, _alpha(part)),
-    "herding": lambda _, s, tick: Herding(s, tick),
+    "saturated-coverage": lambda _, s: SaturatedCoverage(stored_if_small(s), s.totals()),
+    "graph-cut": lambda part, s: GraphCut(s, _alpha(part)),
+    "sum-redundancy": lambda _, s: GraphCut(s, 0),
+    "log-determinant": lambda part, s: LogDeterminant(s, _alpha(part)),
+    "herding": lambda _, s: Herding(s),
 }
 
 
-def _similarity(part: Function, matrix: Matrix, tick: Tick) -> Similarity:
+def _similarity(part: Function, matrix: Matrix) -> Similarity:
     if _is_supplied(part):
         return Stored(part.similarity)
     if matrix.shape[0] > MOST_COMPARED_ITEMS:
@@ -141,7 +138,7 @@ def _similarity(part: Function, matrix: Matrix, tick: Tick) -> Similarity:
             f"{part.name} compares every pair of items, and takes at most "
             f"{MOST_COMPARED_ITEMS:,}, not {matrix.shape[0]:,}. Use feature-based, or a sample."
         )
-    return measure(matrix, str(part.similarity or FUNCTIONS[part.name].similarity), tick)
+    return measure(matrix, str(part.similarity or FUNCTIONS[part.name].similarity))
 
 
 def _is_supplied(part: Function) -> bool:

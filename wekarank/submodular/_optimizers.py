@@ -8,36 +8,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from wekarank.submodular._composite import PerCost
+from wekarank.submodular._greedy import Search, approximate_lazy, best_first, lazy, naive, two_stage
 from wekarank.submodular._information import NO_INFORMATION
-from wekarank.submodular._lazy import approximate_lazy, lazy
-from wekarank.submodular._objective import Objective
-from wekarank.submodular._search import Search, best_first
+from wekarank.submodular._objective import Objective, PerCost, extended
 from wekarank.support.arrays import Floats, Ints
 
-NAIVE_STEPS = 10
 STOCHASTIC_EPSILON = 0.01
 GREEDI_PARTS = 8
-
-
-def naive(search: Search, items: Ints, k: int) -> None:
-    _naive_steps(search, items, k)
-
-
-def _naive_steps(search: Search, items: Ints, steps: int) -> tuple[Ints, Floats]:
-    """Returns the items that are left, with their gains before the last pick."""
-    for _ in range(steps):
-        gains = search.contest(items)
-        best = gains.argmax()
-        search.pick(items[best], gains[best])
-        items, gains = np.delete(items, best), np.delete(gains, best)
-    return items, gains
-
-
-def two_stage(search: Search, items: Ints, k: int) -> None:
-    steps = min(k, NAIVE_STEPS)
-    items, bounds = _naive_steps(search, items, steps)
-    lazy(search, items, k - steps, bounds)
 
 
 def stochastic(search: Search, items: Ints, k: int) -> None:
@@ -59,7 +36,7 @@ def sample(search: Search, items: Ints, k: int) -> None:
 
 def greedi(search: Search, items: Ints, k: int) -> None:
     parts = np.array_split(search.random.permutation(items), GREEDI_PARTS)
-    search.meter.total += sum(len(part) > k for part in parts) * k
+    search.count.total += sum(len(part) > k for part in parts) * k
     finalists: list[int] = []
     for part in parts:
         if len(part) <= k:
@@ -102,7 +79,7 @@ def bidirectional(search: Search, items: Ints, k: int) -> None:
         # Dropping an item never helps, so each one is added.
         search.pick_in_order(order[:k])
         return
-    search.meter.total = len(items)
+    search.count.total = len(items)
     _decide(search, order, search.objective.copy(), k)
 
 
@@ -117,9 +94,9 @@ def _decide(search: Search, run: Ints, rest: Objective, k: int) -> None:
         return
     earlier, later = np.array_split(run, 2)
     known = len(search.picks)
-    _decide(search, earlier, _extended(search, rest.copy(), later.tolist()), k)
+    _decide(search, earlier, extended(rest.copy(), later.tolist()), k)
     if len(search.picks) < k:
-        _decide(search, later, _extended(search, rest, search.picks[known:]), k)
+        _decide(search, later, extended(rest, search.picks[known:]), k)
 
 
 def _decide_one(search: Search, item: int, gain_if_dropped: float) -> None:
@@ -129,14 +106,7 @@ def _decide_one(search: Search, item: int, gain_if_dropped: float) -> None:
     if search.random.random() < (gain_if_added / both if both else 1):
         search.pick(item, gain)
     else:
-        search.meter.advance()
-
-
-def _extended(search: Search, objective: Objective, items: list[int]) -> Objective:
-    for item in items:
-        search.meter.tick()
-        objective.add(item)
-    return objective
+        search.count.advance()
 
 
 def within_budget(
@@ -146,10 +116,10 @@ def within_budget(
 
     Either alone can be as bad as one likes. Last picks that add nothing are not paid for.
     """
-    search.meter.total = 3 * int(min(k, budget / costs.mean() + 1))
+    search.count.total = 3 * int(min(k, budget / costs.mean() + 1))
     best, most = [], 0.0
     for prices in (costs, np.ones(len(costs))):
-        trial = Search(PerCost(search.objective.copy(), prices), search.meter, search.random)
+        trial = Search(PerCost(search.objective.copy(), prices), search.count, search.random)
         _spend(trial, items, k, costs, budget, is_lazy)
         values = np.cumsum([0, *(trial.pick_gains * prices[trial.picks])])
         if values.max() > most:
@@ -190,4 +160,3 @@ OPTIMIZERS: dict[str, Callable[[Search, Ints, int], None]] = {
 }
 #: These trust an old gain to be an upper bound.
 LAZY_BASED = ("lazy", "two-stage", "approximate-lazy", "sample", "greedi")
-RANDOMIZED = ("stochastic", "sample", "greedi", "bidirectional")

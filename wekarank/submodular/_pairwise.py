@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wekarank.submodular._objective import Objective, Tick, rows_per_block
+from wekarank.submodular._objective import Objective, rows_per_block
 from wekarank.submodular._similarity import Similarity, blocks
 from wekarank.support.arrays import Floats, Ints, Matrix
 from wekarank.support.errors import InputError
@@ -80,9 +80,9 @@ class GraphCut(Objective):
     monotone = False
     pool = 1024
 
-    def __init__(self, similarity: Similarity, alpha: float, tick: Tick) -> None:
+    def __init__(self, similarity: Similarity, alpha: float) -> None:
         self._similarity = similarity
-        reward = alpha * similarity.totals(tick) if alpha else np.zeros(similarity.n)
+        reward = alpha * similarity.totals() if alpha else np.zeros(similarity.n)
         self.state = reward - similarity.diagonal()
 
     def gains(self, items: Ints) -> Floats:
@@ -101,9 +101,9 @@ class Herding(Objective):
 
     monotone = False
 
-    def __init__(self, similarity: Similarity, tick: Tick) -> None:
+    def __init__(self, similarity: Similarity) -> None:
         self._similarity = similarity
-        self._means = similarity.totals(tick) / similarity.n
+        self._means = similarity.totals() / similarity.n
         self._diagonal = similarity.diagonal()
         self.state = np.zeros(similarity.n)
         self._size, self._mean_sum, self._pair_sum = 0, 0.0, 0.0
@@ -164,7 +164,7 @@ class LogDeterminant(Objective):
             )
 
 
-def neighbor_graph(similarity: Similarity, count: int, tick: Tick, *, rebase: bool) -> Matrix:
+def neighbor_graph(similarity: Similarity, count: int, *, rebase: bool) -> Matrix:
     """Candidates × points in CSR form, where each point keeps its ``count`` best candidates.
 
     A point is a candidate for itself, and equal similarities go to the lowest index. ``rebase``
@@ -176,7 +176,7 @@ def neighbor_graph(similarity: Similarity, count: int, tick: Tick, *, rebase: bo
     count = min(count, n)
     candidates = np.empty((n, count), dtype=np.int32)
     values = np.empty((n, count))
-    for block in blocks(n, tick, at_least=16):
+    for block in blocks(n, at_least=16):
         for point, row in zip(block, similarity.rough(block), strict=True):
             floor = np.partition(row, -count)[-count] - 2 * similarity.error
             near = np.flatnonzero(row >= floor)

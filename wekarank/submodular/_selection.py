@@ -12,6 +12,7 @@ from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
 from wekarank.submodular._entry_sums import INCREMENTS
 from wekarank.submodular._function import DEFAULT_FUNCTIONS, FUNCTIONS, METRICS, FunctionLike, Terms
+from wekarank.submodular._greedy import Search, counting_picks
 from wekarank.submodular._information import two_phase
 from wekarank.submodular._inputs import (
     Axis,
@@ -23,14 +24,15 @@ from wekarank.submodular._inputs import (
     resolve_size,
     transposed,
 )
+from wekarank.submodular._objective import extended
 from wekarank.submodular._objective_table import build, check_against, information, restricted
 from wekarank.submodular._optimizers import LAZY_BASED, OPTIMIZERS, naive_information, within_budget
-from wekarank.submodular._search import Meter, Search
 from wekarank.submodular._similarity import one_thread_if_large
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError, argument, counted, either, note, warn
-from wekarank.support.progress import Progress, no_progress, part_of
+from wekarank.support.pickling import Pickled
+from wekarank.support.run import Progress, running, stage
 
 #: The names that the arguments take, for menus and command lines. ``function`` maps each name to
 #: its settings, and ``default`` each axis to a name.
@@ -47,7 +49,7 @@ _LATE_PICK_GAINS = 80
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Selection(Displayed):
+class Selection(Displayed, Pickled):
     """The picks of `select_rows` or `select_columns`.
 
     Attributes
@@ -59,6 +61,8 @@ class Selection(Displayed):
     costs
         What each pick cost, or None if there was no budget.
     """
+
+    _public_name = "wekarank.submodular.Selection"
 
     indices: Ints
     gains: Floats
@@ -86,8 +90,9 @@ class Selection(Displayed):
         """
         import pandas as pd
 
-        costs = {} if self.costs is None else {"cost": self.costs}
-        return pd.DataFrame({"item": self.indices, "gain": self.gains, **costs})
+        from wekarank.submodular.report import pick_fields
+
+        return pd.DataFrame(pick_fields(self))
 
     def _report(self) -> Report:
         from wekarank.submodular.report import picks_report
@@ -111,7 +116,7 @@ def select_rows(
     costs: ArrayLike | None = None,
     budget: float | None = None,
     seed: int = 1,
-    progress: Progress = no_progress,
+    progress: Progress | None = None,
 ) -> Selection:
     """Choose rows that represent the rest, by the methods of Bartalis (2021), section 2.1.
 
@@ -164,7 +169,8 @@ def select_rows(
     strategy = Strategy.of("row", function, optimizer, seed, costs, budget)
     items = Items(as_matrix(X), "row").priced(costs)
     classes = None if per_class is None else as_classes(per_class, items.count, "per_class")
-    return select(items, k, strategy, initial, progress, classes)
+    with running(progress=progress):
+        return select(items, k, strategy, initial, classes)
 
 
 def select_columns(
@@ -178,7 +184,7 @@ def select_columns(
     costs: ArrayLike | None = None,
     budget: float | None = None,
     seed: int = 1,
-    progress: Progress = no_progress,
+    progress: Progress | None = None,
 ) -> Selection:
     """Choose columns, as `select_rows` chooses the rows of ``X.T``.
 
@@ -219,7 +225,8 @@ def select_columns(
     matrix = as_matrix(X)
     classes = None if y is None else as_classes(y, matrix.shape[0], "y")
     items = Items(transposed(matrix), "column", y=classes).priced(costs)
-    return select(items, k, strategy, initial, progress)
+    with running(progress=progress):
+        return select(items, k, strategy, initial)
 
 
 @dataclass(frozen=True)
@@ -286,7 +293,6 @@ def select(
     k: int | str | None,
     strategy: Strategy,
     initial: ArrayLike,
-    progress: Progress,
     classes: Ints | None = None,
 ) -> Selection:
     """Check the settings against the items, then search all of them or each class."""
@@ -296,12 +302,12 @@ def select(
     strategy = replace(strategy, terms=check_against(strategy.terms, items))
     random = np.random.default_rng(strategy.seed)
     if classes is None:
-        result = _search(items, count, strategy, start, random, progress)
+        result = _search_all(items, count, strategy, start, random)
     elif items.costs is not None:
         way_out = either("Set per_class=False", "Leave out --per-class")
         raise InputError(f"a budget cannot be shared among classes. {way_out}.")
     else:
-        result = _search_each_class(items, count, strategy, start, random, progress, classes)
+        result = _search_each_class(items, count, strategy, start, random, classes)
     if items.costs is not None:
         return _with_costs(result, items, start, strategy)
     if len(result) < count and not uncapped:
@@ -328,27 +334,23 @@ def _explain_shortfall(result: Selection, k: int, axis: Axis, strategy: Strategy
     note(f"{counted(len(result), axis)} kept of the {k:,} asked for: {cause}.")
 
 
-def _search(
+def _search_all(
     items: Items,
     k: int,
     strategy: Strategy,
     initial: Ints,
     random: np.random.Generator,
-    progress: Progress,
 ) -> Selection:
-    meter = Meter(progress, k)
-    if strategy.optimizer is None:
-        alone = Search(information(items), meter, random).gains(np.arange(items.count))
-        threshold = strategy.terms.built_in[0].threshold or 0
-        kept = two_phase(items, alone, threshold, initial, k, meter)
-        result = Selection(kept, alone[kept])
-    else:
+    with counting_picks(k) as count:
+        if strategy.optimizer is None:
+            alone = Search(information(items), count, random).gains(np.arange(items.count))
+            threshold = strategy.terms.built_in[0].threshold or 0
+            kept = two_phase(items, alone, threshold, initial, k, count)
+            return Selection(kept, alone[kept])
         with one_thread_if_large(items.matrix):
-            search = Search(build(strategy.terms, items, meter.tick), meter, random)
+            search = Search(build(strategy.terms, items), count, random)
             _optimize(search, strategy, items, initial, k)
-        result = Selection(np.array(search.picks, dtype=np.intp), np.array(search.pick_gains))
-    meter.finish()
-    return result
+        return Selection(np.array(search.picks, dtype=np.intp), np.array(search.pick_gains))
 
 
 def _optimize(search: Search, strategy: Strategy, items: Items, initial: Ints, k: int) -> None:
@@ -356,9 +358,7 @@ def _optimize(search: Search, strategy: Strategy, items: Items, initial: Ints, k
     everything = np.arange(items.count)
     fills = strategy.optimizer == "naive" and strategy.terms.is_only("mutual-information")
     alone = search.gains(everything) if fills else None
-    for item in initial.tolist():
-        search.meter.tick()
-        search.objective.add(item)
+    extended(search.objective, initial.tolist())
     if strategy.optimizer == "bidirectional" and search.objective.monotone:
         warn(
             "this function never falls as items are added, so the bidirectional optimizer just "
@@ -367,7 +367,7 @@ def _optimize(search: Search, strategy: Strategy, items: Items, initial: Ints, k
     candidates = np.delete(everything, initial)
     if strategy.optimizer == "lazy" and search.objective.slack:
         # Pick t refreshes about n / t gains. Counted evenly, seconds left would show as an hour.
-        search.meter.early_weight = len(candidates) / _LATE_PICK_GAINS
+        search.count.early_weight = len(candidates) / _LATE_PICK_GAINS
     if items.costs is not None:
         assert strategy.budget is not None
         is_lazy = strategy.optimizer == "lazy"
@@ -384,7 +384,6 @@ def _search_each_class(
     strategy: Strategy,
     initial: Ints,
     random: np.random.Generator,
-    progress: Progress,
     classes: Ints,
 ) -> Selection:
     classes = np.unique(classes, return_inverse=True)[1]
@@ -395,14 +394,11 @@ def _search_each_class(
     indices, gains = [], []
     for position, label in enumerate(searched):
         rows = np.flatnonzero(classes == label)
-        found = _search(
-            Items(items.matrix[rows], "row"),
-            int(quotas[label]),
-            replace(strategy, terms=restricted(strategy.terms, rows)),
-            np.flatnonzero(np.isin(rows, initial)),
-            random,
-            part_of(progress, position, len(searched)),
-        )
+        members = Items(items.matrix[rows], "row")
+        own = replace(strategy, terms=restricted(strategy.terms, rows))
+        start = np.flatnonzero(np.isin(rows, initial))
+        with stage(position, len(searched)):
+            found = _search_all(members, int(quotas[label]), own, start, random)
         indices.append(rows[found.indices])
         gains.append(found.gains)
     return Selection(np.concatenate(indices), np.concatenate(gains))

@@ -11,9 +11,10 @@ from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 
-from wekarank.submodular._objective import Tick, rows_per_block
+from wekarank.submodular._objective import rows_per_block
 from wekarank.support.arrays import Floats, Ints, Matrix
 from wekarank.support.blas import one_blas_thread
+from wekarank.support.run import report_progress
 
 #: Up to this many items, all similarities are kept (72 MB).
 STORED_ITEMS = 3000
@@ -48,29 +49,29 @@ class Similarity(ABC):
         """Some entries of `row`."""
         return self.row(item)[points]
 
-    def totals(self, tick: Tick) -> Floats:
+    def totals(self) -> Floats:
         """The row sums."""
-        return np.concatenate([self.rows(block).sum(axis=1) for block in blocks(self.n, tick)])
+        return np.concatenate([self.rows(block).sum(axis=1) for block in blocks(self.n)])
 
 
-def blocks(n: int, tick: Tick, at_least: int = 8) -> Iterator[Ints]:
+def blocks(n: int, at_least: int = 8) -> Iterator[Ints]:
     """The rows of an n × n matrix, in runs small enough to hold."""
     step = max(at_least, rows_per_block(n))
     for start in range(0, n, step):
-        tick()
+        report_progress(start, n)
         yield np.arange(start, min(n, start + step))
 
 
-def measure(items: Matrix, metric: str, tick: Tick) -> Similarity:
+def measure(items: Matrix, metric: str) -> Similarity:
     """Similarities between the rows of ``items``, computed on demand."""
     if metric == "gaussian":
         return _Gaussian(items)
     if isinstance(items, np.ndarray):
         if metric == "euclidean":
-            return _DenseEuclidean(items, tick)
+            return _DenseEuclidean(items)
         return _DenseAngle(items, centred=metric == "correlation")
     if metric == "euclidean":
-        return _SparseEuclidean(items, tick)
+        return _SparseEuclidean(items)
     return _SparseAngle(items, centred=metric == "correlation")
 
 
@@ -80,11 +81,11 @@ def one_thread_if_large(items: Matrix) -> AbstractContextManager[object]:
     return one_blas_thread() if is_large else nullcontext()
 
 
-def stored_if_small(similarity: Similarity, tick: Tick) -> Similarity:
+def stored_if_small(similarity: Similarity) -> Similarity:
     if similarity.n > STORED_ITEMS or isinstance(similarity, Stored):
         return similarity
     matrix = np.empty((similarity.n, similarity.n))
-    for block in blocks(similarity.n, tick):
+    for block in blocks(similarity.n):
         matrix[block] = similarity.rows(block)
     return Stored(matrix)
 
@@ -107,22 +108,22 @@ class Stored(Similarity):
 class _DenseEuclidean(Similarity):
     """The largest squared distance minus the squared distance."""
 
-    def __init__(self, points: Floats, tick: Tick) -> None:
+    def __init__(self, points: Floats) -> None:
         self.n, width = points.shape
         self._points = np.ascontiguousarray(points)
         # The median, unlike the mean, leaves whole numbers exact.
         self._centred = self._points - np.median(self._points, axis=0)
         self._squares = np.einsum("ij,ij->i", self._centred, self._centred)
-        self._largest = self._largest_distance(tick)
+        self._largest = self._largest_distance()
         self._factors = np.vstack([2 * self._centred.T, np.ones(self.n), -self._squares])
         self.error = 8 * (width + 16) * _EPSILON * max(self._largest, self._squares.max())
 
-    def _largest_distance(self, tick: Tick) -> float:
+    def _largest_distance(self) -> float:
         """Only pairs whose distances from the centre add up to the record can beat it."""
         order = np.argsort(-self._squares)
         points, radii = self._points[order], np.sqrt(self._squares[order]) * (1 + 1e-9)
         largest = 0.0
-        for block in blocks(self.n, tick):
+        for block in blocks(self.n):
             reach = np.count_nonzero(radii + radii[block[0]] > np.sqrt(largest))
             if reach <= block[0]:
                 break
@@ -145,7 +146,7 @@ class _DenseEuclidean(Similarity):
     def diagonal(self) -> Floats:
         return np.full(self.n, self._largest)
 
-    def totals(self, tick: Tick) -> Floats:
+    def totals(self) -> Floats:
         pull = np.einsum("ij,j->i", self._centred, self._centred.sum(axis=0))
         distances = self.n * self._squares + self._squares.sum() - 2 * pull
         return np.asarray(self.n * self._largest - distances)
@@ -221,9 +222,9 @@ class _Sparse:
 
 
 class _SparseEuclidean(_Sparse, Similarity):
-    def __init__(self, points: Matrix, tick: Tick) -> None:
+    def __init__(self, points: Matrix) -> None:
         super().__init__(points)
-        self._largest = max(float(self.distances(block).max()) for block in blocks(self.n, tick))
+        self._largest = max(float(self.distances(block).max()) for block in blocks(self.n))
 
     def rows(self, items: Ints) -> Floats:
         distances = self.distances(items)

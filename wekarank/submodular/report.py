@@ -1,4 +1,4 @@
-"""What ``wekarank select`` prints and plots."""
+"""A selection as JSON, as a table, as a report and as a plot."""
 
 import math
 from functools import partial
@@ -21,21 +21,30 @@ if TYPE_CHECKING:
 _SHOWN = 20
 
 
+def pick_fields(selection: Selection) -> dict[str, Any]:
+    """Each pick's figures, for the frame, the JSON and the report. Indices are 0-based."""
+    costs = {} if selection.costs is None else {"cost": selection.costs}
+    return {"item": selection.indices, "gain": selection.gains, **costs}
+
+
+def reduction_fields(reduction: Reduction) -> dict[str, Any]:
+    """`pick_fields`, with each item as a ``row``, or as a ``column`` and its ``name``."""
+    fields = pick_fields(reduction.selection)
+    names = {"name": reduction.names} if reduction.axis == "column" else {}
+    return {reduction.axis: fields.pop("item"), **names, **fields}
+
+
 def selection_json(reduction: Reduction) -> dict[str, Any]:
-    selection = reduction.selection
-    spent = (
-        {} if selection.costs is None else {"costs": selection.costs, "budget": reduction.budget}
-    )
-    names = {"names": reduction.names} if reduction.axis == "column" else {}
+    picks = reduction_fields(reduction)
     return {
-        "selected": selection.indices + 1,
-        "gains": selection.gains,
-        **names,
-        "objective": selection.objective,
+        "selected": picks[reduction.axis] + 1,
+        "gains": picks["gain"],
+        **({"names": picks["name"]} if "name" in picks else {}),
+        "objective": reduction.selection.objective,
         "candidates": reduction.candidates,
         "function": reduction.function,
         "optimizer": reduction.optimizer,
-        **spent,
+        **({"costs": picks["cost"], "budget": reduction.budget} if "cost" in picks else {}),
     }
 
 
@@ -83,10 +92,11 @@ def _class_table(data: Dataset, reduced: Dataset) -> Table:
 
 def _labels(reduction: Reduction, shown: int) -> dict[str, list[str]]:
     """The columns that say which items the first picks are."""
-    data, indices = reduction.reduced, reduction.selection.indices[:shown]
+    data, picks = reduction.reduced, reduction_fields(reduction)
+    indices = picks[reduction.axis][:shown]
     labels = {reduction.axis.title(): [str(index + 1) for index in indices]}
-    if reduction.axis == "column":
-        labels["Name"] = list(reduction.names[:shown])
+    if "name" in picks:
+        labels["Name"] = list(picks["name"][:shown])
     elif _has_classes(data):
         classes = data.y[np.searchsorted(reduction.rows, indices)]
         labels["Class"] = [data.classes[y] if y >= 0 else "?" for y in classes]
@@ -95,10 +105,11 @@ def _labels(reduction: Reduction, shown: int) -> dict[str, list[str]]:
 
 def _pick_blocks(selection: Selection, labels: dict[str, list[str]], adds_up: bool) -> list[Block]:
     shown = len(next(iter(labels.values())))
-    gains = selection.gains[:shown]
+    picks = pick_fields(selection)
+    gains = picks["gain"][:shown]
     columns = {"Pick": [str(position + 1) for position in range(shown)], **labels}
-    if selection.costs is not None:
-        columns["Cost"] = [f"{cost:,.10g}" for cost in selection.costs[:shown]]
+    if "cost" in picks:
+        columns["Cost"] = [f"{cost:,.10g}" for cost in picks["cost"][:shown]]
     # Enough places for the typical gain, which can be thousands of times below the first.
     sizes = np.abs(gains[gains != 0])
     decimals = min(8, max(2, 3 - math.floor(math.log10(np.median(sizes))))) if len(sizes) else 2

@@ -8,30 +8,31 @@ import numpy as np
 
 from wekarank.data.attribute import Attribute
 from wekarank.data.cutting import cut_to, is_frame
-from wekarank.data.dataset import Dataset
+from wekarank.data.dataset import Dataset, from_state, to_state
 from wekarank.data.io.reading import as_dataset, as_matching
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
-from wekarank.submodular._dataset_items import CodedItems
+from wekarank.submodular._dataset_items import CodedItems, Words
 from wekarank.submodular._function import FunctionLike
 from wekarank.submodular._inputs import Axis, as_subset
 from wekarank.submodular._selection import Selection, Strategy, select
-from wekarank.submodular._words import Words
 from wekarank.support.arrays import Ints
 from wekarank.support.errors import InputError, argument, counted, either, note, warn
-from wekarank.support.progress import Progress, no_progress
+from wekarank.support.pickling import Pickled
+from wekarank.support.run import Progress, running
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Reduction(Displayed):
+class Reduction(Displayed, Pickled):
     """What `reduce_dataset` kept.
 
     Attributes
     ----------
     original
         The input. None in a result that was pickled before it had this attribute.
-    data
-        Another name for `reduced`.
+    reduced
+        The kept rows or columns, in the input's order and with its values. Where columns were
+        selected, a string attribute has become its chosen words' tf-idf columns.
     rows, attributes
         The input's kept 0-based rows and attributes, in rising order, with the initial subset
         and the class. A string attribute is kept if any of its words is.
@@ -46,7 +47,10 @@ class Reduction(Displayed):
         The method. Two-phase has no optimiser.
     """
 
-    data: Dataset
+    _public_name = "wekarank.submodular.Reduction"
+
+    original: Dataset | None
+    reduced: Dataset
     rows: Ints
     attributes: Ints
     selection: Selection
@@ -55,24 +59,16 @@ class Reduction(Displayed):
     candidates: int
     function: str
     optimizer: str | None
+    per_class: bool
+    budget: float | None
+    #: The input's attributes, their words, and the kept columns once those are spelt out.
     _header: tuple[Attribute, ...]
     _words: Words | None = None
     _columns: tuple[int, ...] = ()
-    original: Dataset | None = None
-    per_class: bool = False
-    budget: float | None = None
 
     def __repr__(self) -> str:
         share = f"{len(self.selection):,} of {counted(self.candidates, self.axis)}"
         return f"<Reduction: {share} by {self.function}>"
-
-    @property
-    def reduced(self) -> Dataset:
-        """The kept rows or columns, in the input's order and with its values.
-
-        Where columns were selected, a string attribute has become its chosen words' tf-idf columns.
-        """
-        return self.data
 
     @property
     def dropped_rows(self) -> Ints:
@@ -89,10 +85,11 @@ class Reduction(Displayed):
             A row for each pick, in order: its 0-based ``row``, or its ``column`` and ``name``,
             then its ``gain`` and any ``cost``.
         """
-        frame = self.selection.to_frame().rename(columns={"item": self.axis})
-        if self.axis == "column":
-            frame.insert(1, "name", self.names)
-        return frame
+        import pandas as pd
+
+        from wekarank.submodular.report import reduction_fields
+
+        return pd.DataFrame(reduction_fields(self))
 
     def transform(self, data: Any) -> Any:
         """Cut other rows, such as a test set, to the kept columns. No row is dropped.
@@ -115,8 +112,8 @@ class Reduction(Displayed):
         """
         words = self._words
         if words is None or not words.vectorizers:
-            return cut_to(data, self.data, new_classes=True)
-        target = self.data.class_index
+            return cut_to(data, self.reduced, new_classes=True)
+        target = self.reduced.class_index
         class_index = None if target is None else int(words.owners[self._columns[target]])
         header = Dataset(np.empty((0, len(self._header))), self._header, class_index)
         cut = words.expand(as_matching(data, header, new_classes=True)).select(self._columns)
@@ -125,6 +122,27 @@ class Reduction(Displayed):
         frame = cut.to_frame().set_axis(data.index)
         lacks_class = target is not None and cut.names[target] not in data.columns
         return frame.drop(columns=cut.class_attribute.name) if lacks_class else frame
+
+    def _state(self) -> dict[str, Any]:
+        return vars(self) | {
+            "original": None if self.original is None else to_state(self.original),
+            "reduced": to_state(self.reduced),
+            "source": self.reduced.source,
+            "_header": [attribute.to_json() for attribute in self._header],
+            "_words": None if self._words is None else self._words.to_state(),
+        }
+
+    def _take_state(self, state: dict[str, Any]) -> None:
+        def table(name: str) -> Dataset:
+            return replace(from_state(state[name]), source=state["source"])
+
+        vars(self).update(
+            {name: value for name, value in state.items() if name != "source"},
+            original=None if state["original"] is None else table("original"),
+            reduced=table("reduced"),
+            _header=tuple(Attribute(**entry) for entry in state["_header"]),
+            _words=None if state["_words"] is None else Words.from_state(state["_words"]),
+        )
 
     def _report(self) -> Report:
         from wekarank.submodular.report import selection_report
@@ -150,7 +168,7 @@ def reduce_dataset(
     budget: float | None = None,
     scale: bool = True,
     seed: int = 1,
-    progress: Progress = no_progress,
+    progress: Progress | None = None,
 ) -> Reduction:
     """Keep some rows or some columns of a table.
 
@@ -204,10 +222,11 @@ def reduce_dataset(
     axis: Axis = "row" if columns is None else "column"
     strategy = Strategy.of(axis, function, optimizer, seed, costs, budget)
     data = _checked_data(data, axis, per_class)
-    request = _Request(data, strategy, list(initial), costs, scale, progress)
-    if axis == "row":
-        return request.rows(rows, per_class)
-    result = request.columns(columns)
+    selector = _DatasetSelector(data, strategy, list(initial), costs, scale)
+    with running(progress=progress):
+        if axis == "row":
+            return selector.rows(rows, per_class)
+        result = selector.columns(columns)
     if function is None and data.class_index is not None and data.class_attribute.kind == "nominal":
         warn_that_the_class_is_ignored(argument("function", "feature-based"))
     return result
@@ -222,15 +241,14 @@ def warn_that_the_class_is_ignored(way_to_insist: str) -> None:
 
 
 @dataclass(frozen=True)
-class _Request:
-    """The arguments of `reduce_dataset` that both axes use."""
+class _DatasetSelector:
+    """Selects rows or columns, with the arguments of `reduce_dataset` that both use."""
 
     data: Dataset
     strategy: Strategy
     initial: list[int | str]
     costs: Any
     scale: bool
-    progress: Progress
 
     def rows(self, k: int | str | None, per_class: bool) -> Reduction:
         data = self.data
@@ -239,10 +257,10 @@ class _Request:
         classes = _classes_with_unlabelled_last(data) if per_class else None
         start = as_subset(self.initial, data.n_rows, "row")
         items = table.row_items(self.strategy.terms, scale=self.scale).priced(costs)
-        picked = select(items, k, self.strategy, start, self.progress, classes)
+        picked = select(items, k, self.strategy, start, classes)
         kept = np.union1d(start, picked.indices)
         return self._result(
-            data=data.take(kept),
+            reduced=data.take(kept),
             rows=kept,
             attributes=np.arange(data.n_attributes),
             selection=picked,
@@ -260,18 +278,19 @@ class _Request:
         start = [_feature_index(expanded, each, "the initial subset") for each in self.initial]
         items = table.column_items(self.strategy.terms, scale=self.scale)
         items = items.priced(_column_costs(expanded, self.costs))
-        picked = select(items, k, self.strategy, np.searchsorted(features, start), self.progress)
+        picked = select(items, k, self.strategy, np.searchsorted(features, start))
         picked = replace(picked, indices=features[picked.indices])
         target = [] if expanded.class_index is None else [expanded.class_index]
         kept = sorted([*start, *picked.indices.tolist(), *target])
         return self._result(
-            data=expanded.select(kept),
+            reduced=expanded.select(kept),
             rows=np.arange(self.data.n_rows),
             attributes=np.unique(words.owners[kept]),
             selection=picked,
             names=tuple(expanded.attributes[index].name for index in picked.indices),
             axis="column",
             candidates=len(features),
+            per_class=False,
             _words=words,
             _columns=tuple(kept),
         )

@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_array, check_consistent_length, validate_data
 
 from wekarank.data.reducer_bases import ColumnReducer, Reducer, holds_classes, rows_of
+from wekarank.submodular._dataset_reduction import reduce_dataset, warn_that_the_class_is_ignored
 from wekarank.submodular._function import DEFAULT_FUNCTIONS, FunctionLike, Terms
 from wekarank.submodular._inputs import as_subset
-from wekarank.submodular._reduction import reduce_dataset, warn_that_the_class_is_ignored
 from wekarank.submodular._selection import select_columns
 from wekarank.support.errors import InputError
+from wekarank.support.run import unreported
 
 
 class SubmodularSelector(ColumnReducer):
@@ -48,9 +49,7 @@ class SubmodularSelector(ColumnReducer):
            [ 0,  9]])
     """
 
-    # Older pickles lack these two.
-    costs: ArrayLike | None = None
-    budget: float | None = None
+    _public_name = "wekarank.submodular.SubmodularSelector"
 
     def __init__(
         self,
@@ -99,12 +98,14 @@ class SubmodularSelector(ColumnReducer):
             else:
                 X, labels = validate_data(self, X, accept_sparse="csr"), None
             start = as_subset(self.initial, X.shape[1], "column")
-            picked = select_columns(X, self.k, y=labels, initial=start, **settings)
+            with unreported():
+                picked = select_columns(X, self.k, y=labels, initial=start, **settings)
         else:
             data = self._table(X, y, with_class=terms.needs_class)
             start = as_subset(self.initial, self.n_features_in_, "column")
             size = "100%" if self.k is None else self.k
-            picked = reduce_dataset(data, columns=size, initial=start, **settings).selection
+            with unreported():
+                picked = reduce_dataset(data, columns=size, initial=start, **settings).selection
         self.indices_, self.gains_ = picked.indices, picked.gains
         self.support_ = np.isin(np.arange(self.n_features_in_), np.append(start, picked.indices))
         if self.function == DEFAULT_FUNCTIONS["column"] and holds_classes(y):
@@ -160,6 +161,8 @@ class SubmodularSampler(Reducer):
     ([[1], [8]], ['a', 'b'])
     """
 
+    _public_name = "wekarank.submodular.SubmodularSampler"
+
     def __init__(
         self,
         k: int | str = "10%",
@@ -205,7 +208,8 @@ class SubmodularSampler(Reducer):
         data = self._table(X, y, with_class=per_class)
         check_consistent_length(data.values, y)
         settings = self._settings(without=("k", "per_class"))
-        found = reduce_dataset(data, rows=self.k, per_class=per_class, **settings)
+        with unreported():
+            found = reduce_dataset(data, rows=self.k, per_class=per_class, **settings)
         self.sample_indices_ = found.rows
         self.indices_, self.gains_ = found.selection.indices, found.selection.gains
         return self
