@@ -1,6 +1,8 @@
-"""One contract for the companions' reducers: as estimators, and as results."""
+"""One contract for the companions: as estimators, as results, and as pickles."""
 
+import gzip
 import pickle
+import pickletools
 import warnings
 from pathlib import Path
 
@@ -15,6 +17,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import wekarank as wr
 from wekarank.bireduct import BireductSelector, find_bireduct
+from wekarank.irt import EvolvedNetworkClassifier
 from wekarank.submodular import Function, SubmodularSampler, SubmodularSelector, reduce_dataset
 
 BIREDUCT = BireductSelector(particles=2, iterations=1)
@@ -127,6 +130,60 @@ def test_results_share_their_names_and_show_themselves(reduce, frame):
         assert shown.plot(Figure().subplots()).has_data()
 
 
+def shown_state(it):
+    return {name: repr(value) for name, value in vars(it).items()}
+
+
+def our_names_in(pickled):
+    """Protocol 2 spells out each class and function that a pickle needs."""
+    names = (name for code, name, _ in pickletools.genops(pickled) if code.name == "GLOBAL")
+    return {name for name in names if name.startswith("wekarank")}
+
+
+@pytest.mark.parametrize("is_fitted", [False, True])
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        BireductSelector(particles=2, iterations=1, runs=2),
+        SubmodularSelector(2, function=Function("graph-cut", alpha=2)),
+        SubmodularSampler(
+            9, function={Function("facility-location", neighbors=5): 1, "herding": 2}
+        ),
+        EvolvedNetworkClassifier(hidden=(3,), max_generations=3),
+    ],
+    ids=lambda estimator: type(estimator).__name__,
+)
+def test_a_pickle_names_nothing_of_ours_but_restore(estimator, is_fitted, frame):
+    X, y = frame.drop(columns="kind"), frame["kind"]
+    estimator = clone(estimator).fit(X, y) if is_fitted else estimator
+    pickled = pickle.dumps(estimator, protocol=2)
+    assert our_names_in(pickled) == {"wekarank.support.pickling restore"}
+    restored = pickle.loads(pickled)
+    assert type(restored) is type(estimator)
+    assert shown_state(restored) == shown_state(estimator)
+
+
+def test_a_pickled_classifier_gives_the_same_probabilities(frame):
+    X, y = frame.drop(columns="kind"), frame["kind"]
+    fitted = EvolvedNetworkClassifier(max_generations=3).fit(X, y)
+    restored = pickle.loads(pickle.dumps(fitted))
+    assert (restored.predict_proba(X) == fitted.predict_proba(X)).all()
+    assert restored.network_.training == fitted.network_.training
+
+
+@pytest.mark.parametrize("reduce", RESULTS.values(), ids=RESULTS)
+def test_a_pickled_result_is_whole(reduce):
+    found = reduce("wine")
+    pickled = pickle.dumps(found, protocol=2)
+    assert our_names_in(pickled) == {"wekarank.support.pickling restore"}
+    restored = pickle.loads(pickled)
+    assert restored.original.fingerprint == found.original.fingerprint
+    assert restored.original.source == found.original.source is not None
+    assert restored.reduced.fingerprint == found.reduced.fingerprint
+    assert shown_state(restored) == shown_state(found)
+    assert restored._repr_html_() == found._repr_html_()
+
+
 def test_the_first_releases_pickles_still_work():
     pytest.importorskip("numpy._core", reason="numpy 1.26.0 cannot read the pickles of numpy 2")
     fixture = Path(__file__).parent / "submodular" / "fixtures" / "release-1.pickle"
@@ -141,6 +198,19 @@ def test_the_first_releases_pickles_still_work():
         assert old[name].transform(iris).names == ("sepalwidth", "petalwidth", "class")
     for name in ("columns", "rows", "bireduct"):
         assert "iris" in old[name]._repr_html_()
+
+
+def test_the_second_releases_results_still_work():
+    """Each is stored with the HTML and the frame that it gave then."""
+    pytest.importorskip("numpy._core", reason="numpy 1.26.0 cannot read the pickles of numpy 2")
+    fixture = Path(__file__).parent / "stored" / "results-0.2.0.pickle.gz"
+    with warnings.catch_warnings(action="ignore"):
+        old = pickle.loads(gzip.decompress(fixture.read_bytes()))
+    for result, html, csv in old.values():
+        for each in (result, pickle.loads(pickle.dumps(result))):
+            assert (each._repr_html_(), each.to_frame().to_csv(float_format="%.6g")) == (html, csv)
+    texts = pd.DataFrame({"text": ["oil", "corn rice"]})
+    assert old["words"][0].transform(texts)["text:corn"].tolist() == pytest.approx([0, 0.5**0.5])
 
 
 def test_a_frames_texts_become_the_kept_words():

@@ -27,8 +27,59 @@ class _Record:
         def __getattr__(self, name: str) -> Any: ...
 
 
+class _Row(tuple[Any, ...]):
+    """An old named tuple's values. They come to ``__new__``, which a record does not keep."""
+
+    def __new__(cls, *values: Any) -> "_Row":
+        return super().__new__(cls, values)
+
+
+def _answer_matrix_class() -> type:
+    from wekarank.irt._expectation_maximisation import AnswerMatrix
+
+    return AnswerMatrix
+
+
+def _generation_class() -> type:
+    from wekarank.irt._genetic import Generation
+
+    return Generation
+
+
+def _panel_responses_class() -> type:
+    from wekarank.irt.panel_responses import PanelResponses
+
+    return PanelResponses
+
+
+def _words_class() -> type:
+    from wekarank.submodular._dataset_items import Words
+
+    return Words
+
+
 #: For each module that is gone, the names that live on. All its others are records.
 _MOVED: dict[str, dict[str, Callable[[], Any]]] = {
+    "wekarank.bireduct._result": {
+        "Bireduct": lambda: wekarank.bireduct.Bireduct,
+        "Run": lambda: _Row,
+        "Step": lambda: _Row,
+    },
+    "wekarank.bireduct._selector": {"BireductSelector": lambda: wekarank.bireduct.BireductSelector},
+    "wekarank.experiments": {},
+    "wekarank.experiments.responses": {"PanelResponses": _panel_responses_class},
+    "wekarank.irt._classifier": {
+        "EvolvedNetworkClassifier": lambda: wekarank.irt.EvolvedNetworkClassifier
+    },
+    "wekarank.irt._em": {"Answers": _answer_matrix_class},
+    "wekarank.irt._search": {
+        "Generation": _generation_class,
+        "Settings": lambda: wekarank.irt.Settings,
+    },
+    "wekarank.irt._trials": {
+        "Run": lambda: wekarank.irt.Run,
+        "Trials": lambda: wekarank.irt.Trials,
+    },
     "wekarank.models": {},
     "wekarank.models.calibration": {},
     "wekarank.models.decomposition": {},
@@ -49,6 +100,12 @@ _MOVED: dict[str, dict[str, Callable[[], Any]]] = {
     "wekarank.ranking.cascade": {},
     "wekarank.ranking.drift": {},
     "wekarank.ranking.sources": {},
+    "wekarank.submodular._reduction": {"Reduction": lambda: wekarank.submodular.Reduction},
+    "wekarank.submodular._transformer": {
+        "SubmodularSampler": lambda: wekarank.submodular.SubmodularSampler,
+        "SubmodularSelector": lambda: wekarank.submodular.SubmodularSelector,
+    },
+    "wekarank.submodular._words": {"Words": _words_class},
 }
 
 
@@ -180,8 +237,35 @@ def _model(old: Any) -> Any:
     return vars(old) | {"coder": dict(vars(old.coder)) or None}
 
 
+def _companion(kind: type, old: dict[str, Any]) -> dict[str, Any]:
+    """An estimator's parameters that came after its release take their defaults."""
+    state = vars(kind()) | old
+    state.pop("_sklearn_version", None)
+    return state
+
+
+def _bireduct(old: dict[str, Any]) -> dict[str, Any]:
+    kept = old["attributes"], old["rows"], old["settings"], old["history"], old.get("runs", ())
+    return wekarank.bireduct.Bireduct(old["data"], *kept)._state()
+
+
+def _reduction(old: dict[str, Any]) -> dict[str, Any]:
+    """0.1.0 kept neither the input nor ``per_class``, and had no budgets."""
+    fields = {"original": None, "per_class": False, "budget": None} | old
+    return wekarank.submodular.Reduction(reduced=fields.pop("data"), **fields)._state()
+
+
 #: By today's class name: from the old state to the present version's. Other states are the same.
 _UPGRADES: dict[str, Callable[[dict[str, Any]], dict[str, Any]]] = {
+    "Bireduct": _bireduct,
+    "BireductSelector": lambda old: _companion(wekarank.bireduct.BireductSelector, old),
     "CascadeRanker": _cascade_ranker,
+    "EvolvedNetworkClassifier": lambda old: _companion(wekarank.irt.EvolvedNetworkClassifier, old),
+    "Network": lambda old: wekarank.irt.Network(**old)._state(),
+    "Reduction": _reduction,
+    "Selection": lambda old: {"costs": None} | old,
+    "Settings": lambda old: {"refine": 0} | old,
+    "SubmodularSampler": lambda old: _companion(wekarank.submodular.SubmodularSampler, old),
+    "SubmodularSelector": lambda old: _companion(wekarank.submodular.SubmodularSelector, old),
     "_Scorer": _scorer,
 }
