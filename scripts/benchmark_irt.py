@@ -43,7 +43,7 @@ from tests.irt.simulation import simulate
 from wekarank import InputError, evaluate, read, replicate_irt
 from wekarank.evaluation import panel as responses
 from wekarank.irt import Responses, Settings, estimate, run_trials
-from wekarank.irt._trials import split_rows
+from wekarank.irt._evolution import split_rows
 from wekarank.irt.panel_responses import mislabel_scores
 from wekarank.replications.irt import find_banknote
 

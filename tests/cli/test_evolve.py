@@ -5,11 +5,9 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import run_python
+from wekarank import read
 from wekarank.data.bundled import locate
-from wekarank.data.io.reading import read
-from wekarank.irt import Settings, load_network, run_trials
-from wekarank.irt.network_report import network_json, network_report
-from wekarank.render.text import render_text
+from wekarank.irt import Settings, run_trials
 
 QUICK = ("--runs", 2, "--max-generations", 20)
 
@@ -84,10 +82,10 @@ def test_predicting_unlabelled_rows_with_columns_in_another_order(cli):
 
 def test_a_saved_network_describes_itself(cli):
     cli("evolve", "iris", "--runs", 1, "--max-generations", 2, "-s", 9, "-d", "net")
-    text = render_text(network_report(load_network("net")))
+    text = cli("info", "net").out
     for part in ("'petalwidth'", "'Iris-setosa'", "87 parameters", "seed 9", "of 105 rows"):
         assert part in text
-    assert network_json(load_network("net"))["generations"] == 2
+    assert cli("info", "net", "--json").json["generations"] == 2
 
 
 @pytest.mark.parametrize(

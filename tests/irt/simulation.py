@@ -3,18 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
-
-from wekarank.irt._numerics import logistic
-from wekarank.support.arrays import Bools, Floats
+from scipy.special import expit
 
 
 @dataclass(frozen=True, eq=False)
 class Simulation:
-    correct: Bools
-    abilities: Floats
-    difficulties: Floats
-    discriminations: Floats
-    guessing: Floats
+    correct: np.ndarray
+    abilities: np.ndarray
+    difficulties: np.ndarray
+    discriminations: np.ndarray
+    guessing: np.ndarray
 
 
 def simulate(n_respondents: int, n_items: int, model: str, seed: int) -> Simulation:
@@ -23,6 +21,6 @@ def simulate(n_respondents: int, n_items: int, model: str, seed: int) -> Simulat
     abilities, difficulties = random.normal(size=n_respondents), random.normal(size=n_items)
     slopes = np.ones(n_items) if model == "rasch" else random.uniform(0.5, 2, n_items)
     floors = random.uniform(0, 0.25, n_items) if model == "3pl" else np.zeros(n_items)
-    chances = floors + (1 - floors) * logistic(slopes * (abilities[:, None] - difficulties))
+    chances = floors + (1 - floors) * expit(slopes * (abilities[:, None] - difficulties))
     correct = random.random(chances.shape) < chances
     return Simulation(correct, abilities, difficulties, slopes, floors)

@@ -6,8 +6,7 @@ from sklearn.utils.estimator_checks import (
     parametrize_with_checks,
 )
 
-from wekarank.data.io.reading import read
-from wekarank.evaluation.validation import cross_validate
+from wekarank import cross_validate, read
 from wekarank.irt import EvolvedNetworkClassifier, Settings, evolve, load_network
 
 

@@ -6,7 +6,7 @@ import pytest
 from scipy import optimize, special, stats
 
 from tests.irt.simulation import simulate
-from wekarank.irt import Responses, _diagnostics, _em, estimate
+from wekarank.irt import Responses, _diagnostics, _expectation_maximisation, estimate
 
 #: Bock and Lieberman (1970): how many of 1,000 people gave each pattern from 00000 to 11111.
 LSAT = {
@@ -95,10 +95,9 @@ def test_likelihood_and_errors_equal_those_of_a_numerical_curvature(model, gaps,
         assert fit.standard_errors[name] == pytest.approx(values, rel=2e-3)
 
 
-@pytest.mark.parametrize("most_joint", [200, 0])
-def test_errors_and_reliability_match_the_distance_from_the_truth(most_joint, monkeypatch):
-    monkeypatch.setattr(_diagnostics, "MOST_JOINT_ITEMS", most_joint)
-    truth = simulate(400, 100, "2pl", seed=3)
+@pytest.mark.parametrize("n_items", [100, 201], ids=["jointly", "each alone"])
+def test_errors_and_reliability_match_the_distance_from_the_truth(n_items):
+    truth = simulate(400, n_items, "2pl", seed=3)
     fit = estimate(with_gaps(truth.correct))
     for name in ("abilities", "discriminations", "difficulties"):
         misses = (getattr(fit, name) - getattr(truth, name)) / fit.standard_errors[name]
@@ -118,8 +117,8 @@ def test_item_fit_is_near_its_ideal_but_for_items_that_break_the_model():
 
 
 def test_missing_answers_leave_the_maximum_of_the_rest(monkeypatch):
-    monkeypatch.setattr(_em, "_RELATIVE_TOLERANCE", 1e-12)
-    monkeypatch.setattr(_em, "_BLOCK", 3)
+    monkeypatch.setattr(_expectation_maximisation, "_RELATIVE_TOLERANCE", 1e-12)
+    monkeypatch.setattr(_expectation_maximisation, "_BLOCK", 3)
     # The last column equals the first but for its gaps, so the two must not be merged.
     answers = with_gaps(simulate(60, 3, "2pl", seed=2).correct[:, [0, 1, 2, 0]])
     answers[answers[:, 0] == 1, 3] = 1

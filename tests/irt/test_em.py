@@ -4,8 +4,8 @@ from scipy import optimize, special, stats
 from threadpoolctl import threadpool_limits
 
 from tests.irt.simulation import simulate
-from wekarank.irt import _em, estimate
-from wekarank.support.errors import WekarankWarning
+from wekarank import WekarankWarning
+from wekarank.irt import _expectation_maximisation, estimate
 
 
 def error(found, truth):
@@ -26,19 +26,19 @@ def negative_log_posterior(flat, correct):
 
 @pytest.mark.parametrize("n_parameters", [2, 3])
 def test_reaches_the_maximum_that_a_general_optimiser_finds(n_parameters, monkeypatch):
-    monkeypatch.setattr(_em, "_RELATIVE_TOLERANCE", 1e-12)
+    monkeypatch.setattr(_expectation_maximisation, "_RELATIVE_TOLERANCE", 1e-12)
     # The repeated column must count twice.
     correct = simulate(60, 4, "3pl", seed=2).correct[:, [0, 1, 2, 3, 0]]
     start = np.repeat([1.0, 0.0, -2.0][:n_parameters], 5)
     best = optimize.minimize(negative_log_posterior, start, args=(correct,))
-    assert _em.fit_by_em(correct, n_parameters).parameters.T.ravel() == pytest.approx(
-        best.x, abs=2e-3
-    )
+    fit = estimate(correct, f"{n_parameters}pl")
+    found = [fit.discriminations, fit.intercepts, special.logit(fit.guessing)][:n_parameters]
+    assert np.ravel(found) == pytest.approx(best.x, abs=2e-3)
 
 
 @pytest.mark.parametrize("model", ["2pl", "3pl"])
 def test_abilities_are_posterior_modes_to_a_hundredth(model, monkeypatch):
-    monkeypatch.setattr(_em, "_BLOCK", 7)
+    monkeypatch.setattr(_expectation_maximisation, "_BLOCK", 7)
     correct = simulate(30, 20, model, seed=1).correct
     fit = estimate(correct, model)
     points = np.arange(-600, 601) / 100
@@ -90,7 +90,13 @@ def test_blas_threads_do_not_change_the_last_digit():
 
 
 def test_the_iteration_limit_is_reported(monkeypatch):
-    monkeypatch.setattr(_em, "MAX_ITERATIONS", 2)
+    monkeypatch.setattr(_expectation_maximisation, "MAX_ITERATIONS", 2)
     with pytest.warns(WekarankWarning, match="still improving"):
         fit = estimate(simulate(100, 10, "2pl", seed=1).correct)
     assert (fit.iterations, fit.converged) == (2, False)
+
+
+def test_progress_counts_the_iterations():
+    calls = []
+    fit = estimate(simulate(100, 10, "2pl", seed=1).correct, progress=lambda *at: calls.append(at))
+    assert calls == [(done + 1, 500) for done in range(fit.iterations)] != []

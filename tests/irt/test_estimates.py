@@ -5,10 +5,8 @@ from matplotlib.figure import Figure
 from scipy import sparse
 
 from tests.irt.simulation import simulate
-from wekarank.evaluation.panel import reference_answers
+from wekarank import InputError, WekarankWarning
 from wekarank.irt import Responses, estimate
-from wekarank.irt._suspects import failing_share_of_the_ablest, runs_against_the_rest
-from wekarank.support.errors import InputError, WekarankWarning
 
 
 @pytest.mark.parametrize("model", ["rasch", "2pl", "3pl"])
@@ -33,7 +31,7 @@ def test_an_item_that_only_references_pass_is_a_suspect_despite_its_positive_slo
 
 
 def missed_by_the_ablest(correct):
-    return failing_share_of_the_ablest(correct, np.ones_like(correct)) == 1
+    return estimate(correct, "rasch").mislabel_scores == 1
 
 
 def test_the_abler_half_includes_ties_and_at_least_three():
@@ -48,8 +46,9 @@ def test_running_against_the_rest_is_a_significant_correlation():
     rest = correct.sum(axis=1, keepdims=True) - correct
     scores = [np.corrcoef(correct[:, j], rest[:, j])[0, 1] * 15**0.5 for j in range(200)]
     expected = np.array(scores) < -1.645
-    assert expected.any()
-    assert (runs_against_the_rest(correct, np.ones_like(correct)) == expected).all()
+    missed = missed_by_the_ablest(correct)
+    assert (expected & ~missed).any()
+    assert sorted(estimate(correct, "rasch").suspects) == np.flatnonzero(expected | missed).tolist()
 
 
 def test_an_item_that_few_of_the_ablest_answered_is_no_suspect():
@@ -78,21 +77,6 @@ def test_shares_cover_only_what_the_model_fits():
     fit = estimate(correct, "3pl")
     counts = [sum(fit.difficulties > 1), sum(fit.discriminations > 0.75), sum(fit.guessing > 0.2)]
     assert list(fit.shares.values()) == pytest.approx([2.5 * count for count in counts])
-
-
-def test_reference_answers():
-    y = np.repeat([0, 2, 5], [1000, 1500, 500])
-    right, wrong, majority, minority, *guesses = reference_answers(y, seed=1)
-    assert right.all()
-    assert not wrong.any()
-    assert (majority == (y == 2)).all()
-    assert (minority == (y == 5)).all()
-    assert np.mean(guesses, axis=1) == pytest.approx([1 / 3] * 3, abs=0.03)
-    assert len({guess.tobytes() for guess in guesses}) == 3
-
-
-def test_balanced_classes_give_two_different_references():
-    assert reference_answers(np.arange(3), seed=1)[2:4].tolist() == [[1, 0, 0], [0, 0, 1]]
 
 
 def test_frames_bring_their_names():

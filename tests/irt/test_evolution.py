@@ -5,12 +5,9 @@ import pytest
 from scipy import sparse
 
 from tests.helpers import shared_file
-from wekarank.data.attribute import Attribute
-from wekarank.data.dataset import Dataset
-from wekarank.data.io.reading import read
+from wekarank import Attribute, Dataset, InputError, WekarankWarning, read
 from wekarank.irt import Settings, evolve, run_trials
-from wekarank.irt._trials import split_rows
-from wekarank.support.errors import InputError, WekarankNote, WekarankWarning
+from wekarank.support.errors import WekarankNote
 
 BRIEF = Settings(max_generations=15)
 
@@ -79,12 +76,16 @@ def test_weights_are_not_dropped_silently(iris):
 
 
 def test_each_run_learns_from_its_training_rows_alone(iris):
-    trials = run_trials(iris, BRIEF, runs=2, seed=7)
-    for seed, run in enumerate(trials.runs, 7):
-        training, test = split_rows(iris, 70, seed)
+    # A label for each row shows in the coder's means which rows it saw.
+    names = Attribute.nominal("id", map(str, range(150)))
+    data = Dataset(np.c_[np.arange(150), iris.values], (names, *iris.attributes), 5)
+    settings = replace(BRIEF, hidden=(4,))
+    for seed, run in enumerate(run_trials(data, settings, runs=2, seed=7).runs, 7):
+        seen = run.network.coder.means[:150] > 0
+        training, test = data.take(seen), data.take(~seen)
         assert (training.class_counts.tolist(), run.test_rows) == ([35, 35, 35], 45)
-        assert run.network.coder.means == pytest.approx(training.values[:, :4].mean(axis=0))
-        alone = evolve(training, BRIEF, seed=seed).network
+        assert run.network.coder.means[150:] == pytest.approx(training.values[:, 1:5].mean(axis=0))
+        alone = evolve(training, settings, seed=seed).network
         assert run.accuracy == pytest.approx(100 * np.mean(alone.predict_indices(test) == test.y))
 
 
@@ -98,9 +99,11 @@ def test_the_best_run_is_chosen_without_looking_at_the_test(iris):
     assert trials.best.accuracy < max(run.accuracy for run in trials.runs)
 
 
-def test_progress_rises_to_the_end(iris):
+@pytest.mark.parametrize("refine", [0, 10])
+def test_progress_rises_to_the_end(iris, refine):
     seen = []
-    run_trials(iris, BRIEF, runs=2, progress=lambda done, total: seen.append(done / total))
+    settings = replace(BRIEF, refine=refine)
+    run_trials(iris, settings, runs=2, progress=lambda done, total: seen.append(done / total))
     assert seen == sorted(seen)
     assert seen[0] < 0.1
     assert seen[-1] == 1

@@ -5,9 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from wekarank.data.io.reading import read
+from wekarank import InputError, read
 from wekarank.irt import Settings, _network, evolve, load_network
-from wekarank.support.errors import InputError
 
 VERSION_1 = Path(__file__).with_name("fixtures") / "iris-v1.network"
 

@@ -7,7 +7,7 @@ from scipy import integrate, optimize, special, stats
 
 from tests.irt.simulation import simulate
 from wekarank.irt import estimate
-from wekarank.irt._numerics import rising_roots
+from wekarank.irt._logistic import rising_roots
 
 WORKED_EXAMPLE = [[1, 1, 1, 1], [1, 1, 1, 0], [1, 1, 0, 0], [1, 0, 0, 0]]
 

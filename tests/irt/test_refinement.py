@@ -3,26 +3,29 @@ import pytest
 from matplotlib.figure import Figure
 from scipy import optimize, special
 
-from wekarank.data.io.reading import read
+from tests.irt.definitions import outputs, standardised
+from wekarank import Dataset, read
 from wekarank.irt import Settings, evolve, run_trials
-from wekarank.irt._layers import Layers
-from wekarank.irt._refinement import loss_and_slope
 
 
 @pytest.mark.parametrize("widths", [(3, 4, 2, 1), (3, 4, 3), (3, 3)])
-def test_the_loss_is_that_of_the_networks_outputs_and_the_slope_is_its_slope(widths):
-    layers, random = Layers(widths), np.random.default_rng(1)
-    weights, rows = random.normal(size=layers.n_parameters), random.normal(size=(20, 3))
-    targets = random.integers(max(2, widths[-1]), size=20)
+def test_refining_descends_the_cross_entropy_with_a_normal_prior(widths):
+    X, y = np.random.default_rng(1).normal(size=(21, 3)), np.arange(21) % max(2, widths[-1])
+    start, refined = (
+        evolve(
+            Dataset.from_arrays(X, y), Settings(hidden=widths[1:-1], max_generations=1, refine=n)
+        )
+        for n in (0, 3)
+    )
 
-    def plain(weights):
-        outputs = layers.outputs(weights[None], rows)[0]
-        outputs = np.c_[np.zeros(20), outputs] if widths[-1] == 1 else outputs
-        return weights @ weights / 2 - special.log_softmax(outputs, 1)[range(20), targets].sum()
+    def loss(weights):
+        logs = special.log_softmax(outputs(widths, weights, standardised(X)), axis=1)
+        return weights @ weights / 2 - logs[range(21), y].sum()
 
-    loss, slope = loss_and_slope(weights, rows, targets, layers)
-    assert loss == pytest.approx(plain(weights))
-    assert slope == pytest.approx(optimize.approx_fprime(weights, plain), abs=1e-4)
+    plain = optimize.minimize(
+        loss, start.network.weights, method="L-BFGS-B", options={"maxiter": 3}
+    )
+    assert refined.network.weights == pytest.approx(plain.x, abs=1e-4)
 
 
 def test_refining_follows_the_same_evolution_and_lifts_its_champion():
@@ -34,7 +37,7 @@ def test_refining_follows_the_same_evolution_and_lifts_its_champion():
     assert accuracy > plain.network.training.accuracy + 20
 
 
-@pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankWarning")
+@pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 def test_frames_with_text_and_gaps_and_a_test_class_that_training_lacks():
     frame = read("iris").to_frame().astype({"class": str})
     frame.insert(0, "soil", ["clay", "sand", None] * 50)

@@ -131,27 +131,21 @@ def _evolve(
     **search: Any,
 ) -> None:
     from wekarank.irt import Settings, run_trials
-    from wekarank.irt.network_report import trials_json, trials_report
+    from wekarank.irt.network_report import best_run_number, trials_json, trials_report
 
     settings = Settings(**search)
     check_outputs([path, test_path], model=save, plot=plot)
     data = reader.read(path)
     test = None if test_path is None else reader.read_matching(test_path, data, new_classes=True)
-    with progress_bar("Evolving") as progress:
+    with progress_bar("Evolving"):
         trials = run_trials(
-            data,
-            settings,
-            test=test,
-            split_percentage=split_percentage,
-            runs=runs,
-            seed=seed,
-            progress=progress,
+            data, settings, test=test, split_percentage=split_percentage, runs=runs, seed=seed
         )
     if save is not None:
         trials.best.network.save(save)
     show(trials_report(trials), lambda: trials_json(trials), as_json=as_json, plot=plot)
     if save is not None:
-        chosen = f"run {trials.runs.index(trials.best) + 1}, the most accurate in training,"
+        chosen = f"run {best_run_number(trials)}, the most accurate in training,"
         click.echo(f"Saved {chosen if runs > 1 else 'the network'} to {save}.", err=True)
 
 

@@ -92,8 +92,8 @@ def command(
     responses = _read_matrix(path, reader, transpose) or _ask_panel(path, reader, **panel)
     if save_matrix is not None:
         write_csv(response_rows(responses), save_matrix)
-    with progress_bar("Estimating") as progress:
-        fit = estimate(responses, model, progress=progress)
+    with progress_bar("Estimating"):
+        fit = estimate(responses, model)
     if output is not None:
         write_csv(item_rows(fit), output)
     show(irt_report(fit, top), lambda: irt_json(fit, top), as_json=as_json, plot=plot)
@@ -137,7 +137,7 @@ def _ask_panel(
     from wekarank.evaluation.panel import cross_validated_responses
 
     data = reader.read(path)
-    with progress_bar("Cross-validating") as progress:
+    with progress_bar("Cross-validating"):
         return cross_validated_responses(
-            data, learners or None, references=not no_references, progress=progress, **settings
+            data, learners or None, references=not no_references, **settings
         )

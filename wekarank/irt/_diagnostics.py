@@ -1,17 +1,26 @@
-"""How well a fitted model matches the answers, and how sure its item parameters are."""
+"""How well a model matches the answers, how sure its parameters are, and which keys look wrong."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from wekarank.irt._em import PRIOR_PRECISIONS, Answers, expectation, log_curves, odds_slopes
-from wekarank.irt._numerics import ability_grid
-from wekarank.support.arrays import Floats
+from wekarank.irt._expectation_maximisation import (
+    PRIOR_PRECISIONS,
+    AnswerMatrix,
+    expectation,
+    log_curves,
+    odds_slopes,
+)
+from wekarank.irt._logistic import ability_grid
+from wekarank.support.arrays import Bools, Floats
 
 #: Up to this many items, errors allow for every pair of items. Past it, the cost grows with the
 #: square and the abilities are nearly known, so each item is taken alone.
 MOST_JOINT_ITEMS = 200
 
+_LEAST_JURY = 3
+#: The one-sided 5% point of the standard normal distribution.
+_SIGNIFICANT = 1.645
 _BLOCK_CELLS = 2**20
 _NEGLIGIBLE = 1e-9
 
@@ -21,14 +30,14 @@ class Diagnosis:
     """``right`` and ``present`` are items × nodes: the expected passes and answers there."""
 
     parameters: Floats
-    answers: Answers
+    answers: AnswerMatrix
     posterior: Floats
     log_likelihood: float
     right: Floats
     present: Floats
 
     @classmethod
-    def of(cls, parameters: Floats, answers: Answers) -> "Diagnosis":
+    def of(cls, parameters: Floats, answers: AnswerMatrix) -> "Diagnosis":
         posterior, log_likelihood = expectation(parameters, answers)
         return cls(parameters, answers, posterior, log_likelihood, *answers.expected(posterior))
 
@@ -103,3 +112,31 @@ def _curvature(slopes: Floats, surprises: Floats) -> Floats:
         [shared * nodes, shared, guessed * (1 - guessed)],
     ]
     return np.asarray(np.einsum("abjq,jq->jab", np.array(second), surprises))
+
+
+def failing_share_of_the_ablest(correct: Bools, answered: Bools) -> Floats:
+    """For each item, the share of the better half that fails it; NaN if too few of them answered.
+
+    A negative slope needs weak respondents who pass. When a label is wrong, often nobody does.
+    The half is taken by accuracy, ties included, and has at least three members where there are.
+    """
+    accuracies = correct.sum(axis=1) / answered.sum(axis=1)
+    size = min(len(correct), max(_LEAST_JURY, (len(correct) + 1) // 2))
+    jury = accuracies >= np.sort(accuracies)[-size]
+    votes = answered[jury].sum(axis=0)
+    enough = votes >= min(size, _LEAST_JURY)
+    return np.asarray(1 - correct[jury].sum(axis=0) / np.where(enough, votes, np.nan))
+
+
+def runs_against_the_rest(correct: Bools, answered: Bools) -> Bools:
+    """Items significantly anticorrelated with the rest of the test: Rasch has no slope to tell."""
+    # A missing answer counts as the item's mean, and so adds nothing to a correlation.
+    answers = (correct - correct.sum(axis=0) / answered.sum(axis=0)) * answered
+    totals = answers.sum(axis=1)
+    item_squares = np.einsum("ij,ij->j", answers, answers)
+    products = totals @ answers - item_squares
+    rest_squares = np.maximum(0, totals @ totals - 2 * products - item_squares)
+    chance_level = np.sqrt(item_squares * rest_squares / len(correct))
+    # The margin keeps rounding from deciding where the rest of the test is constant.
+    against: Bools = products < -_SIGNIFICANT * chance_level - 1e-9
+    return against

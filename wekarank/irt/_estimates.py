@@ -9,19 +9,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wekarank.irt import _rasch
-from wekarank.irt._diagnostics import Diagnosis
-from wekarank.irt._em import Answers, fit_by_em
-from wekarank.irt._numerics import SCALE_LIMIT, logistic
+from wekarank.irt._diagnostics import Diagnosis, failing_share_of_the_ablest, runs_against_the_rest
+from wekarank.irt._expectation_maximisation import AnswerMatrix, fit_by_em
+from wekarank.irt._logistic import (
+    SCALE_LIMIT,
+    logistic,
+    rasch_abilities,
+    rasch_abilities_with_gaps,
+    rasch_difficulties,
+    rasch_fitness,
+    scaled_mean,
+)
 from wekarank.irt._responses import Responses
-from wekarank.irt._suspects import failing_share_of_the_ablest, runs_against_the_rest
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.blas import one_blas_thread
 from wekarank.support.checks import one_of
 from wekarank.support.errors import warn
-from wekarank.support.progress import Progress, no_progress
+from wekarank.support.run import Progress, running
 
 MODELS = ("rasch", "2pl", "3pl")
 
@@ -106,13 +112,13 @@ class Estimates(Displayed):
         """The paper's score: plus P for each right answer, minus 1 − P for each wrong one."""
         totals, given = self.responses.correct.sum(axis=1), self.responses.answered.sum(axis=1)
         if self.model == "rasch":
-            return _rasch.fitness_of(totals, self.abilities, given)
+            return rasch_fitness(totals, self.abilities, given)
         return np.asarray(self._summed_over_items(self.probabilities) + totals - given)
 
     @property
     def mean_difficulty(self) -> float:
         """On the paper's scale, where the easiest item is 0 and the hardest 4."""
-        return _rasch.scaled_mean(self.difficulties)
+        return scaled_mean(self.difficulties)
 
     @property
     def ranking(self) -> Ints:
@@ -267,7 +273,7 @@ class Estimates(Displayed):
         columns = [self.discriminations, self.intercepts]
         if self.model == "3pl":
             columns.append(np.log(self.guessing / (1 - self.guessing)))
-        answers = Answers.of(self.responses.correct, self.responses._answered)
+        answers = AnswerMatrix.of(self.responses.correct, self.responses._answered)
         with one_blas_thread():
             return Diagnosis.of(np.column_stack(columns), answers)
 
@@ -300,7 +306,7 @@ class Estimates(Displayed):
         return short_report(self)
 
     def _draw(self, axes: Any) -> None:
-        from wekarank.irt.plots import draw_curves
+        from wekarank.irt.report import draw_curves
 
         draw_curves(self, axes)
 
@@ -310,14 +316,14 @@ def _root(variances: Floats) -> Floats:
 
 
 def estimate(
-    responses: Responses | ArrayLike, model: str = "2pl", *, progress: Progress = no_progress
+    responses: Responses | ArrayLike, model: str = "2pl", *, progress: Progress | None = None
 ) -> Estimates:
     """Fit ``rasch``, ``2pl`` or ``3pl`` to a respondents × items matrix of 0 and 1.
 
     Parameters
     ----------
     responses
-        `Responses`, or what it takes. Answers may be missing.
+        `Responses`, or what it takes. AnswerMatrix may be missing.
     model
         ``rasch`` fits each item's difficulty, ``2pl`` its discrimination too, and ``3pl`` also the
         chance of a guess.
@@ -343,7 +349,8 @@ def estimate(
     checked = responses if isinstance(responses, Responses) else Responses(responses)  # type: ignore[arg-type]
     if (checked.correct == checked.answered).all() or not checked.correct.any():
         warn("every answer is the same, so the estimates cannot tell anything apart.")
-    return _fit_rasch(checked) if model == "rasch" else _fit_logistic(checked, model, progress)
+    with running(progress=progress):
+        return _fit_rasch(checked) if model == "rasch" else _fit_logistic(checked, model)
 
 
 def _fit_rasch(responses: Responses) -> Estimates:
@@ -351,21 +358,19 @@ def _fit_rasch(responses: Responses) -> Estimates:
     totals, gaps = correct.sum(axis=1), responses._answered
     shares = correct.sum(axis=0) / (len(correct) if gaps is None else gaps.sum(axis=0))
     distinct, positions, repeats = np.unique(shares, return_inverse=True, return_counts=True)
-    difficulties = _rasch.difficulties_of(distinct)
+    difficulties = rasch_difficulties(distinct)
     if gaps is None:
-        abilities = _rasch.abilities_of(totals, difficulties, repeats)
+        abilities = rasch_abilities(totals, difficulties, repeats)
     else:
-        abilities = _rasch.abilities_with_gaps(totals, difficulties[positions], gaps)
+        abilities = rasch_abilities_with_gaps(totals, difficulties[positions], gaps)
     ones = np.ones(len(positions))
     return Estimates("rasch", responses, abilities, ones, -difficulties[positions], 0 * ones)
 
 
-def _fit_logistic(responses: Responses, model: str, progress: Progress) -> Estimates:
+def _fit_logistic(responses: Responses, model: str) -> Estimates:
     # BLAS sums in another order on several threads, which would change the last digits.
     with one_blas_thread():
-        fit = fit_by_em(
-            responses.correct, 3 if model == "3pl" else 2, responses._answered, progress
-        )
+        fit = fit_by_em(responses.correct, 3 if model == "3pl" else 2, responses._answered)
     if not fit.converged:
         warn(f"the {model} fit was still improving after {fit.iterations} iterations.")
     slopes, intercepts, *floor_logits = fit.parameters.T

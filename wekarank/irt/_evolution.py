@@ -1,24 +1,29 @@
-"""From a data set to an evolved network."""
+"""From a data set to an evolved network, and several such runs tested on rows they never saw."""
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from wekarank.data.coding import Coder
 from wekarank.data.dataset import NO_CLASS, Dataset
-from wekarank.data.io.reading import as_dataset
-from wekarank.irt._layers import Layers
+from wekarank.data.io.reading import as_dataset, as_matching
+from wekarank.data.splitting import stratified_split
+from wekarank.irt._genetic import Generation, Settings, evolve_weights
+from wekarank.irt._layers import Layers, refine
 from wekarank.irt._network import Network, Training, check_magnitudes, dense_inputs
-from wekarank.irt._refinement import refine
-from wekarank.irt._search import Generation, Settings, search
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
 from wekarank.support.checks import whole_number
-from wekarank.support.errors import InputError, counted, either, note, warn
+from wekarank.support.errors import InputError, argument, counted, either, note, warn
 from wekarank.support.files import PathLike
-from wekarank.support.progress import Progress, no_progress, part_of
+from wekarank.support.run import Progress, running, stage
 
+PAPER_SPLIT = 70.0
+MAX_RUNS = 10_000
 #: Population × parameters. Breeding holds about five such arrays, 2 GB at this limit.
 MAX_GENES = 50_000_000
 #: Training rows × coded inputs: 2 GB.
@@ -41,10 +46,8 @@ class Evolution(Displayed):
     history: tuple[Generation, ...]
 
     def __repr__(self) -> str:
-        generations, accuracy = (
-            counted(len(self.history), "generation"),
-            self.network.training.accuracy,
-        )
+        generations = counted(len(self.history), "generation")
+        accuracy = self.network.training.accuracy
         return f"<{type(self).__name__}: {generations}, {accuracy:.2f}% of the training rows>"
 
     def to_frame(self) -> Any:
@@ -62,12 +65,12 @@ class Evolution(Displayed):
         )
 
     def _report(self) -> Report:
-        from wekarank.irt.network_report import evolution_report
+        from wekarank.irt.network_report import evolution_summary
 
-        return evolution_report(self)
+        return evolution_summary(self)
 
     def _draw(self, axes: Any) -> None:
-        from wekarank.irt.network_plots import draw_accuracy
+        from wekarank.irt.network_report import draw_accuracy
 
         draw_accuracy(self, axes)
 
@@ -77,7 +80,7 @@ def evolve(
     settings: Settings | None = None,
     *,
     seed: int = 1,
-    progress: Progress = no_progress,
+    progress: Progress | None = None,
 ) -> Evolution:
     """Evolve a small network's weights on all of ``data``, as Cardoso, Francês and Alves do.
 
@@ -113,17 +116,18 @@ def evolve(
     if not isinstance(settings, Settings):
         raise InputError(f"settings must be given as Settings(population=...), not {settings!r}.")
     seed = whole_number("seed", seed, 0)
-    data = usable_rows(data)
+    data = _usable_rows(data)
     known_classes, targets = np.unique(data.y, return_inverse=True)
     coder = Coder.fit(data, "standard")
     layers = Layers.sized_for(len(coder.owners), len(known_classes), settings.hidden)
     _check_size(layers, settings, data)
-    rows, stages = dense_inputs(coder, data), 2 if settings.refine else 1
-    weights, stop_reason, history = search(
-        rows, targets, layers, settings, seed, part_of(progress, 0, stages)
-    )
-    if settings.refine:
-        weights = refine(weights, rows, targets, layers, settings.refine, part_of(progress, 1, 2))
+    rows = dense_inputs(coder, data)
+    with running(progress=progress):
+        with stage(0, 2 if settings.refine else 1):
+            weights, stop_reason, history = evolve_weights(rows, targets, layers, settings, seed)
+        if settings.refine:
+            with stage(1, 2):
+                weights = refine(weights, rows, targets, layers, settings.refine)
     accuracy = (
         100 * int(np.count_nonzero(layers.choices(weights[None], rows) == targets)) / len(rows)
     )
@@ -133,16 +137,16 @@ def evolve(
     )
 
 
-def usable_rows(data: Dataset | PathLike) -> Dataset:
+def _usable_rows(data: Dataset | PathLike) -> Dataset:
     """The training rows that have a class, each of weight 1."""
     if isinstance(data, np.ndarray):
         raise InputError("an array names no class. Use EvolvedNetworkClassifier for arrays.")
     data = as_dataset(data)
     data.require_two_classes()
-    return labelled_rows(data, "training")
+    return _labelled_rows(data, "training")
 
 
-def labelled_rows(data: Dataset, role: str) -> Dataset:
+def _labelled_rows(data: Dataset, role: str) -> Dataset:
     """``role`` says in messages whether these are ``training`` or ``test`` rows."""
     check_magnitudes(data)
     unlabelled = data.y == NO_CLASS
@@ -176,3 +180,165 @@ def _check_size(layers: Layers, settings: Settings, data: Dataset) -> None:
             "Use fewer rows or attributes.",
             data.source,
         )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run(Evolution):
+    """One `Evolution`, tested.
+
+    Attributes
+    ----------
+    network, history
+        As in `Evolution`.
+    test_rows, accuracy
+        How many rows it was tested on, and its percentage of them.
+    """
+
+    test_rows: int
+    accuracy: float
+
+    @property
+    def fitness(self) -> float:
+        """The last generation's best fitness, which the paper's Table 2 averages."""
+        return self.history[-1].best_fitness
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trials(Displayed):
+    """What `run_trials` found.
+
+    Attributes
+    ----------
+    runs
+        Each `Run`, in the order of the seeds.
+    split_percentage
+        The percentage of the rows that each trained on, or None where test data was given.
+    """
+
+    runs: tuple[Run, ...]
+    split_percentage: float | None
+
+    def __repr__(self) -> str:
+        return f"<Trials: {counted(len(self.runs), 'run')}, {self.accuracy:.2f}% of the test rows>"
+
+    def to_frame(self) -> Any:
+        """The runs as a table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each, with the fields that ``wekarank evolve --json`` gives.
+        """
+        import pandas as pd
+
+        from wekarank.irt.network_report import run_records
+
+        return pd.DataFrame(run_records(self))
+
+    @property
+    def accuracy(self) -> float:
+        """The mean test percentage."""
+        return float(np.mean([run.accuracy for run in self.runs]))
+
+    @property
+    def fitness(self) -> float:
+        """The mean of the runs' final fitness."""
+        return float(np.mean([run.fitness for run in self.runs]))
+
+    @property
+    def best(self) -> Run:
+        """The first run of the highest training accuracy, so that its test figure stays fair."""
+        return max(self.runs, key=lambda run: run.network.training.accuracy)
+
+    def _report(self) -> Report:
+        from wekarank.irt.network_report import trials_summary
+
+        return trials_summary(self)
+
+    def _draw(self, axes: Any) -> None:
+        from wekarank.irt.network_report import draw_runs
+
+        draw_runs(self, axes)
+
+
+def run_trials(
+    data: Dataset | PathLike,
+    settings: Settings | None = None,
+    *,
+    test: Dataset | PathLike | None = None,
+    split_percentage: float | None = None,
+    runs: int = 5,
+    seed: int = 1,
+    progress: Progress | None = None,
+) -> Trials:
+    """Evolve and test ``runs`` networks, with the seeds ``seed``, ``seed + 1`` and so on.
+
+    Each run trains on its own stratified ``split_percentage`` of ``data``, 70 by default, and
+    is tested on the rest. With ``test``, every run trains on all of ``data``.
+
+    Parameters
+    ----------
+    data, test
+        Each a `Dataset`, a frame, a path or a bundled set's name. A test row of a class that
+        ``data`` lacks counts as a miss.
+    settings, seed, progress
+        As in `evolve`.
+    split_percentage, runs
+        See above.
+
+    Returns
+    -------
+    Trials
+
+    Raises
+    ------
+    InputError
+        As `evolve` does, or if no row is left to test on.
+    """
+    seed = whole_number("seed", seed, 0)
+    seeds = range(seed, seed + whole_number(argument("runs"), runs, 1, MAX_RUNS))
+    data = _usable_rows(data)
+    split = split_percentage
+    pairs: Iterator[tuple[Dataset, Dataset]]
+    if test is None:
+        split = PAPER_SPLIT if split is None else split
+        pairs = (split_rows(data, split, each) for each in seeds)
+    elif split is None:
+        pairs = itertools.repeat((data, _test_rows(test, data)), len(seeds))
+    else:
+        raise InputError("split_percentage does nothing with test data. Give only one of them.")
+    done = []
+    for index, (training, held_out) in enumerate(pairs):
+        with running(progress=progress), stage(index, len(seeds)):
+            evolution = evolve(training, settings, seed=seeds[index])
+        accuracy = 100 * float(np.mean(evolution.network.predict_indices(held_out) == held_out.y))
+        done.append(Run(evolution.network, evolution.history, len(held_out), accuracy))
+    return Trials(tuple(done), split)
+
+
+def split_rows(data: Dataset, split: float, seed: int) -> tuple[Dataset, Dataset]:
+    """The training and test rows of the run with this seed."""
+    if not isinstance(split, Real) or not 0 < float(split) < 100:
+        raise InputError(f"the split percentage must be above 0 and below 100, not {split!r}.")
+    if split < 1:
+        warn(f"the split trains on {split:g}% of the rows. For {split:.0%}, give {100 * split:g}.")
+    training, test = stratified_split(data.y, 1 - float(split) / 100, seed)
+    if not len(test):
+        raise InputError(
+            f"training on {split:g}% of each class leaves none of the {len(data):,} rows to test "
+            f"on. Lower {argument('split_percentage')}, or give test data with "
+            f"{argument('test')}.",
+            data.source,
+        )
+    return data.take(training), data.take(test)
+
+
+def _test_rows(test: Dataset | PathLike, data: Dataset) -> Dataset:
+    matched = as_matching(test, data, new_classes=True)
+    if not matched.class_counts.any():
+        raise InputError(
+            "no test row has a class, so accuracy cannot be measured. To label these rows, "
+            f"{either('use Network.predict', 'save a network with -d and then predict with -l')}.",
+            matched.source,
+        )
+    return _labelled_rows(matched, "test")

@@ -1,4 +1,7 @@
-"""Dense ReLU layers, run for a whole population of networks at once."""
+"""Dense ReLU layers: run for a whole population of networks at once, or refined for one.
+
+Refining, by gradient descent, is no part of the paper's method.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +10,10 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from wekarank.irt._logistic import softmax
 from wekarank.support.arrays import Floats, Ints
+from wekarank.support.blas import one_blas_thread
+from wekarank.support.run import counting, report_progress
 
 #: Rows are scored in blocks that keep one layer's values to about this many.
 _BLOCK_CELLS = 2**21
@@ -76,3 +82,45 @@ class Layers:
             values = layer[:, :, :-1] @ values
             values += layer[:, :, -1:]
         return values.swapaxes(1, 2)
+
+
+def refine(weights: Floats, rows: Floats, targets: Ints, layers: Layers, steps: int) -> Floats:
+    """Up to ``steps`` of L-BFGS from ``weights``."""
+    from scipy.optimize import minimize
+
+    with one_blas_thread():
+        found = minimize(
+            loss_and_slope,
+            weights,
+            (rows, targets, layers),
+            method="L-BFGS-B",
+            jac=True,
+            callback=counting(steps),
+            options={"maxiter": steps, "maxfun": 20 * steps},
+        )
+    report_progress(1, 1)
+    return np.asarray(found.x)
+
+
+def loss_and_slope(
+    weights: Floats, rows: Floats, targets: Ints, layers: Layers
+) -> tuple[float, Floats]:
+    """The summed cross-entropy, with a standard normal prior on every weight."""
+    matrices = layers.matrices(weights)
+    inputs = [rows]
+    for matrix in matrices[:-1]:
+        inputs.append(np.maximum(inputs[-1] @ matrix[:-1] + matrix[-1], 0))
+    outputs = inputs[-1] @ matrices[-1][:-1] + matrices[-1][-1]
+    # A lone output stands against a fixed 0 for the first class.
+    lone = int(outputs.shape[1] == 1)
+    outputs = np.pad(outputs, ((0, 0), (lone, 0)))
+    errors, totals = softmax(outputs)
+    own = np.arange(len(rows)), targets
+    errors[own] -= 1
+    errors, slopes = errors[:, lone:], []
+    for matrix, values in zip(matrices[::-1], inputs[::-1], strict=True):
+        slopes.append(np.append(values.T @ errors, errors.sum(axis=0)))
+        if values is not rows:
+            errors = errors @ matrix[:-1].T * (values > 0)
+    loss = (totals - outputs[own]).sum() + weights @ weights / 2
+    return float(loss), np.concatenate(slopes[::-1]) + weights

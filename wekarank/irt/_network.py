@@ -1,4 +1,4 @@
-"""A trained network with everything that it needs to read new rows, and its file."""
+"""A trained network, with everything that it needs to read new rows."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
@@ -7,23 +7,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wekarank.data.attribute import Attribute
 from wekarank.data.coding import Coder
-from wekarank.data.dataset import Dataset
+from wekarank.data.dataset import Dataset, from_state
 from wekarank.data.io.reading import as_matching
+from wekarank.irt._genetic import Settings
 from wekarank.irt._layers import Layers
-from wekarank.irt._numerics import softmax
-from wekarank.irt._search import STOP_REASONS, Settings
-from wekarank.support.archive import Archive, Format, array_bytes, open_archive, write_archive
+from wekarank.irt._logistic import softmax
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.errors import InputError
 from wekarank.support.files import PathLike
+from wekarank.support.pickling import Pickled
 
-#: Version 2 added ``refine`` to the settings.
-NETWORK_FORMAT = Format("wekarank-network", 2, "network")
 MAX_MAGNITUDE = 1e100
 
-_WEIGHTS = "weights.npy"
 #: New rows are coded in blocks of about this many cells.
 _BLOCK_CELLS = 2**21
 
@@ -41,7 +37,7 @@ class Training:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Network:
+class Network(Pickled):
     """An evolved network. `evolve` and `load_network` make one.
 
     Attributes
@@ -55,6 +51,8 @@ class Network:
     known_classes
         The indices of the classes that had training rows. No other is ever predicted.
     """
+
+    _public_name = "wekarank.irt.Network"
 
     header: Dataset
     coder: Coder
@@ -160,7 +158,13 @@ class Network:
         path
             The file to write, whole or not at all.
         """
-        manifest = {
+        from wekarank.irt._network_file import save_network
+
+        save_network(self, path)
+
+    def _state(self) -> dict[str, Any]:
+        """A pickle and the network's file both hold this. All but ``parameters`` is JSON."""
+        return {
             "relation": self.header.relation,
             "attributes": [attribute.to_json() for attribute in self.header.attributes],
             "class_index": self.header.class_index,
@@ -168,8 +172,19 @@ class Network:
             "widths": self.widths,
             "training": asdict(self.training),
             "coding": self.coder.to_json(),
+            "parameters": self.weights,
         }
-        write_archive(path, NETWORK_FORMAT, manifest, [(_WEIGHTS, array_bytes(self.weights))])
+
+    def _take_state(self, state: dict[str, Any]) -> None:
+        settings = Settings(**state["training"]["settings"])
+        vars(self).update(
+            header=from_state(state),
+            coder=Coder.from_json(state["coding"]),
+            layers=Layers(tuple(state["widths"])),
+            weights=state["parameters"],
+            known_classes=np.array(state["known_classes"], dtype=np.intp),
+            training=Training(**{**state["training"], "settings": settings}),
+        )
 
 
 def check_magnitudes(data: Dataset) -> None:
@@ -188,56 +203,3 @@ def dense_inputs(coder: Coder, data: Dataset) -> Floats:
     """Centring fills in a sparse table's zeros, so nothing is gained by keeping it sparse."""
     coded = coder.transform(data)
     return np.asarray(coded.toarray() if data.is_sparse else coded)
-
-
-def load_network(path: PathLike) -> Network:
-    """Read what `Network.save` wrote. Nothing in the file is run.
-
-    Parameters
-    ----------
-    path
-        The network's file.
-
-    Returns
-    -------
-    Network
-
-    Raises
-    ------
-    InputError
-        If the file is no network, is damaged, or is from a newer version.
-    """
-    with open_archive(path, NETWORK_FORMAT) as archive:
-        network = _unpack(archive)
-        _check_parts_fit(network)
-    return network
-
-
-def _unpack(archive: Archive) -> Network:
-    manifest = archive.manifest
-    attributes = tuple(Attribute(**entry) for entry in manifest["attributes"])
-    no_rows = np.empty((0, len(attributes)))
-    settings = Settings(**manifest["training"]["settings"])
-    return Network(
-        Dataset(no_rows, attributes, manifest["class_index"], relation=manifest["relation"]),
-        Coder.from_json(manifest["coding"]),
-        Layers(tuple(manifest["widths"])),
-        archive.read_array(_WEIGHTS).astype(float),
-        np.array(manifest["known_classes"], dtype=np.intp),
-        Training(**{**manifest["training"], "settings": settings}),
-    )
-
-
-def _check_parts_fit(network: Network) -> None:
-    if not set(network.coder.owners.tolist()) <= set(network.header.feature_indices):
-        raise ValueError("its coding names attributes that it does not have")
-    n_inputs = network.coder.transform(network.header).shape[1]
-    expected = Layers.sized_for(n_inputs, len(network.known_classes), network.widths[1:-1])
-    if (
-        network.layers != expected
-        or network.weights.shape != (network.n_parameters,)
-        or not np.isfinite(network.weights).all()
-        or not set(network.known_classes.tolist()) <= set(range(len(network.classes)))
-        or network.training.stop_reason not in STOP_REASONS
-    ):
-        raise ValueError("its weights, layers and attributes do not fit together")

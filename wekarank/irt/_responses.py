@@ -137,7 +137,7 @@ class Responses(Displayed):
         return responses_report(self)
 
     def _draw(self, axes: Any) -> None:
-        from wekarank.irt.plots import draw_responses
+        from wekarank.irt.report import draw_responses
 
         draw_responses(self, axes)
 

@@ -1,14 +1,15 @@
-"""Reports on an item response model: who is ablest, and which items are hard or suspect."""
+"""A fitted model's reports and plots: who is ablest, and which items are hard or suspect."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from wekarank.irt import Estimates, Responses
+from wekarank.irt._estimates import DIFFICULT, DISCRIMINATING, FLAT, GUESSABLE, Estimates
+from wekarank.irt._responses import Responses
 from wekarank.irt.panel_responses import PanelResponses
-from wekarank.irt.plots import item_noun, items_plot
-from wekarank.render.document import ABSENT, Block, Facts, Paragraph, Report, Table, number
+from wekarank.render.document import ABSENT, Block, Facts, Paragraph, Plot, Report, Table, number
+from wekarank.render.plots import GUIDE_COLOUR, PALETTE
 from wekarank.support.arrays import Bools, Ints
 from wekarank.support.errors import counted, either, some_of
 from wekarank.support.run import spelled
@@ -23,9 +24,16 @@ _INFIT, _RMSD = (0.7, 1.3), 0.12
 #: With fewer respondents than this, those bounds are passed by chance.
 _ENOUGH_FOR_FIT = 200
 
+_ORDINARY, _SUSPECT = PALETTE[:2]
+_MOST_CURVES = 40
+
 _MODEL_NAMES = {"rasch": "Rasch", "2pl": "2PL", "3pl": "3PL"}
 _ESTIMATES = ("percent_right", "difficulty", "discrimination", "guessing")
-_SHARE_RULES = {"difficult": "b > 1", "discriminating": "a > 0.75", "guessable": "c > 0.2"}
+_SHARE_RULES = {
+    "difficult": f"b > {DIFFICULT:g}",
+    "discriminating": f"a > {DISCRIMINATING:g}",
+    "guessable": f"c > {GUESSABLE:g}",
+}
 _ERRORS = {
     "difficulty_error": "difficulties",
     "discrimination_error": "discriminations",
@@ -51,7 +59,7 @@ _ITEM_HEADINGS = {
 
 def irt_report(fit: Estimates, top: int = 10) -> Report:
     """The ranking, the suspects, the ``top`` hardest of the other items, and a plot."""
-    noun, limit = item_noun(fit.responses), max(top, _LISTED)
+    noun, limit = _item_noun(fit.responses), max(top, _LISTED)
     blocks: list[Block] = [
         Facts(_facts(fit, noun)),
         *_ranking(fit, noun, limit),
@@ -59,13 +67,13 @@ def irt_report(fit: Estimates, top: int = 10) -> Report:
         *_classes_not_found(fit),
         *_hardest(fit, noun, top),
         *_misfits(fit, noun, top),
-        items_plot(fit),
+        _items_plot(fit),
     ]
     return Report("Item response theory", blocks)
 
 
 def short_report(fit: Estimates) -> Report:
-    noun = item_noun(fit.responses)
+    noun = _item_noun(fit.responses)
     facts = [*_facts(fit, noun), ("Likely mislabelled", counted(len(fit.suspects), noun))]
     return Report("Item response theory", [Facts(facts), *_ranking(fit, noun, 10)])
 
@@ -168,7 +176,7 @@ def _response_facts(responses: Responses) -> list[tuple[str, str]]:
     who = "learner" if isinstance(responses, PanelResponses) else "respondent"
     size = counted(len(responses.respondents) - references, who)
     size += f" and {counted(references, 'reference')}" if references else ""
-    size += f" × {counted(len(responses.items), item_noun(responses))}"
+    size += f" × {counted(len(responses.items), _item_noun(responses))}"
     if missing := int(np.count_nonzero(~responses.answered)):
         size += f", {counted(missing, 'answer')} missing"
     if not isinstance(responses, PanelResponses):
@@ -196,19 +204,11 @@ def _facts(fit: Estimates, noun: str) -> list[tuple[str, str]]:
 
 
 def _ranking(fit: Estimates, noun: str, limit: int) -> Iterator[Block]:
-    names, accuracies = fit.responses.respondents, fit.responses.accuracies
-    errors = fit.standard_errors["abilities"]
+    fields = _respondent_fields(fit)
+    names = fields["name"]
     # The name comes last, since a learner's line can be very long.
-    rows = [
-        [
-            str(rank),
-            number(fit.true_scores[index]),
-            _with_error(fit.abilities[index], errors[index]),
-            number(accuracies[index]),
-            names[index],
-        ]
-        for rank, index in enumerate(fit.ranking[:limit], 1)
-    ]
+    keys = ("rank", "true_score", "ability", "accuracy", "name")
+    rows = [[_cell(fields, key, index) for key in keys] for index in fit.ranking[:limit]]
     who = "Learner" if isinstance(fit.responses, PanelResponses) else "Respondent"
     caption = (
         f"{who}s by true score, the number of right answers that the model expects. Figures "
@@ -235,10 +235,8 @@ def _suspects(fit: Estimates, noun: str, limit: int) -> Block:
         rule = "with a score above 0.5, which estimates the chance of a wrong label"
         keys = ("percent_right", "mislabel_score")
     else:
-        rule, keys = (
-            "that the abler half all get wrong, or on which the weaker do better",
-            _ESTIMATES,
-        )
+        rule = "that the abler half all get wrong, or on which the weaker do better"
+        keys = _ESTIMATES
     caption = f"Likely mislabelled: {counted(count, noun)} {rule}.{_part_text(limit, count)}"
     if np.count_nonzero(~fit.responses.is_reference) < _FEW_RESPONDENTS:
         caption += " With so few respondents, many may be merely hard."
@@ -264,7 +262,7 @@ def _hardest(fit: Estimates, noun: str, top: int) -> Iterator[Block]:
     if len(others):
         yield _item_table(fit, others, _ESTIMATES, f"Hardest {which}: those that fewest get right.")
     if not fit.discriminates[[*(fit.suspects if noun == "item" else ()), *others]].all():
-        yield Paragraph(f"Any {noun} whose discrimination is within 0.3 of 0 has no difficulty.")
+        yield Paragraph(f"Any {noun} whose discrimination is within {FLAT} of 0 has no difficulty.")
 
 
 def _misfits(fit: Estimates, noun: str, top: int) -> Iterator[Block]:
@@ -280,8 +278,10 @@ def _misfits(fit: Estimates, noun: str, top: int) -> Iterator[Block]:
 
 
 def _part_text(limit: int, count: int) -> str:
+    if count <= limit:
+        return ""
     more = spelled(either("to_frame()", "--top"))
-    return f" These are the first {limit:,} of {count:,}; {more} shows more." * (limit < count)
+    return f" These are the first {limit:,} of {count:,}; {more} shows more."
 
 
 def _item_table(fit: Estimates, items: Ints, figures: Sequence[str], caption: str) -> Table:
@@ -293,16 +293,92 @@ def _item_table(fit: Estimates, items: Ints, figures: Sequence[str], caption: st
     return Table([_ITEM_HEADINGS[key] for key in keys], rows, caption)
 
 
-def _cell(fields: dict[str, Any], key: str, item: int) -> str:
-    value = fields[key][item]
-    if value is None or (key == "difficulty" and not fields["discriminates"][item]):
+def _cell(fields: dict[str, Any], key: str, index: int) -> str:
+    """One item's or respondent's figure, with its error if it has one."""
+    value = fields[key][index]
+    if value is None or (key == "difficulty" and not fields["discriminates"][index]):
         return ABSENT
     if key == "difficulty" and abs(value) > _REACH:
         return f"{_REACH} or more" if value > 0 else f"-{_REACH} or less"
-    if f"{key}_error" in fields:
-        return _with_error(value, fields[f"{key}_error"][item])
+    if f"{key}_error" in fields and not np.isnan(error := fields[f"{key}_error"][index]):
+        return f"{number(value)} ± {number(error)}"
     return number(value) if isinstance(value, float) else str(value)
 
 
-def _with_error(value: float, error: float) -> str:
-    return number(value) + ("" if np.isnan(error) else f" ± {number(error)}")
+def _item_noun(responses: Responses) -> str:
+    return "row" if isinstance(responses, PanelResponses) else "item"
+
+
+def _items_plot(fit: Estimates) -> Plot:
+    noun = _item_noun(fit.responses)
+
+    def draw(figure: Any) -> None:
+        curves, histogram = figure.subplots(1, 2)
+        _draw_curves(curves, fit, noun)
+        _draw_difficulties(histogram, fit, noun)
+        figure.legend(loc="outside lower center", ncols=3)
+
+    caption = f"The curves of a spread of {noun}s from easiest to hardest, and the difficulties."
+    return Plot("items", draw, caption, size=(9.0, 4.2))
+
+
+def draw_curves(fit: Estimates, axes: Any) -> None:
+    _draw_curves(axes, fit, _item_noun(fit.responses))
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=3)
+
+
+def draw_responses(responses: Responses, axes: Any) -> None:
+    """The most accurate respondents at the top, and the easiest items at the left."""
+    cells = np.where(responses.answered, responses.correct, np.nan)
+    order = np.argsort(-responses.accuracies, kind="stable")
+    cells = cells[order][:, np.argsort(-np.nanmean(cells, axis=0), kind="stable")]
+    axes.imshow(cells, cmap="Blues", vmin=-0.3, vmax=1.3, aspect="auto", interpolation="nearest")
+    if len(order) <= _MOST_CURVES:
+        axes.set_yticks(range(len(order)), [responses.respondents[index][:30] for index in order])
+    noun = _item_noun(responses).title()
+    axes.set(title="Right answers (dark) and wrong ones", xlabel=f"{noun}s, easiest first")
+    axes.grid(False)
+
+
+def _draw_curves(axes: Any, fit: Estimates, noun: str) -> None:
+    reach = max(4.0, float(np.abs(fit.abilities).max()) + 0.3)
+    abilities = np.linspace(-reach, reach, 161)
+    ordinary = fit.hardest[~np.isin(fit.hardest, fit.suspects)]
+    groups = [
+        (ordinary, _ORDINARY, f"{noun.title()}s"),
+        (fit.suspects, _SUSPECT, "Likely mislabelled"),
+    ]
+    for items, colour, label in groups:
+        if len(items):
+            shown = _spread_of(fit, items)
+            alpha = 0.9 if len(shown) <= 10 else 0.45
+            chances = fit.probabilities(abilities, shown)
+            lines = axes.plot(abilities, chances, color=colour, linewidth=1, alpha=alpha)
+            lines[0].set_label(f"{label} ({len(items):,})")
+    marks = np.full(len(fit.abilities), -0.04)
+    axes.plot(fit.abilities, marks, "|", color=GUIDE_COLOUR, label="Respondents' abilities")
+    axes.set(title="Item curves", xlabel="Ability", ylabel="Chance of a right answer")
+    axes.set_ylim(-0.08, 1.03)
+
+
+def _spread_of(fit: Estimates, items: Any) -> Any:
+    """Evenly spaced items, among those whose curves differ."""
+    parameters = np.column_stack([fit.intercepts[items], fit.discriminations[items]])
+    distinct = items[np.sort(np.unique(parameters, axis=0, return_index=True)[1])]
+    places = np.linspace(0, len(distinct) - 1, min(len(distinct), _MOST_CURVES))
+    return distinct[places.round().astype(int)]
+
+
+def _draw_difficulties(axes: Any, fit: Estimates, noun: str) -> None:
+    difficulties = np.nan_to_num(fit.difficulties).clip(-_REACH, _REACH)
+    suspect = np.isin(np.arange(len(difficulties)), fit.suspects)
+    edges = np.arange(-_REACH - 0.25, _REACH + 0.5, 0.5)
+    parts = [difficulties[fit.discriminates & part] for part in (~suspect, suspect)]
+    axes.hist(parts, edges, stacked=True, color=[_ORDINARY, _SUSPECT], rwidth=0.9)
+    axes.set(
+        title=f"Difficulty, where {noun}s discriminate",
+        xlabel="Difficulty",
+        ylabel=f"{noun.title()}s",
+    )
+    axes.set_xticks(range(-6, 7, 2), ["≤ −6", "−4", "−2", "0", "2", "4", "≥ 6"])
+    axes.yaxis.get_major_locator().set_params(integer=True)

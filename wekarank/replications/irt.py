@@ -16,7 +16,7 @@ from wekarank.data.io.formats import format_by_name
 from wekarank.data.io.reading import as_dataset
 from wekarank.data.splitting import stratified_split
 from wekarank.irt import Settings, Trials, run_trials
-from wekarank.irt.network_plots import history_plot
+from wekarank.irt.network_report import history_plot
 from wekarank.render.document import ABSENT, Block, Facts, Paragraph, Plot, Table, number
 from wekarank.render.plots import GUIDE_COLOUR, PALETTE
 from wekarank.replications.replication import (

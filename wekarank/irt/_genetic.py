@@ -1,4 +1,7 @@
-"""The genetic algorithm of Cardoso, Francês and Alves, on plain arrays."""
+"""The genetic algorithm of Cardoso, Francês and Alves, on plain arrays.
+
+It breeds by tournaments, uniform crossover and adaptive Gaussian mutation.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,23 +9,32 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekarank.irt._breeding import MUTATIONS, Mutation, breed
 from wekarank.irt._layers import Layers
-from wekarank.irt._rasch import abilities_of, difficulties_of, fitness_of, scaled_mean
+from wekarank.irt._logistic import rasch_abilities, rasch_difficulties, rasch_fitness, scaled_mean
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError, argument
-from wekarank.support.progress import Progress
+from wekarank.support.pickling import Pickled
+from wekarank.support.run import report_progress
 
 FITNESSES = ("rasch", "accuracy")
+MUTATIONS = ("adaptive", "decay", "fixed")
 STOP_REASONS = ("perfect", "stagnation", "max_generations")
 SAMPLE_ROWS = 100
 MAX_POPULATION = 10_000
 MAX_HIDDEN_LAYERS = 20
 
+_TOURNAMENT_SIZE = 3
+_CROSSOVER_CHANCE = 0.9
+_CEILING, _RISE, _DECAY = 0.2, 0.005, 0.95
+_LEAST_CHANCE, _LEAST_DEVIATION = 0.01, 0.02
+_FIXED = 0.1
+#: A smaller change in difficulty is rounding.
+_LEAST_RISE = 1e-12
+
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class Settings(Pickled):
     """How to evolve a network.
 
     Parameters
@@ -49,6 +61,8 @@ class Settings:
     InputError
         If a value is out of range.
     """
+
+    _public_name = "wekarank.irt.Settings"
 
     population: int = 30
     hidden: Sequence[int] | None = None
@@ -92,16 +106,13 @@ class Generation(NamedTuple):
     mutation_deviation: float
 
 
-class Outcome(NamedTuple):
-    weights: Floats
-    stop_reason: str
-    history: tuple[Generation, ...]
+def evolve_weights(
+    rows: Floats, targets: Ints, layers: Layers, settings: Settings, seed: int
+) -> tuple[Floats, str, tuple[Generation, ...]]:
+    """Evolve weights that map coded ``rows`` to ``targets``, the indices of their outputs.
 
-
-def search(
-    rows: Floats, targets: Ints, layers: Layers, settings: Settings, seed: int, progress: Progress
-) -> Outcome:
-    """Evolve weights that map coded ``rows`` to ``targets``, the indices of their outputs."""
+    Returns the champion's weights, one of `STOP_REASONS`, and a record of each generation.
+    """
     random = np.random.default_rng(seed)
     genes = random.random((settings.population, layers.n_parameters))
     examiner = _Examiner(settings)
@@ -126,9 +137,9 @@ def search(
             Generation(*scores, accuracy, difficulty, mutation.chance, mutation.deviation)
         )
         if reason := _stop_reason(champion_right == len(rows), len(history), crowned, settings):
-            progress(1, 1)
-            return Outcome(champion, reason, tuple(history))
-        progress(len(history), settings.max_generations)
+            report_progress(1, 1)
+            return champion, reason, tuple(history)
+        report_progress(len(history), settings.max_generations)
         genes = breed(genes, fitness, mutation, random)
 
 
@@ -144,7 +155,9 @@ class _Examiner:
     """Marks generations. An item's difficulty depends only on how many networks pass it."""
 
     def __init__(self, settings: Settings) -> None:
-        self._by_passes = difficulties_of(np.arange(settings.population + 1) / settings.population)
+        self._by_passes = rasch_difficulties(
+            np.arange(settings.population + 1) / settings.population
+        )
         self._uses_rasch = settings.fitness == "rasch"
 
     def mark(self, correct: Bools) -> tuple[Floats, float]:
@@ -154,5 +167,62 @@ class _Examiner:
         if not self._uses_rasch:
             return 100 * totals / len(passes), difficulty
         repeats = np.bincount(passes, minlength=len(self._by_passes))
-        abilities = abilities_of(totals, self._by_passes, repeats)
-        return fitness_of(totals, abilities, len(passes)), difficulty
+        abilities = rasch_abilities(totals, self._by_passes, repeats)
+        return rasch_fitness(totals, abilities, len(passes)), difficulty
+
+
+@dataclass(frozen=True)
+class Mutation:
+    """The chance that a gene mutates and the deviation of its noise, under one of `MUTATIONS`."""
+
+    schedule: str
+    chance: float
+    deviation: float
+
+    @classmethod
+    def start(cls, schedule: str) -> "Mutation":
+        level = _FIXED if schedule == "fixed" else _CEILING
+        return cls(schedule, level, level)
+
+    def after(self, difficulty_change: float) -> "Mutation":
+        """The next generation's mutation: stronger if the rows grew harder, and else weaker."""
+        if self.schedule == "fixed":
+            return self
+        if self.schedule == "adaptive" and difficulty_change > _LEAST_RISE:
+            chance = min(_CEILING, self.chance + _RISE)
+            deviation = min(_CEILING, self.deviation + _RISE)
+        else:
+            chance = max(_LEAST_CHANCE, self.chance * _DECAY)
+            deviation = max(_LEAST_DEVIATION, self.deviation * _DECAY)
+        return Mutation(self.schedule, chance, deviation)
+
+
+def breed(
+    genes: Floats, fitness: Floats, mutation: Mutation, random: np.random.Generator
+) -> Floats:
+    """As many children as there are parents."""
+    entrants = random.integers(len(genes), size=(2, len(genes), _TOURNAMENT_SIZE))
+    first, second = tournament_winners(entrants, fitness)
+    children = cross(genes[first], genes[second], random)
+    mutate(children, mutation, random)
+    return children
+
+
+def tournament_winners(entrants: Ints, fitness: Floats) -> Ints:
+    """The fittest along the last axis. The first drawn wins a tie."""
+    places = fitness[entrants].argmax(axis=-1, keepdims=True)
+    return np.take_along_axis(entrants, places, axis=-1)[..., 0]
+
+
+def cross(first: Floats, second: Floats, random: np.random.Generator) -> Floats:
+    """Mostly each gene from either parent alike; otherwise a copy of the first."""
+    from_second = random.integers(2, size=first.shape, dtype=np.bool_)
+    from_second &= random.random((len(first), 1)) < _CROSSOVER_CHANCE
+    return np.where(from_second, second, first)
+
+
+def mutate(genes: Floats, mutation: Mutation, random: np.random.Generator) -> None:
+    """Add noise in place, drawing it only for the genes that are hit."""
+    hit = np.flatnonzero(random.random(genes.size, dtype=np.float32) < mutation.chance)
+    noisy = genes.take(hit) + random.normal(0, mutation.deviation, len(hit))
+    genes.put(hit, noisy.clip(0, 1))

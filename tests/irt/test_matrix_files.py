@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from tests.helpers import shared_file
+from wekarank import InputError
 from wekarank.data.bundled import bundled_names
-from wekarank.irt import read_responses
-from wekarank.irt._reading import read_unless_data_set
-from wekarank.support.errors import InputError, WekarankNote
+from wekarank.irt import read_responses, read_unless_data_set
+from wekarank.support.errors import WekarankNote
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.support.errors.WekarankNote")
 

@@ -1,6 +1,7 @@
 """The evolved network as a scikit-learn classifier."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 from typing import Any, Self
 
 import numpy as np
@@ -12,14 +13,16 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from wekarank.data.dataset import Dataset
 from wekarank.irt._evolution import evolve
-from wekarank.irt._search import Settings
+from wekarank.irt._genetic import Generation, Settings
 from wekarank.support.arrays import Floats
 from wekarank.support.errors import InputError
+from wekarank.support.pickling import Pickled
+from wekarank.support.run import unreported
 
 _NUMBERS = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
 
-class EvolvedNetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class EvolvedNetworkClassifier(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A small network whose weights a genetic algorithm evolves with Rasch fitness.
 
     ``X`` may be an array, a sparse matrix or a frame, and may have missing values. A frame's text
@@ -45,8 +48,7 @@ class EvolvedNetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[
     ['low', 'high']
     """
 
-    # The first release's pickles lack it.
-    refine = Settings.refine
+    _public_name = "wekarank.irt.EvolvedNetworkClassifier"
 
     def __init__(
         self,
@@ -88,7 +90,7 @@ class EvolvedNetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[
         EvolvedNetworkClassifier
             This one, fitted.
         """
-        settings = Settings(**{name: getattr(self, name) for name in Settings.__dataclass_fields__})
+        settings = Settings(**{each.name: getattr(self, each.name) for each in fields(Settings)})
         if isinstance(X, pd.DataFrame):
             validate_data(self, X, y, skip_check_array=True)
             y = column_or_1d(y, warn=True)
@@ -103,7 +105,8 @@ class EvolvedNetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[
         # The labels go along as text, so that a saved ``network_`` predicts them.
         labels = np.array([str(label) for label in self.classes_], dtype=object)
         data = Dataset.from_arrays(X, pd.Series(pd.Categorical.from_codes(indices, labels)))
-        evolution = evolve(data, settings, seed=self._seed())
+        with unreported():
+            evolution = evolve(data, settings, seed=self._seed())
         self.network_, self.history_ = evolution.network, evolution.history
         return self
 
@@ -138,6 +141,17 @@ class EvolvedNetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[
         """
         rows = self._rows(X)
         return self.network_.predict_proba(rows)
+
+    def _state(self) -> dict[str, Any]:
+        state = super()._state()
+        if "history_" in state:
+            state["history_"] = [tuple(generation) for generation in self.history_]
+        return state
+
+    def _take_state(self, state: dict[str, Any]) -> None:
+        super()._take_state(state)
+        if "history_" in state:
+            self.history_ = tuple(map(Generation._make, state["history_"]))
 
     def _rows(self, X: Any) -> Dataset:
         check_is_fitted(self)

@@ -6,12 +6,13 @@ c + (1 − c)·logistic(a·t + d).
 """
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from wekarank.irt._numerics import SCALE_LIMIT, ability_grid, log_logistic, softmax
+from wekarank.irt._logistic import SCALE_LIMIT, ability_grid, log_logistic, softmax
 from wekarank.support.arrays import Bools, Floats, Ints
-from wekarank.support.progress import Progress, no_progress
+from wekarank.support.run import report_progress
 
 MAX_ITERATIONS = 500
 
@@ -25,7 +26,7 @@ _BLOCK = 2048
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class EmFit:
     parameters: Floats
     abilities: Floats
     iterations: int
@@ -33,7 +34,7 @@ class Fit:
 
 
 @dataclass(frozen=True, eq=False)
-class Answers:
+class AnswerMatrix:
     """Respondents × items, as 0 and 1. Each column stands for ``repeats`` equal ones.
 
     Where no answer is missing, ``asked`` is a single row of ones.
@@ -44,16 +45,16 @@ class Answers:
     repeats: Floats
 
     @classmethod
-    def of(cls, correct: Bools, answered: Bools | None, repeats: Ints | None = None) -> "Answers":
+    def of(cls, correct: Bools, answered: Bools | None, repeats: Ints | None = None) -> Self:
         ones = np.ones((1, correct.shape[1]))
         asked = ones if answered is None else answered.astype(float)
         return cls(
             correct.astype(float), asked, ones[0] if repeats is None else repeats.astype(float)
         )
 
-    def take(self, respondents: slice, items: slice = slice(None)) -> "Answers":
+    def take(self, respondents: slice, items: slice = slice(None)) -> "AnswerMatrix":
         asked = self.asked if len(self.asked) < len(self.right) else self.asked[respondents]
-        return Answers(self.right[respondents, items], asked[:, items], self.repeats[items])
+        return AnswerMatrix(self.right[respondents, items], asked[:, items], self.repeats[items])
 
     def expected(self, posterior: Floats) -> tuple[Floats, Floats]:
         """Items × nodes: how many respondents are expected to pass there, and to answer."""
@@ -66,12 +67,7 @@ class Answers:
         return np.asarray(self.right @ (right - wrong) + self.asked @ wrong)
 
 
-def fit_by_em(
-    correct: Bools,
-    n_parameters: int,
-    answered: Bools | None = None,
-    progress: Progress = no_progress,
-) -> Fit:
+def fit_by_em(correct: Bools, n_parameters: int, answered: Bools | None) -> EmFit:
     """Maximise the marginal posterior of a respondents × items matrix."""
     # Equal columns get equal parameters, and most columns of a learners' matrix are repeats.
     answers, positions = _distinct_columns(correct, answered)
@@ -85,13 +81,13 @@ def fit_by_em(
             break
         parameters = _maximisation(parameters, *answers.expected(posterior))
         previous, iterations = objective, iterations + 1
-        progress(iterations, MAX_ITERATIONS)
+        report_progress(iterations, MAX_ITERATIONS)
     blocks = (answers.take(slice(at, at + _BLOCK)) for at in range(0, len(correct), _BLOCK))
     abilities = np.concatenate([_modes(parameters, block) for block in blocks])
-    return Fit(parameters[positions], abilities, iterations, converged)
+    return EmFit(parameters[positions], abilities, iterations, converged)
 
 
-def _distinct_columns(correct: Bools, answered: Bools | None) -> tuple[Answers, Ints]:
+def _distinct_columns(correct: Bools, answered: Bools | None) -> tuple[AnswerMatrix, Ints]:
     bits = correct if answered is None else np.vstack([correct, answered])
     packed = np.ascontiguousarray(np.packbits(bits, axis=0).T)
     keys = packed.view(f"V{packed.shape[1]}")[:, 0]
@@ -99,10 +95,10 @@ def _distinct_columns(correct: Bools, answered: Bools | None) -> tuple[Answers, 
         keys, return_index=True, return_inverse=True, return_counts=True
     )
     asked = None if answered is None else answered[:, firsts]
-    return Answers.of(correct[:, firsts], asked, repeats), positions
+    return AnswerMatrix.of(correct[:, firsts], asked, repeats), positions
 
 
-def _start(answers: Answers, n_parameters: int) -> Floats:
+def _start(answers: AnswerMatrix, n_parameters: int) -> Floats:
     parameters = np.tile(_PRIOR_MEANS[:n_parameters], (len(answers.repeats), 1))
     right, asked = answers.expected(np.ones((len(answers.right), 1)))
     parameters[:, 1:2] = np.log((right + 0.5) / (asked - right + 0.5))
@@ -129,7 +125,7 @@ def _log_prior(parameters: Floats) -> Floats:
     return np.asarray(-0.5 * (parameters - _PRIOR_MEANS[used]) ** 2 @ PRIOR_PRECISIONS[used])
 
 
-def expectation(parameters: Floats, answers: Answers) -> tuple[Floats, float]:
+def expectation(parameters: Floats, answers: AnswerMatrix) -> tuple[Floats, float]:
     """Each respondent's posterior over the grid, and the marginal log-likelihood."""
     nodes, weights = ability_grid()
     posterior, evidence = softmax(answers.log_likelihoods(parameters, nodes) + np.log(weights))
@@ -186,7 +182,7 @@ def _fisher_steps(parameters: Floats, right: Floats, present: Floats) -> Floats:
     return np.asarray(steps[:, :, 0])
 
 
-def _modes(parameters: Floats, answers: Answers) -> Floats:
+def _modes(parameters: Floats, answers: AnswerMatrix) -> Floats:
     """Posterior modes by a full search, since a three-parameter posterior can have several."""
     reach = round(SCALE_LIMIT / _ABILITY_STEP)
     candidates = np.arange(-reach, reach + 1) / (1 / _ABILITY_STEP)
