@@ -239,7 +239,7 @@ def _model(old: Any) -> Any:
 
 def _companion(kind: type, old: dict[str, Any]) -> dict[str, Any]:
     """An estimator's parameters that came after its release take their defaults."""
-    state = vars(kind()) | old
+    state: dict[str, Any] = vars(kind()) | old
     state.pop("_sklearn_version", None)
     return state
 
@@ -251,7 +251,7 @@ def _bireduct(old: dict[str, Any]) -> dict[str, Any]:
 
 def _reduction(old: dict[str, Any]) -> dict[str, Any]:
     """0.1.0 kept neither the input nor ``per_class``, and had no budgets."""
-    fields = {"original": None, "per_class": False, "budget": None} | old
+    fields: dict[str, Any] = {"original": None, "per_class": False, "budget": None} | old
     return wekarank.submodular.Reduction(reduced=fields.pop("data"), **fields)._state()
 
 

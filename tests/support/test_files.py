@@ -65,7 +65,7 @@ def test_a_dash_is_the_standard_output_on_a_system_with_no_name_for_that(monkeyp
     monkeypatch.setattr(Path, "exists", lambda path: False)
     monkeypatch.setattr(Path, "is_dir", lambda path: False)
     write(labelled("Москва"), "-", format="csv")
-    assert capfd.readouterr().out == "c\nМосква\n"
+    assert capfd.readouterr().out.splitlines() == ["c", "Москва"]
 
 
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a terminal")
@@ -79,8 +79,8 @@ def test_escape_codes_are_spelt_out_on_a_terminal_and_kept_in_a_file(tmp_path):
     os.close(terminal)
 
 
-def fill(folder, *names, planned=(), **options):
-    with filling_folder(folder, [*names, *planned], **options):
+def fill(folder, *names, planned=()):
+    with filling_folder(folder, [*names, *planned]):
         for name in names:
             write_text(folder / name, "ours")
 
@@ -98,15 +98,7 @@ def test_a_file_that_was_planned_and_never_written_is_not_ours(tmp_path):
     fill(tmp_path, "results.csv", planned=["report.html"])
     (tmp_path / "report.html").write_text("theirs")
     with pytest.raises(InputError, match="would replace"):
-        fill(tmp_path, "report.html", is_ours=lambda file: True)
-
-
-def test_a_folder_from_before_the_record_can_be_filled_again_in_parts(tmp_path):
-    for name in ("results.csv", "report.html"):
-        (tmp_path / name).write_text("old")
-    for name in ("results.csv", "report.html"):
-        fill(tmp_path, name, is_ours=lambda file: file.read_text() == "old")
-        assert (tmp_path / name).read_text() == "ours"
+        fill(tmp_path, "report.html")
 
 
 def test_the_first_version_of_the_record_is_read(tmp_path):

@@ -18,9 +18,10 @@ from wekarank.bridge.dependencies import outside_digest
 from wekarank.bridge.learner import WekaLearner
 from wekarank.cascade.learner import choose_learner, weka_line
 from wekarank.cascade.methods import chosen_methods
+from wekarank.cascade.model_cache import MODES, Mode
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import Splitting, choose_folds
-from wekarank.metrics.lists import DEFAULT_K, MODES, PROTOCOLS, Mode, Protocol
+from wekarank.metrics.lists import DEFAULT_K, PROTOCOLS, Protocol
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError, argument, either, shown
 

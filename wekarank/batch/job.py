@@ -14,7 +14,7 @@ from wekarank.cascade.reductions import Reductions
 from wekarank.data.dataset import Dataset
 from wekarank.evaluation.result import Evaluation
 from wekarank.evaluation.runner import run_evaluation
-from wekarank.evaluation.settings import Settings
+from wekarank.evaluation.settings import EvaluationSettings
 from wekarank.metrics.lists import list_length
 from wekarank.support.errors import WekarankError, argument, marked
 from wekarank.support.version import __version__
@@ -53,7 +53,7 @@ class Job:
 
     data: Dataset
     learner: Any
-    settings: Settings
+    settings: EvaluationSettings
     outside: str
     weka_version: str
     version: str = __version__

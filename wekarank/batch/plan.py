@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from wekarank.cascade.methods import METHODS
+from wekarank.cascade.model_cache import Mode
 from wekarank.cascade.splits import SPLITS, Split, Splitting
-from wekarank.evaluation.settings import Settings
-from wekarank.metrics.lists import MAX_CLASSES, Mode, Protocol
+from wekarank.evaluation.settings import EvaluationSettings
+from wekarank.metrics.lists import MAX_CLASSES, Protocol
 
 NO_REDUCTION = "none"
 #: As k is cut to each data set's number of classes, this k lists them all.
@@ -121,9 +122,9 @@ class BatchPlan:
         seed = self.seed_of(run)
         return Splitting(split=self.split, folds=folds, seed=seed, split_column=self.split_column)
 
-    def settings_of(self, unit: Unit, n_classes: int) -> Settings:
+    def settings_of(self, unit: Unit, n_classes: int) -> EvaluationSettings:
         scheme = self.schemes[unit.scheme]
-        return Settings.of(
+        return EvaluationSettings.of(
             self.splitting(scheme.folds, unit.run),
             learner=scheme.command,
             k=min(scheme.k, n_classes),

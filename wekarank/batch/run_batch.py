@@ -26,8 +26,9 @@ from wekarank.batch.results import BatchResults
 from wekarank.batch.store import open_copy, open_for_writing
 from wekarank.batch.workers import LocalWorkers, Workers
 from wekarank.bridge import jvm
+from wekarank.cascade.model_cache import Mode
 from wekarank.cascade.splits import column_splits
-from wekarank.metrics.lists import Mode, Protocol
+from wekarank.metrics.lists import Protocol
 from wekarank.support.errors import InputError, argument, note, some_of
 from wekarank.support.files import PathLike, output_folder
 from wekarank.support.run import Progress, current_run, running, unreported

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from wekarank.cascade.learner import NO_PICK
-from wekarank.cascade.model_cache import Excluded, Source
+from wekarank.cascade.model_cache import Excluded, ModelSource
 from wekarank.metrics.lists import Protocol
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.errors import LearnerBalked, marked, warn
@@ -31,7 +31,7 @@ class RankingRequest:
     where it would need a model that lacks more than ``max_excluded`` classes.
     """
 
-    source: Source
+    source: ModelSource
     queries: Any
     rows: Ints
     k: int

@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias
 
 import numpy as np
 
@@ -19,12 +19,15 @@ from wekarank.support.run import counting
 from wekarank.support.threads import map_in_threads
 
 Excluded: TypeAlias = frozenset[int]
+#: Whether a model is trained when a row first needs it, or all of them beforehand.
+Mode: TypeAlias = Literal["dynamic", "static"]
 
+MODES = ("dynamic", "static")
 MAX_STATIC_MODELS = 10_000
 _HEAP_RETRIES = 20
 
 
-class Source(Protocol):
+class ModelSource(Protocol):
     """What the cascade's loop asks of its models. See `TransientModels`."""
 
     keeps_state: bool

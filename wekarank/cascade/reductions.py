@@ -16,7 +16,7 @@ from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Ints
 from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError, argument, did_you_mean, either, marked_cause, warn
-from wekarank.support.run import check_cancelled, counting, unreported
+from wekarank.support.run import counting, unreported
 from wekarank.support.threads import map_in_threads
 
 _EXAMPLES = 'as in "bireduct epsilon=0.2" or "select rows=25%"'
@@ -146,10 +146,11 @@ class Reducer:
         if np.count_nonzero(training.class_counts) < 2:
             # A fold may have nothing to tell apart, though the whole data has.
             return np.arange(training.n_rows), list(range(training.n_attributes))
-        shared = {"seed": seed % 2**63, "progress": lambda *_: check_cancelled()}
         try:
             with unreported():
-                kept = _COMPANIONS[self.kind].reduce(training, self.arguments | shared)
+                kept = _COMPANIONS[self.kind].reduce(
+                    training, self.arguments | {"seed": seed % 2**63}
+                )
         except InputError as error:
             message = f'in {_name()} "{self.text}": {marked_cause(error)}'
             raise InputError(message, error.path, error.line) from error
@@ -279,7 +280,7 @@ class Reduced(NamedTuple):
 
 
 @dataclass
-class _Slot:
+class _SharedFit:
     lock: threading.Lock = field(default_factory=threading.Lock)
     reduced: Reduced | None = None
 
@@ -288,7 +289,7 @@ class Reductions:
     """Remembers its latest fits. Callers who need the same ones at once share the work."""
 
     def __init__(self) -> None:
-        self._slots: OrderedDict[tuple[object, ...], _Slot] = OrderedDict()
+        self._slots: OrderedDict[tuple[object, ...], _SharedFit] = OrderedDict()
         self._lock = threading.Lock()
 
     def fit(
@@ -301,7 +302,7 @@ class Reductions:
         """A fit for each fold's training rows. The reduction is given those and nothing else."""
         work = [(self._slot(text, data, rows, seed), rows) for rows in folds]
 
-        def fitted(slot: _Slot, rows: Ints) -> Reduced:
+        def fitted(slot: _SharedFit, rows: Ints) -> Reduced:
             with slot.lock:
                 if slot.reduced is None:
                     start = time.thread_time()
@@ -317,10 +318,10 @@ class Reductions:
         )
         return map_in_threads(lambda each: fitted(*each), work)
 
-    def _slot(self, text: str, data: Dataset, rows: Ints, seed: int) -> _Slot:
+    def _slot(self, text: str, data: Dataset, rows: Ints, seed: int) -> _SharedFit:
         key = text, seed, data.fingerprint, hashlib.sha256(rows.tobytes()).digest()
         with self._lock:
-            slot = self._slots.setdefault(key, _Slot())
+            slot = self._slots.setdefault(key, _SharedFit())
             if len(self._slots) > _MOST_KEPT:
                 self._slots.popitem(last=False)
             return slot

@@ -35,9 +35,9 @@ from wekarank.cli.options.ranking import (
     reductions_option,
     split_options,
 )
+from wekarank.cli.progress_bar import progress_bar
 from wekarank.render.document import one_line
 from wekarank.render.text import render_text
-from wekarank.support.progress import progress_bar
 
 _FAILURES_SHOWN = 20
 

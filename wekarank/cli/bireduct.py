@@ -8,7 +8,7 @@ import click
 from wekarank.cli.options.common import json_option, output_option, plot_option, seed_option
 from wekarank.cli.options.data import Reader, main_file, reading_options
 from wekarank.cli.outputs import check_outputs, show, tell_written
-from wekarank.support.progress import progress_bar
+from wekarank.cli.progress_bar import progress_bar
 
 SIMILARITY = click.Choice(["sim1", "sim2", "sim3"], case_sensitive=False)
 

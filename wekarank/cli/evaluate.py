@@ -27,11 +27,11 @@ from wekarank.cli.options.ranking import (
     split_options,
 )
 from wekarank.cli.outputs import check_outputs, show
+from wekarank.cli.progress_bar import progress_bar
 from wekarank.data.bundled import locate
 from wekarank.data.io.csv.output import write_csv
 from wekarank.evaluation.report import evaluation_report, evaluation_rows
 from wekarank.evaluation.validation import cross_validate, evaluate
-from wekarank.support.progress import progress_bar
 
 
 @click.command("evaluate", cls=LearnerCommand)

@@ -18,9 +18,9 @@ from wekarank.cli.options.common import (
 )
 from wekarank.cli.options.data import Reader, main_file, reading_options
 from wekarank.cli.outputs import check_outputs, show
+from wekarank.cli.progress_bar import progress_bar
 from wekarank.data.bundled import locate
 from wekarank.support.errors import counted
-from wekarank.support.progress import progress_bar
 
 
 def _parse_widths(_: click.Context, __: click.Parameter, text: str | None) -> list[int] | None:

@@ -19,7 +19,7 @@ from wekarank.cli.options.data import Reader, main_file, reading_options
 from wekarank.cli.options.java import java_options
 from wekarank.cli.options.learner import LearnerCommand, filters_option, learners_option
 from wekarank.cli.outputs import check_outputs, show
-from wekarank.support.progress import progress_bar
+from wekarank.cli.progress_bar import progress_bar
 
 if TYPE_CHECKING:
     from wekarank.irt import Responses

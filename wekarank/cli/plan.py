@@ -18,9 +18,9 @@ from wekarank.cli.options.java import java_options
 from wekarank.cli.options.learner import LearnerCommand, learner_option
 from wekarank.cli.options.ranking import confidence_option, k_option, methods_option, split_options
 from wekarank.cli.outputs import check_outputs, show
+from wekarank.cli.progress_bar import progress_bar
 from wekarank.evaluation.plan_report import plan_report
 from wekarank.evaluation.planning import DEFAULT_HALVES, plan
-from wekarank.support.progress import progress_bar
 
 
 @click.command("plan", cls=LearnerCommand)

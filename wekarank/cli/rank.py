@@ -16,6 +16,7 @@ from wekarank.cli.options.data import Reader, format_options
 from wekarank.cli.options.java import java_options
 from wekarank.cli.options.ranking import confidence_option, k_option, memory_options
 from wekarank.cli.outputs import check_outputs
+from wekarank.cli.progress_bar import progress_bar
 from wekarank.cli.stream import answer_lines
 from wekarank.data.bundled import locate
 from wekarank.data.io.csv.output import csv_lines
@@ -23,11 +24,10 @@ from wekarank.ranker import rankings_report as rankings
 from wekarank.ranker.fitted import Ranker
 from wekarank.ranker.model_file import load_model, save_model
 from wekarank.ranker.pieces import remembering
-from wekarank.ranker.ranked_rows import Piece, Question, Tally
+from wekarank.ranker.ranked_rows import Question, RankedRows, Tally
 from wekarank.render.text import render_text
 from wekarank.support.errors import counted, note, warn
 from wekarank.support.files import atomic_text
-from wekarank.support.progress import progress_bar
 from wekarank.support.run import running
 
 #: What ``--save`` is when it names no file.
@@ -158,7 +158,7 @@ def _answer_file(
     tally.watch.warn()
 
 
-def _pieces(question: Question, reader: Reader, path: Path) -> Iterator[Piece]:
+def _pieces(question: Question, reader: Reader, path: Path) -> Iterator[RankedRows]:
     model, columns, first_row = question.model, question.text_columns, 1
     pieces = reader.read_matching_in_pieces(path, model.data, columns, new_classes=True)
     # Copies that remember earlier rows are costly, and a file of one piece needs none.

@@ -16,6 +16,7 @@ from wekarank.cli.options.common import (
 )
 from wekarank.cli.options.data import Reader, main_file, reading_options
 from wekarank.cli.outputs import check_outputs, show, tell_written
+from wekarank.cli.progress_bar import progress_bar
 from wekarank.data.bundled import locate
 from wekarank.data.columns import ColumnFinder
 from wekarank.data.dataset import Dataset
@@ -23,7 +24,6 @@ from wekarank.submodular import CHOICES, reduce_dataset
 from wekarank.submodular.report import selection_json, selection_report_with_plot
 from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError
-from wekarank.support.progress import progress_bar
 
 FUNCTIONS, OPTIMIZERS = CHOICES["function"], CHOICES["optimizer"]
 

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from wekarank.cascade.model_cache import Source
+from wekarank.cascade.model_cache import ModelSource
 from wekarank.data.io.csv.output import csv_text
 from wekarank.data.io.limits import MAX_LINE_LENGTH
 from wekarank.data.io.lines import LineReader
@@ -15,7 +15,7 @@ from wekarank.data.io.text_source import check_encoding
 from wekarank.data.matching import name_key
 from wekarank.ranker.drift import DriftWatch
 from wekarank.ranker.pieces import remembering
-from wekarank.ranker.ranked_rows import Piece, Question
+from wekarank.ranker.ranked_rows import Question, RankedRows
 from wekarank.ranker.rankings_report import csv_names, csv_rows, explanation_texts, json_records
 from wekarank.render.document import one_line
 from wekarank.support.errors import InputError, LearnerError, counted, marked_cause, warn
@@ -42,7 +42,7 @@ class _Stream:
     """Answers are JSON lines, unless the input has shown itself to be CSV."""
 
     def __init__(
-        self, question: Question, source: Source, formats: Mapping[str, Any], as_json: bool
+        self, question: Question, source: ModelSource, formats: Mapping[str, Any], as_json: bool
     ) -> None:
         self.n_rows = self.n_errors = 0
         self.watch = DriftWatch(question.model)
@@ -65,9 +65,11 @@ class _Stream:
             head = "" if self._question.explain else csv_text([self._names])
         if outcome is None:
             return head
-        return head + (self._lists(outcome) if isinstance(outcome, Piece) else self._error(outcome))
+        return head + (
+            self._lists(outcome) if isinstance(outcome, RankedRows) else self._error(outcome)
+        )
 
-    def _outcome(self, line: str | InputError, number: int) -> Piece | dict[str, Any] | None:
+    def _outcome(self, line: str | InputError, number: int) -> RankedRows | dict[str, Any] | None:
         texts: Mapping[str, Sequence[str]] = {}
         try:
             # The reader counts lines, so it gets a blank one for one that cannot be read.
@@ -97,13 +99,13 @@ class _Stream:
         words = set(map(name_key, re.split(r"""[,;|\t"'\ufeff]""", line)))
         return not is_json and not words.isdisjoint(map(name_key, self._question.model.data.names))
 
-    def _watch(self, piece: Piece) -> None:
+    def _watch(self, piece: RankedRows) -> None:
         self.watch.see(piece.listing.data, piece.listing.lists, piece.listing.excluded)
         if (self.n_rows - self.n_errors) % _ROWS_PER_VERDICT == 0:
             self.watch.warn()
             self.watch = DriftWatch(self._question.model)
 
-    def _lists(self, piece: Piece) -> str:
+    def _lists(self, piece: RankedRows) -> str:
         if self._names is None:
             return _json_line(next(json_records(piece)))
         if self._question.explain:

@@ -27,13 +27,13 @@ from wekarank.cli.options.ranking import (
     split_options,
 )
 from wekarank.cli.outputs import check_outputs, show
+from wekarank.cli.progress_bar import progress_bar
 from wekarank.ranker.fitted import Ranker
 from wekarank.ranker.model_file import load_model, save_model
 from wekarank.ranker.model_report import model_report, model_summary
 from wekarank.ranker.recipe import Recipe
 from wekarank.ranker.sharing import check_shareable, without_rows
 from wekarank.ranker.updating import retrained, with_more_rows
-from wekarank.support.progress import progress_bar
 from wekarank.support.run import running
 
 #: What an update may be told. It keeps every other setting.

@@ -17,7 +17,7 @@ from wekarank.support.errors import InputError
 from wekarank.support.pickling import Pickled
 
 
-class Reducer(Pickled, BaseEstimator):  # type: ignore[misc]
+class ReducerEstimator(Pickled, BaseEstimator):  # type: ignore[misc]
     def _settings(self, without: tuple[str, ...]) -> dict[str, Any]:
         """The parameters as the companions' functions take them, with a ``seed``."""
         settings = self.get_params(deep=False)
@@ -58,7 +58,7 @@ class Reducer(Pickled, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-class ColumnReducer(SelectorMixin, Reducer):  # type: ignore[misc]
+class ColumnReducer(SelectorMixin, ReducerEstimator):  # type: ignore[misc]
     support_: Bools
 
     def transform(self, X: Any) -> Any:

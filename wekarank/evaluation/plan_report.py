@@ -27,7 +27,7 @@ _METHODS_ACROSS = 3
 def plan_report(plan: Plan, relation: str) -> Report:
     result, settings = plan.evaluation, plan.evaluation.settings
     depth = counted(settings.k, "class", "classes")
-    tested = " tested" * settings.split_kind.is_ordered
+    tested = " tested" if settings.split_kind.is_ordered else ""
     size = f"{counted(result.rows_scored, 'row')}{tested}, {len(result.classes)} classes"
     facts = [
         ("Scheme", settings.learner),
@@ -75,7 +75,11 @@ def _fixed_tables(plan: Plan) -> list[Table]:
         if plan.evaluation.settings.split_kind.independent_rows
         else "There is no bound, since with this split the rows are not independent draws."
     )
-    return [_fixed_table(plan, g, f"Percentages. {caption}" * (g is groups[0])) for g in groups]
+    first, *others = groups
+    return [
+        _fixed_table(plan, first, f"Percentages. {caption}"),
+        *(_fixed_table(plan, group, "") for group in others),
+    ]
 
 
 def _fixed_table(plan: Plan, methods: list[str], caption: str) -> Table:
@@ -109,7 +113,8 @@ def _advice(plan: Plan, lengths: FixedLengths) -> str:
     if lengths.cheapest_k is None:
         return advice
     may_fall_further = lengths.cheapest_k == depth < len(plan.evaluation.classes)
-    return f"{advice}; k = {lengths.cheapest_k} is the cheapest{' tried' * may_fall_further}"
+    cheapest = "the cheapest tried" if may_fall_further else "the cheapest"
+    return f"{advice}; k = {lengths.cheapest_k} is {cheapest}"
 
 
 def _short_classes(plan: Plan) -> list[Block]:

@@ -105,7 +105,8 @@ def _run_facts(result: Evaluation, data: Dataset) -> Facts:
     work = f"{result.seconds:.2f} s, {counted(result.models_trained, 'model')}"
     work += "".join(f", with the fast part for {name}" for name in result.fast_parts)
     is_deep = any(METHODS[name].is_deep for name in settings.methods)
-    lists = f"k = {settings.k}, {f'{settings.mode}, ' * is_deep}{settings.protocol} protocol"
+    mode = f"{settings.mode}, " if is_deep else ""
+    lists = f"k = {settings.k}, {mode}{settings.protocol} protocol"
     pairs = [
         ("Scheme", settings.learner),
         ("Cascade" if is_deep else "Lists", lists),

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from wekarank.cascade.loop import Ranking
 from wekarank.cascade.methods import BENCHMARK, CASCADE, METHODS
 from wekarank.cascade.model_cache import Cost
-from wekarank.evaluation.settings import Settings
+from wekarank.evaluation.settings import EvaluationSettings
 from wekarank.metrics.lists import Metrics, metrics_of_lists, metrics_of_probabilities
 from wekarank.metrics.summary import Summary
 from wekarank.render.document import Report
@@ -72,7 +72,7 @@ class Evaluation(Displayed):
         The faster parts that ran inside Weka's learners. They change no figure.
     """
 
-    settings: Settings
+    settings: EvaluationSettings
     classes: tuple[str, ...]
     rows: Ints
     fold: Ints

@@ -18,7 +18,7 @@ from wekarank.data.dataset import Dataset
 from wekarank.data.splitting import Pair
 from wekarank.evaluation.fold_warnings import FoldWatch
 from wekarank.evaluation.result import Evaluation, FoldRecord
-from wekarank.evaluation.settings import Settings
+from wekarank.evaluation.settings import EvaluationSettings
 from wekarank.support.errors import InputError, argument, either
 from wekarank.support.version import __version__
 
@@ -26,7 +26,7 @@ from wekarank.support.version import __version__
 def run_evaluation(
     learner: Learner,
     data: Dataset,
-    settings: Settings,
+    settings: EvaluationSettings,
     *,
     test: Dataset | None = None,
     full_lists: bool = False,
@@ -110,7 +110,11 @@ def _requiring_a_class(pairs: Iterator[Pair], count: int, tested: Dataset) -> It
 
 
 def _record(
-    fold: Fold, places: Mapping[str, int], data: Dataset, train: Dataset, settings: Settings
+    fold: Fold,
+    places: Mapping[str, int],
+    data: Dataset,
+    train: Dataset,
+    settings: EvaluationSettings,
 ) -> FoldRecord:
     """``data`` still has the split's column, which ``train`` lacks."""
     reduced = fold.reduced

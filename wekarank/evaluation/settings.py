@@ -4,12 +4,13 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from wekarank.cascade.methods import DEFAULT_METHODS
+from wekarank.cascade.model_cache import Mode
 from wekarank.cascade.splits import Splitting
-from wekarank.metrics.lists import Mode, Protocol
+from wekarank.metrics.lists import Protocol
 
 
 @dataclass(frozen=True)
-class Settings(Splitting):
+class EvaluationSettings(Splitting):
     """How an evaluation is run. What does not apply to its split is None.
 
     ``learner`` is the command with every option, ``train`` the data's file, ``reduce`` a
@@ -26,7 +27,7 @@ class Settings(Splitting):
     costs: tuple[tuple[float, ...], ...] | None = None
 
     @classmethod
-    def of(cls, splitting: Splitting, **settings: Any) -> "Settings":
+    def of(cls, splitting: Splitting, **settings: Any) -> "EvaluationSettings":
         return cls(**vars(splitting) | settings)
 
     def to_dict(self) -> dict[str, Any]:

@@ -7,16 +7,16 @@ from typing import Any
 from wekarank.bridge.folds import check_seed
 from wekarank.cascade.learner import Learner, choose_learner
 from wekarank.cascade.methods import METHODS, chosen_methods
-from wekarank.cascade.model_cache import check_static_size
+from wekarank.cascade.model_cache import MODES, Mode, check_static_size
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import Splitting, choose_folds
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import as_dataset, as_matching
 from wekarank.evaluation.result import Evaluation
 from wekarank.evaluation.runner import run_evaluation
-from wekarank.evaluation.settings import Settings
+from wekarank.evaluation.settings import EvaluationSettings
 from wekarank.metrics.cost_matrix import cost_matrix
-from wekarank.metrics.lists import MODES, PROTOCOLS, Mode, Protocol, list_length
+from wekarank.metrics.lists import PROTOCOLS, Protocol, list_length
 from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError
 from wekarank.support.run import Progress, running
@@ -207,7 +207,7 @@ def _set_up(
     reduce: str | None,
     methods: str | Iterable[str] | None,
     costs: Any,
-) -> tuple[Learner, Settings]:
+) -> tuple[Learner, EvaluationSettings]:
     """Check all that needs no Java before starting it."""
     one_of("protocol", protocol, PROTOCOLS)
     one_of("mode", mode, MODES)
@@ -218,7 +218,7 @@ def _set_up(
     reduction = None if reduce is None else parse_reduction(reduce).text
     matrix = None if costs is None else cost_matrix(costs, tested.classes)
     base = choose_learner(learner, filters=filters)
-    return base, Settings.of(
+    return base, EvaluationSettings.of(
         how,
         learner=base.command,
         k=length,

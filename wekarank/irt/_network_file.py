@@ -7,10 +7,10 @@ import numpy as np
 from wekarank.irt._genetic import STOP_REASONS
 from wekarank.irt._layers import Layers
 from wekarank.irt._network import Network
-from wekarank.support.archive import Format, array_bytes, open_archive, write_archive
+from wekarank.support.archive import ArchiveFormat, array_bytes, open_archive, write_archive
 from wekarank.support.files import PathLike
 
-NETWORK_FORMAT = Format("wekarank-network", 2, "network")
+NETWORK_FORMAT = ArchiveFormat("wekarank-network", 2, "network")
 
 _WEIGHTS = "weights.npy"
 

@@ -15,10 +15,8 @@ from wekarank.support.errors import InputError, argument
 
 #: ``thesis`` is the original program's behaviour, faults included; see docs/method.md.
 Protocol: TypeAlias = Literal["weka", "thesis"]
-Mode: TypeAlias = Literal["dynamic", "static"]
 
 PROTOCOLS = ("weka", "thesis")
-MODES = ("dynamic", "static")
 DEFAULT_K = 3
 MAX_CLASSES = 2_000
 #: Each level has a classes × classes confusion matrix.

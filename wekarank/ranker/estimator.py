@@ -14,12 +14,11 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 from wekarank.cascade.learner import unwrapped
 from wekarank.cascade.loop import Ranking
 from wekarank.cascade.methods import CASCADE
-from wekarank.cascade.model_cache import Eviction
+from wekarank.cascade.model_cache import Eviction, Mode
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import as_matching
 from wekarank.data.matching import match, without_new_classes
 from wekarank.data.matrices import with_column
-from wekarank.metrics.lists import Mode
 from wekarank.metrics.scoring import actual_classes
 from wekarank.ranker import sklearn_inputs
 from wekarank.ranker.drift import DriftWatch

@@ -16,7 +16,7 @@ from wekarank.bridge.learner import WekaModel
 from wekarank.cascade.learner import Learner, Model, choose_learner
 from wekarank.cascade.loop import Ranking, RankingRequest, rank
 from wekarank.cascade.methods import class_weights
-from wekarank.cascade.model_cache import Eviction, Excluded, KeptModels, Source
+from wekarank.cascade.model_cache import Eviction, Excluded, KeptModels, ModelSource
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import Splitting
 from wekarank.data.dataset import Dataset
@@ -271,7 +271,7 @@ class Ranker:
         until_hit: bool = False,
         least_doubt: float | None = None,
         excluded: Bools | None = None,
-        source: Source | None = None,
+        source: ModelSource | None = None,
     ) -> Ranking:
         """Rank rows that have the training attributes, matched by name.
 

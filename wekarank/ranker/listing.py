@@ -10,7 +10,7 @@ import numpy as np
 
 from wekarank.cascade.learner import NO_PICK
 from wekarank.cascade.loop import Ranking
-from wekarank.cascade.model_cache import Source
+from wekarank.cascade.model_cache import ModelSource
 from wekarank.data.dataset import Dataset
 from wekarank.data.matching import without_new_classes
 from wekarank.ranker.explanation import Explanation
@@ -41,7 +41,7 @@ class Listing:
         excluded: Bools | None = None,
         *,
         until_hit: bool = False,
-        source: Source | None = None,
+        source: ModelSource | None = None,
     ) -> "Listing":
         """With ``until_hit``, ``ranking`` goes on past a short list's end to the row's class."""
         excluded = excluded if excluded is not None and excluded.any() else None

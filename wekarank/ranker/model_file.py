@@ -22,13 +22,19 @@ from wekarank.ranker.fitted import Ranker, label_array, needs_rows
 from wekarank.ranker.old_model_files import upgraded
 from wekarank.ranker.recipe import LOST_FOLDS
 from wekarank.ranker.state import ranker_state, restored_ranker
-from wekarank.support.archive import Archive, Format, array_bytes, open_archive, write_archive
+from wekarank.support.archive import (
+    Archive,
+    ArchiveFormat,
+    array_bytes,
+    open_archive,
+    write_archive,
+)
 from wekarank.support.errors import InputError, either, warn
 from wekarank.support.files import PathLike
 from wekarank.support.run import stage
 from wekarank.support.version import __version__
 
-MODEL_FORMAT = Format("wekarank-cascade", 3, "model file")
+MODEL_FORMAT = ArchiveFormat("wekarank-cascade", 3, "model file")
 
 _PLAIN = (type(None), bool, int, float, str, np.generic)
 

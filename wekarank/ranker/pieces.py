@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from wekarank.bridge.learner import WekaModel
 from wekarank.cascade.learner import Model
-from wekarank.cascade.model_cache import Excluded, KeptModels, Source
+from wekarank.cascade.model_cache import Excluded, KeptModels, ModelSource
 from wekarank.ranker.fitted import Ranker
 from wekarank.support.arrays import Floats, Ints
 
@@ -63,7 +63,7 @@ class ContinuedModels:
 
 
 @contextmanager
-def remembering(model: Ranker) -> Iterator[Source]:
+def remembering(model: Ranker) -> Iterator[ModelSource]:
     """The ``source`` with which rows that come in pieces are ranked as if they came at once."""
     if not model.models.keeps_state:
         yield model.models

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from wekarank.cascade.methods import BENCHMARK, CASCADE, METHODS
-from wekarank.cascade.model_cache import Source
+from wekarank.cascade.model_cache import ModelSource
 from wekarank.data.dataset import Dataset
 from wekarank.metrics.lists import Metrics, metrics_of_probabilities
 from wekarank.metrics.scoring import metrics_of_short_lists
@@ -23,7 +23,7 @@ from wekarank.support.run import stage
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class RankedRows:
     """Consecutive rows with all that was asked of them. ``rows`` are their numbers, from 1."""
 
     rows: range
@@ -64,17 +64,17 @@ class Question:
         data: Dataset,
         texts: Mapping[str, Sequence[str]],
         first_row: int,
-        source: Source,
+        source: ModelSource,
         *,
         until_hit: bool = False,
-    ) -> Piece:
+    ) -> RankedRows:
         """``texts`` are the `text_columns` of ``data``'s rows."""
         steps, excluded = 1 + self.explain, self._excluded(data, texts, first_row)
         with stage(0, steps):
             listing = Listing.of(self.model, data, excluded, until_hit=until_hit, source=source)
         with stage(1, steps):
             explanations = listing.explain() if self.explain else None
-        return Piece(
+        return RankedRows(
             range(first_row, first_row + data.n_rows),
             {name: texts[name] for name in self.id_names(list(texts))},
             listing,

@@ -8,7 +8,7 @@ import numpy as np
 from wekarank.cascade.report import main_table
 from wekarank.ranker.coverage import coverage_table, percent, pooled_facts
 from wekarank.ranker.fitted import Ranker
-from wekarank.ranker.ranked_rows import Piece, Question, Tally
+from wekarank.ranker.ranked_rows import Question, RankedRows, Tally
 from wekarank.ranker.rankings_file import (
     Columns,
     labels,
@@ -31,7 +31,7 @@ def csv_names(question: Question, ids: Sequence[str], *last: str) -> list[str]:
     return list(with_ids([], dict.fromkeys(ids, ()), {**ours, **dict.fromkeys(last, ())}))
 
 
-def csv_rows(piece: Piece) -> Iterator[tuple[Any, ...]]:
+def csv_rows(piece: RankedRows) -> Iterator[tuple[Any, ...]]:
     listing = piece.listing
     actual = labels(listing.data.y, listing.data.classes)
     probabilities = listing.probabilities if piece.probabilities else None
@@ -49,7 +49,7 @@ def _list_columns(
     return columns if probabilities is None else {**columns, **probability_columns(probabilities)}
 
 
-def json_records(piece: Piece) -> Iterator[dict[str, Any]]:
+def json_records(piece: RankedRows) -> Iterator[dict[str, Any]]:
     """One for each row."""
     listing, classes = piece.listing, piece.listing.data.classes
     parts = zip(piece.rows, labels(listing.data.y, classes), listing.lists.tolist(), strict=True)
@@ -74,7 +74,7 @@ def json_of_rows(records: Sequence[dict[str, Any]]) -> dict[str, Any]:
     }
 
 
-def explanation_texts(piece: Piece) -> Iterator[str]:
+def explanation_texts(piece: RankedRows) -> Iterator[str]:
     """A paragraph for each row."""
     assert piece.explanations is not None
     actual = labels(piece.listing.data.y, piece.listing.data.classes)

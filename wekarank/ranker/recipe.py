@@ -7,11 +7,11 @@ from typing import Any, Literal, Self, TypeAlias
 
 from wekarank.cascade.learner import unwrapped
 from wekarank.cascade.methods import CASCADE, METHODS, Method, method_named
-from wekarank.cascade.model_cache import Eviction, check_static_size
+from wekarank.cascade.model_cache import MODES, Eviction, Mode, check_static_size
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import Splitting, choose_folds, column_splits
 from wekarank.data.dataset import Dataset
-from wekarank.metrics.lists import DEFAULT_K, MODES, Mode, list_length
+from wekarank.metrics.lists import DEFAULT_K, list_length
 from wekarank.ranker.thresholds import DEFAULT_DEPTH
 from wekarank.support.checks import one_of, share, whole_number
 from wekarank.support.errors import InputError, argument

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_array, check_consistent_length, validate_data
 
-from wekarank.data.reducer_bases import ColumnReducer, Reducer, holds_classes, rows_of
+from wekarank.data.reducer_bases import ColumnReducer, ReducerEstimator, holds_classes, rows_of
 from wekarank.submodular._dataset_reduction import reduce_dataset, warn_that_the_class_is_ignored
 from wekarank.submodular._function import DEFAULT_FUNCTIONS, FunctionLike, Terms
 from wekarank.submodular._inputs import as_subset
@@ -129,7 +129,7 @@ def _is_plain(X: Any, y: Any, terms: Terms) -> bool:
     return not (terms.needs_class and y is not None and np.any(pd.isna(np.asarray(y))))
 
 
-class SubmodularSampler(Reducer):
+class SubmodularSampler(ReducerEstimator):
     """Keep ``k`` rows, in their original order. The defaults are those that suit a classifier.
 
     The data is coded as by `reduce_dataset`. Like imbalanced-learn's samplers, whose pipeline it

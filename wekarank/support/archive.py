@@ -37,7 +37,7 @@ _DAMAGE = (
 
 
 @dataclass(frozen=True)
-class Format:
+class ArchiveFormat:
     """A kind of archive: its name in the manifest, its newest version, and what to call it."""
 
     name: str
@@ -46,7 +46,10 @@ class Format:
 
 
 def write_archive(
-    path: PathLike, kind: Format, manifest: Mapping[str, Any], members: Iterable[tuple[str, bytes]]
+    path: PathLike,
+    kind: ArchiveFormat,
+    manifest: Mapping[str, Any],
+    members: Iterable[tuple[str, bytes]],
 ) -> None:
     """Write atomically. ``members`` may be a generator, so only one need be in memory."""
     with atomic_binary(path) as stream, zipfile.ZipFile(stream, "w") as archive:
@@ -82,7 +85,7 @@ class Archive:
 
 
 @contextmanager
-def open_archive(path: PathLike, kind: Format) -> Iterator[Archive]:
+def open_archive(path: PathLike, kind: ArchiveFormat) -> Iterator[Archive]:
     """Open an archive of this kind. Damage found inside the block becomes an `InputError` too."""
     try:
         stream = Path(path).open("rb")  # noqa: SIM115
@@ -145,7 +148,7 @@ def _add(archive: zipfile.ZipFile, name: str, content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _check_sizes(members: zipfile.ZipFile, path: PathLike, kind: Format) -> None:
+def _check_sizes(members: zipfile.ZipFile, path: PathLike, kind: ArchiveFormat) -> None:
     if MANIFEST not in members.namelist():
         raise InputError(f"this is not a wekarank {kind.noun}: it has no manifest.", path)
     if (
@@ -159,7 +162,7 @@ def _check_sizes(members: zipfile.ZipFile, path: PathLike, kind: Format) -> None
         )
 
 
-def _check_format(manifest: Mapping[str, Any], path: PathLike, kind: Format) -> None:
+def _check_format(manifest: Mapping[str, Any], path: PathLike, kind: ArchiveFormat) -> None:
     if manifest["format"] != kind.name:
         raise InputError(f"this is a {manifest['format']!r} file, not a {kind.noun}.", path)
     if manifest["format_version"] > kind.version:

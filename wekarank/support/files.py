@@ -6,7 +6,7 @@ import json
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, TypeAlias, cast
@@ -55,49 +55,42 @@ def output_folder(path: PathLike) -> Path:
 
 
 @contextmanager
-def filling_folder(
-    path: PathLike, patterns: Iterable[str], is_ours: Callable[[Path], bool] = lambda file: False
-) -> Iterator[Path]:
+def filling_folder(path: PathLike, patterns: Iterable[str]) -> Iterator[Path]:
     """The folder, once it is sure that writing these files there replaces only our own.
 
-    ``patterns`` are names within it, and may hold ``*``. Folders that version 0.1.0 filled have
-    no record of our files, and only there is ``is_ours`` asked about each one that is in the way.
+    ``patterns`` are names within it, and may hold ``*``.
     """
     folder, wanted = output_folder(path), set(patterns)
-    recorded, is_old = _read_record(folder)
+    recorded = _read_record(folder)
     known = {file for pattern in recorded for file in folder.glob(pattern)}
-    in_the_way = {file for pattern in wanted for file in folder.glob(pattern)} - known
-    if foreign := sorted(file for file in in_the_way if not (is_old and is_ours(file))):
-        names = some_of([file.relative_to(folder).as_posix() for file in foreign])
+    if foreign := {file for pattern in wanted for file in folder.glob(pattern)} - known:
+        names = some_of([file.relative_to(folder).as_posix() for file in sorted(foreign)])
         raise InputError(
-            f"this would replace {names}, which wekarank did not write. Choose another folder, "
-            "or move what is in the way.",
+            f"this would replace {names}, which wekarank has no record of writing. Choose another "
+            "folder, or move what is in the way.",
             path,
         )
-    is_old = is_old and bool(recorded or in_the_way)
     # Recorded beforehand, so that a run that is killed can be repeated.
-    _write_record(folder, recorded | wanted, is_old)
+    _write_record(folder, recorded | wanted)
     try:
         yield folder
     finally:
         with suppress(WekarankError, OSError):
             written = {pattern for pattern in wanted if any(folder.glob(pattern))}
-            _write_record(folder, (_read_record(folder)[0] - wanted) | written, is_old)
+            _write_record(folder, (_read_record(folder) - wanted) | written)
 
 
-def _read_record(folder: Path) -> tuple[set[str], bool]:
-    """Our files, and whether there may be more of them from before there was a record."""
+def _read_record(folder: Path) -> set[str]:
     try:
-        record = json.loads((folder / RECORD).read_bytes())
-        return {str(name) for name in record["files"]}, bool(record["has_older_files"])
+        return {str(name) for name in json.loads((folder / RECORD).read_bytes())["files"]}
     except (OSError, ValueError, LookupError, TypeError):
-        return set(), True
+        return set()
 
 
-def _write_record(folder: Path, patterns: set[str], is_old: bool) -> None:
+def _write_record(folder: Path, patterns: set[str]) -> None:
     if not patterns:
         return (folder / RECORD).unlink(missing_ok=True)
-    record = {"version": _RECORD_VERSION, "files": sorted(patterns), "has_older_files": is_old}
+    record = {"version": _RECORD_VERSION, "files": sorted(patterns)}
     return write_text(folder / RECORD, json.dumps(record, indent=1) + "\n")
 
 

@@ -40,7 +40,7 @@ class Cancellation:
                 interrupt()
 
 
-class Run(NamedTuple):
+class RunContext(NamedTuple):
     """``spare`` counts the threads that nested work may still start; None sets no such limit."""
 
     threads: int | None = None
@@ -50,13 +50,13 @@ class Run(NamedTuple):
     spell: Callable[[str], str] = for_python
 
 
-_current = ContextVar("run", default=Run())  # noqa: B039
+_current = ContextVar("run", default=RunContext())  # noqa: B039
 current_run = _current.get
 
 
 @contextmanager
 def changed_run(**changes: Any) -> Iterator[None]:
-    """The block runs with these fields of `Run` replaced. A generator must not yield inside it."""
+    """The block runs with these fields replaced. A generator must not yield inside it."""
     token = _current.set(_current.get()._replace(**changes))
     try:
         yield

@@ -17,7 +17,6 @@ from wekarank.support.run import (
     changed_run,
     check_cancelled,
     current_run,
-    running,
     thread_count,
 )
 
@@ -148,8 +147,3 @@ def _serve_forever(inbox: queue.SimpleQueue[Callable[[], None]]) -> None:
     while True:
         inbox.get()()
         _idle_inboxes.append(inbox)
-
-
-def threads_for(jobs: int | None) -> int:
-    with running(jobs):
-        return thread_count()

@@ -7,9 +7,10 @@ from typing import Any
 import click
 
 from wekarank.cascade.methods import CASCADE, DEFAULT_METHODS, METHODS
+from wekarank.cascade.model_cache import MODES
 from wekarank.cascade.splits import SPLITS, column_splits
 from wekarank.cli.options.common import Decorator, stacked, was_given
-from wekarank.metrics.lists import MODES, PROTOCOLS
+from wekarank.metrics.lists import PROTOCOLS
 from wekarank.ranker.recipe import CALIBRATIONS, DEFAULT_CALIBRATION_SHARE
 
 

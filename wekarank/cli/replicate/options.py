@@ -10,9 +10,9 @@ import click
 from wekarank.cli.options.common import PATH, Decorator, json_option, seed_option, stacked
 from wekarank.cli.options.data import reading_options
 from wekarank.cli.outputs import show
+from wekarank.cli.progress_bar import progress_bar
 from wekarank.replications.replication import Replication, full_report, report_folder
 from wekarank.support.files import PathLike
-from wekarank.support.progress import progress_bar
 
 shared_options = stacked(
     seed_option,

@@ -7,9 +7,9 @@ import click
 from wekarank.cli.options.common import jobs_option, json_option, output_folder_option, was_given
 from wekarank.cli.options.data import Reader, reading_options
 from wekarank.cli.options.java import java_options
+from wekarank.cli.progress_bar import progress_bar
 from wekarank.cli.replicate.options import data_option, show_replication
 from wekarank.replications.thesis.experiment import replicate_thesis
-from wekarank.support.progress import progress_bar
 
 
 @click.command("thesis")
