@@ -6,7 +6,21 @@ import re
 
 import pytest
 
-from tests.test_public_interface import PACKAGES, members
+PACKAGES = ["wekarank", "wekarank.bireduct", "wekarank.irt", "wekarank.submodular"]
+#: The other classes are results, which only the package builds.
+CONSTRUCTED = {
+    "Attribute", "CascadeRanker", "Dataset", "EvolvedNetworkClassifier", "Function", "Responses",
+    "Settings", "SubmodularSelector",
+}  # fmt: skip
+
+
+def members(kind):
+    """Our own attributes and methods, and the constructor where users call it."""
+    own = (vars(base) for base in kind.__mro__ if base.__module__.startswith("wekarank"))
+    names = {name for attributes in own for name in attributes}
+    names |= set(getattr(kind, "__dataclass_fields__", ()))
+    public = sorted(name for name in names if not name.startswith("_"))
+    return [*public, "__init__"] if kind.__name__ in CONSTRUCTED else public
 
 
 def public_values():
@@ -47,7 +61,8 @@ def gaps_of_class(kind):
         elif inspect.isroutine(getattr(kind, name, None)) and not hasattr(member, "attrname"):
             method = getattr(kind, name)
             yield from (f"{name}: {gap}" for gap in gaps_of_function(method))
-            yield from [name] * (not method.__doc__)
+            if not method.__doc__:
+                yield name
         elif not (name in described or (hasattr(member, "__get__") and member.__doc__)):
             yield name
 

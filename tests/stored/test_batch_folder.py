@@ -3,6 +3,7 @@
 The batch has a sweep, two methods, a reduction, two runs, and a learner that fails.
 """
 
+import csv
 import json
 import shutil
 from pathlib import Path
@@ -26,14 +27,26 @@ def folder(tmp_path):
     return tmp_path / "out"
 
 
+def cells_by_column(path):
+    """As they are spelt. Since 0.2.0 the metrics' columns stand together."""
+    lines = path.read_text().splitlines()
+    if path.suffix == ".csv":
+        names, *rows = csv.reader(lines)
+    else:
+        names = [line for line in lines if line.startswith("@attribute")]
+        rows = csv.reader(lines[lines.index("@data") + 1 :], quotechar="'", escapechar="\\")
+    return dict(zip(names, zip(*rows, strict=True), strict=True))
+
+
 def test_its_report_has_the_same_figures_and_files(cli, folder):
-    files = {path: path.read_text() for path in (folder / "results.csv", folder / "results.arff")}
+    files = {path: cells_by_column(path) for path in folder.glob("results.[ca]*")}
+    assert len(files) == 2
     for path in files:
         path.unlink()
     reported = cli("report", "out", "--json").json
     assert_same(reported, json.loads(Path("report.json").read_text()), "report")
     assert cli("report", "out").code == 0
-    assert {path: path.read_text() for path in files} == files
+    assert {path: cells_by_column(path) for path in files} == files
 
 
 def test_its_record_lets_a_report_replace_the_files_that_it_names(cli, folder):
