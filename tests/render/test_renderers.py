@@ -48,6 +48,11 @@ def test_text_aligns_figures_right_and_names_left():
     ]
 
 
+def test_what_takes_no_room_does_not_shift_a_column():
+    table = Table(["Class", "n"], [["e\u0301", "1"], ["a\u200bb", "2"]])
+    assert render_text(Report("", [table])).splitlines()[1:] == ["e\u0301      1", "a\u200bb     2"]
+
+
 def test_numbers_have_no_negative_zero():
     cells = [number(value, signed=True) for value in (-0.001, 1.5, None, float("nan"))]
     assert cells == ["0.00", "+1.50", "-", "-"]

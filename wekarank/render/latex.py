@@ -1,4 +1,8 @@
-"""Reports as LaTeX, with booktabs tables. The output is ASCII, and compiles with any engine."""
+"""Reports as LaTeX, with booktabs tables. The output is ASCII, and compiles with any engine.
+
+pylatexenc does not fit: its commands for letters such as ą, þ and « stop LaTeX unless the user's
+paper loads other fonts, and it lets ``--`` and ``[1]`` act as markup.
+"""
 
 import unicodedata
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,6 @@
 """Reports as plain text, in the manner of Weka's output."""
 
 import textwrap
-import unicodedata
 from collections.abc import Sequence
 
 from wekarank.render.document import (
@@ -82,5 +81,6 @@ def _pad(text: str, width: int, right: bool = False) -> str:
 def _width(text: str) -> int:
     if text.isascii():
         return len(text)
-    visible = (character for character in text if not unicodedata.combining(character))
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in visible)
+    from rich.cells import cell_len
+
+    return cell_len(text)
