@@ -32,6 +32,9 @@ GIVEN = [
     {**CV, "folds": 3, "group": "sepalwidth"},
     {**CV, "folds": KFold(3, shuffle=True, random_state=4)},
     {**CV, "folds": GroupKFold(3), "group": 2},
+    {**CV, "folds": PredefinedSplit(np.arange(150) % 3)},
+    {**CV, "folds": list(KFold(3, shuffle=True, random_state=4).split(range(150)))},
+    {**CV, "folds": [(np.arange(150) % 2 == 0, np.arange(150) % 2 == 1)]},
 ]
 
 
@@ -88,10 +91,21 @@ def test_a_learner_from_wekas_file_needs_that_file_no_more(tmp_path):
     assert loaded.rank("iris").tolist() == twice.rank("iris").tolist()
 
 
-@pytest.mark.parametrize("as_pairs", [False, True])
-def test_folds_that_a_file_cannot_hold_are_not_replaced_by_others(as_pairs, tmp_path):
-    folds = PredefinedSplit(np.arange(150) % 3)
-    ranker = wr.CascadeRanker(**CV, folds=folds.split() if as_pairs else folds).fit("iris")
+def test_pairs_of_rows_serve_again_for_longer_lists(tmp_path):
+    folds = PredefinedSplit(np.arange(214) % 3)
+    given = {**CV, "confidence": 0.5}
+    wr.CascadeRanker(k=2, **given, folds=folds.split()).fit("glass").save(tmp_path / "m")
+    deeper = wr.CascadeRanker(k=5, **CV, folds=folds).fit("glass").rank("glass")
+    assert wr.load(tmp_path / "m").rank("glass", k=5, confidence=0.8).tolist() == deeper.tolist()
+
+
+class Thirds:
+    def split(self, X, y):
+        return PredefinedSplit(np.arange(len(y)) % 3).split()
+
+
+def test_a_splitter_that_a_file_cannot_hold_is_not_replaced_by_another(tmp_path):
+    ranker = wr.CascadeRanker(**CV, folds=Thirds()).fit("iris")
     ranker.save(tmp_path / "m")
     loaded = wr.load(tmp_path / "m")
     assert loaded.rank("iris").tolist() == ranker.rank("iris").tolist()

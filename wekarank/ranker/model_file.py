@@ -47,7 +47,8 @@ def save_model(ranker: Ranker, path: PathLike) -> None:
         )
     ranker.versions = {"wekarank": __version__, **jvm.versions()}
     manifest, keys = {"versions": ranker.versions, **ranker_state(ranker)}, ranker.trained_sets()
-    manifest["recipe"] = _parameters_json(manifest["recipe"])
+    folds, manifest["folds"] = _folds_json(manifest["recipe"].pop("folds"))
+    manifest["recipe"] = _parameters_json(manifest["recipe"]) | {"folds": folds}
     manifest["caller"] |= {
         "labels": [_label_json(label) for label in ranker.caller.labels.tolist()],
         "parameters": _parameters_json(ranker.caller.parameters),
@@ -76,7 +77,8 @@ def read_model(path: PathLike) -> Ranker:
         )
     with open_archive(path, MODEL_FORMAT) as archive:
         state = upgraded(_with_arrays(archive), archive.manifest["format_version"])
-        state["recipe"] = {name: _parameter(entry) for name, entry in state["recipe"].items()}
+        folds = _folds(state["recipe"].pop("folds"), state.get("folds", {}))
+        state["recipe"] = _parameters(state["recipe"]) | {"folds": folds}
         state["caller"]["labels"] = label_array(state["caller"]["labels"])
         models = [(entry["excluded"], archive.read(entry["file"])) for entry in state["models"]]
         ranker = restored_ranker(state, models)
@@ -148,10 +150,7 @@ def _label_json(label: Any) -> Any:
 
 
 def _parameters_json(parameters: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        name: _folds_json(value) if name == "folds" else _parameter_json(value)
-        for name, value in parameters.items()
-    }
+    return {name: _parameter_json(value) for name, value in parameters.items()}
 
 
 def _parameter_json(value: Any) -> Any:
@@ -169,16 +168,8 @@ def _parameter_json(value: Any) -> Any:
     return value if isinstance(value, _PLAIN) else str(value)
 
 
-def _folds_json(folds: Any) -> Any:
-    """A number, or one of scikit-learn's splitters that plain settings describe."""
-    if isinstance(folds, _PLAIN):
-        return _parameter_json(folds)
-    kind = type(folds)
-    if kind.__module__.startswith("sklearn.model_selection"):
-        settings = {name: getattr(folds, name, ...) for name in inspect.signature(kind).parameters}
-        if all(isinstance(value, _PLAIN) for value in settings.values()):
-            return {"splitter": [kind.__name__, _parameters_json(settings)]}
-    return LOST_FOLDS
+def _parameters(entries: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: _parameter(entry) for name, entry in entries.items()}
 
 
 def _parameter(entry: Any) -> Any:
@@ -190,11 +181,35 @@ def _parameter(entry: Any) -> Any:
         case {"path": text}:
             return Path(text)
         case {"weka": settings}:
-            return Weka(**{name: _parameter(value) for name, value in settings.items()})
+            return Weka(**_parameters(settings))
+    return entry
+
+
+def _folds_json(folds: Any) -> tuple[Any, dict[str, Any]]:
+    """A number, pairs of rows or one of scikit-learn's splitters, and the arrays that it holds."""
+    if isinstance(folds, _PLAIN):
+        return _parameter_json(folds), {}
+    if not hasattr(folds, "split"):
+        sides = [np.asarray(side) for pair in folds for side in pair]
+        return {"pairs": len(sides) // 2}, {str(at): side for at, side in enumerate(sides)}
+    kind = type(folds)
+    if kind.__module__.startswith("sklearn.model_selection"):
+        settings = {name: getattr(folds, name, ...) for name in inspect.signature(kind).parameters}
+        plain = {name: value for name, value in settings.items() if isinstance(value, _PLAIN)}
+        arrays = {name: value for name, value in settings.items() if isinstance(value, np.ndarray)}
+        if len(plain) + len(arrays) == len(settings):
+            return {"splitter": [kind.__name__, _parameters_json(plain)]}, arrays
+    return LOST_FOLDS, {}
+
+
+def _folds(entry: Any, arrays: Mapping[str, Any]) -> Any:
+    match entry:
+        case {"pairs": count}:
+            return [(arrays[str(2 * at)], arrays[str(2 * at + 1)]) for at in range(count)]
         case {"splitter": [name, settings]}:
             from sklearn import model_selection
 
             if not hasattr(kind := getattr(model_selection, name), "split"):
                 raise ValueError(f"{name!r} is no splitter")
-            return kind(**settings)
+            return kind(**settings, **arrays)
     return entry

@@ -78,8 +78,8 @@ def retrained(
     how = ranker.splitting
     if how.split == "given" and not hasattr(how.splitter, "split"):
         raise InputError(
-            "this model was calibrated on folds of your own, which say nothing of new rows and "
-            "are not in a model file. Fit it again from Python, on all the rows."
+            "this model was calibrated on folds of your own, which say nothing of new rows. "
+            "Fit it again from Python, on all the rows."
         )
     if calibration_data is None:
         calibration_data = _own_calibration_rows(ranker)
