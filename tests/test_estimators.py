@@ -203,7 +203,7 @@ def test_the_first_releases_pickles_still_work():
 def test_the_second_releases_results_still_work():
     """Each is stored with the HTML and the frame that it gave then."""
     pytest.importorskip("numpy._core", reason="numpy 1.26.0 cannot read the pickles of numpy 2")
-    fixture = Path(__file__).parent / "stored" / "results-0.2.0.pickle.gz"
+    fixture = Path(__file__).parent / "stored" / "fixtures" / "results-0.2.0.pickle.gz"
     with warnings.catch_warnings(action="ignore"):
         old = pickle.loads(gzip.decompress(fixture.read_bytes()))
     for result, html, csv in old.values():

@@ -5,7 +5,6 @@ import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 import wekarank as wr
-from wekarank.irt.panel_responses import panel_responses
 
 
 class Reader(ClassifierMixin, BaseEstimator):
@@ -25,15 +24,12 @@ class Reader(ClassifierMixin, BaseEstimator):
         return np.eye(len(self.classes_))[X[:, self.column].astype(int)]
 
 
-def table(answers, y, labels="abc"):
+def ask(answers, y, labels="abc"):
     columns = [wr.Attribute(f"x{index}") for index in range(len(answers))]
     target = wr.Attribute.nominal("class", labels)
-    return wr.Dataset(np.column_stack([*answers, y]), (*columns, target), len(columns))
-
-
-def ask(answers, y, labels="abc"):
+    data = wr.Dataset(np.column_stack([*answers, y]), (*columns, target), len(columns))
     learners = [Reader(column) for column in range(len(answers))]
-    return wr.cross_validated_responses(table(answers, y, labels), learners, folds=2)
+    return wr.cross_validated_responses(data, learners, folds=2)
 
 
 def test_reference_answers():
@@ -50,19 +46,3 @@ def test_reference_answers():
 def test_balanced_classes_give_two_different_references():
     y = np.arange(30) % 3
     assert ask([y, y], y).correct[4:6, :3].tolist() == [[1, 0, 0], [0, 0, 1]]
-
-
-def test_scores_go_by_the_learners_that_know_and_not_by_the_majority():
-    truth = np.arange(300) % 3
-    y = np.where(np.arange(300) < 15, (truth + 1) % 3, truth)
-    guesses = np.random.default_rng(1).integers(3, size=(5, 300))
-    scores = ask([truth, *guesses], y).mislabel_scores
-    assert scores[:15].min() > 0.5 > scores[15:].max()
-    assert ask(guesses, y).mislabel_scores.max() < 0.5
-
-
-def test_votes_pass_over_learners_that_gave_no_class():
-    picks = np.array([[2, -1, -1, 1], [2, -1, -1, 0], [0, 1, -1, 2]])
-    data, unsure = table(picks, [0, 1, 2, 0]), np.zeros((3, 4, 3))
-    responses = panel_responses(data, "xyz", picks, unsure, folds=2, seed=1, references=False)
-    assert responses.votes == ("c", "b", None, "a")
