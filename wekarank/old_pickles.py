@@ -10,6 +10,7 @@ Importing the package imports this module, so it imports the rest only when a pi
 import sys
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec
+from pkgutil import resolve_name
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -34,78 +35,48 @@ class _Row(tuple[Any, ...]):
         return super().__new__(cls, values)
 
 
-def _answer_matrix_class() -> type:
-    from wekarank.irt._expectation_maximisation import AnswerMatrix
-
-    return AnswerMatrix
-
-
-def _generation_class() -> type:
-    from wekarank.irt._genetic import Generation
-
-    return Generation
-
-
-def _panel_responses_class() -> type:
-    from wekarank.irt.panel_responses import PanelResponses
-
-    return PanelResponses
-
-
-def _words_class() -> type:
-    from wekarank.submodular._dataset_items import Words
-
-    return Words
-
-
-#: For each module that is gone, the names that live on. All its others are records.
-_MOVED: dict[str, dict[str, Callable[[], Any]]] = {
+#: For each module that is gone, where in the package its names live on. All its others are records.
+_MOVED: dict[str, dict[str, str]] = {
     "wekarank.bireduct._result": {
-        "Bireduct": lambda: wekarank.bireduct.Bireduct,
-        "Run": lambda: _Row,
-        "Step": lambda: _Row,
+        "Bireduct": "bireduct.Bireduct",
+        "Run": "old_pickles._Row",
+        "Step": "old_pickles._Row",
     },
-    "wekarank.bireduct._selector": {"BireductSelector": lambda: wekarank.bireduct.BireductSelector},
+    "wekarank.bireduct._selector": {"BireductSelector": "bireduct.BireductSelector"},
     "wekarank.experiments": {},
-    "wekarank.experiments.responses": {"PanelResponses": _panel_responses_class},
-    "wekarank.irt._classifier": {
-        "EvolvedNetworkClassifier": lambda: wekarank.irt.EvolvedNetworkClassifier
-    },
-    "wekarank.irt._em": {"Answers": _answer_matrix_class},
-    "wekarank.irt._search": {
-        "Generation": _generation_class,
-        "Settings": lambda: wekarank.irt.Settings,
-    },
-    "wekarank.irt._trials": {
-        "Run": lambda: wekarank.irt.Run,
-        "Trials": lambda: wekarank.irt.Trials,
-    },
+    "wekarank.experiments.responses": {"PanelResponses": "irt.panel_responses.PanelResponses"},
+    "wekarank.irt._classifier": {"EvolvedNetworkClassifier": "irt.EvolvedNetworkClassifier"},
+    "wekarank.irt._em": {"Answers": "irt._expectation_maximisation.AnswerMatrix"},
+    "wekarank.irt._search": {"Generation": "irt._genetic.Generation", "Settings": "irt.Settings"},
+    "wekarank.irt._trials": {"Run": "irt.Run", "Trials": "irt.Trials"},
     "wekarank.models": {},
     "wekarank.models.calibration": {},
     "wekarank.models.decomposition": {},
     "wekarank.models.digest": {},
     "wekarank.models.fitted": {},
-    "wekarank.models.ranker": {"CascadeRanker": lambda: wekarank.CascadeRanker},
+    "wekarank.models.ranker": {"CascadeRanker": "CascadeRanker"},
     "wekarank.models.recipe": {},
-    "wekarank.models.scorers": {
-        "_Scorer": lambda: type(wekarank.k_accuracy_scorer()),
-        "_coverage": lambda: wekarank.coverage_scorer(),
-        "_negated_length": lambda: wekarank.mean_length_scorer(),
-        "_worst_coverage": lambda: wekarank.coverage_scorer(worst_class=True),
-    },
-    "wekarank.models.sklearn_learner": {"OnFrame": lambda: wekarank.OnFrame},
+    "wekarank.models.scorers": {},
+    "wekarank.models.sklearn_learner": {"OnFrame": "OnFrame"},
     "wekarank.models.splits": {},
-    "wekarank.models.weka_options": {"Weka": lambda: wekarank.Weka},
+    "wekarank.models.weka_options": {"Weka": "Weka"},
     "wekarank.ranking": {},
     "wekarank.ranking.cascade": {},
     "wekarank.ranking.drift": {},
     "wekarank.ranking.sources": {},
-    "wekarank.submodular._reduction": {"Reduction": lambda: wekarank.submodular.Reduction},
+    "wekarank.submodular._reduction": {"Reduction": "submodular.Reduction"},
     "wekarank.submodular._transformer": {
-        "SubmodularSampler": lambda: wekarank.submodular.SubmodularSampler,
-        "SubmodularSelector": lambda: wekarank.submodular.SubmodularSelector,
+        "SubmodularSampler": "submodular.SubmodularSampler",
+        "SubmodularSelector": "submodular.SubmodularSelector",
     },
-    "wekarank.submodular._words": {"Words": _words_class},
+    "wekarank.submodular._words": {"Words": "submodular._dataset_items.Words"},
+}
+#: The names of ``models.scorers``. What they stand for today is reached only through a call.
+_SCORERS: dict[str, Callable[[], Any]] = {
+    "_Scorer": lambda: type(wekarank.k_accuracy_scorer()),
+    "_coverage": lambda: wekarank.coverage_scorer(),
+    "_negated_length": lambda: wekarank.mean_length_scorer(),
+    "_worst_coverage": lambda: wekarank.coverage_scorer(worst_class=True),
 }
 
 
@@ -113,7 +84,10 @@ class _GoneModule(ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        return _MOVED[self.__name__].get(name, lambda: _Record)()
+        if name in _SCORERS:
+            return _SCORERS[name]()
+        place = _MOVED[self.__name__].get(name)
+        return _Record if place is None else resolve_name(f"wekarank.{place}")
 
 
 class _Finder:
