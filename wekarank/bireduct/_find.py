@@ -1,17 +1,16 @@
 """From a data set and settings to a bireduct."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass
 from functools import partial
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from wekarank.bireduct._bireduct import BestSoFar, Bireduct, SeedResult
 from wekarank.bireduct._distances import SIMILARITIES, LabelledRows
 from wekarank.bireduct._methods import climb, harmony_search, random_subsets, sfrifs, swarm_search
-from wekarank.bireduct._subsets import RANKINGS, Coverage, Goal, StepCount, finish
+from wekarank.bireduct._subsets import RANKINGS, Coverage, Goal, JudgedSubset, StepCount, finish
 from wekarank.data.dataset import NO_CLASS, Dataset
 from wekarank.data.io.reading import as_dataset
 from wekarank.support.arrays import Bools, Ints
@@ -96,9 +95,10 @@ def find_bireduct(
     <Bireduct: 5 of 13 attributes, 177 of 178 rows>
     """
     finder = _BireductFinder(as_dataset(data))
-    search = (epsilon, ranking, particles, iterations, max_speed, seed, local_search, runs)
+    search = (epsilon, ranking, particles, iterations, max_speed, local_search, runs, seed)
+    settings = _checked_settings(finder.n_features, method, similarity, *search)
     with running(progress=progress):
-        result = finder.find(finder.checked(_SearchSettings(method, similarity, *search)))
+        result = finder.find(settings)
     _warn_of_losses(result)
     _warn_of_identifiers(result)
     return result
@@ -129,7 +129,7 @@ def find_bireducts(
         At once, if the data or any of the settings cannot be used.
     """
     finder = _BireductFinder(as_dataset(data))
-    every = [finder.checked(_SearchSettings(**given)) for given in settings]
+    every = [_checked_settings(finder.n_features, **given) for given in settings]
 
     def find(index: int) -> Bireduct:
         with running(progress=progress), stage(index, len(every)):
@@ -138,66 +138,60 @@ def find_bireducts(
     return (find(index) for index in range(len(every)))
 
 
-@dataclass(frozen=True)
-class _SearchSettings:
-    """The arguments of `find_bireduct`. None is "not given", and after `checked`, "not used"."""
+def _checked_settings(
+    n_features: int,
+    method: str = "psobr",
+    similarity: str = "sim3",
+    epsilon: float | None = None,
+    ranking: str | None = None,
+    particles: int | None = None,
+    iterations: int | None = None,
+    max_speed: int | None = None,
+    local_search: bool = False,
+    runs: int | None = None,
+    seed: int = 1,
+) -> dict[str, Any]:
+    """`Bireduct.settings`: the defaults filled in, and what the method does not use left out."""
+    settings: dict[str, Any] = {
+        "method": one_of(argument("method"), method, METHODS),
+        "similarity": one_of(argument("similarity"), similarity, SIMILARITIES),
+    }
+    share = _checked_epsilon(0.2 if epsilon is None else epsilon)
+    seed = whole_number(argument("seed"), seed, 0)
+    if method == "sfrifs":
+        _refuse(method, ranking=ranking, particles=particles, iterations=iterations)
+        _refuse(method, max_speed=max_speed, local_search=local_search, runs=runs)
+        if epsilon is not None:
+            warn("sfrifs ignores epsilon. To choose how many rows may go, use psobr or hsfsbr.")
+        return settings
+    if method == "psobr":
+        max_speed = _count("max_speed", max_speed, max(1, n_features // 3), n_features)
+    else:
+        _refuse(method, max_speed=max_speed)
+    settings |= {
+        "epsilon": share,
+        "ranking": one_of(argument("ranking"), "fitness" if ranking is None else ranking, RANKINGS),
+        "particles": _count("particles", particles, 20, MAX_PARTICLES),
+        "iterations": _count("iterations", iterations, 20, MAX_ITERATIONS),
+        "max_speed": max_speed if method == "psobr" else None,
+        "seed": seed,
+        "local_search": True if local_search else None,
+        "runs": _count("runs", runs, None, MAX_RUNS),
+    }
+    return {name: value for name, value in settings.items() if value is not None}
 
-    method: str = "psobr"
-    similarity: str = "sim3"
-    epsilon: float | None = None
-    ranking: str | None = None
-    particles: int | None = None
-    iterations: int | None = None
-    max_speed: int | None = None
-    seed: int | None = 1
-    local_search: bool | None = None
-    runs: int | None = None
 
-    def checked(self, n_features: int) -> "_SearchSettings":
-        method = one_of(argument("method"), self.method, METHODS)
-        similarity = one_of(argument("similarity"), self.similarity, SIMILARITIES)
-        epsilon = _checked_epsilon(0.2 if self.epsilon is None else self.epsilon)
-        seed = whole_number(argument("seed"), self.seed, 0)
-        if method == "sfrifs":
-            self._refuse("ranking", "particles", "iterations", "max_speed", "local_search", "runs")
-            if self.epsilon is not None:
-                warn("sfrifs ignores epsilon. To choose how many rows may go, use psobr or hsfsbr.")
-            return _SearchSettings(method, similarity, seed=None)
-        max_speed = None
-        if method == "psobr":
-            max_speed = self._count("max_speed", max(1, n_features // 3), n_features)
-        else:
-            self._refuse("max_speed")
-        ranking = "fitness" if self.ranking is None else self.ranking
-        return _SearchSettings(
-            method,
-            similarity,
-            epsilon,
-            one_of(argument("ranking"), ranking, RANKINGS),
-            self._count("particles", 20, MAX_PARTICLES),
-            self._count("iterations", 20, MAX_ITERATIONS),
-            max_speed,
-            seed,
-            True if self.local_search else None,
-            None if self.runs is None else self._count("runs", 1, MAX_RUNS),
-        )
+def _count(name: str, value: object, default: int | None, high: int) -> int | None:
+    return default if value is None else whole_number(argument(name), value, 1, high)
 
-    def expected_steps(self, n_features: int) -> int:
-        """The subsets that a run judges. A feature adds about one, or ten in a local search."""
-        searched = (self.particles or 0) * ((self.iterations or 0) + 1)
-        return searched + n_features * (10 if self.local_search else 1)
 
-    def _count(self, name: str, default: int, high: int) -> int:
-        value = getattr(self, name)
-        return default if value is None else whole_number(argument(name), value, 1, high)
-
-    def _refuse(self, *names: str) -> None:
-        for name in names:
-            if getattr(self, name) is not None and getattr(self, name) is not False:
-                raise InputError(
-                    f"{argument(name)} would do nothing with the method {self.method}. "
-                    "Leave it out, or use psobr."
-                )
+def _refuse(method: str, **unused: object) -> None:
+    for name, value in unused.items():
+        if value is not None and value is not False:
+            raise InputError(
+                f"{argument(name)} would do nothing with the method {method}. "
+                "Leave it out, or use psobr."
+            )
 
 
 def _checked_epsilon(value: object) -> float:
@@ -209,14 +203,6 @@ def _checked_epsilon(value: object) -> float:
     )
 
 
-class _Kept(NamedTuple):
-    """One run's features, its rows by position, and its best subsets on the way."""
-
-    subset: Bools
-    kept: Bools
-    history: tuple[BestSoFar, ...] = ()
-
-
 class _BireductFinder:
     """Finds bireducts of one data set. Runs with the same similarity share what they learn."""
 
@@ -224,54 +210,45 @@ class _BireductFinder:
         self._data = data
         self._labelled = _labelled_rows(data)
         self._features = np.array(data.feature_indices, dtype=np.intp)
+        self.n_features = len(self._features)
         self._coverages: dict[str, Coverage] = {}
 
-    def checked(self, given: _SearchSettings) -> _SearchSettings:
-        return given.checked(len(self._features))
-
-    def find(self, settings: _SearchSettings) -> Bireduct:
-        coverage = self._coverage(settings.similarity)
-        runs: tuple[SeedResult, ...] = ()
+    def find(self, settings: dict[str, Any]) -> Bireduct:
+        if (similarity := settings["similarity"]) not in self._coverages:
+            table = LabelledRows(self._data, self._labelled, similarity)
+            self._coverages[similarity] = Coverage(table)
+        coverage = self._coverages[similarity]
         coverage.steps = StepCount()
-        if settings.method == "sfrifs":
-            best = _Kept(*sfrifs(coverage))
+        if settings["method"] == "sfrifs":
+            subset, kept = sfrifs(coverage)
+            history: tuple[BestSoFar, ...] = ()
+            runs: tuple[SeedResult, ...] = ()
         else:
-            best, runs = self._best_run(coverage, settings)
+            subset, kept, history, runs = self._best_run(coverage, settings)
         coverage.steps.finish()
-        return Bireduct(
-            self._data,
-            self._features[best.subset],
-            np.sort(self._labelled[coverage.table.rows[best.kept]]),
-            {name: value for name, value in asdict(settings).items() if value is not None},
-            best.history,
-            runs,
-        )
+        rows = np.sort(self._labelled[coverage.table.rows[kept]])
+        return Bireduct(self._data, self._features[subset], rows, settings, history, runs)
 
     def _best_run(
-        self, coverage: Coverage, settings: _SearchSettings
-    ) -> tuple[_Kept, tuple[SeedResult, ...]]:
-        """The earliest of the runs whose finished result ranks highest, and a record of each."""
-        assert settings.epsilon is not None
-        assert settings.seed is not None
-        goal = Goal(coverage.table.n_rows, settings.epsilon, compact=settings.ranking == "compact")
-        seeds = range(settings.seed, settings.seed + (settings.runs or 1))
+        self, coverage: Coverage, settings: dict[str, Any]
+    ) -> tuple[Bools, Bools, tuple[BestSoFar, ...], tuple[SeedResult, ...]]:
+        """The earliest of the runs whose finished result ranks highest, with a record of each."""
+        goal = Goal(coverage.table.n_rows, settings["epsilon"], settings["ranking"] == "compact")
+        seeds = range(settings["seed"], settings["seed"] + settings.get("runs", 1))
+        # The subsets that a run judges. A feature adds about one, or ten in a local search.
+        expected = settings["particles"] * (settings["iterations"] + 1)
+        expected += self.n_features * (10 if "local_search" in settings else 1)
         results, runs = [], []
-        expected = settings.expected_steps(len(self._features))
         for seed in seeds:
             coverage.steps.later = expected * (seeds[-1] - seed)
             coverage.steps.expect(expected)
-            results.append(found := _search_once(coverage, goal, settings, seed))
-            attributes = tuple(self._features[found.subset].tolist())
-            runs.append(SeedResult(seed, attributes, int(np.count_nonzero(found.kept))))
+            bests = _search(coverage, goal, settings, seed)
+            subset, kept = finish(coverage, bests[-1].subset, goal.least_rows)
+            steps = (BestSoFar(goal.fitness(k), int(each.sum()), k) for each, k, _ in bests)
+            results.append((subset, kept, tuple(steps)))
+            runs.append(SeedResult(seed, tuple(self._features[subset].tolist()), int(kept.sum())))
         ranks = [goal.rank(len(run.attributes), run.n_rows) for run in runs]
-        return results[ranks.index(max(ranks))], tuple(runs)
-
-    def _coverage(self, similarity: str) -> Coverage:
-        if similarity not in self._coverages:
-            self._coverages[similarity] = Coverage(
-                LabelledRows(self._data, self._labelled, similarity)
-            )
-        return self._coverages[similarity]
+        return *results[ranks.index(max(ranks))], tuple(runs)
 
 
 def _labelled_rows(data: Dataset) -> Ints:
@@ -288,20 +265,20 @@ def _labelled_rows(data: Dataset) -> Ints:
     return labelled
 
 
-def _search_once(coverage: Coverage, goal: Goal, settings: _SearchSettings, seed: int) -> _Kept:
-    assert settings.particles is not None
-    assert settings.iterations is not None
+def _search(
+    coverage: Coverage, goal: Goal, settings: dict[str, Any], seed: int
+) -> list[JudgedSubset]:
+    """The best subset at the start, and after each iteration and local move."""
     judge = partial(goal.judge, coverage=coverage)
-    random = np.random.default_rng(seed)
-    subsets = random_subsets(settings.particles, coverage.table.n_features, random)
-    if settings.max_speed is None:
-        bests = list(harmony_search(judge, subsets, settings.iterations, random))
+    random, iterations = np.random.default_rng(seed), settings["iterations"]
+    subsets = random_subsets(settings["particles"], coverage.table.n_features, random)
+    if settings["method"] == "psobr":
+        bests = list(swarm_search(judge, subsets, iterations, settings["max_speed"], random))
     else:
-        bests = list(swarm_search(judge, subsets, settings.iterations, settings.max_speed, random))
-    if settings.local_search:
+        bests = list(harmony_search(judge, subsets, iterations, random))
+    if "local_search" in settings:
         bests += climb(judge, bests[-1])
-    steps = (BestSoFar(goal.fitness(each.k), int(each.subset.sum()), each.k) for each in bests)
-    return _Kept(*finish(coverage, bests[-1].subset, goal.least_rows), tuple(steps))
+    return bests
 
 
 def _warn_of_losses(result: Bireduct) -> None:
