@@ -323,7 +323,7 @@ def estimate(
     Parameters
     ----------
     responses
-        `Responses`, or what it takes. AnswerMatrix may be missing.
+        `Responses`, or what it takes. Answers may be missing.
     model
         ``rasch`` fits each item's difficulty, ``2pl`` its discrimination too, and ``3pl`` also the
         chance of a guess.
@@ -370,11 +370,11 @@ def _fit_rasch(responses: Responses) -> Estimates:
 def _fit_logistic(responses: Responses, model: str) -> Estimates:
     # BLAS sums in another order on several threads, which would change the last digits.
     with one_blas_thread():
-        fit = fit_by_em(responses.correct, 3 if model == "3pl" else 2, responses._answered)
-    if not fit.converged:
-        warn(f"the {model} fit was still improving after {fit.iterations} iterations.")
-    slopes, intercepts, *floor_logits = fit.parameters.T
+        parameters, abilities, steps, converged = fit_by_em(
+            responses.correct, 3 if model == "3pl" else 2, responses._answered
+        )
+    if not converged:
+        warn(f"the {model} fit was still improving after {steps} iterations.")
+    slopes, intercepts, *floor_logits = parameters.T
     floors = logistic(floor_logits[0]) if floor_logits else np.zeros_like(slopes)
-    return Estimates(
-        model, responses, fit.abilities, slopes, intercepts, floors, fit.iterations, fit.converged
-    )
+    return Estimates(model, responses, abilities, slopes, intercepts, floors, steps, converged)

@@ -26,14 +26,6 @@ _BLOCK = 2048
 
 
 @dataclass(frozen=True, eq=False)
-class EmFit:
-    parameters: Floats
-    abilities: Floats
-    iterations: int
-    converged: bool
-
-
-@dataclass(frozen=True, eq=False)
 class AnswerMatrix:
     """Respondents × items, as 0 and 1. Each column stands for ``repeats`` equal ones.
 
@@ -67,8 +59,10 @@ class AnswerMatrix:
         return np.asarray(self.right @ (right - wrong) + self.asked @ wrong)
 
 
-def fit_by_em(correct: Bools, n_parameters: int, answered: Bools | None) -> EmFit:
-    """Maximise the marginal posterior of a respondents × items matrix."""
+def fit_by_em(
+    correct: Bools, n_parameters: int, answered: Bools | None
+) -> tuple[Floats, Floats, int, bool]:
+    """The parameters of highest marginal posterior, the abilities, the steps, and convergence."""
     # Equal columns get equal parameters, and most columns of a learners' matrix are repeats.
     answers, positions = _distinct_columns(correct, answered)
     parameters = _start(answers, n_parameters)
@@ -84,7 +78,7 @@ def fit_by_em(correct: Bools, n_parameters: int, answered: Bools | None) -> EmFi
         report_progress(iterations, MAX_ITERATIONS)
     blocks = (answers.take(slice(at, at + _BLOCK)) for at in range(0, len(correct), _BLOCK))
     abilities = np.concatenate([_modes(parameters, block) for block in blocks])
-    return EmFit(parameters[positions], abilities, iterations, converged)
+    return parameters[positions], abilities, iterations, converged
 
 
 def _distinct_columns(correct: Bools, answered: Bools | None) -> tuple[AnswerMatrix, Ints]:

@@ -47,6 +47,7 @@ def load_network(path: PathLike) -> Network:
 
 
 def _upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Format 2 added ``refine`` to the settings."""
     if manifest["format_version"] == 1:
         manifest["training"]["settings"]["refine"] = 0
     return manifest

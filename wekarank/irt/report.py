@@ -67,7 +67,7 @@ def irt_report(fit: Estimates, top: int = 10) -> Report:
         *_classes_not_found(fit),
         *_hardest(fit, noun, top),
         *_misfits(fit, noun, top),
-        _items_plot(fit),
+        _items_plot(fit, noun),
     ]
     return Report("Item response theory", blocks)
 
@@ -133,6 +133,10 @@ def _item_numbers(responses: Responses) -> Ints:
 
 def _is_suspect(fit: Estimates) -> Bools:
     return np.isin(np.arange(len(fit.intercepts)), fit.suspects)
+
+
+def _hardest_unsuspected(fit: Estimates) -> Ints:
+    return fit.hardest[~np.isin(fit.hardest, fit.suspects)]
 
 
 def _item_fields(fit: Estimates) -> dict[str, Any]:
@@ -257,7 +261,7 @@ def _classes_not_found(fit: Estimates) -> Iterator[Block]:
 
 def _hardest(fit: Estimates, noun: str, top: int) -> Iterator[Block]:
     """The suspects have just been listed, and would otherwise fill this table too."""
-    others = fit.hardest[~_is_suspect(fit)[fit.hardest]][:top]
+    others = _hardest_unsuspected(fit)[:top]
     which = f"other {noun}s" if len(fit.suspects) else f"{noun}s"
     if len(others):
         yield _item_table(fit, others, _ESTIMATES, f"Hardest {which}: those that fewest get right.")
@@ -309,9 +313,7 @@ def _item_noun(responses: Responses) -> str:
     return "row" if isinstance(responses, PanelResponses) else "item"
 
 
-def _items_plot(fit: Estimates) -> Plot:
-    noun = _item_noun(fit.responses)
-
+def _items_plot(fit: Estimates, noun: str) -> Plot:
     def draw(figure: Any) -> None:
         curves, histogram = figure.subplots(1, 2)
         _draw_curves(curves, fit, noun)
@@ -343,9 +345,8 @@ def draw_responses(responses: Responses, axes: Any) -> None:
 def _draw_curves(axes: Any, fit: Estimates, noun: str) -> None:
     reach = max(4.0, float(np.abs(fit.abilities).max()) + 0.3)
     abilities = np.linspace(-reach, reach, 161)
-    ordinary = fit.hardest[~np.isin(fit.hardest, fit.suspects)]
     groups = [
-        (ordinary, _ORDINARY, f"{noun.title()}s"),
+        (_hardest_unsuspected(fit), _ORDINARY, f"{noun.title()}s"),
         (fit.suspects, _SUSPECT, "Likely mislabelled"),
     ]
     for items, colour, label in groups:
@@ -371,7 +372,7 @@ def _spread_of(fit: Estimates, items: Any) -> Any:
 
 def _draw_difficulties(axes: Any, fit: Estimates, noun: str) -> None:
     difficulties = np.nan_to_num(fit.difficulties).clip(-_REACH, _REACH)
-    suspect = np.isin(np.arange(len(difficulties)), fit.suspects)
+    suspect = _is_suspect(fit)
     edges = np.arange(-_REACH - 0.25, _REACH + 0.5, 0.5)
     parts = [difficulties[fit.discriminates & part] for part in (~suspect, suspect)]
     axes.hist(parts, edges, stacked=True, color=[_ORDINARY, _SUSPECT], rwidth=0.9)
