@@ -7,7 +7,6 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import _safe_indexing, check_random_state, indexable
-from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from wekarank.data.cutting import is_frame
@@ -92,13 +91,6 @@ class ColumnReducer(SelectorMixin, ReducerEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
-
-
-def holds_classes(y: Any) -> bool:
-    try:
-        return type_of_target(y) in ("binary", "multiclass")
-    except (TypeError, ValueError):
-        return False
 
 
 def rows_of(table: Any, rows: Ints) -> Any:

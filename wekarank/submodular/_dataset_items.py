@@ -8,6 +8,7 @@ import numpy as np
 from wekarank.data.attribute import Attribute
 from wekarank.data.coding import Coder
 from wekarank.data.dataset import Dataset
+from wekarank.data.matrices import by_column, column_of
 from wekarank.submodular._function import Terms
 from wekarank.submodular._information import quantile_bins
 from wekarank.submodular._inputs import LARGEST_VALUE, Items, first_where, transposed
@@ -132,13 +133,15 @@ def _unused(name: str, names: set[str]) -> str:
     return name
 
 
-@dataclass(frozen=True, eq=False)
 class CodedItems:
-    """The data with its words spelt out. ``sparse_source`` is how the user's data was stored."""
+    """``data`` has its words spelt out. ``sparse_source`` is how the user's data was stored."""
 
-    data: Dataset
-    is_word: Bools
-    sparse_source: bool
+    def __init__(self, source: Dataset) -> None:
+        self.words = Words.fit(source)
+        self.data, self.is_word = self.words.expand(source), self.words.is_word
+        self.sparse_source = source.is_sparse
+        if not self.data.feature_indices:
+            raise InputError("there is no attribute to go by, other than the class.", source.source)
 
     def row_items(self, terms: Terms, *, scale: bool) -> Items:
         return Items(self._coded(terms, scale=scale, by_rarity=False)[0], "row")
@@ -229,10 +232,10 @@ class CodedItems:
         from scipy import sparse
 
         data = self.data
-        columns = transposed(data.values)
+        columns = by_column(data.values)
         rows, codes = [], []
         for index in data.feature_indices:
-            values = _dense_row(columns, index)
+            values = column_of(columns, index)
             if data.attributes[index].kind == "nominal":
                 coded = _with_mode(values)
             elif self.sparse_source or self.is_word[index]:
@@ -244,15 +247,6 @@ class CodedItems:
         starts = np.cumsum([0, *map(len, rows)])
         entries = (np.concatenate(codes), np.concatenate(rows), starts)
         return sparse.csr_array(entries, shape=(len(rows), data.n_rows))
-
-
-def _dense_row(matrix: Matrix, index: int) -> Floats:
-    if isinstance(matrix, np.ndarray):
-        return np.asarray(matrix[index])
-    span = slice(matrix.indptr[index], matrix.indptr[index + 1])
-    values = np.zeros(matrix.shape[1])
-    values[matrix.indices[span]] = matrix.data[span]
-    return values
 
 
 def _with_mean(values: Floats) -> Floats:

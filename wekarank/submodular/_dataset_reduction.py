@@ -222,14 +222,27 @@ def reduce_dataset(
     axis: Axis = "row" if columns is None else "column"
     strategy = Strategy.of(axis, function, optimizer, seed, costs, budget)
     data = _checked_data(data, axis, per_class)
-    selector = _DatasetSelector(data, strategy, list(initial), costs, scale)
     with running(progress=progress):
         if axis == "row":
-            return selector.rows(rows, per_class)
-        result = selector.columns(columns)
-    if function is None and data.class_index is not None and data.class_attribute.kind == "nominal":
+            kept = _keep_rows(data, rows, strategy, list(initial), costs, scale, per_class)
+        else:
+            kept = _keep_columns(data, columns, strategy, list(initial), costs, scale)
+    if axis == "column" and function is None and has_classes(data):
         warn_that_the_class_is_ignored(argument("function", "feature-based"))
-    return result
+    return Reduction(
+        original=data,
+        axis=axis,
+        function=str(strategy.terms),
+        optimizer=strategy.optimizer,
+        per_class=per_class,
+        budget=budget,
+        _header=data.attributes,
+        **kept,
+    )
+
+
+def has_classes(data: Dataset) -> bool:
+    return data.class_index is not None and data.class_attribute.kind == "nominal"
 
 
 def warn_that_the_class_is_ignored(way_to_insist: str) -> None:
@@ -240,77 +253,61 @@ def warn_that_the_class_is_ignored(way_to_insist: str) -> None:
     )
 
 
-@dataclass(frozen=True)
-class _DatasetSelector:
-    """Selects rows or columns, with the arguments of `reduce_dataset` that both use."""
-
-    data: Dataset
-    strategy: Strategy
-    initial: list[int | str]
-    costs: Any
-    scale: bool
-
-    def rows(self, k: int | str | None, per_class: bool) -> Reduction:
-        data = self.data
-        searched, costs = _row_costs(data, self.costs)
-        table = _coded(searched, Words.fit(searched))
-        classes = _classes_with_unlabelled_last(data) if per_class else None
-        start = as_subset(self.initial, data.n_rows, "row")
-        items = table.row_items(self.strategy.terms, scale=self.scale).priced(costs)
-        picked = select(items, k, self.strategy, start, classes)
-        kept = np.union1d(start, picked.indices)
-        return self._result(
-            reduced=data.take(kept),
-            rows=kept,
-            attributes=np.arange(data.n_attributes),
-            selection=picked,
-            names=(),
-            axis="row",
-            candidates=data.n_rows,
-            per_class=per_class,
-        )
-
-    def columns(self, k: int | str | None) -> Reduction:
-        words = Words.fit(self.data)
-        table = _coded(self.data, words)
-        expanded = table.data
-        features = np.array(expanded.feature_indices)
-        start = [_feature_index(expanded, each, "the initial subset") for each in self.initial]
-        items = table.column_items(self.strategy.terms, scale=self.scale)
-        items = items.priced(_column_costs(expanded, self.costs))
-        picked = select(items, k, self.strategy, np.searchsorted(features, start))
-        picked = replace(picked, indices=features[picked.indices])
-        target = [] if expanded.class_index is None else [expanded.class_index]
-        kept = sorted([*start, *picked.indices.tolist(), *target])
-        return self._result(
-            reduced=expanded.select(kept),
-            rows=np.arange(self.data.n_rows),
-            attributes=np.unique(words.owners[kept]),
-            selection=picked,
-            names=tuple(expanded.attributes[index].name for index in picked.indices),
-            axis="column",
-            candidates=len(features),
-            per_class=False,
-            _words=words,
-            _columns=tuple(kept),
-        )
-
-    def _result(self, **found: Any) -> Reduction:
-        return Reduction(
-            function=str(self.strategy.terms),
-            optimizer=self.strategy.optimizer,
-            budget=self.strategy.budget,
-            original=self.data,
-            _header=self.data.attributes,
-            **found,
-        )
+def _keep_rows(
+    data: Dataset,
+    k: int | str | None,
+    strategy: Strategy,
+    initial: list[Any],
+    costs: Any,
+    scale: bool,
+    per_class: bool,
+) -> dict[str, Any]:
+    """The fields of a `Reduction` that depend on the axis, here and in `_keep_columns`."""
+    searched, costs = _row_costs(data, costs)
+    table = CodedItems(searched)
+    # Rows without a class form a last class of their own.
+    classes = np.where(data.y < 0, len(data.classes), data.y) if per_class else None
+    start = as_subset(initial, data.n_rows, "row")
+    items = table.row_items(strategy.terms, scale=scale).priced(costs)
+    picked = select(items, k, strategy, start, classes)
+    kept = np.union1d(start, picked.indices)
+    return {
+        "reduced": data.take(kept),
+        "rows": kept,
+        "attributes": np.arange(data.n_attributes),
+        "selection": picked,
+        "names": (),
+        "candidates": data.n_rows,
+    }
 
 
-def _coded(data: Dataset, words: Words) -> CodedItems:
-    table = CodedItems(words.expand(data), words.is_word, data.is_sparse)
-    if not table.data.feature_indices:
-        raise InputError("there is no attribute to go by, other than the class.", data.source)
-    return table
+def _keep_columns(
+    data: Dataset,
+    k: int | str | None,
+    strategy: Strategy,
+    initial: list[Any],
+    costs: Any,
+    scale: bool,
+) -> dict[str, Any]:
+    table = CodedItems(data)
+    expanded = table.data
+    features = np.array(expanded.feature_indices)
+    start = [_feature_index(expanded, each, "the initial subset") for each in initial]
+    items = table.column_items(strategy.terms, scale=scale).priced(_column_costs(expanded, costs))
+    picked = select(items, k, strategy, np.searchsorted(features, start))
+    picked = replace(picked, indices=features[picked.indices])
+    target = [] if expanded.class_index is None else [expanded.class_index]
+    kept = sorted([*start, *picked.indices.tolist(), *target])
+    return {
+        "reduced": expanded.select(kept),
+        "rows": np.arange(data.n_rows),
+        "attributes": np.unique(table.words.owners[kept]),
+        "selection": picked,
+        "names": tuple(expanded.attributes[index].name for index in picked.indices),
+        "candidates": len(features),
+        "_words": table.words,
+        "_columns": tuple(kept),
+    }
 
 
 def _row_costs(data: Dataset, costs: Any) -> tuple[Dataset, Any]:
@@ -349,10 +346,6 @@ def _checked_data(given: Any, axis: Axis, per_class: bool) -> Dataset:
     if data.weights.min() != data.weights.max():
         note("the rows' weights are kept, but play no part in the selection.")
     return data
-
-
-def _classes_with_unlabelled_last(data: Dataset) -> Ints:
-    return np.where(data.y < 0, len(data.classes), data.y)
 
 
 def _feature_index(data: Dataset, column: int | str, place: str) -> int:

@@ -6,9 +6,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_array, check_consistent_length, validate_data
 
-from wekarank.data.reducer_bases import ColumnReducer, ReducerEstimator, holds_classes, rows_of
+from wekarank.data.reducer_bases import ColumnReducer, ReducerEstimator, rows_of
 from wekarank.submodular._dataset_reduction import reduce_dataset, warn_that_the_class_is_ignored
 from wekarank.submodular._function import DEFAULT_FUNCTIONS, FunctionLike, Terms
 from wekarank.submodular._inputs import as_subset
@@ -108,7 +109,7 @@ class SubmodularSelector(ColumnReducer):
                 picked = reduce_dataset(data, columns=size, initial=start, **settings).selection
         self.indices_, self.gains_ = picked.indices, picked.gains
         self.support_ = np.isin(np.arange(self.n_features_in_), np.append(start, picked.indices))
-        if self.function == DEFAULT_FUNCTIONS["column"] and holds_classes(y):
+        if self.function == DEFAULT_FUNCTIONS["column"] and _holds_classes(y):
             warn_that_the_class_is_ignored("function=Function('feature-based')")
         return self
 
@@ -118,6 +119,13 @@ class SubmodularSelector(ColumnReducer):
         with suppress(InputError):
             tags.target_tags.required = Terms.of(self.function).needs_class
         return tags
+
+
+def _holds_classes(y: Any) -> bool:
+    try:
+        return type_of_target(y) in ("binary", "multiclass")
+    except (TypeError, ValueError):
+        return False
 
 
 def _is_plain(X: Any, y: Any, terms: Terms) -> bool:

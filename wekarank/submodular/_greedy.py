@@ -106,13 +106,9 @@ def best_first(values: Floats) -> Ints:
     return np.argsort(-values, kind="stable")
 
 
-def naive(search: Search, items: Ints, k: int) -> None:
-    _naive_steps(search, items, k)
-
-
-def _naive_steps(search: Search, items: Ints, steps: int) -> tuple[Ints, Floats]:
+def naive(search: Search, items: Ints, k: int) -> tuple[Ints, Floats]:
     """Returns the items that are left, with their gains before the last pick."""
-    for _ in range(steps):
+    for _ in range(k):
         gains = search.contest(items)
         best = gains.argmax()
         search.pick(items[best], gains[best])
@@ -179,7 +175,7 @@ def _pick_from_pool(
 
 def two_stage(search: Search, items: Ints, k: int) -> None:
     steps = min(k, NAIVE_STEPS)
-    items, bounds = _naive_steps(search, items, steps)
+    items, bounds = naive(search, items, steps)
     lazy(search, items, k - steps, bounds)
 
 

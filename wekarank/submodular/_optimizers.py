@@ -147,7 +147,7 @@ def _spend(
         left -= costs[search.picks[-steps:]].sum()
 
 
-OPTIMIZERS: dict[str, Callable[[Search, Ints, int], None]] = {
+OPTIMIZERS: dict[str, Callable[[Search, Ints, int], object]] = {
     "naive": naive,
     "lazy": lazy,
     "two-stage": two_stage,

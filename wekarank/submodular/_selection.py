@@ -236,7 +236,7 @@ class Strategy:
     terms: Terms
     optimizer: str | None
     seed: int
-    budget: float | None = None
+    budget: float | None
 
     @classmethod
     def of(
@@ -245,8 +245,8 @@ class Strategy:
         function: FunctionLike | None,
         optimizer: str | None,
         seed: int,
-        costs: object = None,
-        budget: float | None = None,
+        costs: object,
+        budget: float | None,
     ) -> "Strategy":
         terms = Terms.of(DEFAULT_FUNCTIONS[axis] if function is None else function)
         if terms.needs_class and axis == "row":
@@ -309,37 +309,24 @@ def select(
     else:
         result = _search_each_class(items, count, strategy, start, random, classes)
     if items.costs is not None:
-        return _with_costs(result, items, start, strategy)
+        if not len(result):
+            warn(
+                f"no {items.axis} was picked: none that gains anything fits the budget of "
+                f"{strategy.budget:g}. The cheapest costs {np.delete(items.costs, start).min():g}."
+            )
+        return replace(result, costs=items.costs[result.indices])
     if len(result) < count and not uncapped:
-        _explain_shortfall(result, count, items.axis, strategy)
+        cause = (
+            "the others tell too little about the class, or are too like a kept one"
+            if strategy.optimizer is None
+            else "the bidirectional optimizer takes that number as a cap, and dropped the others"
+        )
+        note(f"{counted(len(result), items.axis)} kept of the {count:,} asked for: {cause}.")
     return result
 
 
-def _with_costs(result: Selection, items: Items, initial: Ints, strategy: Strategy) -> Selection:
-    assert items.costs is not None
-    if not len(result):
-        warn(
-            f"no {items.axis} was picked: none that gains anything fits the budget of "
-            f"{strategy.budget:g}. The cheapest costs {np.delete(items.costs, initial).min():g}."
-        )
-    return replace(result, costs=items.costs[result.indices])
-
-
-def _explain_shortfall(result: Selection, k: int, axis: Axis, strategy: Strategy) -> None:
-    cause = (
-        "the others tell too little about the class, or are too like a kept one"
-        if strategy.optimizer is None
-        else "the bidirectional optimizer takes that number as a cap, and dropped the others"
-    )
-    note(f"{counted(len(result), axis)} kept of the {k:,} asked for: {cause}.")
-
-
 def _search_all(
-    items: Items,
-    k: int,
-    strategy: Strategy,
-    initial: Ints,
-    random: np.random.Generator,
+    items: Items, k: int, strategy: Strategy, initial: Ints, random: np.random.Generator
 ) -> Selection:
     with counting_picks(k) as count:
         if strategy.optimizer is None:

@@ -29,14 +29,16 @@ class Similarity(ABC):
     n: int
     #: How far `rough` may lie from `rows`; 0 where there is no faster way.
     error = 0.0
+    #: What every measure gives an item and itself.
+    _largest = 1.0
 
     @abstractmethod
     def rows(self, items: Ints) -> Floats:
         """These rows in a new array, each the same whatever else is asked for."""
 
-    @abstractmethod
     def diagonal(self) -> Floats:
         """Each item's similarity to itself."""
+        return np.full(self.n, self._largest)
 
     def row(self, item: int) -> Floats:
         return np.asarray(self.rows(np.array([item]))[0])
@@ -66,13 +68,11 @@ def measure(items: Matrix, metric: str) -> Similarity:
     """Similarities between the rows of ``items``, computed on demand."""
     if metric == "gaussian":
         return _Gaussian(items)
-    if isinstance(items, np.ndarray):
-        if metric == "euclidean":
-            return _DenseEuclidean(items)
-        return _DenseAngle(items, centred=metric == "correlation")
+    is_dense = isinstance(items, np.ndarray)
     if metric == "euclidean":
-        return _SparseEuclidean(items)
-    return _SparseAngle(items, centred=metric == "correlation")
+        return _DenseEuclidean(items) if is_dense else _SparseEuclidean(items)
+    kind = _DenseAngle if is_dense else _SparseAngle
+    return kind(items, centred=metric == "correlation")
 
 
 def one_thread_if_large(items: Matrix) -> AbstractContextManager[object]:
@@ -143,9 +143,6 @@ class _DenseEuclidean(Similarity):
         left[:, -2] = self._largest - self._squares[items]
         return left @ self._factors[:, points]
 
-    def diagonal(self) -> Floats:
-        return np.full(self.n, self._largest)
-
     def totals(self) -> Floats:
         pull = np.einsum("ij,j->i", self._centred, self._centred.sum(axis=0))
         distances = self.n * self._squares + self._squares.sum() - 2 * pull
@@ -183,9 +180,6 @@ class _DenseAngle(Similarity):
 
     def rough(self, items: Ints, points: slice = _EVERY) -> Floats:
         return _squared(self._units[items] @ self._units[points].T, items - (points.start or 0))
-
-    def diagonal(self) -> Floats:
-        return np.ones(self.n)
 
 
 def _inverse_roots(squares: Floats) -> Floats:
@@ -230,9 +224,6 @@ class _SparseEuclidean(_Sparse, Similarity):
         distances = self.distances(items)
         return np.asarray(np.subtract(self._largest, distances, out=distances))
 
-    def diagonal(self) -> Floats:
-        return np.full(self.n, self._largest)
-
 
 class _SparseAngle(_Sparse, Similarity):
     def __init__(self, points: Matrix, *, centred: bool) -> None:
@@ -249,9 +240,6 @@ class _SparseAngle(_Sparse, Similarity):
         cosines -= self._shifts[items, None] * self._shifts
         cosines *= self._scales[items, None] * self._scales
         return _squared(cosines, items)
-
-    def diagonal(self) -> Floats:
-        return np.ones(self.n)
 
 
 class _Gaussian(Similarity):
@@ -271,6 +259,3 @@ class _Gaussian(Similarity):
 
     def rows(self, items: Ints) -> Floats:
         return np.asarray(np.exp(self._distances(items) / -self._width))
-
-    def diagonal(self) -> Floats:
-        return np.ones(self.n)

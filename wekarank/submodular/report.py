@@ -8,7 +8,8 @@ import numpy as np
 
 from wekarank.data.dataset import Dataset
 from wekarank.render.document import Block, Facts, Paragraph, Plot, Report, Table, number, one_line
-from wekarank.submodular import Reduction, Selection
+from wekarank.submodular._dataset_reduction import Reduction, has_classes
+from wekarank.submodular._selection import Selection
 from wekarank.support.arrays import Floats
 from wekarank.support.errors import counted, either
 from wekarank.support.run import spelled
@@ -62,7 +63,7 @@ def selection_report(reduction: Reduction, *, list_all: bool = False) -> Report:
     if (costs := reduction.selection.costs) is not None:
         facts.append(("Cost", f"{costs.sum():,.10g} of a budget of {reduction.budget:,.10g}"))
     blocks: list[Block] = [Facts(facts)]
-    if axis == "row" and _has_classes(data) and reduction.original is not None:
+    if axis == "row" and has_classes(data) and reduction.original is not None:
         blocks.append(_class_table(reduction.original, data))
     shown = picked if list_all else min(picked, _SHOWN)
     blocks += _pick_blocks(reduction.selection, _labels(reduction, shown), _adds_up(reduction))
@@ -80,10 +81,6 @@ def picks_report(selection: Selection) -> Report:
     return Report(counted(len(selection), "pick"), _pick_blocks(selection, labels, adds_up=True))
 
 
-def _has_classes(data: Dataset) -> bool:
-    return data.class_index is not None and data.class_attribute.kind == "nominal"
-
-
 def _class_table(data: Dataset, reduced: Dataset) -> Table:
     counts = zip(data.classes, data.class_counts, reduced.class_counts, strict=True)
     rows = [[label, f"{before:,}", f"{after:,}"] for label, before, after in counts if before]
@@ -97,7 +94,7 @@ def _labels(reduction: Reduction, shown: int) -> dict[str, list[str]]:
     labels = {reduction.axis.title(): [str(index + 1) for index in indices]}
     if "name" in picks:
         labels["Name"] = list(picks["name"][:shown])
-    elif _has_classes(data):
+    elif has_classes(data):
         classes = data.y[np.searchsorted(reduction.rows, indices)]
         labels["Class"] = [data.classes[y] if y >= 0 else "?" for y in classes]
     return labels
