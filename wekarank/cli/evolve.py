@@ -13,13 +13,13 @@ from wekarank.cli.options.common import (
     plot_option,
     print_json,
     seed_option,
-    stacked,
     was_given,
 )
 from wekarank.cli.options.data import Reader, main_file, reading_options
 from wekarank.cli.outputs import check_outputs, show
 from wekarank.cli.progress_bar import progress_bar
 from wekarank.data.bundled import locate
+from wekarank.irt import Settings
 from wekarank.support.errors import counted
 
 
@@ -32,31 +32,13 @@ def _parse_widths(_: click.Context, __: click.Parameter, text: str | None) -> li
         raise click.BadParameter(f"give widths such as 4,8, or none, not {text!r}.") from None
 
 
-def _count_option(name: str, *, default: int, help: str) -> Decorator:
+def _count_option(name: str, default: int, help: str) -> Decorator:
     return click.option(name, type=int, default=default, show_default=True, metavar="N", help=help)
 
 
 def _choice_option(name: str, choices: list[str], help: str) -> Decorator:
     kind = click.Choice(choices, case_sensitive=False)
     return click.option(name, type=kind, default=choices[0], show_default=True, help=help)
-
-
-_search_options = stacked(
-    _count_option("--population", default=30, help="Networks in each generation."),
-    click.option(
-        "--hidden",
-        callback=_parse_widths,
-        metavar="WIDTHS",
-        help="Hidden layers, such as 4,8 or none.  [default: m,2m for m inputs]",
-    ),
-    _choice_option("--fitness", ["rasch", "accuracy"], "What selection goes by."),
-    _choice_option("--mutation", ["adaptive", "decay", "fixed"], "How mutation changes."),
-    _count_option("--max-generations", default=1000, help="Stop after this many generations."),
-    _count_option("--patience", default=100, help="Stop after this many generations with no gain."),
-    _count_option(
-        "--refine", default=0, help="Then take N gradient steps, such as 200. Not the paper's."
-    ),
-)
 
 
 @click.command("evolve")
@@ -69,9 +51,22 @@ _search_options = stacked(
     metavar="P",
     help="Train on P% of each class and test on the rest.  [default: 70]",
 )
-@_count_option("--runs", default=5, help="Networks to evolve, each with its own seed and split.")
+@_count_option("--runs", 5, "Networks to evolve, each with its own seed and split.")
 @seed_option
-@_search_options
+@_count_option("--population", Settings.population, "Networks in each generation.")
+@click.option(
+    "--hidden",
+    callback=_parse_widths,
+    metavar="WIDTHS",
+    help="Hidden layers, such as 4,8 or none.  [default: m,2m for m inputs]",
+)
+@_choice_option("--fitness", ["rasch", "accuracy"], "What selection goes by.")
+@_choice_option("--mutation", ["adaptive", "decay", "fixed"], "How mutation changes.")
+@_count_option("--max-generations", Settings.max_generations, "Stop after this many generations.")
+@_count_option("--patience", Settings.patience, "Stop after this many generations with no gain.")
+@_count_option(
+    "--refine", Settings.refine, "Then take N gradient steps, such as 200. Not the paper's."
+)
 @click.option("-d", "--save", type=PATH, metavar="MODEL", help="Save the best network.")
 @click.option("-l", "--load", type=PATH, metavar="MODEL", help="Predict with a saved network.")
 @json_option
@@ -130,7 +125,7 @@ def _evolve(
     plot: str | None,
     **search: Any,
 ) -> None:
-    from wekarank.irt import Settings, run_trials
+    from wekarank.irt import run_trials
     from wekarank.irt.network_report import best_run_number, trials_json, trials_report
 
     settings = Settings(**search)

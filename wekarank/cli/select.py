@@ -6,14 +6,7 @@ from typing import Any
 import click
 
 from wekarank.cascade.reductions import named_costs, named_function
-from wekarank.cli.options.common import (
-    PATH,
-    json_option,
-    output_option,
-    plot_option,
-    seed_option,
-    stacked,
-)
+from wekarank.cli.options.common import PATH, json_option, output_option, plot_option, seed_option
 from wekarank.cli.options.data import Reader, main_file, reading_options
 from wekarank.cli.outputs import check_outputs, show, tell_written
 from wekarank.cli.progress_bar import progress_bar
@@ -26,59 +19,6 @@ from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError
 
 FUNCTIONS, OPTIMIZERS = CHOICES["function"], CHOICES["optimizer"]
-
-_method_options = stacked(
-    click.option(
-        "--function",
-        "functions",
-        type=str.lower,
-        multiple=True,
-        metavar="NAME[=WEIGHT]",
-        help=f"What to maximise: {', '.join(FUNCTIONS)}. Repeat it for a mixture. For a "
-        "classifier, use jmi for columns, and herding with --per-class for rows.  "
-        "[default: facility-location for rows, feature-based for columns]",
-    ),
-    click.option(
-        "--optimizer",
-        type=str.lower,
-        metavar="NAME",
-        help=f"How to search: {', '.join(OPTIMIZERS)}.  "
-        "[default: lazy; naive for herding and the functions that use the class]",
-    ),
-    click.option(
-        "--concave",
-        type=click.Choice(CHOICES["concave"], case_sensitive=False),
-        help="For feature-based.  [default: sqrt]",
-    ),
-    click.option(
-        "--binarize", is_flag=True, default=None, help="For max-coverage: count non-zero values."
-    ),
-    click.option(
-        "--similarity",
-        type=click.Choice(CHOICES["similarity"], case_sensitive=False),
-        help="For the functions that compare items.  [default: euclidean; gaussian for herding and "
-        "log-determinant]",
-    ),
-    click.option(
-        "--neighbors",
-        type=int,
-        metavar="N",
-        help="For facility-location: approximate, from each item's N nearest, such as 50.",
-    ),
-    click.option(
-        "--alpha",
-        type=float,
-        metavar="X",
-        help="For graph-cut, coverage's weight; for log-determinant, the similarities' scale."
-        "  [default: 1]",
-    ),
-    click.option(
-        "--threshold",
-        type=float,
-        metavar="BITS",
-        help="For two-phase: the information that a column must exceed.  [default: 0]",
-    ),
-)
 
 
 @click.command("select")
@@ -105,7 +45,56 @@ _method_options = stacked(
     help="For rows, the attribute that holds their costs. For columns, one's cost, as in age=2; "
     "repeat it, and the others cost 1.",
 )
-@_method_options
+@click.option(
+    "--function",
+    "functions",
+    type=str.lower,
+    multiple=True,
+    metavar="NAME[=WEIGHT]",
+    help=f"What to maximise: {', '.join(FUNCTIONS)}. Repeat it for a mixture. For a "
+    "classifier, use jmi for columns, and herding with --per-class for rows.  "
+    "[default: facility-location for rows, feature-based for columns]",
+)
+@click.option(
+    "--optimizer",
+    type=str.lower,
+    metavar="NAME",
+    help=f"How to search: {', '.join(OPTIMIZERS)}.  "
+    "[default: lazy; naive for herding and the functions that use the class]",
+)
+@click.option(
+    "--concave",
+    type=click.Choice(CHOICES["concave"], case_sensitive=False),
+    help="For feature-based.  [default: sqrt]",
+)
+@click.option(
+    "--binarize", is_flag=True, default=None, help="For max-coverage: count non-zero values."
+)
+@click.option(
+    "--similarity",
+    type=click.Choice(CHOICES["similarity"], case_sensitive=False),
+    help="For the functions that compare items.  [default: euclidean; gaussian for herding and "
+    "log-determinant]",
+)
+@click.option(
+    "--neighbors",
+    type=int,
+    metavar="N",
+    help="For facility-location: approximate, from each item's N nearest, such as 50.",
+)
+@click.option(
+    "--alpha",
+    type=float,
+    metavar="X",
+    help="For graph-cut, coverage's weight; for log-determinant, the similarities' scale."
+    "  [default: 1]",
+)
+@click.option(
+    "--threshold",
+    type=float,
+    metavar="BITS",
+    help="For two-phase: the information that a column must exceed.  [default: 0]",
+)
 @click.option("--no-scale", is_flag=True, help="Search on the numbers as they are, not on 0..1.")
 @seed_option
 @json_option
@@ -143,7 +132,16 @@ def command(
     """
     from wekarank.data.io.writing import write
 
-    _check_usage(rows, columns, optimizer, test, test_output)
+    if (rows is None) == (columns is None):
+        raise click.UsageError(
+            "Give either --rows or --columns, as in: --rows 10% (or 100%, with a --budget)"
+        )
+    if optimizer is not None:
+        one_of("--optimizer", optimizer, OPTIMIZERS)
+    if test is not None and rows is not None:
+        raise click.UsageError("-T does nothing with --rows: a test file keeps all of its rows.")
+    if (test is None) != (test_output is None):
+        raise click.UsageError("-T and --test-output go together. Give both.")
     function = named_function(functions, "column" if rows is None else "row", settings)
     test_path = None if test is None else locate(test)
     check_outputs([path, test_path], tables=[output, test_output], plot=plot)
@@ -176,25 +174,6 @@ def command(
     show(report, lambda: selection_json(reduction), as_json=as_json, plot=plot)
     for table, target in written:
         tell_written(table, target)
-
-
-def _check_usage(
-    rows: str | None,
-    columns: str | None,
-    optimizer: str | None,
-    test: str | None,
-    test_output: str | None,
-) -> None:
-    if (rows is None) == (columns is None):
-        raise click.UsageError(
-            "Give either --rows or --columns, as in: --rows 10% (or 100%, with a --budget)"
-        )
-    if optimizer is not None:
-        one_of("--optimizer", optimizer, OPTIMIZERS)
-    if test is not None and rows is not None:
-        raise click.UsageError("-T does nothing with --rows: a test file keeps all of its rows.")
-    if (test is None) != (test_output is None):
-        raise click.UsageError("-T and --test-output go together. Give both.")
 
 
 def _initial_rows(lists: tuple[str, ...], data: Dataset) -> list[int | str]:
