@@ -52,16 +52,10 @@ class ClusterWorkers:
             raise
         self.lanes = self.threads = min(MAX_THREADS, max(_FEWEST_LANES, 2 * threads))
 
-    def run(self, job: Job) -> JobEnd:
-        return self._submit(job, alone=False)
-
-    def run_alone(self, job: Job) -> JobEnd:
-        return self._submit(job, alone=True)
-
     def close(self) -> None:
         self._stack.close()
 
-    def _submit(self, job: Job, *, alone: bool) -> JobEnd:
+    def run(self, job: Job, *, alone: bool) -> JobEnd:
         from distributed import KilledWorker
 
         try:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from wekarank.batch.data_sets import check_keys, files_in, identity, named
-from wekarank.batch.grid import GivenLearner, PreparedBatch
-from wekarank.batch.plan import ALL_CLASSES, BatchPlan, PlanEntry, Scheme
+from wekarank.batch.learners import GivenLearner
+from wekarank.batch.plan import ALL_CLASSES, BatchPlan, PlanEntry, PreparedBatch, Scheme
 from wekarank.bridge.learner_lines import join_options
 from wekarank.cascade.methods import BENCHMARK, CASCADE
 from wekarank.cascade.splits import choose_folds, column_splits

@@ -1,19 +1,33 @@
 """Doing what a store lacks of a plan: in what order, with what data in memory, and how far."""
 
+import math
 import threading
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field, replace
+from numbers import Real
+from pathlib import Path
 from typing import Any
 
-from wekarank.batch.data_sets import DataFacts
-from wekarank.batch.grid import PreparedBatch
+from wekarank.batch.cluster import ClusterWorkers
+from wekarank.batch.comparison import Comparison
+from wekarank.batch.data_sets import DataFacts, as_flags, check_apart, check_read_options
 from wekarank.batch.job import Failure, Job
-from wekarank.batch.plan import NO_REDUCTION, Scheme
-from wekarank.batch.store import Store
-from wekarank.batch.workers import Workers
+from wekarank.batch.learners import check_portable
+from wekarank.batch.plan import BatchPlan, PreparedBatch, Scheme
+from wekarank.batch.report_files import room_for_reports, write_report_files
+from wekarank.batch.results import BatchResults
+from wekarank.batch.store import Store, open_copy, open_for_writing
+from wekarank.batch.workers import LocalWorkers, Workers
+from wekarank.bridge import jvm
 from wekarank.data.dataset import Dataset
+from wekarank.evaluation.settings import short_name
+from wekarank.support.errors import InputError, argument, note, some_of
+from wekarank.support.files import output_folder
 from wekarank.support.run import Progress, current_run, running, spelled, unreported
 from wekarank.support.threads import map_in_threads
+from wekarank.support.version import __version__
 
 #: Rough times against J48's. They set only the order of the work and the estimate of time left.
 _SLOWNESS = {
@@ -32,31 +46,92 @@ _SLOWNESS = {
 _OVERHEAD = 5_000
 
 
-class Execution:
-    """One pass over a plan. Large files go first, and each is in memory only during its turn.
+@dataclass(frozen=True)
+class RunSettings:
+    """The arguments of `run_batch` that are no part of a plan."""
 
-    With ``all_metrics``, a result that was stored without some metric counts as not stored.
-    """
+    timeout: float | None = None
+    scheduler: str | None = None
+    reports: bool = True
+    dry_run: bool = False
+    read_options: Mapping[str, Any] = field(default_factory=dict)
+    all_metrics: bool = False
+
+    def __post_init__(self) -> None:
+        check_read_options(self.read_options)
+        limit: object = self.timeout
+        is_number = isinstance(limit, Real) and not isinstance(limit, bool)
+        if self.timeout is not None and not (is_number and 0 < self.timeout < math.inf):
+            raise InputError(f"timeout must be a number of seconds above 0, not {limit!r}.")
+        if self.scheduler is not None and current_run().threads is not None:
+            raise InputError(
+                f"{argument('jobs')} does nothing with a scheduler. Set each worker's "
+                "--nthreads instead."
+            )
+
+    def carry_out(self, batch: PreparedBatch, folder: Path) -> BatchResults:
+        plan, versions = batch.plan, {"wekarank": __version__, **jvm.versions()}
+        check_apart(batch.sources, folder)
+        if self.timeout is not None or self.scheduler is not None:
+            for learner in batch.learners:
+                check_portable(learner)
+        with ExitStack() as stack:
+            if self.dry_run:
+                workers, store = None, stack.enter_context(open_copy(folder))
+            else:
+                workers = stack.enter_context(closing(self._workers(plan)))
+                if self.reports:
+                    inputs = [source.path for source in batch.sources]
+                    stack.enter_context(room_for_reports(plan, folder, inputs))
+                store = stack.enter_context(open_for_writing(output_folder(folder)))
+            _note_what_drops_out(store.latest_plan(), plan)
+            store.begin(replace(plan, read_flags=as_flags(self.read_options)), versions)
+            execution = _Execution(batch, self, store, versions["weka"])
+            if workers is None:
+                execution.survey()
+                return store.results()
+            execution.run(workers)
+            results = store.results()
+            if self.reports:
+                with unreported():
+                    write_report_files(Comparison(results))
+            return results
+
+    def _workers(self, plan: BatchPlan) -> Workers:
+        if self.scheduler is not None:
+            return ClusterWorkers(self.scheduler, self.timeout)
+        return LocalWorkers(plan, self.timeout)
+
+
+def _note_what_drops_out(earlier: BatchPlan | None, plan: BatchPlan) -> None:
+    def names(of: BatchPlan) -> list[str]:
+        methods = dict.fromkeys(entry.method for entry in of.entries)
+        return [*(scheme.name for scheme in of.schemes), *of.datasets, *methods]
+
+    kept = set(names(plan))
+    if earlier and (gone := [name for name in names(earlier) if name not in kept]):
+        note(
+            f"the reports cover this batch alone, without the last one's {some_of(gone, 3)}. "
+            "Those results stay stored, so naming them again costs no time."
+        )
+
+
+class _Execution:
+    """One pass over a plan. Large files go first, and each is in memory only during its turn."""
 
     def __init__(
-        self,
-        batch: PreparedBatch,
-        read_options: Mapping[str, Any],
-        store: Store,
-        weka_version: str,
-        *,
-        all_metrics: bool,
+        self, batch: PreparedBatch, settings: RunSettings, store: Store, weka_version: str
     ) -> None:
         self._plan = plan = batch.plan
         self._learners = batch.learners
         self._store = store
         self._weka_version = weka_version
-        self._all_metrics = all_metrics
-        self._shelf = _Shelf(batch, read_options, store)
+        self._all_metrics = settings.all_metrics
+        self._shelf = _Shelf(batch, settings.read_options, store)
         sizes = [source.size + _OVERHEAD for source in batch.sources]
         slowness = [_slowness(scheme) for scheme in plan.schemes]
         self._weights = [sizes[unit.dataset] * slowness[unit.scheme] for unit in plan.units]
-        reduces = any(scheme.reduction != NO_REDUCTION for scheme in plan.schemes)
+        reduces = any(scheme.reduce for scheme in plan.schemes)
 
         def turn(position: int) -> tuple[float, ...]:
             # Only so many fits of reductions are remembered, so a run's learners go together.
@@ -81,7 +156,7 @@ class Execution:
                 return tally.drop(position)
             job, stored = work
             with running(progress=tally.part(position)):
-                result = workers.run_alone(job) if alone else workers.run(job)
+                result = workers.run(job, alone=alone)
             if isinstance(result, Failure) and result.may_be_innocent and not alone:
                 return doubtful.append(position)
             if isinstance(result, Failure):
@@ -111,7 +186,9 @@ class Execution:
         stored = self._store.find(job, plan.name_of(unit), all_metrics=self._all_metrics)
         lacking = tuple(method for method in unit.methods if method not in stored)
         self._store.reuse(position, stored, is_all=not lacking)
-        return (job.only(lacking), stored) if lacking else None
+        if not lacking:
+            return None
+        return replace(job, settings=replace(settings, methods=lacking)), stored
 
 
 class _Shelf:
@@ -194,4 +271,4 @@ class _Tally:
 
 
 def _slowness(scheme: Scheme) -> float:
-    return _SLOWNESS.get(scheme.class_name, 1) + (0 if scheme.reduction == NO_REDUCTION else 10)
+    return _SLOWNESS.get(short_name(scheme.command), 1) + (10 if scheme.reduce else 0)

@@ -13,6 +13,7 @@ from wekarank.cascade.methods import CASCADE
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.csv.output import cell_text, csv_lines
+from wekarank.evaluation.settings import short_name
 from wekarank.metrics.catalogue import METRICS
 
 if TYPE_CHECKING:
@@ -166,7 +167,7 @@ def _thesis_figures(levels: "pd.DataFrame") -> Iterator[float | None]:
 def _thesis_facts(scheme: Scheme, method: str, k: int, class_counts: list[int]) -> list[Any]:
     is_cascade = method == CASCADE
     return [
-        scheme.class_name,
+        short_name(scheme.command),
         str(is_cascade).lower(),
         _THESIS_MODES[scheme.mode] if is_cascade else "-",
         len(class_counts),

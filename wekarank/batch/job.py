@@ -8,14 +8,11 @@ from typing import Any, TypeAlias
 from wekarank.batch.figures import StoredFigures, figures_to_store
 from wekarank.bridge import jvm
 from wekarank.cascade.learner import choose_learner
-from wekarank.cascade.methods import METHODS
-from wekarank.cascade.model_cache import check_static_size
 from wekarank.cascade.reductions import Reductions
 from wekarank.data.dataset import Dataset
 from wekarank.evaluation.result import Evaluation
 from wekarank.evaluation.runner import run_evaluation
-from wekarank.evaluation.settings import EvaluationSettings
-from wekarank.metrics.lists import list_length
+from wekarank.evaluation.settings import EvaluationSettings, checked_length
 from wekarank.support.errors import WekarankError, argument, marked
 from wekarank.support.version import __version__
 
@@ -71,9 +68,6 @@ class Job:
         stem = hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
         return {method: f"{stem}/{method}" for method in self.settings.methods}
 
-    def only(self, methods: tuple[str, ...]) -> "Job":
-        return replace(self, settings=replace(self.settings, methods=methods))
-
     def run(self, reductions: Reductions = _worker_reductions) -> JobEnd:
         try:
             return self._foreign_versions() or figures_to_store(self._evaluate(reductions))
@@ -91,8 +85,5 @@ class Job:
 
     def _evaluate(self, reductions: Reductions) -> Evaluation:
         data, settings = self.data, self.settings
-        k = list_length(settings.k, len(data.classes), data.source)
-        if settings.mode == "static":
-            depth = max(METHODS[name].depth(k) for name in settings.methods)
-            check_static_size(len(data.classes), depth)
+        checked_length(settings.k, data, settings.mode, settings.methods)
         return run_evaluation(choose_learner(self.learner), data, settings, reductions=reductions)

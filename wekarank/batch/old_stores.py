@@ -9,6 +9,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import asdict
 from typing import Any
 
 from wekarank.batch.data_sets import DataFacts
@@ -98,7 +99,7 @@ def _batch(description: bytes, versions: bytes) -> dict[str, Any]:
     for scheme in plan["schemes"]:
         scheme["outside"] = scheme.pop("jars")
     plan["split"] = choose_folds(protocol=plan["protocol"]).split
-    checked = json.loads(json.dumps(BatchPlan.from_json(plan).to_json()))
+    checked = json.loads(json.dumps(asdict(BatchPlan.from_json(plan))))
     return {
         "plan": checked,
         "versions": {name: known[name] for name in ("wekarank", "weka", "java")},

@@ -1,10 +1,11 @@
 """What a batch is to do, as plain data that the store keeps."""
 
-import re
-from dataclasses import asdict, dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from wekarank.batch.data_sets import NamedData
 from wekarank.cascade.methods import METHODS
 from wekarank.cascade.model_cache import Mode
 from wekarank.cascade.splits import SPLITS, Split, Splitting
@@ -43,14 +44,13 @@ class Scheme:
     swept: dict[str, str] = field(default_factory=dict, compare=False)
 
     @property
-    def name(self) -> str:
-        is_full = self.reduction == NO_REDUCTION
-        return self.learner if is_full else f"{self.learner} + {self.reduction}"
+    def reduce(self) -> str | None:
+        """The reduction as `cross_validate` takes it."""
+        return None if self.reduction == NO_REDUCTION else self.reduction
 
     @property
-    def class_name(self) -> str:
-        """Without its package."""
-        return re.split(r"[ (]", self.command)[0].rpartition(".")[2]
+    def name(self) -> str:
+        return f"{self.learner} + {self.reduce}" if self.reduce else self.learner
 
     @property
     def k_text(self) -> str:
@@ -130,12 +130,9 @@ class BatchPlan:
             k=min(scheme.k, n_classes),
             protocol=self.protocol,
             mode=scheme.mode,
-            reduce=None if scheme.reduction == NO_REDUCTION else scheme.reduction,
+            reduce=scheme.reduce,
             methods=unit.methods,
         )
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> "BatchPlan":
@@ -148,3 +145,11 @@ class BatchPlan:
         parts["schemes"] = tuple(Scheme(**scheme) for scheme in content["schemes"])
         parts["entries"] = tuple(entries)
         return cls(**content | parts)
+
+
+class PreparedBatch(NamedTuple):
+    """A plan, with what the store cannot keep: each data set's source, each scheme's learner."""
+
+    plan: BatchPlan
+    sources: Sequence[NamedData]
+    learners: Sequence[Any]

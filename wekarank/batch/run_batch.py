@@ -1,38 +1,29 @@
-"""`run_batch` and `run_batch_file`: plan, compute what is missing, store, and report."""
+"""`run_batch` and `run_batch_file`: from a user's settings to a checked plan, which is then run."""
 
-import math
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack, closing
-from dataclasses import dataclass, field, fields, replace
-from numbers import Real
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from wekarank.batch.cluster import ClusterWorkers
-from wekarank.batch.comparison import Comparison
-from wekarank.batch.data_sets import (
-    DataSets,
-    as_flags,
-    check_apart,
-    check_read_options,
-    find_sources,
-)
+from wekarank.batch.data_sets import DataSets, check_read_options, find_sources
 from wekarank.batch.description_files import blamed_on, is_description, read_original, read_toml
-from wekarank.batch.execution import Execution
-from wekarank.batch.grid import PreparedBatch, check_portable, plan_grid
-from wekarank.batch.plan import BatchPlan
-from wekarank.batch.report_files import room_for_reports, write_report_files
+from wekarank.batch.execution import RunSettings
+from wekarank.batch.learners import given_learners, listed, require_distinct
+from wekarank.batch.plan import NO_REDUCTION, BatchPlan, PlanEntry, PreparedBatch
 from wekarank.batch.results import BatchResults
-from wekarank.batch.store import open_copy, open_for_writing
-from wekarank.batch.workers import LocalWorkers, Workers
-from wekarank.bridge import jvm
-from wekarank.cascade.model_cache import Mode
-from wekarank.cascade.splits import column_splits
-from wekarank.metrics.lists import Protocol
-from wekarank.support.errors import InputError, argument, note, some_of
-from wekarank.support.files import PathLike, output_folder
-from wekarank.support.run import Progress, current_run, running, unreported
-from wekarank.support.version import __version__
+from wekarank.cascade.learner import weka_line
+from wekarank.cascade.methods import chosen_methods
+from wekarank.cascade.model_cache import MODES, Mode
+from wekarank.cascade.reductions import parse_reduction
+from wekarank.cascade.splits import Splitting, choose_folds, column_splits
+from wekarank.metrics.lists import DEFAULT_K, PROTOCOLS, Protocol
+from wekarank.support.checks import one_of, whole_number
+from wekarank.support.errors import InputError, argument
+from wekarank.support.files import PathLike
+from wekarank.support.run import Progress, running
+
+MAX_RUNS = 10_000
+MAX_UNITS = 1_000_000
 
 
 def run_batch(
@@ -121,24 +112,31 @@ def run_batch(
     >>> frame.query("dataset == 'iris' and method == 'cascade'").accuracy.round(2).tolist()
     [96.0, 99.33, 100.0]
     """
-    options = read_options or {}
     with running(jobs, progress):
-        how = _How(timeout, scheduler, reports, dry_run, options, all_metrics)
-        batch = plan_grid(
-            find_sources(data, options),
-            learners,
-            methods=methods,
-            filters=filters,
-            reduce=reduce,
-            k=k,
-            folds=folds,
-            columns=split,
-            runs=runs,
-            seed=seed,
-            protocol=protocol,
-            mode=mode,
+        how = RunSettings(timeout, scheduler, reports, dry_run, read_options or {}, all_metrics)
+        sources = find_sources(data, how.read_options)
+        k = DEFAULT_K if k is None else whole_number(argument("k"), k, 1)
+        runs = whole_number("runs", runs, 1, MAX_RUNS)
+        seed = whole_number("seed", seed, -(2**63), 2**63 - runs)
+        one_of("protocol", protocol, PROTOCOLS)
+        one_of("mode", mode, MODES)
+        names, ways, given = chosen_methods(methods), _reductions(reduce), given_learners(learners)
+        splitting = _storable(choose_folds(folds, seed, protocol, split))
+        _check_runs(runs, splitting, ways, len(sources) * len(given))
+
+        lines = () if filters is None else tuple(weka_line(one) or one for one in listed(filters))
+        checked = [each.checked(k, splitting.folds, mode, lines) for each in given]
+        require_distinct([scheme for scheme, _ in checked])
+        schemes = tuple(replace(scheme, reduction=way) for scheme, _ in checked for way in ways)
+        carried = [learner for _, learner in checked for _ in ways]
+
+        datasets, everywhere = tuple(each.name for each in sources), tuple(range(len(sources)))
+        entries = tuple(
+            PlanEntry(at, name, everywhere) for at in range(len(schemes)) for name in names
         )
-        return how.carry_out(batch, Path(output))
+        plan = BatchPlan(datasets, schemes, entries, runs, seed, protocol, splitting.split)
+        plan = replace(plan, split_column=splitting.split_column, filters=lines)
+        return how.carry_out(PreparedBatch(plan, sources, carried), Path(output))
 
 
 def run_batch_file(path: PathLike, output: PathLike, **settings: Any) -> BatchResults:
@@ -169,14 +167,16 @@ def run_batch_file(path: PathLike, output: PathLike, **settings: Any) -> BatchRe
         raise InputError("a batch file's name must end in .toml or .json.", path)
     if file.suffix.lower() == ".toml":
         described: dict[str, Any] = {"learners": "J48"} | read_toml(file)
-        settings["read_options"] = _merged(described, settings, file)
         if any(settings.get(name) is not None for name in column_splits()):
             # One split takes the place of another.
             described |= dict.fromkeys(column_splits())
         with blamed_on(file):
+            check_read_options(options := described.get("read_options", {}))
+            settings["read_options"] = {**options, **(settings.get("read_options") or {})}
             return run_batch(output=output, **described | settings)
     jobs, progress = settings.pop("jobs", None), settings.pop("progress", None)
-    if fixed := [name for name in settings if name not in {each.name for each in fields(_How)}]:
+    left_open = {each.name for each in fields(RunSettings)}
+    if fixed := [name for name in settings if name not in left_open]:
         raise InputError(
             f"the original program's file decides {', '.join(fixed)}. Leave that out, or describe "
             "the batch with flags or TOML.",
@@ -184,83 +184,42 @@ def run_batch_file(path: PathLike, output: PathLike, **settings: Any) -> BatchRe
         )
     settings["read_options"] = settings.get("read_options") or {}
     with running(jobs, progress):
-        return _How(**settings).carry_out(read_original(file), Path(output))
+        return RunSettings(**settings).carry_out(read_original(file), Path(output))
 
 
-def _merged(described: dict[str, Any], settings: dict[str, Any], file: Path) -> dict[str, Any]:
-    with blamed_on(file):
-        check_read_options(options := described.get("read_options", {}))
-    return {**options, **(settings.get("read_options") or {})}
+def _reductions(given: str | Iterable[str | None] | None) -> list[str]:
+    def canonical(text: str | None) -> str:
+        if text is None or str(text).strip().lower() == NO_REDUCTION:
+            return NO_REDUCTION
+        return parse_reduction(text).text
+
+    ways = [canonical(text) for text in listed(given)] or [NO_REDUCTION]
+    for way in ways:
+        if ways.count(way) > 1:
+            raise InputError(f"the reduction {way!r} is given twice. Leave one out.")
+    return ways
 
 
-@dataclass(frozen=True)
-class _How:
-    """The settings that are no part of a plan."""
-
-    timeout: float | None = None
-    scheduler: str | None = None
-    reports: bool = True
-    dry_run: bool = False
-    read_options: Mapping[str, Any] = field(default_factory=dict)
-    all_metrics: bool = False
-
-    def __post_init__(self) -> None:
-        check_read_options(self.read_options)
-        limit: object = self.timeout
-        is_number = isinstance(limit, Real) and not isinstance(limit, bool)
-        if self.timeout is not None and not (is_number and 0 < self.timeout < math.inf):
-            raise InputError(f"timeout must be a number of seconds above 0, not {limit!r}.")
-        if self.scheduler is not None and current_run().threads is not None:
-            raise InputError(
-                f"{argument('jobs')} does nothing with a scheduler. Set each worker's "
-                "--nthreads instead."
-            )
-
-    def carry_out(self, batch: PreparedBatch, folder: Path) -> BatchResults:
-        plan = replace(batch.plan, read_flags=as_flags(self.read_options))
-        batch, versions = batch._replace(plan=plan), {"wekarank": __version__, **jvm.versions()}
-        check_apart(batch.sources, folder)
-        if self.timeout is not None or self.scheduler is not None:
-            for learner in batch.learners:
-                check_portable(learner)
-        with ExitStack() as stack:
-            if self.dry_run:
-                workers, store = None, stack.enter_context(open_copy(folder))
-            else:
-                workers = stack.enter_context(closing(self._workers(plan)))
-                if self.reports:
-                    inputs = [source.path for source in batch.sources]
-                    stack.enter_context(room_for_reports(plan, folder, inputs))
-                store = stack.enter_context(open_for_writing(output_folder(folder)))
-            _note_what_drops_out(store.latest_plan(), plan)
-            store.begin(plan, versions)
-            execution = Execution(
-                batch, self.read_options, store, versions["weka"], all_metrics=self.all_metrics
-            )
-            if workers is None:
-                execution.survey()
-                return store.results()
-            execution.run(workers)
-            results = store.results()
-            if self.reports:
-                with unreported():
-                    write_report_files(Comparison(results))
-            return results
-
-    def _workers(self, plan: BatchPlan) -> Workers:
-        if self.scheduler is not None:
-            return ClusterWorkers(self.scheduler, self.timeout)
-        return LocalWorkers(plan, self.timeout)
+def _storable(how: Splitting) -> Splitting:
+    if how.splitter is not None:
+        raise InputError(
+            "a batch's folds must be a number, since it serves many data sets and is stored. Put "
+            "each row's fold in a column and name it as fold_column, or call cross_validate."
+        )
+    if not isinstance(how.split_column, str | int | None):
+        raise InputError("a split's column is given by its name or its position from 1.")
+    return how
 
 
-def _note_what_drops_out(earlier: BatchPlan | None, plan: BatchPlan) -> None:
-    def names(of: BatchPlan) -> list[str]:
-        methods = dict.fromkeys(entry.method for entry in of.entries)
-        return [*(scheme.name for scheme in of.schemes), *of.datasets, *methods]
-
-    kept = set(names(plan))
-    if earlier and (gone := [name for name in names(earlier) if name not in kept]):
-        note(
-            f"the reports cover this batch alone, without the last one's {some_of(gone, 3)}. "
-            "Those results stay stored, so naming them again costs no time."
+def _check_runs(runs: int, how: Splitting, reductions: list[str], pairs: int) -> None:
+    """``pairs`` counts those of a data set and a learner."""
+    if runs > 1 and not how.split_kind.is_random and reductions == [NO_REDUCTION]:
+        raise InputError(
+            f"every run would be the same, as nothing is random in {how.describe_split()}. "
+            f"Leave out {argument('runs')}."
+        )
+    if (count := pairs * len(reductions) * runs) > MAX_UNITS:
+        raise InputError(
+            f"this batch has {count:,} cross-validations, past the limit of {MAX_UNITS:,}. "
+            "Split it, or use fewer runs."
         )

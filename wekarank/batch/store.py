@@ -10,6 +10,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +61,7 @@ class Store:
         """Make this the folder's latest batch."""
         with self._lock, self._connection as connection:
             connection.execute("DELETE FROM entries WHERE name GLOB 'batch/*'")
-            self._put("batch/plan", {"plan": plan.to_json(), "versions": versions})
+            self._put("batch/plan", {"plan": asdict(plan), "versions": versions})
 
     def latest_plan(self) -> BatchPlan | None:
         # A plan that cannot be read is about to be replaced, and the results do not depend on it.

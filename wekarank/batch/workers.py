@@ -41,11 +41,11 @@ class Workers(Protocol):
     #: How many threads those jobs may have in this process, together.
     threads: int
 
-    def run(self, job: Job) -> JobEnd:
-        """Called from each lane's thread."""
+    def run(self, job: Job, *, alone: bool) -> JobEnd:
+        """Called from each lane's thread.
 
-    def run_alone(self, job: Job) -> JobEnd:
-        """On one thread in a sound JVM of its own, where only the job itself can fill the heap."""
+        ``alone`` is on one thread in a sound JVM of its own, where only the job can fill the heap.
+        """
 
     def close(self) -> None: ...
 
@@ -66,9 +66,11 @@ class LocalWorkers:
         commands = {scheme.command for scheme in plan.schemes if scheme.is_weka and scheme.outside}
         self._foreign = set(filter(brings_code, commands))
 
-    def run(self, job: Job) -> JobEnd:
-        if self._timeout is not None or job.settings.learner in self._foreign:
-            with running(jobs=self._child_threads):
+    def run(self, job: Job, *, alone: bool) -> JobEnd:
+        if alone:
+            self._children.close(keep=1)
+        if alone or self._timeout is not None or job.settings.learner in self._foreign:
+            with running(jobs=1 if alone else self._child_threads):
                 return self._children.run(job, self._timeout)
         result = job.run(self._reductions)
         if not isinstance(result, Failure):
@@ -76,11 +78,6 @@ class LocalWorkers:
         # A class that Java failed to load for want of memory stays broken, for any learner.
         self._heap_ran_out |= result.may_be_innocent
         return Failure(result.cause, self._heap_ran_out and isinstance(job.learner, str))
-
-    def run_alone(self, job: Job) -> JobEnd:
-        self._children.close(keep=1)
-        with running(jobs=1):
-            return self._children.run(job, self._timeout)
 
     def close(self) -> None:
         self._children.close()

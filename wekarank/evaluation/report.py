@@ -14,6 +14,7 @@ from wekarank.cascade.report import (
 )
 from wekarank.data.dataset import Dataset
 from wekarank.evaluation.result import Evaluation
+from wekarank.evaluation.settings import short_name
 from wekarank.metrics.lists import Metrics
 from wekarank.metrics.summary import confusion_table, cost_rows, summary_blocks
 from wekarank.ranker.rankings_file import (
@@ -62,11 +63,6 @@ def draw_accuracy(result: Evaluation, axes: Any) -> None:
     draw_accuracies(result.methods, axes)
     settings = result.settings
     axes.set_title(f"{short_name(settings.learner)}, {settings.describe_split()}", wrap=True)
-
-
-def short_name(learner: str) -> str:
-    """``J48`` for ``weka.classifiers.trees.J48 -C 0.25 -M 2``."""
-    return learner.split()[0].partition("(")[0].rpartition(".")[2]
 
 
 def _main_figures(result: Evaluation, *, details: bool) -> list[Block]:

@@ -6,17 +6,17 @@ from typing import Any
 
 from wekarank.bridge.folds import check_seed
 from wekarank.cascade.learner import Learner, choose_learner
-from wekarank.cascade.methods import METHODS, chosen_methods
-from wekarank.cascade.model_cache import MODES, Mode, check_static_size
+from wekarank.cascade.methods import chosen_methods
+from wekarank.cascade.model_cache import MODES, Mode
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import Splitting, choose_folds
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import as_dataset, as_matching
 from wekarank.evaluation.result import Evaluation
 from wekarank.evaluation.runner import run_evaluation
-from wekarank.evaluation.settings import EvaluationSettings
+from wekarank.evaluation.settings import EvaluationSettings, checked_length
 from wekarank.metrics.cost_matrix import cost_matrix
-from wekarank.metrics.lists import PROTOCOLS, Protocol, list_length
+from wekarank.metrics.lists import PROTOCOLS, Protocol
 from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError
 from wekarank.support.run import Progress, running
@@ -212,9 +212,8 @@ def _set_up(
     one_of("protocol", protocol, PROTOCOLS)
     one_of("mode", mode, MODES)
     how.features(data).require_two_classes()
-    length, names = list_length(k, len(data.classes), data.source), chosen_methods(methods)
-    if mode == "static":
-        check_static_size(len(data.classes), max(METHODS[name].depth(length) for name in names))
+    names = chosen_methods(methods)
+    length = checked_length(k, data, mode, names)
     reduction = None if reduce is None else parse_reduction(reduce).text
     matrix = None if costs is None else cost_matrix(costs, tested.classes)
     base = choose_learner(learner, filters=filters)

@@ -1,4 +1,4 @@
-"""From a user's settings to a checked plan: learners, sweeps, reductions and the split."""
+"""A batch's learners: their names and sweeps, and what tells one's results from another's."""
 
 import inspect
 import itertools
@@ -10,82 +10,20 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from wekarank.batch.data_sets import NamedData
-from wekarank.batch.plan import NO_REDUCTION, BatchPlan, PlanEntry, Scheme
+from wekarank.batch.plan import Scheme
 from wekarank.bridge.dependencies import outside_digest
 from wekarank.bridge.learner import WekaLearner
 from wekarank.cascade.learner import choose_learner, weka_line
-from wekarank.cascade.methods import chosen_methods
-from wekarank.cascade.model_cache import MODES, Mode
-from wekarank.cascade.reductions import parse_reduction
-from wekarank.cascade.splits import Splitting, choose_folds
-from wekarank.metrics.lists import DEFAULT_K, PROTOCOLS, Protocol
-from wekarank.support.checks import one_of, whole_number
-from wekarank.support.errors import InputError, argument, either, shown
+from wekarank.cascade.model_cache import Mode
+from wekarank.support.errors import InputError, either, shown
 
-MAX_RUNS = 10_000
-MAX_UNITS = 1_000_000
 MAX_SWEEP = 1_000
 
 _NAMED = re.compile(r"""\s*((?:(?!\s-)[^="'])+?)\s*=\s*(\S.*)""", re.DOTALL)
 #: Only a whole word, so that the braces of a regular expression or a list of delimiters stay.
 _CHOICES = re.compile(r"""(?<![^\s"'])\{([^{}"']*,[^{}"']*)\}(?![^\s"'\\])""")
-
-
-class PreparedBatch(NamedTuple):
-    """A plan, with what the store cannot keep: each data set's source, each scheme's learner."""
-
-    plan: BatchPlan
-    sources: Sequence[NamedData]
-    learners: Sequence[Any]
-
-
-def plan_grid(
-    sources: Sequence[NamedData],
-    learners: Any,
-    *,
-    methods: str | Iterable[str] | None,
-    filters: Any,
-    reduce: str | Iterable[str | None] | None,
-    k: int | None,
-    folds: int,
-    columns: Mapping[str, Any],
-    runs: int,
-    seed: int,
-    protocol: Protocol,
-    mode: Mode,
-) -> PreparedBatch:
-    """Every learner with every reduction and method on every data set."""
-    length = DEFAULT_K if k is None else whole_number(argument("k"), k, 1)
-    runs = whole_number("runs", runs, 1, MAX_RUNS)
-    seed = whole_number("seed", seed, -(2**63), 2**63 - runs)
-    one_of("protocol", protocol, PROTOCOLS)
-    one_of("mode", mode, MODES)
-    names, ways, given = chosen_methods(methods), _reductions(reduce), _given_learners(learners)
-    how = _splitting(folds, seed, protocol, columns)
-    if runs > 1 and not how.split_kind.is_random and ways == [NO_REDUCTION]:
-        raise InputError(
-            f"every run would be the same, as nothing is random in {how.describe_split()}. "
-            f"Leave out {argument('runs')}."
-        )
-    if (count := len(sources) * len(given) * len(ways) * runs) > MAX_UNITS:
-        raise InputError(
-            f"this batch has {count:,} cross-validations, past the limit of {MAX_UNITS:,}. "
-            "Split it, or use fewer runs."
-        )
-    lines = () if filters is None else tuple(weka_line(one) or one for one in _listed(filters))
-    checked = [each.checked(length, how.folds, mode, lines) for each in given]
-    _require_distinct([scheme for scheme, _ in checked])
-    schemes = tuple(replace(scheme, reduction=way) for scheme, _ in checked for way in ways)
-    everywhere = tuple(range(len(sources)))
-    entries = tuple(PlanEntry(at, name, everywhere) for at in range(len(schemes)) for name in names)
-    datasets = tuple(source.name for source in sources)
-    plan = BatchPlan(
-        datasets, schemes, entries, runs, seed, protocol, how.split, how.split_column, filters=lines
-    )
-    return PreparedBatch(plan, sources, [learner for _, learner in checked for _ in ways])
 
 
 @dataclass(frozen=True)
@@ -109,20 +47,21 @@ class GivenLearner:
         else:
             name, text, carried = self.name or plain.command, plain.command, self.given
             outside = _python_digest(self.given)
-        how = k, folds, mode, NO_REDUCTION, isinstance(carried, str), self.sweep, self.swept
-        return Scheme(name, text, learner.command, outside, *how), carried
+        scheme = Scheme(name, text, learner.command, outside, k, folds, mode)
+        is_weka = isinstance(carried, str)
+        return replace(scheme, is_weka=is_weka, sweep=self.sweep, swept=self.swept), carried
 
 
-def _listed(given: Any) -> list[Any]:
+def listed(given: Any) -> list[Any]:
     """One thing or several. An ensemble or a pipeline is one, though it can be iterated."""
     is_one = weka_line(given) is not None or hasattr(given, "fit")
     return [given] if is_one or not isinstance(given, Iterable) else list(given)
 
 
-def _given_learners(learners: Any) -> list[GivenLearner]:
+def given_learners(learners: Any) -> list[GivenLearner]:
     """With names taken off and sweeps expanded. A mapping's keys are names. Needs no Java."""
     found: list[GivenLearner] = []
-    for entry in [learners] if isinstance(learners, Mapping) else _listed(learners):
+    for entry in [learners] if isinstance(learners, Mapping) else listed(learners):
         pairs = entry.items() if isinstance(entry, Mapping) else [_split_name(entry)]
         for name, given in pairs:
             found += _expanded(given, None if name is None else str(name))
@@ -132,7 +71,7 @@ def _given_learners(learners: Any) -> list[GivenLearner]:
     return found
 
 
-def _require_distinct(schemes: Sequence[Scheme]) -> None:
+def require_distinct(schemes: Sequence[Scheme]) -> None:
     """Refuse the same learner twice, and two under one name."""
     by_work: dict[tuple[str, str], Scheme] = {}
     by_name: dict[str, Scheme] = {}
@@ -163,32 +102,6 @@ def check_portable(learner: Any) -> None:
         )
 
 
-def _splitting(folds: Any, seed: int, protocol: Protocol, columns: Mapping[str, Any]) -> Splitting:
-    how = choose_folds(folds, seed, protocol, columns)
-    if how.splitter is not None:
-        raise InputError(
-            "a batch's folds must be a number, since it serves many data sets and is stored. Put "
-            "each row's fold in a column and name it as fold_column, or call cross_validate."
-        )
-    if not isinstance(how.split_column, str | int | None):
-        raise InputError("a split's column is given by its name or its position from 1.")
-    return how
-
-
-def _reductions(given: str | Iterable[str | None] | None) -> list[str]:
-    ways = [_canonical(text) for text in _listed(given)] or [NO_REDUCTION]
-    for way in ways:
-        if ways.count(way) > 1:
-            raise InputError(f"the reduction {way!r} is given twice. Leave one out.")
-    return ways
-
-
-def _canonical(text: str | None) -> str:
-    if text is None or str(text).strip().lower() == NO_REDUCTION:
-        return NO_REDUCTION
-    return parse_reduction(text).text
-
-
 def _split_name(entry: Any) -> tuple[str | None, Any]:
     is_line = isinstance(entry, str) and not os.path.isfile(entry)  # noqa: PTH113
     named = _NAMED.fullmatch(entry) if is_line else None
@@ -216,8 +129,8 @@ def _expanded(given: Any, name: str | None) -> Iterator[GivenLearner]:
         text = "".join(itertools.chain(*zip(between, [*values, ""], strict=True))).strip()
         own = (f"{flag} {value}" for flag, value in zip(flags, values, strict=True) if value)
         title = " ".join((text if name is None else " ".join([name, *own])).split())
-        learner = GivenLearner(text, title, name or line.strip())
-        yield replace(learner, swept=dict(zip(labels, values, strict=True)))
+        swept = dict(zip(labels, values, strict=True))
+        yield GivenLearner(text, title, name or line.strip(), swept)
 
 
 def _flag_before(line: str, place: int) -> str:
