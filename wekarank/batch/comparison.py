@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekarank.batch import significance as statistics
+from wekarank.batch import significance
 from wekarank.batch.figures import COSTS, FIRST_METRIC, POOLED, SPENT
 from wekarank.batch.plan import NO_REDUCTION
 from wekarank.batch.results import BatchResults
@@ -21,6 +21,7 @@ from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError, argument, did_you_mean, some_of
 
+DEFAULT_ALPHA = 0.05
 SMALLEST_ALPHA = 1e-6
 
 _OUTCOMES = ("wins", "ties", "losses")
@@ -66,7 +67,7 @@ class Ranks:
     columns: list[Contender]
     datasets: list[int]
     #: None where there are too few of either.
-    test: statistics.Friedman | None
+    test: significance.Friedman | None
 
 
 class Standing(NamedTuple):
@@ -100,7 +101,7 @@ class Comparison(Displayed):
         metric: str = FIRST_METRIC,
         level: int | None = None,
         baseline: str | None = None,
-        alpha: float = 0.05,
+        alpha: float = DEFAULT_ALPHA,
     ) -> None:
         self.results = results
         self.metric = one_of(argument("metric"), metric, METRICS)
@@ -217,10 +218,10 @@ class Comparison(Displayed):
     def ranks(self) -> Ranks:
         columns = [column for column in self.columns if self.shared_by([column], self.level)]
         datasets = self.shared_by(columns, self.level)
-        if len(columns) < 3 or len(datasets) < statistics.FEWEST_FOR_FRIEDMAN:
+        if len(columns) < 3 or len(datasets) < significance.FEWEST_FOR_FRIEDMAN:
             return Ranks(columns, datasets, None)
         scores = [[self.value(on, column, self.level) for column in columns] for on in datasets]
-        test = statistics.friedman(self._sign * np.array(scores), self.alpha)
+        test = significance.friedman(self._sign * np.array(scores), self.alpha)
         return Ranks(columns, datasets, test)
 
     def to_frame(self) -> Any:
@@ -291,9 +292,9 @@ class Comparison(Displayed):
     ) -> Contest:
         pairings = {on: self._pairing(on, column, base, level) for on in datasets}
         margins = self._sign * np.array([each.value - each.base for each in pairings.values()])
-        is_enough = len(pairings) >= statistics.fewest_for_wilcoxon(self.alpha)
-        p = statistics.wilcoxon(margins) if is_enough else None
-        return Contest(column, base, level, pairings, statistics.signs(margins), p)
+        is_enough = len(pairings) >= significance.fewest_for_wilcoxon(self.alpha)
+        p = significance.wilcoxon(margins) if is_enough else None
+        return Contest(column, base, level, pairings, significance.signs(margins), p)
 
     def _pairing(self, dataset: int, column: Contender, base: Contender, level: int) -> Pairing:
         values = [float(self.curve(dataset, each)[level - 1]) for each in (column, base)]
@@ -310,7 +311,7 @@ class Comparison(Displayed):
         differences = cells[self.metric][ours] - cells[self.metric][theirs]
         differences = self._sign * differences[~np.isnan(differences)]
         ratio = cells["test_rows"][theirs[0]].sum() / cells["split_rows"][theirs[0]].sum()
-        p = statistics.corrected_t_test(differences, ratio)
+        p = significance.corrected_t_test(differences, ratio)
         mark = "" if p is None or p > self.alpha else "v" if differences.mean() > 0 else "*"
         return Pairing(values[0], values[1], p, mark)
 
@@ -388,14 +389,19 @@ class Comparison(Displayed):
         }
 
     def _report(self) -> Report:
-        from wekarank.batch.report_sections import notebook_comparison
+        from wekarank.batch.report import notebook_report
 
-        return notebook_comparison(self)
+        return notebook_report(self)
 
     def _draw(self, axes: Any) -> None:
         from wekarank.batch.plots import draw_leaderboard
 
         draw_leaderboard(self, axes)
+
+
+def at_level(comparison: Comparison, level: int | None = None) -> str:
+    """To end a heading."""
+    return f", top {level or comparison.level}" if comparison.metric_row.by_level else ""
 
 
 def _checked_alpha(alpha: object) -> float:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wekarank.batch.figures import FIRST_METRIC, POOLED
+from wekarank.batch.figures import FIRST_METRIC, POOLED, SPENT
 from wekarank.batch.plan import BatchPlan, Scheme
 from wekarank.batch.results import BatchResults
 from wekarank.cascade.methods import CASCADE
@@ -23,14 +23,6 @@ if TYPE_CHECKING:
 _FOLD = ["unit", "method", "fold"]
 #: The t-test corrects for the overlap of whole folds, so it gets unreduced sizes.
 _SIZES = {"split_rows": "Number_of_training_instances", "test_rows": "Number_of_testing_instances"}
-#: Weka's names where it has one.
-_SPENT = {
-    "training_rows": "Training_instances_used",
-    "training_attributes": "Training_attributes_used",
-    "train_seconds": "UserCPU_Time_training",
-    "predict_seconds": "UserCPU_Time_testing",
-    "reduce_seconds": "UserCPU_Time_reducing",
-}
 
 _THESIS_LEVELS = 5
 #: The original's columns, whatever metrics there are besides.
@@ -85,12 +77,12 @@ def experimenter_arff(results: BatchResults) -> Iterator[str]:
             *(codes for _, codes in keys),
             rows[list(_SIZES)],
             by_level.reindex(columns=list(metrics.values())),
-            rows[list(_SPENT)].round(6),
+            rows[list(SPENT)].round(6),
         ]
     )
     attributes = (
         *(attribute for attribute, _ in keys),
-        *map(Attribute, [*_SIZES.values(), *metrics, *_SPENT.values()]),
+        *map(Attribute, [*_SIZES.values(), *metrics, *SPENT.values()]),
     )
     return arff_lines(
         Dataset(values.astype(np.float64), attributes, relation="InstanceResultListener")

@@ -44,14 +44,14 @@ COSTS = {
     "predict_seconds": "predict_seconds",
     "reduce_seconds": "reduce_seconds",
 }
-#: The costs that users see.
-SPENT = (
-    "training_rows",
-    "training_attributes",
-    "train_seconds",
-    "predict_seconds",
-    "reduce_seconds",
-)
+#: The costs that users see, with their columns in the Experimenter: Weka's names where it has one.
+SPENT = {
+    "training_rows": "Training_instances_used",
+    "training_attributes": "Training_attributes_used",
+    "train_seconds": "UserCPU_Time_training",
+    "predict_seconds": "UserCPU_Time_testing",
+    "reduce_seconds": "UserCPU_Time_reducing",
+}
 
 
 class StoredFigures(TypedDict):

@@ -9,9 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from wekarank.batch import tables
-from wekarank.batch.comparison import Comparison, Contender, Standing
-from wekarank.batch.plan import NO_REDUCTION
+from wekarank.batch.comparison import Comparison, Contender, Standing, at_level
 from wekarank.batch.results import BatchResults
 from wekarank.batch.significance import cliques
 from wekarank.cascade.methods import METHODS
@@ -56,66 +54,7 @@ _Values: TypeAlias = Callable[[int, Contender], Floats]
 _Titled: TypeAlias = Iterator[tuple[str, list[_Curve]]]
 
 
-def curves_plot(comparison: Comparison) -> Plot:
-    return _panels_plot(comparison, by_fold=False)
-
-
-def folds_plot(comparison: Comparison) -> Plot:
-    return _panels_plot(comparison, by_fold=True)
-
-
-def sweeps_plot(comparison: Comparison) -> list[Plot]:
-    """One plot, with a panel for each swept number, or none."""
-    if not (panels := list(_sweep_panels(comparison))):
-        return []
-    caption = f"{comparison.metric_row.title} against each swept number, as on the leaderboard."
-    if any(len(scheme.swept) > 1 for scheme in comparison.results.plan.schemes):
-        caption += " Where a sweep has other options too, a point is the best over their values."
-    if len(panels) > _MOST_PANELS:
-        caption += f" Only the first {_MOST_PANELS} are drawn."
-    label = _axis_label(comparison, at_level=True)
-    return [_grid_plot("sweeps", panels[:_MOST_PANELS], caption, label, is_shared=True)]
-
-
-def draw_means(results: BatchResults, axes: Any) -> None:
-    """The best pairs' curves, as means over the data sets."""
-    comparison = Comparison(results)
-    curves = [
-        _Curve(
-            _mean_curve([comparison.curve(on, column) for on in comparison.ranks.datasets]),
-            comparison.name(column),
-            Look(look_of(column.method).style, colour),
-        )
-        for (column, *_), colour in zip(_standings(comparison), PALETTE, strict=False)
-    ]
-    lines = _draw_panel(axes, _Panel("", curves, _BY_LEVEL))
-    axes.set(xlabel=_BY_LEVEL, ylabel=_axis_label(comparison, at_level=False))
-    axes.legend(list(lines.values()), list(map(_legend_text, lines)), loc="lower right")
-
-
-def draw_leaderboard(comparison: Comparison, axes: Any) -> None:
-    board = _standings(comparison)[:_MOST_RANKED]
-    for place, (column, value, *_) in enumerate(board):
-        style, colour = look_of(column.method)
-        axes.plot(value, place, style[0], color=colour)
-    names = [_short(comparison.name(standing.column), 42) for standing in board]
-    axes.set_yticks(range(len(board)), names, fontsize=10 if len(board) <= 20 else 7)
-    axes.set(xlabel=_axis_label(comparison, at_level=True), ylim=(len(board) - 0.5, -0.5))
-
-
-def _standings(comparison: Comparison) -> list[Standing]:
-    if not comparison.leaderboard:
-        raise InputError("no data set has results for every learner, so there is nothing to draw.")
-    return comparison.leaderboard
-
-
-def _axis_label(comparison: Comparison, *, at_level: bool) -> str:
-    row = comparison.metric_row
-    level = tables.at_level(comparison) if at_level else ""
-    return f"{row.title}{level} ({row.unit})" if row.unit else row.title + level
-
-
-def _panels_plot(comparison: Comparison, *, by_fold: bool) -> Plot:
+def curves_plot(comparison: Comparison, *, by_fold: bool) -> Plot:
     """A panel for each data set while that stays readable, and otherwise for each learner."""
     level = comparison.level if by_fold else 1
     name, axis = ("folds", "Fold") if by_fold else ("levels", _BY_LEVEL)
@@ -141,8 +80,59 @@ def _panels_plot(comparison: Comparison, *, by_fold: bool) -> Plot:
         found = _by_data_set(comparison, values, level)
         caption += ". Each panel has its own scale."
     panels = [_Panel(title, curves, axis) for title, curves in found]
-    label = _axis_label(comparison, at_level=by_fold)
+    label = _axis_label(comparison, with_level=by_fold)
     return _grid_plot(name, panels, caption, label, is_shared=is_shared)
+
+
+def sweeps_plot(comparison: Comparison) -> list[Plot]:
+    """One plot, with a panel for each swept number, or none."""
+    if not (panels := list(_sweep_panels(comparison))):
+        return []
+    caption = f"{comparison.metric_row.title} against each swept number, as on the leaderboard."
+    if any(len(scheme.swept) > 1 for scheme in comparison.results.plan.schemes):
+        caption += " Where a sweep has other options too, a point is the best over their values."
+    if len(panels) > _MOST_PANELS:
+        caption += f" Only the first {_MOST_PANELS} are drawn."
+    label = _axis_label(comparison, with_level=True)
+    return [_grid_plot("sweeps", panels[:_MOST_PANELS], caption, label, is_shared=True)]
+
+
+def draw_means(results: BatchResults, axes: Any) -> None:
+    """The best pairs' curves, as means over the data sets."""
+    comparison = Comparison(results)
+    curves = [
+        _Curve(
+            _mean_curve([comparison.curve(on, column) for on in comparison.ranks.datasets]),
+            comparison.name(column),
+            Look(look_of(column.method).style, colour),
+        )
+        for (column, *_), colour in zip(_standings(comparison), PALETTE, strict=False)
+    ]
+    lines = _draw_panel(axes, _Panel("", curves, _BY_LEVEL))
+    axes.set(xlabel=_BY_LEVEL, ylabel=_axis_label(comparison, with_level=False))
+    axes.legend(list(lines.values()), list(map(_legend_text, lines)), loc="lower right")
+
+
+def draw_leaderboard(comparison: Comparison, axes: Any) -> None:
+    board = _standings(comparison)[:_MOST_RANKED]
+    for place, (column, value, *_) in enumerate(board):
+        style, colour = look_of(column.method)
+        axes.plot(value, place, style[0], color=colour)
+    names = [_short(comparison.name(standing.column), 42) for standing in board]
+    axes.set_yticks(range(len(board)), names, fontsize=10 if len(board) <= 20 else 7)
+    axes.set(xlabel=_axis_label(comparison, with_level=True), ylim=(len(board) - 0.5, -0.5))
+
+
+def _standings(comparison: Comparison) -> list[Standing]:
+    if not comparison.leaderboard:
+        raise InputError("no data set has results for every learner, so there is nothing to draw.")
+    return comparison.leaderboard
+
+
+def _axis_label(comparison: Comparison, *, with_level: bool) -> str:
+    row = comparison.metric_row
+    level = at_level(comparison) if with_level else ""
+    return f"{row.title}{level} ({row.unit})" if row.unit else row.title + level
 
 
 def _by_data_set(comparison: Comparison, values: _Values, level: int) -> _Titled:
@@ -182,7 +172,7 @@ def _sweep_panels(comparison: Comparison) -> Iterator[_Panel]:
     best: dict[tuple[str, str], dict[str, dict[float, float]]] = defaultdict(dict)
     for column, value, *_ in comparison.leaderboard:
         scheme = schemes[column.scheme]
-        reduction = "" if scheme.reduction == NO_REDUCTION else f" + {scheme.reduction}"
+        reduction = f" + {scheme.reduce}" if scheme.reduce else ""
         for flag, text in scheme.swept.items():
             with suppress(ValueError):
                 if math.isfinite(number := float(text)):

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from wekarank.batch.comparison import Comparison
+from wekarank.batch.comparison import DEFAULT_ALPHA, Comparison
 from wekarank.batch.data_sets import STORE_FILE
 from wekarank.batch.exports import experimenter_arff, thesis_csv, tidy_csv
 from wekarank.batch.figures import FIRST_METRIC
 from wekarank.batch.plan import BatchPlan
 from wekarank.batch.plots import NAMES
-from wekarank.batch.report_sections import batch_report
+from wekarank.batch.report import batch_report
 from wekarank.batch.results import BatchResults
 from wekarank.batch.store import load_results
 from wekarank.render.html import render_html
@@ -73,7 +73,7 @@ def report_batch(
     metric: str = FIRST_METRIC,
     level: int | None = None,
     baseline: str | None = None,
-    alpha: float = 0.05,
+    alpha: float = DEFAULT_ALPHA,
     write: bool = True,
     plots: str = PAGE_PLOTS,
 ) -> Comparison:

@@ -187,9 +187,9 @@ class BatchResults(Displayed):
         return labels.take(rows.unit).reset_index(drop=True).join(shown)
 
     def _report(self) -> Report:
-        from wekarank.batch.report_sections import notebook_results
+        from wekarank.batch.comparison import Comparison
 
-        return notebook_results(self)
+        return Comparison(self)._report()
 
     def _draw(self, axes: Any) -> None:
         from wekarank.batch.plots import draw_means

@@ -10,8 +10,8 @@ import click
 from wekarank.batch.comparison import Comparison
 from wekarank.batch.data_sets import STORE_FILE
 from wekarank.batch.description_files import is_description
+from wekarank.batch.report import batch_report, dry_run_report, failure_lines
 from wekarank.batch.report_files import written_line
-from wekarank.batch.report_sections import batch_report, dry_run_report, failure_lines
 from wekarank.batch.results import BatchResults
 from wekarank.batch.run_batch import run_batch, run_batch_file
 from wekarank.cli.options.common import (

@@ -129,9 +129,10 @@ def command(
 def _check_kind_of_test(
     test: str | None, percentage: float | None, preserve_order: bool, columns: dict[str, Any]
 ) -> None:
-    folding = [f"--{column_splits()[name]}" for name in columns] + ["-x"] * was_given("folds")
-    chosen = folding[:1] + ["-T"] * (test is not None)
-    chosen += ["-split-percentage"] * (percentage is not None)
+    folding = next((f"--{column_splits()[name]}" for name in columns), "-x")
+    chosen = [folding] if columns or was_given("folds") else []
+    chosen += [] if test is None else ["-T"]
+    chosen += [] if percentage is None else ["-split-percentage"]
     if len(chosen) > 1:
         raise click.UsageError(f"{' and '.join(chosen)} are different tests. Give only one.")
     if preserve_order and percentage is None:

@@ -20,14 +20,14 @@ from wekarank.cli.options.ranking import confidence_option, k_option, methods_op
 from wekarank.cli.outputs import check_outputs, show
 from wekarank.cli.progress_bar import progress_bar
 from wekarank.evaluation.plan_report import plan_report
-from wekarank.evaluation.planning import DEFAULT_HALVES, plan
+from wekarank.evaluation.planning import DEFAULT_CONFIDENCE, DEFAULT_HALVES, plan
 
 
 @click.command("plan", cls=LearnerCommand)
 @main_file()
 @learner_option
 @methods_option
-@confidence_option(default=0.95, show_default=True)
+@confidence_option(default=DEFAULT_CONFIDENCE, show_default=True)
 @k_option("The longest list to try.  [default: 6, or the number of classes]")
 @click.option("--crew-cost", type=float, metavar="COST", help="The cost of checking one class.")
 @click.option("--miss-cost", type=float, metavar="COST", help="The cost of missing the true one.")

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from wekarank.batch.comparison import DEFAULT_ALPHA
 from wekarank.batch.figures import FIRST_METRIC
 from wekarank.batch.report_files import FORMATS, PAGE_PLOTS, report_batch, written_line
 from wekarank.cli.options.common import PATH, json_option, print_json, was_given
@@ -41,7 +42,7 @@ _RAW_FORMATS = ("csv", "arff")
     "[default: the first]",
 )
 @click.option(
-    "--alpha", default=0.05, show_default=True, metavar="P", help="The significance level."
+    "--alpha", default=DEFAULT_ALPHA, show_default=True, metavar="P", help="The significance level."
 )
 @click.option(
     "--format", "form", type=click.Choice(list(FORMATS)), help="Print this, and write no file."

@@ -1,5 +1,6 @@
 """Warnings about a split whose figures may mislead."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -15,55 +16,44 @@ from wekarank.support.errors import argument, counted, some_of, warn
 _MANY_COPIES = 0.25
 
 
-class FoldWatch:
-    """Sees each fold in turn, and then warns."""
-
-    def __init__(self, train: Dataset, test: Dataset, how: Splitting) -> None:
-        self._data, self._how = train, how
-        known: dict[int, int] = {}
-        self._train_ids = _row_ids(train, known)
-        self._test_ids = self._train_ids if test is train else _row_ids(test, known)
-        self._distinct_rows = len(known)
-        self._tested = self._copies = self._one_class_folds = 0
-
-    def see(self, pair: Pair) -> None:
-        trained = self._data.y[pair[0]]
-        self._one_class_folds += int(np.count_nonzero(np.bincount(trained + 1)[1:]) < 2)
-        self._tested += len(pair[1])
-        is_trained = np.zeros(self._distinct_rows, dtype=bool)
-        is_trained[self._train_ids[pair[0]]] = True
-        self._copies += int(is_trained[self._test_ids[pair[1]]].sum())
-
-    def warn(self) -> None:
-        if self._how.folds is not None and self._how.split_kind.is_random:
-            warn_of_small_classes(self._data, self._how.folds)
-        if self._one_class_folds:
+def warn_of_folds(pairs: Sequence[Pair], train: Dataset, test: Dataset, how: Splitting) -> None:
+    """Of small classes, of folds that train on one class, and of copies of test rows."""
+    if how.folds is not None and how.split_kind.is_random and how.folds < train.n_rows:
+        counts = zip(train.classes, train.class_counts, strict=True)
+        if small := [label for label, count in counts if 0 < count < how.folds]:
             warn(
-                f"{self._data.relation}: in {counted(self._one_class_folds, 'fold')}, the training "
-                "rows have fewer than two classes, so the lists there say nothing of the learner. "
-                "Split so that more rows train."
+                f"{train.relation}: {some_of(small, 3)} {'has' if len(small) == 1 else 'have'} "
+                f"fewer rows than the {how.folds} folds, so per-class figures there rest on few "
+                "rows."
             )
-        if self._copies >= _MANY_COPIES * self._tested > 0:
-            warn(
-                f"{self._data.relation}: {self._copies:,} of the {self._tested:,} test rows have "
-                "an exact copy in training. If copies record one event, the figures are too high: "
-                f"remove them, or keep each event on one side{self._by_grouping()}."
-            )
-
-    def _by_grouping(self) -> str:
-        """Groups can stand in only for plain folds."""
-        is_plain = self._how.folds is not None and self._how.split_column is None
-        return f" with {argument('group')}" if is_plain else ""
-
-
-def warn_of_small_classes(data: Dataset, folds: int) -> None:
-    counts = zip(data.classes, data.class_counts, strict=True)
-    small = [label for label, count in counts if 0 < count < folds]
-    if small and folds < data.n_rows:
+    classes = [np.count_nonzero(np.bincount(train.y[rows] + 1)[1:]) for rows, _ in pairs]
+    if one_class := sum(int(count < 2) for count in classes):
         warn(
-            f"{data.relation}: {some_of(small, 3)} {'has' if len(small) == 1 else 'have'} fewer "
-            f"rows than the {folds} folds, so per-class figures there rest on few rows."
+            f"{train.relation}: in {counted(one_class, 'fold')}, the training rows have fewer than "
+            "two classes, so the lists there say nothing of the learner. Split so that more rows "
+            "train."
         )
+    copies, tested = _copies(pairs, train, test), sum(len(rows) for _, rows in pairs)
+    if copies >= _MANY_COPIES * tested > 0:
+        # Groups can stand in only for plain folds.
+        is_plain = how.folds is not None and how.split_column is None
+        by_groups = f" with {argument('group')}" if is_plain else ""
+        warn(
+            f"{train.relation}: {copies:,} of the {tested:,} test rows have an exact copy in "
+            "training. If copies record one event, the figures are too high: remove them, or keep "
+            f"each event on one side{by_groups}."
+        )
+
+
+def _copies(pairs: Sequence[Pair], train: Dataset, test: Dataset) -> int:
+    """How many test rows are equal to one of their fold's training rows."""
+    known: dict[int, int] = {}
+    train_ids = _row_ids(train, known)
+    test_ids = train_ids if test is train else _row_ids(test, known)
+    return sum(
+        int(np.isin(test_ids[tested], train_ids[trained], kind="table").sum())
+        for trained, tested in pairs
+    )
 
 
 def _row_ids(data: Dataset, known: dict[int, int]) -> Ints:

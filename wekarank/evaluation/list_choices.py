@@ -11,11 +11,11 @@ import numpy as np
 from wekarank.bridge.folds import stratified_folds
 from wekarank.cascade.learner import Learner
 from wekarank.cascade.loop import Ranking
-from wekarank.cascade.methods import class_weights, trained_learners
+from wekarank.cascade.methods import CASCADE, class_weights, trained_learners
 from wekarank.cascade.out_of_fold import Entrant, out_of_fold
 from wekarank.cascade.splits import Splitting
 from wekarank.data.dataset import Dataset
-from wekarank.evaluation.list_lengths import random_halves
+from wekarank.evaluation.list_lengths import ListTrial, run_trials, summarise_trials
 from wekarank.evaluation.result import Evaluation
 from wekarank.ranker.calibration import whole_values
 from wekarank.ranker.coverage import ClassCoverage, coverage_of_counts
@@ -127,7 +127,50 @@ class Candidate:
         )
 
 
-def candidates_for(
+def try_on_halves(
+    learner: Learner, data: Dataset, result: Evaluation, confidence: float, count: int
+) -> tuple[list[Choice], dict[str, ListTrial] | None]:
+    """Held-out calibration on up to ``count`` training halves, and the cascade's trials there."""
+    candidates, outcomes, is_tried = _candidates(result, confidence, "holdout"), [], False
+    for at, half in enumerate(_halves(data, result.settings, count, confidence)):
+        with stage(at, count):
+            rankings, is_tried = _try_on_half(learner, candidates, half), True
+        for each, ranking in rankings.items():
+            if each.recipe.method == CASCADE and not each.recipe.per_class:
+                outcomes.append(run_trials(ranking, half.test.y, confidence, half.draws))
+    choices = [each.choice() for each in candidates] if is_tried else []
+    return choices, summarise_trials(outcomes) if outcomes else None
+
+
+def try_on_folds(
+    learner: Learner, data: Dataset, result: Evaluation, confidence: float
+) -> list[Choice]:
+    """Cross-validated calibration: each fold is cut by the scores of the others, or of its past."""
+    rounds = dict(_rounds(result, confidence))
+    if not rounds:
+        return []
+    candidates, weights = _candidates(result, confidence, "cv"), class_weights(data)
+    thresholds = {}
+    for each in candidates:
+        scores = each.rated(result.answers[each.recipe.method], weights).scores(result.actual)
+        for fold, rows in rounds.items():
+            thresholds[each, fold] = each.count_hits(scores, result.actual, *rows)
+
+    measured, features = sorted(_last_folds(rounds)), result.settings.features(data)
+    for fold, (train, test) in enumerate(result.settings.pairs(data)[0], start=1):
+        if fold not in measured:
+            continue
+        lowest = {each: _lowest([thresholds[each, fold]]) for each in candidates}
+        with stage(measured.index(fold), len(measured)):
+            rankings = _rankings(learner, lowest, features.take(train), features.take(test))
+        for each, ranking in rankings.items():
+            each.count_lengths(
+                each.rated(ranking, weights), thresholds[each, fold], data.y[test] >= 0
+            )
+    return [each.choice() for each in candidates]
+
+
+def _candidates(
     result: Evaluation, confidence: float, calibration: CalibrationKind
 ) -> list[Candidate]:
     """Each method with one threshold, and with one for each class."""
@@ -147,7 +190,9 @@ def candidates_for(
     ]
 
 
-def try_on_half(learner: Learner, candidates: list[Candidate], half: Half) -> list[Ranking]:
+def _try_on_half(
+    learner: Learner, candidates: list[Candidate], half: Half
+) -> dict[Candidate, Ranking]:
     """Calibrate on each of the half's draws. Returns the rankings, as deep as those needed."""
     train, test, weights = half.train, half.test, class_weights(half.train)
     # Whole lists would need a model for nearly every row at the deep levels. So rows are followed
@@ -165,35 +210,7 @@ def try_on_half(learner: Learner, candidates: list[Candidate], half: Half) -> li
         rated = each.rated(ranking, weights)
         for of_draw, draw in zip(thresholds[each], half.draws, strict=True):
             each.count_lengths(rated, of_draw, ~draw)
-    return list(rankings.values())
-
-
-def try_on_folds(
-    learner: Learner, data: Dataset, result: Evaluation, confidence: float
-) -> list[Choice]:
-    """Cross-validated calibration: each fold is cut by the scores of the others, or of its past."""
-    rounds = dict(_rounds(result, confidence))
-    if not rounds:
-        return []
-    candidates, weights = candidates_for(result, confidence, "cv"), class_weights(data)
-    thresholds = {}
-    for each in candidates:
-        scores = each.rated(result.answers[each.recipe.method], weights).scores(result.actual)
-        for fold, rows in rounds.items():
-            thresholds[each, fold] = each.count_hits(scores, result.actual, *rows)
-
-    measured, features = sorted(_last_folds(rounds)), result.settings.features(data)
-    for fold, (train, test) in enumerate(result.settings.pairs(data)[0], start=1):
-        if fold not in measured:
-            continue
-        lowest = {each: _lowest([thresholds[each, fold]]) for each in candidates}
-        with stage(measured.index(fold), len(measured)):
-            rankings = _rankings(learner, lowest, features.take(train), features.take(test))
-        for each, ranking in rankings.items():
-            each.count_lengths(
-                each.rated(ranking, weights), thresholds[each, fold], data.y[test] >= 0
-            )
-    return [each.choice() for each in candidates]
+    return rankings
 
 
 def _rankings(
@@ -239,7 +256,7 @@ def _lowest(thresholds: Sequence[Floats]) -> float:
     return float(min((each.min() for each in thresholds if each.any()), default=1))
 
 
-def halves_of(data: Dataset, how: Splitting, count: int, confidence: float) -> Iterator[Half]:
+def _halves(data: Dataset, how: Splitting, count: int, confidence: float) -> Iterator[Half]:
     """Those with enough calibration rows. The user's own folds do not say how to halve rows."""
     if how.splitter is not None:
         return
@@ -250,7 +267,7 @@ def halves_of(data: Dataset, how: Splitting, count: int, confidence: float) -> I
         if len(draws := draws[draws.sum(axis=1) >= needed]):
             is_any_tried = True
             yield Half(features.take(train), features.take(test), draws)
-    if count and not is_any_tried:
+    if not is_any_tried:
         lack = (
             f"so {4 * needed:,} rows in all, and there are {labelled.n_rows:,}"
             if labelled.n_rows < 4 * needed
@@ -267,7 +284,9 @@ def _at_random(data: Dataset, how: Splitting) -> Iterator[tuple[Ints, Ints, Bool
     seed = (how.seed or 0) % 2**63
     for step in itertools.count():
         for train, test in stratified_folds(data, 2, (seed + step) % 2**63):
-            yield train, test, random_halves(len(test), DRAWS, np.random.default_rng(seed))
+            random, size = np.random.default_rng(seed), len(test)
+            draws = [random.permutation(size) < size // 2 for _ in range(DRAWS)]
+            yield train, test, np.array(draws)
 
 
 def _by_column(data: Dataset, how: Splitting) -> Iterator[tuple[Ints, Ints, Bools]]:

@@ -57,7 +57,7 @@ def lower_bounds(hits: Floats, n_rows: int) -> Floats:
 
 
 def fixed_lengths(
-    metrics: Metrics, confidence: float, costs: tuple[float, float] | None, has_bound: bool = True
+    metrics: Metrics, confidence: float, costs: tuple[float, float] | None, has_bound: bool
 ) -> FixedLengths:
     """``costs`` are a crew's and a miss's. Of equally cheap lengths, the shortest wins."""
     rates = metrics.hits / metrics.n_rows
@@ -73,11 +73,6 @@ def fixed_lengths(
         cost=None if cost is None else cost.tolist(),
         cheapest_k=None if cost is None else int(cost.argmin()) + 1,
     )
-
-
-def random_halves(n_rows: int, draws: int, random: np.random.Generator) -> Bools:
-    """Draws × rows: whether the row calibrates. The others are tested."""
-    return np.array([random.permutation(n_rows) < n_rows // 2 for _ in range(draws)])
 
 
 def run_trials(ranking: Ranking, actual: Ints, confidence: float, draws: Bools) -> Floats:

@@ -2,6 +2,7 @@
 
 import math
 import shlex
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from wekarank.cascade.methods import METHODS
@@ -46,12 +47,12 @@ def plan_report(plan: Plan, relation: str) -> Report:
         *_short_classes(plan),
     ]
     if plan.choices:
-        blocks += choice_blocks(plan)
+        blocks += _choice_blocks(plan)
     return Report("Plan", blocks)
 
 
 def notebook_report(plan: Plan) -> Report:
-    choices = [choices_table(plan)] if plan.choices else []
+    choices = [_choices_table(plan)] if plan.choices else []
     return Report("Plan", [*_fixed_tables(plan), _advice_facts(plan), *choices])
 
 
@@ -67,27 +68,21 @@ def _plot(plan: Plan) -> Plot:
     return Plot("plan", draw, "Hit rate and cost against k.", (9.5 if has_costs else 6.0, 3.9))
 
 
-def _fixed_tables(plan: Plan) -> list[Table]:
-    methods = list(plan.methods)
-    groups = [methods[at : at + _METHODS_ACROSS] for at in range(0, len(methods), _METHODS_ACROSS)]
+def _fixed_tables(plan: Plan) -> Iterator[Table]:
     caption = (
-        f"The bound is one-sided, at {BOUND_LEVEL:.0%} (Clopper-Pearson)."
+        f"Percentages. The bound is one-sided, at {BOUND_LEVEL:.0%} (Clopper-Pearson)."
         if plan.evaluation.settings.split_kind.independent_rows
-        else "There is no bound, since with this split the rows are not independent draws."
+        else "Percentages. There is no bound, since with this split the rows are not independent "
+        "draws."
     )
-    first, *others = groups
-    return [
-        _fixed_table(plan, first, f"Percentages. {caption}"),
-        *(_fixed_table(plan, group, "") for group in others),
-    ]
-
-
-def _fixed_table(plan: Plan, methods: list[str], caption: str) -> Table:
-    figures = [_figures(plan.methods[name]) for name in methods]
-    columns = [column for each in figures for column in each.values()]
-    rows = [[str(k), *map(number, row)] for k, row in enumerate(zip(*columns, strict=True), 1)]
-    groups = [("", 1), *((METHODS[name].title, len(figures[0])) for name in methods)]
-    return Table(["k", *(name for each in figures for name in each)], rows, caption, groups)
+    for start in range(0, len(plan.methods), _METHODS_ACROSS):
+        methods = list(plan.methods)[start : start + _METHODS_ACROSS]
+        figures = [_figures(plan.methods[name]) for name in methods]
+        columns = [column for each in figures for column in each.values()]
+        rows = [[str(k), *map(number, row)] for k, row in enumerate(zip(*columns, strict=True), 1)]
+        groups = [("", 1), *((METHODS[name].title, len(figures[0])) for name in methods)]
+        header = ["k", *(name for each in figures for name in each)]
+        yield Table(header, rows, "" if start else caption, groups)
 
 
 def _figures(lengths: FixedLengths) -> dict[str, list[float]]:
@@ -124,8 +119,9 @@ def _short_classes(plan: Plan) -> list[Block]:
     if not short:
         return [heading, Paragraph("None.")]
     rows = [[each.label, f"{each.rows:,}", number(each.hit_rate)] for each in short[:WORST_SHOWN]]
-    caption = f"The worst {WORST_SHOWN} of {len(short):,}; --json has all."
-    return [heading, Table(["Class", "Rows", "Hit rate"], rows, caption * (len(short) > len(rows)))]
+    is_cut = len(short) > len(rows)
+    caption = f"The worst {WORST_SHOWN} of {len(short):,}; --json has all." if is_cut else ""
+    return [heading, Table(["Class", "Rows", "Hit rate"], rows, caption)]
 
 
 def draw_hit_rates(plan: Plan, axes: "Axes") -> None:
@@ -164,26 +160,19 @@ def _label(axes: "Axes", quantity: str, title: str, legend_at: Any = "best") -> 
     axes.legend(loc=legend_at)
 
 
-def choice_blocks(plan: Plan) -> list[Block]:
+def _choice_blocks(plan: Plan) -> list[Block]:
     overall, by_class = _shortest(plan, per_class=False), _shortest(plan, per_class=True)
-    advice = [
-        (
-            "Shortest overall",
-            _choice_advice(plan, overall, "no choice met the target; try a larger -k"),
-        ),
-        (
-            "Shortest by class",
-            _choice_advice(plan, by_class, "too few rows, or no choice met the target"),
-        ),
-    ]
-    blocks: list[Block] = [Heading("A length for each row"), choices_table(plan), Facts(advice)]
+    any_class = _training(plan, overall, "no choice met the target; try a larger -k")
+    each_class = _training(plan, by_class, "too few rows, or no choice met the target")
+    advice = Facts([("Shortest overall", any_class), ("Shortest by class", each_class)])
+    blocks: list[Block] = [Heading("A length for each row"), _choices_table(plan), advice]
     if overall is not None:
         table = coverage_table(overall.coverage_by_class, plan.confidence)
         blocks += [Heading("Coverage by class with the shortest overall, worst first"), table]
     return blocks
 
 
-def choices_table(plan: Plan) -> Table:
+def _choices_table(plan: Plan) -> Table:
     columns = ["Promise", "Calibration", "Method", "Length", "Coverage", "Worst class", "Note"]
     rows = [
         [
@@ -227,19 +216,17 @@ def _is_usable(plan: Plan, choice: Choice) -> bool:
     return is_met and choice.out_of_reach < 50 and not all_pooled
 
 
-def _choice_advice(plan: Plan, choice: Choice | None, otherwise: str) -> str:
+def _training(plan: Plan, choice: Choice | None, otherwise: str) -> str:
     if choice is None:
         return otherwise
     settings = plan.evaluation.settings
     flags = ["--confidence", f"{plan.confidence:.10g}", "--method", choice.method]
-    flags += ["-k", str(choice.k), *["--per-class"] * choice.per_class]
+    flags += ["-k", str(choice.k)]
+    flags += ["--per-class"] if choice.per_class else []
     if choice.calibration == "cv":
+        flags += ["--calibration", "cv"]
         # The default number of folds may be more than there are groups or times.
-        flags += [
-            "--calibration",
-            "cv",
-            *["-x", str(settings.folds)] * (settings.folds is not None),
-        ]
+        flags += [] if settings.folds is None else ["-x", str(settings.folds)]
     if settings.split in column_splits().values():
         flags += [f"--{settings.split}", str(settings.split_column)]
     return f"train {shlex.join(flags)}"

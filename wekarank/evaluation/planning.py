@@ -6,25 +6,12 @@ from dataclasses import asdict, dataclass, replace
 from numbers import Real
 from typing import Any
 
-from wekarank.cascade.learner import Learner, choose_learner
+from wekarank.cascade.learner import choose_learner
 from wekarank.cascade.methods import BENCHMARK, CASCADE
 from wekarank.cascade.splits import DrawnOnce, check_column_arguments
-from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import as_dataset
-from wekarank.evaluation.list_choices import (
-    Choice,
-    candidates_for,
-    halves_of,
-    try_on_folds,
-    try_on_half,
-)
-from wekarank.evaluation.list_lengths import (
-    FixedLengths,
-    ListTrial,
-    fixed_lengths,
-    run_trials,
-    summarise_trials,
-)
+from wekarank.evaluation.list_choices import Choice, try_on_folds, try_on_halves
+from wekarank.evaluation.list_lengths import FixedLengths, ListTrial, fixed_lengths
 from wekarank.evaluation.result import Evaluation
 from wekarank.evaluation.validation import cross_validate, refuse_labels_as_k
 from wekarank.metrics.lists import list_length
@@ -35,6 +22,7 @@ from wekarank.support.checks import share, whole_number
 from wekarank.support.errors import InputError, argument, either
 from wekarank.support.run import Progress, running, stage
 
+DEFAULT_CONFIDENCE = 0.95
 DEFAULT_HALVES = 2
 MAX_HALVES = 1000
 
@@ -168,7 +156,7 @@ def plan(
     data: Any,
     k: int | None = None,
     *,
-    confidence: float = 0.95,
+    confidence: float = DEFAULT_CONFIDENCE,
     crew_cost: float | None = None,
     miss_cost: float | None = None,
     halves: int = DEFAULT_HALVES,
@@ -233,7 +221,7 @@ def plan(
         if halves:
             base = choose_learner(learner, filters=filters)
             with stage(1, steps):
-                choices, lists = _try_on_halves(base, data, result, confidence, halves)
+                choices, lists = try_on_halves(base, data, result, confidence, halves)
             with stage(2, steps):
                 choices += try_on_folds(base, data, result, confidence)
     if splitter is not None:
@@ -265,20 +253,6 @@ def _short_classes(result: Evaluation, k: int, confidence: float) -> list[ShortC
     entries = map(ShortClass, metrics.classes, metrics.class_counts.tolist(), rates)
     short = [entry for entry in entries if entry.rows and entry.hit_rate < 100 * confidence - 1e-9]
     return sorted(short, key=lambda entry: entry.hit_rate)
-
-
-def _try_on_halves(
-    learner: Learner, data: Dataset, result: Evaluation, confidence: float, count: int
-) -> tuple[list[Choice], dict[str, ListTrial] | None]:
-    candidates, outcomes, is_tried = candidates_for(result, confidence, "holdout"), [], False
-    for at, half in enumerate(halves_of(data, result.settings, count, confidence)):
-        with stage(at, count):
-            rankings, is_tried = try_on_half(learner, candidates, half), True
-        for each, ranking in zip(candidates, rankings, strict=True):
-            if each.recipe.method == CASCADE and not each.recipe.per_class:
-                outcomes.append(run_trials(ranking, half.test.y, confidence, half.draws))
-    choices = [each.choice() for each in candidates] if is_tried else []
-    return choices, summarise_trials(outcomes) if outcomes else None
 
 
 def _flat(choice: Choice) -> dict[str, Any]:

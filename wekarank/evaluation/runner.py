@@ -16,7 +16,7 @@ from wekarank.cascade.out_of_fold import Entrant, Fold, joined_rankings, out_of_
 from wekarank.cascade.reductions import Reductions
 from wekarank.data.dataset import Dataset
 from wekarank.data.splitting import Pair
-from wekarank.evaluation.fold_warnings import FoldWatch
+from wekarank.evaluation.fold_warnings import warn_of_folds
 from wekarank.evaluation.result import Evaluation, FoldRecord
 from wekarank.evaluation.settings import EvaluationSettings
 from wekarank.support.errors import InputError, argument, either
@@ -61,10 +61,7 @@ def run_evaluation(
             reductions=reductions,
         )
     )
-    watch = FoldWatch(train, tested, settings)
-    for fold in folds:
-        watch.see((fold.train, fold.test))
-    watch.warn()
+    warn_of_folds([(fold.train, fold.test) for fold in folds], train, tested, settings)
 
     records = tuple(_record(fold, places, data, train, settings) for fold in folds)
     rows = np.concatenate([fold.test for fold in folds])

@@ -4,13 +4,11 @@ import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from wekarank.batch import tables
-from wekarank.batch.comparison import Comparison, Contender
+from wekarank.batch import sections
+from wekarank.batch.comparison import Comparison, Contender, at_level
 from wekarank.batch.data_sets import BUNDLED, IN_MEMORY
-from wekarank.batch.plan import NO_REDUCTION, BatchPlan
-from wekarank.batch.plots import curves_plot, folds_plot, ranks_plot, sweeps_plot
+from wekarank.batch.plots import curves_plot, sweeps_plot
 from wekarank.batch.results import BatchResults
-from wekarank.cascade.methods import BENCHMARK, METHODS
 from wekarank.data.bundled import bundled_names
 from wekarank.render.document import (
     ABSENT,
@@ -40,31 +38,31 @@ def batch_report(
     if comparison.columns:
         blocks += _leaderboard(comparison)
         blocks += sweeps_plot(comparison) if plots else []
-        blocks += _against_benchmark(comparison, brief=brief)
-        blocks += [curves_plot(comparison)] if plots and comparison.metric_row.by_level else []
-        blocks += _by_data_set(comparison, brief=brief, deviations=deviations)
-        blocks += _fold_by_fold(comparison, plots=plots)
-        blocks += _against_full_data(comparison, brief=brief)
-        blocks += _between_learners(comparison, deviations=deviations)
+        blocks += sections.against_benchmark(comparison, brief=brief)
+        if plots and comparison.metric_row.by_level:
+            blocks.append(curves_plot(comparison, by_fold=False))
+        in_full = [] if brief else comparison.levels[:_LEVELS_IN_FULL]
+        for level in sorted({comparison.level, *in_full}):
+            blocks += sections.by_data_set(comparison, level, deviations=deviations)
+        blocks += sections.by_fold(comparison, plots=plots)
+        blocks += sections.against_full_data(comparison, brief=brief)
+        blocks += sections.against_baseline(comparison, deviations=deviations)
     if comparison.against_baseline or (comparison.columns and not brief):
-        blocks += _ranks(comparison, plots=plots)
+        blocks += sections.ranks(comparison, plots=plots)
     if comparison.columns and not brief:
-        blocks += [Heading("Sizes and times"), *tables.costs(comparison)]
+        blocks += [Heading("Sizes and times"), sections.costs(comparison)]
     if not brief:
-        blocks += [Heading("Learners"), _commands(results.plan)]
+        commands = {scheme.learner: scheme.command for scheme in results.plan.schemes}
+        blocks += [Heading("Learners"), Facts(list(commands.items()))]
         blocks += [Heading("Data sets"), _data_sets(results)]
     return Report("Batch results", blocks)
 
 
-def notebook_results(results: BatchResults) -> Report:
-    return notebook_comparison(Comparison(results))
-
-
-def notebook_comparison(comparison: Comparison) -> Report:
+def notebook_report(comparison: Comparison) -> Report:
     results = comparison.results
     blocks = [_settings(results), *_caveats(comparison), *_gaps(results, brief=True)]
     if comparison.leaderboard:
-        table = tables.leaderboard(comparison, _PAIRS_IN_A_NOTEBOOK)
+        table = sections.leaderboard(comparison, _PAIRS_IN_A_NOTEBOOK)
         blocks += [Heading(table.title), table]
     return Report("", blocks)
 
@@ -119,7 +117,7 @@ def _settings(results: BatchResults) -> Facts:
     lengths, modes = each(s.k_text for s in plan.schemes), each(s.mode for s in plan.schemes)
     splits = (plan.splitting(scheme.folds).describe_split() for scheme in plan.schemes)
     split = each(text.removesuffix(f", seed {plan.seed}") for text in splits)
-    reduces = list(reductions) != [NO_REDUCTION]
+    reduces = any(scheme.reduce for scheme in plan.schemes)
     pairs = [
         ("Batch", f"{counted(len(plan.datasets), 'data set')} × {learners}"),
         ("Filters", "; ".join(plan.filters)),
@@ -169,11 +167,11 @@ def _gaps(results: BatchResults, *, brief: bool) -> list[Block]:
 
 
 def _leaderboard(comparison: Comparison) -> Iterator[Block]:
-    yield Heading(f"Leaderboard{tables.at_level(comparison)}")
+    yield Heading(f"Leaderboard{at_level(comparison)}")
     if not (board := comparison.leaderboard):
         yield Paragraph("No data set has results for every pair, so none can be called the best.")
         return
-    yield tables.leaderboard(comparison)
+    yield sections.leaderboard(comparison)
     doubt = (
         f"The best of {len(board):,} was chosen on these same folds, so its figure is optimistic: "
         "confirm it on other rows. "
@@ -185,15 +183,14 @@ def _leaderboard(comparison: Comparison) -> Iterator[Block]:
 def _training(results: BatchResults, column: Contender) -> str:
     plan, scheme = results.plan, results.plan.schemes[column.scheme]
     k = min(scheme.k, max(facts.classes for facts in results.data.values()))
-    reduction = None if scheme.reduction == NO_REDUCTION else scheme.reduction
     if not scheme.is_weka:
-        reduce = f", reduce={reduction!r}" if reduction else ""
+        reduce = f", reduce={scheme.reduce!r}" if scheme.reduce else ""
         return f"CascadeRanker({scheme.text}, k={k}, method={column.method!r}{reduce}).fit(X, y)"
     words = ["wekarank", "train", "-t", _only_file(results) or "DATA", "-W", scheme.text]
     words += [word for line in plan.filters for word in ("-F", line)]
     words += ["--method", column.method, "-k", str(k), *plan.read_flags]
     words += [] if plan.split_column is None else ["--ignore", str(plan.split_column)]
-    words += ["--reduce", reduction] if reduction else []
+    words += ["--reduce", scheme.reduce] if scheme.reduce else []
     return shlex.join([*words, "-d", "best.model"])
 
 
@@ -202,58 +199,6 @@ def _only_file(results: BatchResults) -> str | None:
     if others or (origin := results.data[0].file) == IN_MEMORY:
         return None
     return origin if origin != BUNDLED else name if name in bundled_names() else None
-
-
-def _against_benchmark(comparison: Comparison, *, brief: bool) -> Iterator[Block]:
-    levels = [comparison.level] if brief and len(comparison.methods) > 2 else comparison.levels
-    shown = [each for each in comparison.against_benchmark if each.level in levels]
-    for method in comparison.methods:
-        if contests := [each for each in shown if each.column.method == method]:
-            sides = METHODS[BENCHMARK].title, METHODS[method].title
-            table = tables.summary(comparison, contests, sides)
-            yield from (Heading(table.title), table)
-    yield from tables.why_untested(comparison, shown)
-
-
-def _by_data_set(comparison: Comparison, *, brief: bool, deviations: bool) -> Iterator[Block]:
-    shown = {comparison.level, *([] if brief else comparison.levels[:_LEVELS_IN_FULL])}
-    for level in sorted(shown):
-        if parts := list(tables.by_data_set(comparison, level, deviations=deviations)):
-            yield Heading(parts[0].title)
-            yield from parts
-
-
-def _fold_by_fold(comparison: Comparison, *, plots: bool) -> Iterator[Block]:
-    if comparison.results.plan.split_kind.is_ordered:
-        parts = list(tables.by_fold(comparison))
-        yield Heading(parts[0].title)
-        yield from [folds_plot(comparison)] if plots else []
-        yield from parts
-
-
-def _against_full_data(comparison: Comparison, *, brief: bool) -> Iterator[Block]:
-    if contests := comparison.against_full_data:
-        yield Heading("Reduced against full data")
-        yield tables.summary(comparison, contests, ("Full", "Reduced"))
-        yield from tables.why_untested(comparison, contests)
-        yield from tables.costs(comparison) if brief else [tables.reductions(comparison)]
-
-
-def _between_learners(comparison: Comparison, *, deviations: bool) -> Iterator[Block]:
-    if contests := comparison.against_baseline:
-        parts = list(tables.against_baseline(comparison, deviations=deviations))
-        yield from [Heading(parts[0].title), *parts, *tables.why_untested(comparison, contests)]
-
-
-def _ranks(comparison: Comparison, *, plots: bool) -> Iterator[Block]:
-    yield Heading(f"Ranks across data sets{tables.at_level(comparison)}")
-    yield from tables.ranks(comparison)
-    if plots and comparison.ranks.test is not None:
-        yield ranks_plot(comparison)
-
-
-def _commands(plan: BatchPlan) -> Facts:
-    return Facts(list({scheme.learner: scheme.command for scheme in plan.schemes}.items()))
 
 
 def _data_sets(results: BatchResults) -> Table:

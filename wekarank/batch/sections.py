@@ -1,14 +1,15 @@
-"""The tables of a batch's report."""
+"""The sections of a batch's report that compare its learners and methods, with their tables."""
 
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 import numpy as np
 
-from wekarank.batch.comparison import Comparison, Contender, Contest
+from wekarank.batch.comparison import Comparison, Contender, Contest, at_level
+from wekarank.batch.plots import curves_plot, ranks_plot
 from wekarank.batch.significance import FEWEST_FOR_FRIEDMAN, fewest_for_wilcoxon
 from wekarank.cascade.methods import BENCHMARK, CASCADE, METHODS
-from wekarank.render.document import ABSENT, Block, Paragraph, Table, number
+from wekarank.render.document import ABSENT, Block, Heading, Paragraph, Table, number
 from wekarank.support.errors import counted
 
 #: The characters that learners' columns may take. Further learners go on in another table.
@@ -16,19 +17,8 @@ _ROOM = 76
 #: Demšar's rule of thumb for trusting Friedman's chi-square.
 _ENOUGH_FOR_CHI_SQUARE = 11
 _FOLDS_ACROSS = 10
-_TIMES = {"reduce_seconds": "Reduce", "train_seconds": "Train", "predict_seconds": "Predict"}
-
-
-def measure(comparison: Comparison) -> str:
-    """The metric with its unit, to begin a caption."""
-    row = comparison.metric_row
-    unit = {"": "", "%": " in percent"}.get(row.unit, f" in {row.unit}")
-    return row.title + unit + ("" if row.higher_is_better else " (lower is better)")
-
-
-def at_level(comparison: Comparison, level: int | None = None) -> str:
-    """To end a heading."""
-    return f", top {level or comparison.level}" if comparison.metric_row.by_level else ""
+_SPENT = ("Rows", "Attributes", "Reduce", "Train", "Predict")
+_SPENT_GROUPS = (("Trained on", 2), ("CPU ms a fold", 3))
 
 
 def leaderboard(comparison: Comparison, most: int | None = None) -> Table:
@@ -52,7 +42,7 @@ def leaderboard(comparison: Comparison, most: int | None = None) -> Table:
         where = f"as the mean over {len(datasets):,} data sets"
     if len(datasets) < len(names):
         where += f" (of {len(names):,}; the others lack some pair's figure here)"
-    caption = f"{measure(comparison)}, {where}. CPU ms are for one fold"
+    caption = f"{_measure(comparison)}, {where}. CPU ms are for one fold"
     caption += ", and higher for what ran while Java warmed up."
     caption += " Tests are against the best." if tests else ""
     if "t-test" in tests:
@@ -77,30 +67,25 @@ def _tests_against_best(comparison: Comparison) -> dict[str, list[str]]:
     return {name: ["", *cells] for name, cells in tests.items()}
 
 
-def summary(comparison: Comparison, contests: Sequence[Contest], sides: tuple[str, str]) -> Table:
-    """A row for each contest. ``sides`` names the base and what is tested against it."""
-    row, rows = comparison.metric_row, []
-    for contest in contests:
-        base = fmean(pairing.base for pairing in contest.pairings.values())
-        value = fmean(pairing.value for pairing in contest.pairings.values())
-        label = [_scheme(comparison, contest.column), *[str(contest.level)] * row.by_level]
-        means = [_figure(comparison, base), _figure(comparison, value)]
-        means.append(_figure(comparison, value - base, signed=True))
-        tallies = [_tally(contest.plain), _tested(contest), _p(contest.wilcoxon_p)]
-        rows.append([*label, str(len(contest.pairings)), *means, *tallies])
-    labels = ["Learner", *["Top"] * row.by_level, "Sets"]
-    difference = "Gain" if row.higher_is_better else "Change"
-    levels = " that have that level. Top is the number of classes listed" if row.by_level else ""
-    return Table(
-        [*labels, *sides, difference, "Any margin", "t-test", "Wilcoxon p"],
-        rows,
-        f"{measure(comparison)}, as the mean over the data sets{levels}.",
-        [("", len(labels) + 3), ("Wins/ties/losses", 2), ("", 1)],
-        f"{sides[1]} against {sides[0].lower()}",
-    )
+def against_benchmark(comparison: Comparison, *, brief: bool) -> Iterator[Block]:
+    levels = [comparison.level] if brief and len(comparison.methods) > 2 else comparison.levels
+    shown = [each for each in comparison.against_benchmark if each.level in levels]
+    for method in comparison.methods:
+        if contests := [each for each in shown if each.column.method == method]:
+            table = _summary(comparison, contests, METHODS[BENCHMARK].title, METHODS[method].title)
+            yield from (Heading(table.title), table)
+    yield from _why_untested(comparison, shown)
 
 
-def by_data_set(comparison: Comparison, level: int, *, deviations: bool) -> Iterator[Table]:
+def against_full_data(comparison: Comparison, *, brief: bool) -> Iterator[Block]:
+    if contests := comparison.against_full_data:
+        yield Heading("Reduced against full data")
+        yield _summary(comparison, contests, "Full", "Reduced")
+        yield from _why_untested(comparison, contests)
+        yield costs(comparison) if brief else _reductions(comparison)
+
+
+def by_data_set(comparison: Comparison, level: int, *, deviations: bool) -> Iterator[Block]:
     """Learners stand side by side, or with more than two methods one below the other."""
     contests = {each.column: each for each in comparison.against_benchmark if each.level == level}
     caption = _captioned(comparison, "its benchmark" if contests else "", deviations=deviations)
@@ -108,13 +93,15 @@ def by_data_set(comparison: Comparison, level: int, *, deviations: bool) -> Iter
     present = [each for each in comparison.leaders if comparison.shared_by([each], level)]
     methods, header = comparison.methods, []
     for name in methods:
-        header += [METHODS[name].title, *[""] * (name != BENCHMARK)]
+        header += [METHODS[name].title] if name == BENCHMARK else [METHODS[name].title, ""]
 
     def grid(leaders: Sequence[Contender]) -> list[list[str]]:
         columns = [Contender(each.scheme, method) for each in leaders for method in methods]
         marked = [column for column in columns if column.method != BENCHMARK]
         return _grid(comparison, columns, level, contests, marked, deviations=deviations)
 
+    if present or len(methods) > 2:
+        yield Heading(title)
     if len(methods) > 2:
         rows = [
             ["" if at else _scheme(comparison, leader), *row]
@@ -129,11 +116,13 @@ def by_data_set(comparison: Comparison, level: int, *, deviations: bool) -> Iter
         caption = caption if deviations else ""
 
 
-def against_baseline(comparison: Comparison, *, deviations: bool) -> Iterator[Table]:
-    contests = {contest.column: contest for contest in comparison.against_baseline}
+def against_baseline(comparison: Comparison, *, deviations: bool) -> Iterator[Block]:
+    if not (contests := {contest.column: contest for contest in comparison.against_baseline}):
+        return
     base, level = comparison.against_baseline[0].base, comparison.level
     caption = _captioned(comparison, "the first column", deviations=deviations)
     title = f"Learners against {comparison.name(base)}{at_level(comparison)}"
+    yield Heading(title)
     for others in _side_by_side(comparison, list(contests), least_width=12):
         rows = _grid(comparison, [base, *others], level, contests, others, deviations=deviations)
         ps = (cell for column in others for cell in (_p(contests[column].wilcoxon_p), ""))
@@ -141,10 +130,16 @@ def against_baseline(comparison: Comparison, *, deviations: bool) -> Iterator[Ta
         names = [cell for column in others for cell in (_leader(comparison, column), "")]
         yield Table(["Data set", _leader(comparison, base), *names], rows, caption, title=title)
         caption = caption if deviations else ""
+    yield from _why_untested(comparison, comparison.against_baseline)
 
 
-def by_fold(comparison: Comparison) -> Iterator[Table]:
-    level = comparison.level
+def by_fold(comparison: Comparison, *, plots: bool) -> Iterator[Block]:
+    if not comparison.results.plan.split_kind.is_ordered:
+        return
+    level, title = comparison.level, f"Fold by fold{at_level(comparison)}"
+    yield Heading(title)
+    if plots:
+        yield curves_plot(comparison, by_fold=True)
     figures = {
         (dataset, column): comparison.fold_values(dataset, column, level).mean(axis=0)
         for dataset in comparison.datasets
@@ -162,27 +157,14 @@ def by_fold(comparison: Comparison) -> Iterator[Table]:
         yield Table(
             ["Data set", "Method", *(str(at + 1) for at in folds)],
             rows,
-            f"{measure(comparison)}. The last fold is the nearest to new rows.",
+            f"{_measure(comparison)}. The last fold is the nearest to new rows.",
             [("", 2), ("Fold", len(folds))],
-            f"Fold by fold{at_level(comparison)}",
+            title,
         )
 
 
-def why_untested(comparison: Comparison, contests: Sequence[Contest]) -> Iterator[Block]:
-    is_whole = all(one.p is not None for each in contests for one in each.pairings.values())
-    if not is_whole and comparison.results.plan.split_kind.is_random:
-        yield Paragraph(
-            "Some pairs have no t-test, and are left out of its tallies: it needs the same number "
-            "of folds on both sides, and a run that both have finished."
-        )
-    if any(contest.wilcoxon_p is None for contest in contests):
-        yield Paragraph(
-            "A dash for p means too few data sets for Wilcoxon's test: it takes "
-            f"{fewest_for_wilcoxon(comparison.alpha)} to reach {comparison.alpha:g}."
-        )
-
-
-def ranks(comparison: Comparison) -> Iterator[Block]:
+def ranks(comparison: Comparison, *, plots: bool) -> Iterator[Block]:
+    yield Heading(f"Ranks across data sets{at_level(comparison)}")
     columns, n_sets = comparison.ranks.columns, len(comparison.ranks.datasets)
     if (test := comparison.ranks.test) is None:
         yield Paragraph(
@@ -203,9 +185,52 @@ def ranks(comparison: Comparison) -> Iterator[Block]:
     order = np.argsort(test.mean_ranks, kind="stable")
     rows = [[comparison.name(columns[at]), number(test.mean_ranks[at])] for at in order]
     yield Table(["Method", "Mean rank"], rows, title=f"Mean ranks{at_level(comparison)}")
+    if plots:
+        yield ranks_plot(comparison)
 
 
-def reductions(comparison: Comparison) -> Table:
+def costs(comparison: Comparison) -> Block:
+    if not (datasets := comparison.shared_by(comparison.columns, 1)):
+        return Paragraph("No data set has results for every learner, so times are not compared.")
+    rows = [
+        [comparison.name(column), *_spent(comparison, datasets, column)]
+        for column in comparison.columns
+    ]
+    return Table(
+        ["Method", *_SPENT],
+        rows,
+        f"Means over the {counted(len(datasets), 'data set')} with results for every learner. "
+        "Times are the CPU time of the threads that did the work.",
+        [("", 1), *_SPENT_GROUPS],
+        "Sizes and times",
+    )
+
+
+def _summary(comparison: Comparison, contests: Sequence[Contest], base: str, rival: str) -> Table:
+    """A row for each contest. ``base`` and ``rival`` name its two sides."""
+    row, rows = comparison.metric_row, []
+    for contest in contests:
+        label = [_scheme(comparison, contest.column)]
+        label += [str(contest.level)] if row.by_level else []
+        theirs = fmean(pairing.base for pairing in contest.pairings.values())
+        ours = fmean(pairing.value for pairing in contest.pairings.values())
+        means = [_figure(comparison, theirs), _figure(comparison, ours)]
+        means.append(_figure(comparison, ours - theirs, signed=True))
+        tallies = [_tally(contest.plain), _tested(contest), _p(contest.wilcoxon_p)]
+        rows.append([*label, str(len(contest.pairings)), *means, *tallies])
+    labels = ["Learner", "Top", "Sets"] if row.by_level else ["Learner", "Sets"]
+    difference = "Gain" if row.higher_is_better else "Change"
+    levels = " that have that level. Top is the number of classes listed" if row.by_level else ""
+    return Table(
+        [*labels, base, rival, difference, "Any margin", "t-test", "Wilcoxon p"],
+        rows,
+        f"{_measure(comparison)}, as the mean over the data sets{levels}.",
+        [("", len(labels) + 3), ("Wins/ties/losses", 2), ("", 1)],
+        f"{rival} against {base.lower()}",
+    )
+
+
+def _reductions(comparison: Comparison) -> Table:
     level = comparison.level
     contests = {each.column: each for each in comparison.against_full_data if each.level == level}
     rows = []
@@ -213,49 +238,51 @@ def reductions(comparison: Comparison) -> Table:
         for column in comparison.leaders:
             if (value := comparison.value(dataset, column, level)) is not None:
                 label = comparison.results.plan.datasets[dataset], _scheme(comparison, column)
-                spent = comparison.spent([dataset], column)
                 mark = _mark(contests.get(column), dataset)
                 figure = _figure(comparison, value)
-                rows.append([*label, figure, mark, *_sizes(spent), *_times(spent)])
+                rows.append([*label, figure, mark, *_spent(comparison, [dataset], column)])
     methods = " or ".join(dict.fromkeys(column.method for column in comparison.leaders))
     heading = f"Top {level}" if comparison.metric_row.by_level else "Figure"
     return Table(
-        ["Data set", "Learner", heading, "", "Rows", "Attributes", *_TIMES.values()],
+        ["Data set", "Learner", heading, "", *_SPENT],
         rows,
         f"The {methods}. {_captioned(comparison, 'on the full data')}".strip(),
-        [("", 4), ("Trained on", 2), ("CPU ms a fold", 3)],
+        [("", 4), *_SPENT_GROUPS],
         "Reductions by data set",
     )
 
 
-def costs(comparison: Comparison) -> Iterator[Block]:
-    if not (datasets := comparison.shared_by(comparison.columns, 1)):
-        yield Paragraph("No data set has results for every learner, so times are not compared.")
-        return
-    rows = []
-    for column in comparison.columns:
-        spent = comparison.spent(datasets, column)
-        rows.append([comparison.name(column), *_sizes(spent), *_times(spent)])
-    yield Table(
-        ["Method", "Rows", "Attributes", *_TIMES.values()],
-        rows,
-        f"Means over the {counted(len(datasets), 'data set')} with results for every learner. "
-        "Times are the CPU time of the threads that did the work.",
-        [("", 1), ("Trained on", 2), ("CPU ms a fold", 3)],
-        "Sizes and times",
-    )
+def _why_untested(comparison: Comparison, contests: Sequence[Contest]) -> Iterator[Block]:
+    is_whole = all(one.p is not None for each in contests for one in each.pairings.values())
+    if not is_whole and comparison.results.plan.split_kind.is_random:
+        yield Paragraph(
+            "Some pairs have no t-test, and are left out of its tallies: it needs the same number "
+            "of folds on both sides, and a run that both have finished."
+        )
+    if any(contest.wilcoxon_p is None for contest in contests):
+        yield Paragraph(
+            "A dash for p means too few data sets for Wilcoxon's test: it takes "
+            f"{fewest_for_wilcoxon(comparison.alpha)} to reach {comparison.alpha:g}."
+        )
+
+
+def _measure(comparison: Comparison) -> str:
+    """The metric with its unit, to begin a caption."""
+    row = comparison.metric_row
+    unit = {"": "", "%": " in percent"}.get(row.unit, f" in {row.unit}")
+    return row.title + unit + ("" if row.higher_is_better else " (lower is better)")
 
 
 def _figure(comparison: Comparison, value: float | None, *, signed: bool = False) -> str:
     return number(value, comparison.metric_row.decimals, signed=signed)
 
 
-def _sizes(spent: dict[str, float]) -> list[str]:
-    return [f"{spent['training_rows']:,.0f}", f"{spent['training_attributes']:,.1f}"]
-
-
-def _times(spent: dict[str, float]) -> list[str]:
-    return [f"{1000 * spent[name]:,.1f}" if spent[name] else ABSENT for name in _TIMES]
+def _spent(comparison: Comparison, datasets: Sequence[int], column: Contender) -> list[str]:
+    """The cells under `_SPENT`."""
+    spent = comparison.spent(datasets, column)
+    sizes = f"{spent['training_rows']:,.0f}", f"{spent['training_attributes']:,.1f}"
+    times = spent["reduce_seconds"], spent["train_seconds"], spent["predict_seconds"]
+    return [*sizes, *(f"{1000 * seconds:,.1f}" if seconds else ABSENT for seconds in times)]
 
 
 def _grid(
@@ -303,7 +330,7 @@ def _captioned(comparison: Comparison, base: str, *, deviations: bool = False) -
     """``base`` is what the marks compare with, if there are any."""
     parts = []
     if deviations:
-        parts.append(f"{measure(comparison)}, ± the standard deviation over all runs' folds.")
+        parts.append(f"{_measure(comparison)}, ± the standard deviation over all runs' folds.")
     if base and comparison.results.plan.split_kind.is_random:
         parts.append(
             f"v marks a result significantly better than {base}, and * one significantly worse "
