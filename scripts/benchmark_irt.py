@@ -40,11 +40,9 @@ from harness import (
 )
 
 from tests.irt.simulation import simulate
-from wekarank import InputError, evaluate, read, replicate_irt
-from wekarank.evaluation import panel as responses
-from wekarank.irt import Responses, Settings, estimate, run_trials
+from wekarank import InputError, cross_validated_responses, evaluate, read, replicate_irt
+from wekarank.irt import Responses, Settings, estimate, panel_responses, run_trials
 from wekarank.irt._evolution import split_rows
-from wekarank.irt.panel_responses import mislabel_scores
 from wekarank.replications.irt import find_banknote
 
 SEEDS = range(1, 11)
@@ -168,8 +166,10 @@ def reference_set(folder, name, most_rows=None):
 
 
 def flagged_by_each_rule(data):
-    with mock.patch.object(responses, "mislabel_scores", wraps=mislabel_scores) as spy:
-        panel = responses.cross_validated_responses(data)
+    # cleanlab needs the panel's probabilities, which the responses do not keep.
+    scorer = panel_responses.mislabel_scores
+    with mock.patch.object(panel_responses, "mislabel_scores", wraps=scorer) as spy:
+        panel = cross_validated_responses(data)
     bare = estimate(Responses(panel.correct, panel.respondents))
     flagged = {
         "score": estimate(panel).suspects,

@@ -107,9 +107,9 @@ def live(options):
     from sklearn.tree import DecisionTreeClassifier
 
     ranker, fresh = wr.load(warm_model(options)), wr.generate("network", rows=5000, seed=2)
-    stored = set(ranker._cascade.trained_sets())
+    stored = set(ranker._ranker.trained_sets())
     # A row's first two classes name the only other models that it needs.
-    heads = ranker._cascade.rank(fresh, 2).lists.tolist()
+    heads = ranker._ranker.rank(fresh, 2).lists.tolist()
     is_served = [{frozenset(head[:1]), frozenset(head)} <= stored for head in heads]
     share = 100 * float(np.mean(is_served))
     yield at_least(
@@ -125,13 +125,13 @@ def live(options):
     def each_rows_seconds(way, inputs):
         return [timed(partial(way, row), time.perf_counter)[1] for row in inputs]
 
-    trained = ranker._cascade.models.cost.models
+    trained = ranker._ranker.models.cost.models
     seconds = by_turns(
         lambda: each_rows_seconds(ranker.rank, records),
         lambda: each_rows_seconds(tree.predict, frames),
         turns=5,
     )
-    assert ranker._cascade.models.cost.models == trained
+    assert ranker._ranker.models.cost.models == trained
     ours, theirs = (1000 * np.median(each) for each in seconds)
     times = f"{ours:.2f} ms against {theirs:.2f} ms"
     yield at_most(f"One row, cascade / tree ({times})", ours / theirs, 2)

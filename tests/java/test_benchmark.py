@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from scripts.harness import Failed, at_least, at_most, bundled, measure
+from scripts.harness import ROOT, Failed, at_least, at_most, bundled, measure
 from scripts.speed import sides
 from scripts.speed.parts import agreement
 from scripts.speed.sides import Answer, Bench, Work
 from tests.java.toolkit import J48, WEKA_JAR
 
+SCRIPTS = sorted([*ROOT.glob("scripts/benchmark_*.py"), *ROOT.glob("scripts/check_*.py")])
 WORK = Work((bundled("iris"),), (J48,), k=2, folds=2)
 ANSWER = Answer([50.0, 100.0], [50.0, 75.0], 3, [[0, 1], [0, 2]])
 
@@ -29,6 +30,11 @@ ANSWER = Answer([50.0, 100.0], [50.0, 75.0], 3, [[0, 1], [0, 2]])
 def test_any_difference_in_the_answers_is_a_miss(changes, verdicts):
     checks = agreement("part", WORK, [ANSWER], [replace(ANSWER, **changes)])
     assert [check.verdict for check in checks] == verdicts
+
+
+@pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.name)
+def test_a_script_finds_all_that_it_imports(script):
+    assert measure([sys.executable, script, "--help"]).out.startswith("usage:")
 
 
 def test_verdicts():
