@@ -89,7 +89,8 @@ def weka_reader():
 
     def load(path):
         loader.setFile(file(path))
-        return loader.getDataSet().numInstances()
+        # JPype's own integer cannot be unpickled by the parent, which runs no Java.
+        return int(loader.getDataSet().numInstances())
 
     return load
 

@@ -5,24 +5,24 @@
 A case is a simulated data set and a choice of options, with three models. Exits 1 if any differs.
 """
 
-import argparse
 import sys
 import warnings
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from harness import argument_parser, parse
+
 from tests.java.differential import LINES, compare_on_simulated
 from wekarank import WekarankWarning
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("parts", nargs="*", default=list(LINES), metavar="PART")
+    parser = argument_parser(__doc__)
     parser.add_argument("--cases", type=int, default=2000, help="for each part [default: 2000]")
     parser.add_argument("--rows", type=int, default=200, help="the most in a set [default: 200]")
     parser.add_argument("--first-seed", type=int, default=0)
-    chosen = parser.parse_args()
+    chosen = parse(parser, LINES)
     warnings.simplefilter("ignore", WekarankWarning)
     seeds = range(chosen.first_seed, chosen.first_seed + chosen.cases)
     has_failed = False
