@@ -3,8 +3,7 @@ from hypothesis import given
 
 from tests.data.tables import FIXTURES, assert_same, datasets
 from tests.weka_oracle import J
-from wekarank import InputError, read
-from wekarank.bridge.wrappers import from_instances, to_instances
+from wekarank import InputError, from_instances, read, to_instances
 
 
 @given(data=datasets())

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from wekarank.bridge.jvm import java_class, max_heap_bytes
+from wekarank.bridge.jvm import class_name, java_class, java_runtime, max_heap_bytes, simple_name
 from wekarank.bridge.launch import JavaSettings
 from wekarank.support.errors import HeapError, WekarankError, either
 from wekarank.support.run import check_cancelled, interruptible
@@ -48,7 +48,7 @@ def java_call(reword: Callable[[Any], WekarankError] | None = None) -> Iterator[
 def cause_of(error: Any) -> str:
     """A Java exception's first line, with no full stop."""
     lines = [line.strip() for line in str(error.getMessage() or "").splitlines() if line.strip()]
-    kind = str(error.getClass().getSimpleName())
+    kind = simple_name(error)
     if not lines:
         return kind
     return (lines[0] if is_deliberate(error) else f"{kind}: {lines[0]}").rstrip(".!: ")
@@ -56,7 +56,7 @@ def cause_of(error: Any) -> str:
 
 def is_deliberate(error: Any) -> bool:
     """Whether this is the kind of exception with which Weka's code refuses something."""
-    name = str(error.getClass().getName())
+    name = class_name(error)
     plain = ("java.lang.Exception", "java.lang.IllegalArgumentException")
     return name in plain or name.startswith("weka.")
 
@@ -82,7 +82,7 @@ def exit_as_failure() -> Iterator[None]:
         # Weka's own learners never exit.
         yield
         return
-    runtime = java_class("java.lang.Runtime").getRuntime()
+    runtime = java_runtime()
     with _lock:
         if not _callers:
             runtime.addShutdownHook(_exit_hook())
@@ -108,7 +108,7 @@ def _exit_hook() -> Any:
         return handles.insertArguments(found, 0, target, argument)
 
     say = call(java_class("java.lang.System").err, "println", jpype.JString, _EXIT_MESSAGE)
-    halt = call(java_class("java.lang.Runtime").getRuntime(), "halt", jpype.JInt, jpype.JInt(1))
+    halt = call(java_runtime(), "halt", jpype.JInt, jpype.JInt(1))
     task = java_class("java.lang.invoke.MethodHandleProxies").asInterfaceInstance(
         java_class("java.lang.Runnable").class_, handles.foldArguments(halt, say)
     )

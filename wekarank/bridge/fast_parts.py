@@ -5,7 +5,6 @@ whatever it does not cover goes to stock Weka.
 """
 
 import functools
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from wekarank.bridge.calls import java_call
-from wekarank.bridge.instances import JavaRows, load_table
+from wekarank.bridge.instances import JavaRows, blocks, dense_values, load_table
 from wekarank.bridge.jvm import java_class, versions
 from wekarank.bridge.launch import JavaSettings
 from wekarank.bridge.learner import WekaLearner, WekaModel
@@ -27,8 +26,6 @@ PROVEN_WEKA = "3.9.7"
 #: Both are built by ``scripts/build-jars``.
 JAR = Path(__file__).with_name("jars") / "fast-parts.jar"
 WEKA_PACKAGE = JAR.with_name("cascadeRanker.zip")
-
-_ROWS_PER_CALL = 2048
 
 AnyLearner = TypeVar("AnyLearner")
 
@@ -90,10 +87,8 @@ class _Table:
         if data.is_sparse:
             return self.stock.subset()
         instances = load_table(data.take(np.arange(0))).subset()
-        for block in _blocks(data.n_rows):
-            values = np.array(data.values[block], order="C")
-            if self.hides_class:
-                values[:, data.class_index] = np.nan
+        for block in blocks(data.n_rows):
+            values = dense_values(data, block, data.class_index if self.hides_class else None)
             weights = np.array(data.weights[block])
             _part_class("Table").addRows(instances, *map(jpype.JArray.of, (values, weights)))
         return instances
@@ -149,7 +144,7 @@ class _FastModel:
         # Each row's probabilities, and then its pick.
         answers = np.empty((len(rows), len(table.data.classes) + 1))
         with java_call():
-            for block in _blocks(len(rows)):
+            for block in blocks(len(rows)):
                 flat = part.answer(self.classifier, table.java, _java_ints(rows[block]))
                 answers[block] = np.asarray(flat).reshape(-1, answers.shape[1])
         probabilities = usable_probabilities(answers[:, :-1].copy(), self.learner.stock.name)
@@ -195,10 +190,6 @@ def _add_jar() -> None:
             f"{either('configure_java(stock_weka=True)', '--stock-weka')}."
         )
     jpype.addClassPath(JAR)
-
-
-def _blocks(count: int) -> Iterator[slice]:
-    return (slice(start, start + _ROWS_PER_CALL) for start in range(0, count, _ROWS_PER_CALL))
 
 
 def _java_ints(rows: Ints) -> Any:

@@ -1,6 +1,7 @@
 """From a Dataset to Weka's rows. Numbers cross as doubles, never as text, so nothing is rounded."""
 
 import functools
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,10 +12,11 @@ from wekarank.bridge.calls import java_call
 from wekarank.bridge.jvm import java_class
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
-from wekarank.support.arrays import Ints
+from wekarank.support.arrays import Floats, Ints
 from wekarank.support.run import check_cancelled
 
 _ROWS_PER_BLOCK = 4096
+_ROWS_PER_CALL = 2048
 
 
 @dataclass(frozen=True)
@@ -67,20 +69,29 @@ def load_table(data: Dataset, *, hide_class: bool = False) -> JavaRows:
         header = declare(data.attributes, data.class_index, data.relation)
         rows = np.empty(data.n_rows, dtype=object)
         build = _sparse_rows if data.is_sparse else _dense_rows
-        for start in range(0, data.n_rows, _ROWS_PER_BLOCK):
+        for block in blocks(data.n_rows, _ROWS_PER_BLOCK):
             check_cancelled()
-            block = slice(start, start + _ROWS_PER_BLOCK)
             made = build(data, block, data.class_index if hide_class else None)
             rows[block] = np.fromiter(made, dtype=object, count=len(made))
         return JavaRows(data, header, rows, hide_class)
 
 
-def _dense_rows(data: Dataset, block: slice, hidden: int | None) -> list[Any]:
-    import jpype
+def blocks(count: int, size: int = _ROWS_PER_CALL) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, count, size))
 
+
+def dense_values(data: Dataset, block: slice, hidden: int | None) -> Floats:
+    """A copy that Java can take whole, in which the ``hidden`` column is missing."""
     values = np.array(data.values[block], order="C")
     if hidden is not None:
         values[:, hidden] = np.nan
+    return values
+
+
+def _dense_rows(data: Dataset, block: slice, hidden: int | None) -> list[Any]:
+    import jpype
+
+    values = dense_values(data, block, hidden)
     make = java_class("weka.core.DenseInstance")
     return list(map(make, data.weights[block].tolist(), jpype.JArray.of(values)))
 

@@ -129,6 +129,14 @@ def java_class(name: str) -> Any:
     return _load_class(name)
 
 
+def class_name(instance: Any) -> str:
+    return str(instance.getClass().getName())
+
+
+def simple_name(instance: Any) -> str:
+    return str(instance.getClass().getSimpleName())
+
+
 def versions() -> dict[str, str]:
     return {
         "weka": str(java_class("weka.core.Version").VERSION),
@@ -136,23 +144,23 @@ def versions() -> dict[str, str]:
     }
 
 
+def java_runtime() -> Any:
+    return java_class("java.lang.Runtime").getRuntime()
+
+
 @functools.cache
 def max_heap_bytes() -> int:
-    return int(java_class("java.lang.Runtime").getRuntime().maxMemory())
+    return int(java_runtime().maxMemory())
 
 
 def heap_is_over(share: float) -> bool:
     """Whether live objects fill more than this share of the largest heap."""
-    runtime = java_class("java.lang.Runtime").getRuntime()
-
-    def is_over() -> bool:
-        return bool(runtime.totalMemory() - runtime.freeMemory() > share * runtime.maxMemory())
-
-    if not is_over():
+    runtime = java_runtime()
+    if _used_bytes(runtime) <= share * runtime.maxMemory():
         return False
     # Most of what fills the heap may be garbage, which must not count.
     runtime.gc()
-    return is_over()
+    return bool(_used_bytes(runtime) > share * runtime.maxMemory())
 
 
 class Sweeper:
@@ -162,17 +170,18 @@ class Sweeper:
     """
 
     def __init__(self) -> None:
-        self._runtime = java_class("java.lang.Runtime").getRuntime()
+        self._runtime = java_runtime()
         self._live = 0
 
     def sweep(self) -> None:
         """Collect, once there is enough garbage to be worth a pass over the live objects."""
-        if self._used() - self._live > max(_LEAST_GARBAGE, self._live // 2):
+        if _used_bytes(self._runtime) - self._live > max(_LEAST_GARBAGE, self._live // 2):
             self._runtime.gc()
-            self._live = self._used()
+            self._live = _used_bytes(self._runtime)
 
-    def _used(self) -> int:
-        return int(self._runtime.totalMemory() - self._runtime.freeMemory())
+
+def _used_bytes(runtime: Any) -> int:
+    return int(runtime.totalMemory() - runtime.freeMemory())
 
 
 @functools.cache

@@ -155,7 +155,7 @@ def class_path(settings: JavaSettings) -> list[str]:
 
 def flags(settings: JavaSettings, runtime: Runtime) -> list[str]:
     chosen = list(_ALWAYS)
-    inherited = _inherited_flags()
+    inherited = os.environ.get("JAVA_TOOL_OPTIONS", "") + os.environ.get("_JAVA_OPTIONS", "")
     if not re.search(r"\+Use\w+GC\b", inherited):
         # Java refuses to start with two collectors, so the user's choice stands.
         chosen += ["-XX:+UseParallelGC", *_young_generation(settings, inherited)]
@@ -171,10 +171,6 @@ def flags(settings: JavaSettings, runtime: Runtime) -> list[str]:
 def locale_variables() -> dict[str, str]:
     """Java reads file names in the locale's encoding, so in ASCII it cannot name ``café``."""
     return {"LC_ALL": "C.UTF-8"} if codecs.lookup(locale.getencoding()).name == "ascii" else {}
-
-
-def _inherited_flags() -> str:
-    return os.environ.get("JAVA_TOOL_OPTIONS", "") + os.environ.get("_JAVA_OPTIONS", "")
 
 
 def _young_generation(settings: JavaSettings, inherited: str) -> list[str]:

@@ -10,12 +10,11 @@ import numpy as np
 
 from wekarank.bridge import quirks, serialization
 from wekarank.bridge.calls import cause_of, exit_as_failure, is_deliberate, java_call
-from wekarank.bridge.instances import JavaRows, load_table
-from wekarank.bridge.jvm import heap_is_over, java_class, versions
+from wekarank.bridge.instances import JavaRows, blocks, load_table
+from wekarank.bridge.jvm import class_name, heap_is_over, java_class, simple_name, versions
 from wekarank.bridge.learner_lines import (
     CLASSIFIER,
-    configured,
-    find_class,
+    from_line,
     join_options,
     options_of,
     renamed,
@@ -35,7 +34,6 @@ from wekarank.support.errors import (
 )
 from wekarank.support.learner_checks import usable_probabilities, warn_of_small_weights
 
-_ROWS_PER_CALL = 2048
 #: Well above Weka's tolerance in comparing, which is 1e-6.
 _CLEAR_LEAD = 1e-4
 _REFUSALS = (
@@ -68,10 +66,9 @@ class WekaLearner:
 
     def __init__(self, text: str) -> None:
         self.text = serialization.line_of(text.strip())
-        name, *options = split_line(self.text)
-        classifier = configured(find_class(name, CLASSIFIER), options)
+        classifier, options = from_line(self.text, CLASSIFIER)
         quirks.check_options(classifier)
-        self.class_name = quirks.class_name(classifier)
+        self.class_name = class_name(classifier)
         self.name = self.class_name.rpartition(".")[2]
         self.options = options_of(classifier)
         quirks.tune(classifier, options)
@@ -142,7 +139,7 @@ class WekaLearner:
 
     def _training_error(self, error: Any, table: JavaRows) -> WekarankError:
         cause = cause_of(error)
-        if error.getClass().getSimpleName() in _REFUSALS:
+        if simple_name(error) in _REFUSALS:
             return InputError(self._refusal(cause, table.data), table.data.source)
         if "Model selection method not implemented" in cause:
             return LearnerError(
@@ -158,7 +155,7 @@ class WekaLearner:
         name = self.name
         if name == "FilteredClassifier":
             # With -F, the user has never typed that name.
-            name = f"{self._classifier.getClassifier().getClass().getSimpleName()} or its filter"
+            name = f"{simple_name(self._classifier.getClassifier())} or its filter"
         if kinds is None:
             reason = cause.rpartition(": ")[2].lower()
             return f"{name} {reason}. Choose another learner{either('', ' with -W')}."
@@ -192,8 +189,7 @@ class WekaModel:
         """Weka's ``classifyInstance``, with -1 for no pick, and ``distributionForInstance``."""
         picks = np.empty(len(rows), dtype=np.intp)
         probabilities = np.empty((len(rows), len(table.data.classes)))
-        for start in range(0, len(rows), _ROWS_PER_CALL):
-            block = slice(start, start + _ROWS_PER_CALL)
+        for block in blocks(len(rows)):
             picks[block], probabilities[block] = _attempt(
                 self._predict, table, rows[block], self._prediction_error
             )
@@ -252,7 +248,7 @@ class WekaModel:
 
     @functools.cached_property
     def _name(self) -> str:
-        return str(self.classifier.getClass().getSimpleName())
+        return simple_name(self.classifier)
 
     def _nonsense(self, what: str) -> LearnerBalked:
         return LearnerBalked(f"{self._name} {what}. Correct it, or try another learner.")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from wekarank.bridge.calls import cause_of, java_call
-from wekarank.bridge.jvm import java_class
+from wekarank.bridge.jvm import class_name, java_class
 from wekarank.bridge.launch import pww3_jvm
 from wekarank.support.errors import InputError, argument, did_you_mean, either
 
@@ -44,7 +44,13 @@ FILTER = Family(
 ANY_CLASS = Family("class", "weka", "java.lang.Object")
 
 
-def find_class(name: str, family: Family) -> Any:
+def from_line(line: str, family: Family) -> tuple[Any, list[str]]:
+    """A new classifier or filter as the line describes it, and the line's options."""
+    name, *options = split_line(line)
+    return _configured(_find_class(name, family), options), options
+
+
+def _find_class(name: str, family: Family) -> Any:
     """The ``java.lang.Class`` for ``J48``, ``j48``, ``trees.J48``, ``.J48`` or the full name."""
     short = name.lstrip(".")
     for guess in (short, f"{family.root}.{short}"):
@@ -53,10 +59,10 @@ def find_class(name: str, family: Family) -> Any:
     usual = (f"{family.root}.{area}.{short}" for area in family.areas)
     # Listing the class path is slow, so it comes last.
     candidates = [full for full in usual if _class_of(full, family)] or _names_below(family.root)
-    return _class_of(full_name(name, family, candidates), family)
+    return _class_of(_full_name(name, family, candidates), family)
 
 
-def full_name(name: str, family: Family, candidates: Iterable[str]) -> str:
+def _full_name(name: str, family: Family, candidates: Iterable[str]) -> str:
     """The one candidate whose last parts are ``name``.
 
     Weka compares letters, and so takes ``unsupervised`` for a match of ``supervised``.
@@ -75,15 +81,16 @@ def full_name(name: str, family: Family, candidates: Iterable[str]) -> str:
     return matches[0]
 
 
-def _known_classes(family: Family) -> list[str]:
-    """The full names of all that can be created."""
-    return [name for name in _names_below(family.root) if _class_of(name, family)]
+def class_named(name: str) -> Any:
+    """The ``java.lang.Class`` of this full name, or None. Its static initialiser does not run."""
+    try:
+        return java_class("weka.core.WekaPackageClassLoaderManager").forName(name, False)
+    except sys.modules["jpype"].JException:
+        return None
 
 
 def _class_of(name: str, family: Family) -> Any:
-    try:
-        found = java_class("weka.core.WekaPackageClassLoaderManager").forName(name, False)
-    except sys.modules["jpype"].JException:
+    if (found := class_named(name)) is None:
         return None
     is_abstract = java_class("java.lang.reflect.Modifier").isAbstract(found.getModifiers())
     is_member = java_class(family.base).class_.isAssignableFrom(found)
@@ -107,7 +114,9 @@ def _advice(name: str, family: Family) -> str:
             f" It is in the Weka package {package}: install that with Weka's package manager or "
             f"with 'pww-packages install {package}', and add {packages}."
         )
-    known = _known_classes(family) if family.examples else _names_below(family.root)
+    known = _names_below(family.root)
+    if family.examples:
+        known = [full for full in known if _class_of(full, family)]
     if nearest := did_you_mean(simple, (full.rpartition(".")[2] for full in known)):
         return nearest
     examples = f" Try {family.examples}." if family.examples else ""
@@ -172,13 +181,11 @@ def with_filters(line: str, filters: str | Sequence[str] | None) -> str:
 
 def _checked(line: str, family: Family) -> list[str]:
     """The line's words, with the full name first. Alone, a fault is blamed on the right class."""
-    name, *options = split_line(line)
-    found = find_class(name, family)
-    configured(found, options)
-    return [str(found.getName()), *options]
+    made, options = from_line(line, family)
+    return [class_name(made), *options]
 
 
-def configured(java_type: Any, options: Sequence[str]) -> Any:
+def _configured(java_type: Any, options: Sequence[str]) -> Any:
     """A new classifier or filter with these options."""
     name = java_type.getSimpleName()
     with java_call(lambda error: InputError(f"{name} cannot be created: {cause_of(error)}.")):
@@ -192,7 +199,7 @@ def configured(java_type: Any, options: Sequence[str]) -> Any:
             java_class("weka.core.Utils").checkForRemainingOptions(words)
     except java_class("java.lang.Throwable") as error:
         if (spelt_out := _with_full_name(options, error)) != list(options):
-            return configured(java_type, spelt_out)
+            return _configured(java_type, spelt_out)
         cause = cause_of(error).replace("NumberFormatException: For input string:", "not a number:")
         raise InputError(
             f"{name} does not accept {join_options(options)!r} ({cause}). "
@@ -206,14 +213,14 @@ def _with_full_name(options: Sequence[str], error: Any) -> list[str]:
     message = str(error.getMessage())
     if ambiguous := re.match(r"More than one possibility matched '(.+)':", message):
         short = ambiguous[1]
-        full = full_name(short, ANY_CLASS, message[ambiguous.end() :].split())
+        full = _full_name(short, ANY_CLASS, message[ambiguous.end() :].split())
     elif isinstance(error, java_class("java.lang.ClassNotFoundException")):
         if " " in message:
             raise InputError(
                 f"{message!r} stands where Weka takes a name alone. The options of an inner -W go "
                 "last, after --, as in: Bagging -W J48 -- -C 0.1"
             ) from error
-        short, full = message, str(find_class(message, ANY_CLASS).getName())
+        short, full = message, str(_find_class(message, ANY_CLASS).getName())
     else:
         return list(options)
     return [renamed(word, short, full) for word in options]

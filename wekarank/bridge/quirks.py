@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from wekarank.bridge.jvm import java_class
+from wekarank.bridge.jvm import class_name, java_class, simple_name
 from wekarank.data.dataset import Dataset
 from wekarank.support.errors import InputError
 
@@ -34,10 +34,6 @@ _STATELESS = frozenset(
 _IBK = "weka.classifiers.lazy.IBk"
 
 
-def class_name(instance: Any) -> str:
-    return str(instance.getClass().getName())
-
-
 def is_stateless(classifier: Any) -> bool:
     """Whether predicting changes nothing, whatever the data."""
     return all(class_name(part) in _STATELESS for part in _parts(classifier))
@@ -64,7 +60,7 @@ def check_options(classifier: Any) -> None:
             raise InputError(f"IBk needs at least one neighbour, not -K {part.getKNN()}.")
         is_ensemble = _is_a(part, "IteratedSingleClassifierEnhancer")
         if is_ensemble and part.getNumIterations() < 1:
-            name, count = part.getClass().getSimpleName(), part.getNumIterations()
+            name, count = simple_name(part), part.getNumIterations()
             raise InputError(f"{name} needs at least one iteration, not -I {count}.")
 
 
@@ -77,7 +73,7 @@ def tune(classifier: Any, options: Sequence[str]) -> None:
     if class_name(classifier) == "weka.classifiers.functions.SMO":
         kernel = classifier.getKernel()
         cache_was_set = any("Kernel" in option and " -C" in option for option in options)
-        is_polynomial = kernel.getClass().getSimpleName() == "PolyKernel"
+        is_polynomial = simple_name(kernel) == "PolyKernel"
         if is_polynomial and kernel.getExponent() == 1 and not cache_was_set:
             # A dot product costs less than looking it up.
             kernel.setCacheSize(-1)

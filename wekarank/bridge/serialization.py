@@ -12,12 +12,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-from wekarank.bridge import quirks, serialization
 from wekarank.bridge.calls import cause_of, java_call
 from wekarank.bridge.dependencies import package_folders
-from wekarank.bridge.jvm import java_class
+from wekarank.bridge.jvm import class_name, java_class
 from wekarank.bridge.launch import JavaSettings
-from wekarank.bridge.learner_lines import options_of
+from wekarank.bridge.learner_lines import class_named, options_of
 from wekarank.support.archive import format_of
 from wekarank.support.errors import InputError, LearnerError, either
 from wekarank.support.files import PathLike
@@ -71,7 +70,7 @@ def from_bytes(content: bytes, source: str | None = None) -> Any:
 
     # Weka's stream runs a class's static initialiser before the filter is asked about it.
     for name in _classes_named(content):
-        if not _is_allowed(name) and _exists(name):
+        if not _is_allowed(name) and class_named(name) is not None:
             raise unreadable(name, _DISTRUST)
     with java_call(reword):
         raw = java_class("java.io.ByteArrayInputStream")(content)
@@ -95,13 +94,6 @@ def _classes_named(content: bytes) -> Iterator[str]:
             with suppress(sys.modules["jpype"].JException):
                 text = str(java_class("java.io.DataInputStream")(raw).readUTF())
         yield re.sub(r"\[L|[\[;]", "", text)
-
-
-def _exists(name: str) -> bool:
-    with suppress(sys.modules["jpype"].JException):
-        java_class("weka.core.WekaPackageClassLoaderManager").forName(name, False)
-        return True
-    return False
 
 
 @functools.cache
@@ -161,8 +153,8 @@ def line_of(text: str) -> str:
                 content = stream.read()
         except _UNREADABLE as error:
             raise InputError(f"this model is damaged ({error}). Copy it again.", text) from error
-        classifier = serialization.from_bytes(content, text)
-        return f"{quirks.class_name(classifier)} {options_of(classifier)}".strip()
+        classifier = from_bytes(content, text)
+        return f"{class_name(classifier)} {options_of(classifier)}".strip()
     file, *options = re.split(r"\s+(?=-\w)", text, maxsplit=1)
     if options and is_weka_model(file):
         raise InputError(f"a saved model brings its own options. Leave out {options[0]!r}.", file)

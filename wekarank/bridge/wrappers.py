@@ -9,7 +9,8 @@ from wekarank.bridge.instances import load_table
 from wekarank.bridge.jvm import java_class
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
-from wekarank.support.arrays import Floats, Matrix
+from wekarank.data.matrices import sealed
+from wekarank.support.arrays import Matrix
 from wekarank.support.errors import InputError, shown, warn
 
 
@@ -90,12 +91,11 @@ def _attribute(java: Any) -> Attribute:
     return Attribute(name, "nominal" if java.isNominal() else "string", labels)
 
 
-def _dense(rows: list[Any], width: int) -> Floats:
+def _dense(rows: list[Any], width: int) -> Matrix:
     values = np.empty((len(rows), width))
     for index, row in enumerate(rows):
         values[index] = memoryview(row.toDoubleArray())
-    values.flags.writeable = False
-    return values
+    return sealed(values)
 
 
 def _sparse(rows: list[Any], width: int) -> Matrix:
