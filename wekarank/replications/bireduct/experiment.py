@@ -36,7 +36,6 @@ from wekarank.support.run import Progress, running, stage, unreported
 SIMILARITIES = ("sim1", "sim2", "sim3")
 EPSILONS = (0.1, 0.2, 0.3)
 
-
 _CONVERGENCE_RUNS = 5
 
 _Score = TypeVar("_Score")

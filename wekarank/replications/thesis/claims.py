@@ -86,7 +86,25 @@ def time_claims(times: Mapping[str, Mapping[str, Timing]]) -> Iterator[Claim]:
 
 
 def public_claims(scores: ScoreGrid, published: Any, tables: Sequence[str]) -> Iterator[Claim]:
-    return _PublicClaims(_with_fault_isolated(scores), published).claims(tables)
+    judge = _PublicClaims(_with_fault_isolated(scores), published)
+    cells = [(learner, level) for learner in design.LEARNERS for level in _LEVELS]
+    yield from (judge.gain(*cell) for cell in _SINGLED_OUT if cell[0] in tables)
+    if "4.9" in tables:
+        first = [(learner, level) for learner, level in cells if level == 1]
+        others = [(learner, level) for learner, level in cells if learner != "J48"]
+        yield judge.small("4.9", "The two methods hardly differ in 1-accuracy", first, 1)
+        yield judge.small("4.9", "Without J48, accuracy hardly differs", others, 2)
+    for table in ("4.11", "4.12"):
+        if table in tables:
+            rest = [cell for cell in cells if (table, *cell) not in _SINGLED_OUT]
+            text = f"Outside the cases singled out, {MEANS_TABLES[table]} hardly differs"
+            yield judge.small(table, text, rest, 1)
+    for table, levels in (("4.10", (2, 3)), ("4.13", (2, 3)), ("4.14", (2,))):
+        if table in tables:
+            yield judge.more_wins(table, levels)
+    if "4.14" in tables:
+        yield judge.always_tied()
+    yield judge.ten_sets([table for table in tables if table in design.PUBLIC_TABLES])
 
 
 def synthetic_claims(by_kind: Mapping[str, ScoreGrid], published: Any) -> Iterator[Claim]:
@@ -133,26 +151,6 @@ class _PublicClaims:
     scores: ScoreGrid
     published: Mapping[str, Any]
 
-    def claims(self, tables: Sequence[str]) -> Iterator[Claim]:
-        yield from (self._gain(*cell) for cell in _SINGLED_OUT if cell[0] in tables)
-        if "4.9" in tables:
-            first = [(learner, 1) for learner in design.LEARNERS]
-            others = [(name, j) for name in design.LEARNERS if name != "J48" for j in _LEVELS]
-            yield self._small("4.9", "The two methods hardly differ in 1-accuracy", first, 1)
-            yield self._small("4.9", "Without J48, accuracy hardly differs", others, 2)
-        for table in ("4.11", "4.12"):
-            if table in tables:
-                cells = [(learner, level) for learner in design.LEARNERS for level in _LEVELS]
-                rest = [cell for cell in cells if (table, *cell) not in _SINGLED_OUT]
-                text = f"Outside the cases singled out, {MEANS_TABLES[table]} hardly differs"
-                yield self._small(table, text, rest, 1)
-        for table, levels in (("4.10", (2, 3)), ("4.13", (2, 3)), ("4.14", (2,))):
-            if table in tables:
-                yield self._more_wins(table, levels)
-        if "4.14" in tables:
-            yield self._always_tied()
-        yield self._ten_sets([table for table in tables if table in design.PUBLIC_TABLES])
-
     def _missing(self, *learners: str) -> list[str]:
         """A mean over a few sets says nothing of a claim about ten."""
         needed = dict.fromkeys([*design.OFFLINE_SETS, *(learners or design.LEARNERS)])
@@ -164,7 +162,7 @@ class _PublicClaims:
             return published_gain(self.published["means"], MEANS_TABLES[table], learner, level)
         return float(self.scores.gains(protocol, learner, MEANS_TABLES[table])[:, level - 1].mean())
 
-    def _gain(self, table: str, learner: str, level: int) -> Claim:
+    def gain(self, table: str, learner: str, level: int) -> Claim:
         claimed = self._gain_under(None, table, learner, level)
         text = (
             f"With {learner}, the cascade {'gains' if claimed > 0 else 'loses'} about "
@@ -181,7 +179,7 @@ class _PublicClaims:
 
         return _under_both(table, text, _signed(claimed), read, self._missing(learner))
 
-    def _small(self, table: str, start: str, cells: list[tuple[str, int]], limit: int) -> Claim:
+    def small(self, table: str, start: str, cells: list[tuple[str, int]], limit: int) -> Claim:
         def read(protocol: str | None) -> _Reading:
             learner, level = max(cells, key=lambda at: abs(self._gain_under(protocol, table, *at)))
             gain = self._gain_under(protocol, table, learner, level)
@@ -196,7 +194,7 @@ class _PublicClaims:
             return np.array([self.published["wins"][WINS_TABLES[table]][o] for o in OUTCOMES])
         return self.scores.wins(protocol, WINS_TABLES[table])
 
-    def _more_wins(self, table: str, levels: Sequence[int]) -> Claim:
+    def more_wins(self, table: str, levels: Sequence[int]) -> Claim:
         def read(protocol: str | None) -> _Reading:
             counts = self._wins_under(protocol, table).T[np.subtract(levels, 1)]
             shown = " and ".join(f"{won} to {lost}" for lost, won, _ in counts)
@@ -206,7 +204,7 @@ class _PublicClaims:
         text = f"The cascade wins more often than the benchmark in {named}."
         return _under_both(table, text, read(None)[1], read, self._missing())
 
-    def _always_tied(self) -> Claim:
+    def always_tied(self) -> Claim:
         def read(protocol: str | None) -> _Reading:
             counts = self._wins_under(protocol, "4.14")[:, 2].tolist()
             return verdict(counts[-1] == sum(counts)), f"{counts[-1]} ties in {sum(counts)}"
@@ -214,7 +212,7 @@ class _PublicClaims:
         text = "The two methods always tie in 3-recall."
         return _under_both("4.14", text, read(None)[1], read, self._missing())
 
-    def _ten_sets(self, tables: Sequence[str]) -> Claim:
+    def ten_sets(self, tables: Sequence[str]) -> Claim:
         reason = "Which rows the thesis drew for nursery, poker-hand and Covertype is unknown."
         if design.PRIVATE not in self.scores.sets:
             reason += (

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -113,8 +112,7 @@ def replicate_thesis(
         if set(chosen) & set(_WITH_DATA):
             found = data_sets.public_sets(Path(output), files, download, sets, read_options or {})
         with report_folder(output, pictures, files) as folder:
-            result = replace(_quick_parts(chosen, learners), sources=found)
-            result = _with_slow_parts(result, folder, samples)
+            result = _measure(chosen, learners, found, samples, folder)
             result.save(folder)
     return result
 
@@ -132,42 +130,41 @@ def _tables_covering(
     return tuple(table for table in tables if table not in empty)
 
 
-def _quick_parts(tables: tuple[str, ...], learners: Sequence[str]) -> ThesisReplication:
-    """Java starts only if a table needs it."""
+def _measure(
+    tables: tuple[str, ...],
+    learners: Sequence[str],
+    sources: Mapping[str, data_sets.PublicSet],
+    samples: int,
+    folder: Path,
+) -> ThesisReplication:
+    """Java starts only if a table needs it. The slow measurements are kept in ``folder``."""
     lines, versions = {}, {"wekarank": __version__}
     if set(tables) & set(_WITH_LEARNERS):
         lines = {name: choose_learner(design.LEARNERS[name]).command for name in learners}
         versions |= jvm.versions()
+    by_table = {table: design.learners_of(table, learners) for table in tables}
+    timed, simulated = by_table.get("4.8", []), by_table.get("4.16", [])
+    scored = learners if set(tables) & set(design.PUBLIC_TABLES) else []
+    sets = {name: source.data for name, source in sources.items()}
+    rows = sum(data.n_rows for data in sets.values())
+    # Rough costs, which only pace the progress bar.
+    costs = 25 * len(timed), len(scored) * rows / 400, 40 * len(simulated) * samples
+    with stage(0, sum(costs), costs[0]):
+        timed_lines = {name: lines[name] for name in timed}
+        times = measure_times(timed_lines, versions, folder / "times.json") if timed else {}
+    with stage(costs[0], sum(costs), costs[1]):
+        public = score_sets(sets, scored, folder / "public") if scored else None
+    with stage(sum(costs[:2]), sum(costs), costs[2]):
+        synthetic = score_synthetic(samples, simulated, folder / "synthetic") if simulated else {}
     return ThesisReplication(
         tables,
         design.published_figures(),
         learners=lines,
+        sources=sources,
         examples={t: cells for t, cells in design.worked_examples().items() if t in tables},
+        times=times,
+        public=public,
+        synthetic=synthetic,
         clouds=data_sets.clouds() if set(tables) & {"4.15", *design.FIGURES} else {},
         versions=versions,
     )
-
-
-def _with_slow_parts(result: ThesisReplication, folder: Path, samples: int) -> ThesisReplication:
-    """Their measurements are kept in ``folder``."""
-    learners = {table: design.learners_of(table, result.learners) for table in result.tables}
-    timed, synthetic = learners.get("4.8", []), learners.get("4.16", [])
-    public = list(result.learners) if set(result.tables) & set(design.PUBLIC_TABLES) else []
-    sets = {name: source.data for name, source in result.sources.items()}
-    rows = sum(data.n_rows for data in sets.values())
-    # Rough costs, which only pace the progress bar.
-    costs = 25 * len(timed), len(public) * rows / 400, 40 * len(synthetic) * samples
-    if timed:
-        lines = {name: result.learners[name] for name in timed}
-        data = data_sets.bundled(design.TIMED_SET)
-        with stage(0, sum(costs), costs[0]):
-            times = measure_times(lines, data, result.versions, folder / "times.json")
-        result = replace(result, times=times)
-    if public:
-        with stage(costs[0], sum(costs), costs[1]):
-            result = replace(result, public=score_sets(sets, public, folder / "public"))
-    if synthetic:
-        with stage(sum(costs[:2]), sum(costs), costs[2]):
-            by_kind = score_synthetic(samples, synthetic, folder / "synthetic")
-        result = replace(result, synthetic=by_kind)
-    return result

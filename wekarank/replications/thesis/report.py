@@ -1,7 +1,7 @@
 """The thesis's replication: its result, and each table of chapter 4 beside ours."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -74,15 +74,15 @@ class ThesisReplication(Replication):
     _TITLE = "Replication of Marques (2015), chapter 4"
     tables: tuple[str, ...]
     published: Mapping[str, Any]
-    learners: Mapping[str, str] = field(default_factory=dict)
-    sources: Mapping[str, PublicSet] = field(default_factory=dict)
-    examples: Mapping[str, Floats] = field(default_factory=dict)
-    times: Mapping[str, Mapping[str, Timing]] = field(default_factory=dict)
-    public: ScoreGrid | None = None
-    synthetic: Mapping[str, ScoreGrid] = field(default_factory=dict)
+    learners: Mapping[str, str]
+    sources: Mapping[str, PublicSet]
+    examples: Mapping[str, Floats]
+    times: Mapping[str, Mapping[str, Timing]]
+    public: ScoreGrid | None
+    synthetic: Mapping[str, ScoreGrid]
     #: One sample of each Gaussian set, for Table 4.15 and the figures.
-    clouds: Mapping[str, Dataset] = field(default_factory=dict)
-    versions: Mapping[str, str] = field(default_factory=dict)
+    clouds: Mapping[str, Dataset]
+    versions: Mapping[str, str]
 
     def _judge(self) -> Iterator[Claim]:
         if self.examples:

@@ -16,7 +16,7 @@ from wekarank.bridge.launch import JavaSettings
 from wekarank.data.dataset import Dataset
 from wekarank.evaluation.result import Evaluation
 from wekarank.evaluation.validation import cross_validate
-from wekarank.replications.thesis import design
+from wekarank.replications.thesis import data_sets, design
 from wekarank.support.errors import InputError, note
 from wekarank.support.files import write_text
 from wekarank.support.run import report_progress, unreported
@@ -47,9 +47,10 @@ class Timing:
 
 
 def measure_times(
-    learners: Mapping[str, str], data: Dataset, versions: Mapping[str, str], store: Path
+    learners: Mapping[str, str], versions: Mapping[str, str], store: Path
 ) -> dict[str, dict[str, Timing]]:
     """Time each learner, unless ``store`` has its times for this data and these versions."""
+    data = data_sets.bundled(design.TIMED_SET)
     conditions = {"data": data.fingerprint, **versions}
     kept = _load_times(store, conditions)
     if reused := [name for name, line in learners.items() if line in kept]:
