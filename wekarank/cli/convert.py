@@ -1,4 +1,4 @@
-"""wekarank convert"""
+"""``wekarank convert``."""
 
 from pathlib import Path
 

@@ -11,12 +11,12 @@ import click
 from wekarank.bridge import fast_parts, jvm, launch
 from wekarank.bridge.launch import JavaSettings
 from wekarank.bridge.runtime import find_runtime
-from wekarank.cli.options.common import json_option, print_json
+from wekarank.cli.options.common import json_option
 from wekarank.cli.options.java import java_options
+from wekarank.cli.outputs import show
 from wekarank.data.bundled import bundled_folder
 from wekarank.evaluation.validation import cross_validate
 from wekarank.render.document import Facts, Paragraph, Report
-from wekarank.render.text import render_text
 from wekarank.support.errors import RunError, WekarankError, counted, marked
 from wekarank.support.run import core_count, spelled
 from wekarank.support.version import __version__
@@ -51,12 +51,9 @@ def command(as_json: bool) -> None:
     """Show the Python, Java and Weka that were found, and train a tiny model."""
     checks = _diagnose()
     last = checks[-1]
-    if as_json:
-        print_json({"ok": last.ok, "checks": [asdict(check) for check in checks]})
-    else:
-        facts = Facts([(check.name, check.detail if check.ok else "FAILED") for check in checks])
-        verdict = [Paragraph("Everything works.")] if last.ok else []
-        click.echo(render_text(Report("Doctor", [facts, *verdict])), nl=False)
+    facts = Facts([(check.name, check.detail if check.ok else "FAILED") for check in checks])
+    report = Report("Doctor", [facts, Paragraph("Everything works.")] if last.ok else [facts])
+    show(report, lambda: {"ok": last.ok, "checks": list(map(asdict, checks))}, as_json=as_json)
     if not last.ok:
         raise RunError(last.detail)
 
@@ -113,11 +110,8 @@ def _java() -> str:
 
 
 def _running_jvm() -> str:
-    heap, cores = (
-        f"heap up to {jvm.max_heap_bytes() >> 20:,} MB",
-        counted(core_count(), "core"),
-    )
-    return f"Java {jvm.versions()['java']}, {heap}, {cores}"
+    heap = f"heap up to {jvm.max_heap_bytes() >> 20:,} MB"
+    return f"Java {jvm.versions()['java']}, {heap}, {counted(core_count(), 'core')}"
 
 
 def _weka() -> str:

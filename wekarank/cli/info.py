@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from wekarank.cli import outputs as results
+from wekarank.cli import outputs
 from wekarank.cli.options.common import json_option
 from wekarank.cli.options.data import Reader, main_file, reading_options
 from wekarank.cli.options.java import java_options
@@ -45,7 +45,7 @@ def command(
         summary, report = _data(path, reader, in_full)
     else:
         summary, report = _network(path) if kind == "wekarank-network" else _cascade(path, excluded)
-    results.show(report, lambda: summary, as_json=as_json)
+    outputs.show(report, lambda: summary, as_json=as_json)
 
 
 def _data(path: Path, reader: Reader, in_full: bool) -> tuple[Any, Report]:

@@ -49,24 +49,23 @@ def _place_in_help(parameter: click.Parameter) -> int:
 
 
 class LazyGroup(click.Group):
-    """``modules`` maps a name to its summary and the module in `wekarank.cli` with ``command``."""
+    """Each name in ``summaries`` is that of a module of ``package``, which has a ``command``."""
 
-    def __init__(self, *args: Any, modules: Mapping[str, tuple[str, str]], **kwargs: Any) -> None:
+    def __init__(self, package: str, summaries: Mapping[str, str], **kwargs: Any) -> None:
         settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
-        super().__init__(*args, context_settings=settings, **kwargs)
-        self._modules = modules
+        super().__init__(context_settings=settings, **kwargs)
+        self._package, self._summaries = package, summaries
         _add_debug_option(self)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self._modules)
+        return list(self._summaries)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self._modules:
+        if cmd_name not in self._summaries:
             if ctx.resilient_parsing:
                 return None
-            ctx.fail(f"There is no command {cmd_name!r}.{did_you_mean(cmd_name, self._modules)}")
-        module = importlib.import_module(f"wekarank.cli.{self._modules[cmd_name][0]}")
-        command: click.Command = module.command
+            ctx.fail(f"There is no command {cmd_name!r}.{did_you_mean(cmd_name, self._summaries)}")
+        command: click.Command = importlib.import_module(f"{self._package}.{cmd_name}").command
         _add_debug_option(command)
         command.params.sort(key=_place_in_help)
         return command
@@ -81,12 +80,12 @@ class LazyGroup(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl([(name, summary) for name, (_, summary) in self._modules.items()])
+            formatter.write_dl(list(self._summaries.items()))
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         commands = [
             CompletionItem(name, help=summary)
-            for name, (_, summary) in self._modules.items()
+            for name, summary in self._summaries.items()
             if name.startswith(incomplete)
         ]
         return commands if commands else click.Command.shell_complete(self, ctx, incomplete)

@@ -20,25 +20,25 @@ INTERRUPTED = 130
 BROKEN_PIPE = 141
 
 COMMANDS = {
-    "evaluate": ("evaluate", "Compare ranking methods on one data set."),
-    "train": ("train", "Train a ranker and save it."),
-    "rank": ("rank", "Rank new rows with a saved model."),
-    "plan": ("plan", "Find how many classes to check for a stated confidence."),
-    "batch": ("batch", "Compare learners and methods over many data sets."),
-    "report": ("report", "Write a batch's tables, statistics and page."),
-    "replicate": ("replicate", "Rebuild the tables of the source papers."),
-    "info": ("info", "Describe a data file or a saved model."),
-    "convert": ("convert", "Convert a data file to another format."),
-    "generate": ("generate", "Write a simulated data set."),
-    "bireduct": ("bireduct", "Shrink rows and columns together with a fuzzy-rough bireduct."),
-    "select": ("select", "Choose representative rows or columns."),
-    "evolve": ("evolve", "Evolve a small neural network with Rasch fitness."),
-    "irt": ("irt", "Rate learners and rows by item response theory."),
-    "doctor": ("doctor", "Check Java and Weka, and say how to mend what is missing."),
+    "evaluate": "Compare ranking methods on one data set.",
+    "train": "Train a ranker and save it.",
+    "rank": "Rank new rows with a saved model.",
+    "plan": "Find how many classes to check for a stated confidence.",
+    "batch": "Compare learners and methods over many data sets.",
+    "report": "Write a batch's tables, statistics and page.",
+    "replicate": "Rebuild the tables of the source papers.",
+    "info": "Describe a data file or a saved model.",
+    "convert": "Convert a data file to another format.",
+    "generate": "Write a simulated data set.",
+    "bireduct": "Shrink rows and columns together with a fuzzy-rough bireduct.",
+    "select": "Choose representative rows or columns.",
+    "evolve": "Evolve a small neural network with Rasch fitness.",
+    "irt": "Rate learners and rows by item response theory.",
+    "doctor": "Check Java and Weka, and say how to mend what is missing.",
 }
 
 
-@click.group(cls=LazyGroup, modules=COMMANDS)
+@click.group(cls=LazyGroup, package=__package__, summaries=COMMANDS)
 @click.version_option(__version__, message="wekarank %(version)s")
 @click.pass_context
 def cli(context: click.Context) -> None:

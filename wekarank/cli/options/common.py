@@ -62,6 +62,11 @@ def plot_option(description: str) -> Decorator:
     )
 
 
+def none_if_empty(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> Any:
+    """The callback for a flag that repeats, where the Python argument's default is None."""
+    return given or None
+
+
 def stacked(*decorators: Decorator) -> Decorator:
     """Several options as one decorator, listed in help in the order given."""
 

@@ -128,7 +128,7 @@ _format_flags = stacked(
     click.option("--sheet", metavar="NAME", help="Excel: a sheet's name, or its position from 1."),
 )
 
-_CLASS_SETTINGS: tuple[str, ...] = ("class_attribute", "ignore")
+_CLASS_SETTINGS = ("class_attribute", "ignore")
 _FORMAT_SETTINGS = (
     "types",
     "encoding",

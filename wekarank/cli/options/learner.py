@@ -9,10 +9,11 @@ import click
 
 from wekarank.bridge.learner_lines import join_options
 from wekarank.bridge.serialization import is_weka_model
-from wekarank.cli.options.common import PATH, Decorator
+from wekarank.cli.options.common import PATH, Decorator, none_if_empty
 from wekarank.support.errors import InputError
 
 _TRAILING = "wekarank.learner_options"
+_DEFAULT = "J48"
 
 
 class LearnerCommand(click.Command):
@@ -34,17 +35,11 @@ class LearnerCommand(click.Command):
         return [*super().collect_usage_pieces(ctx), "[-W LEARNER [-- ITS OPTIONS]]"]
 
 
-def _learners_flag(description: str) -> Decorator:
-    return click.option(
-        "-W", "--learner", "learners", multiple=True, metavar="LEARNER", help=description
-    )
-
-
 def _with_trailing_options(learners: tuple[str, ...]) -> tuple[str, ...]:
     trailing = click.get_current_context().meta.get(_TRAILING)
     if not trailing:
         return learners
-    *others, last = learners or ("J48",)
+    *others, last = learners or (_DEFAULT,)
     return (*others, f"{last} {join_options(trailing)}")
 
 
@@ -58,30 +53,40 @@ def _spare_saved_models(learners: tuple[str, ...]) -> None:
                 raise InputError("this run reads its learner here. Choose another name.", path)
 
 
-def filters_option(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Any number of ``-F``. The command gets ``filters`` if there are some."""
+filters_option: Decorator = click.option(
+    "-F",
+    "--filter",
+    "filters",
+    multiple=True,
+    metavar="FILTER",
+    callback=none_if_empty,
+    help='A Weka filter, fitted on training rows alone: Normalize, "Remove -R 1". Repeats.',
+)
 
-    @click.option(
-        "-F",
-        "--filter",
-        "filters",
-        multiple=True,
-        metavar="FILTER",
-        help='A Weka filter, fitted on training rows alone: Normalize, "Remove -R 1". Repeats.',
-    )
-    @functools.wraps(function)
-    def wrapper(filters: tuple[str, ...], **rest: Any) -> Any:
-        return function(**rest, filters=filters) if filters else function(**rest)
 
-    return wrapper
+def learners_option(description: str) -> Decorator:
+    """Any number of ``-W``. The command gets ``learners``, which may be empty."""
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        @click.option(
+            "-W", "--learner", "learners", multiple=True, metavar="LEARNER", help=description
+        )
+        @functools.wraps(function)
+        def wrapper(learners: tuple[str, ...], **rest: Any) -> Any:
+            _spare_saved_models(learners)
+            return function(learners=_with_trailing_options(learners), **rest)
+
+        return wrapper
+
+    return decorate
 
 
 def learner_option(function: Callable[..., Any]) -> Callable[..., Any]:
     """One ``-W``, and `filters_option`. The command gets ``learner``, a line with its options."""
 
-    @_learners_flag(
+    @learners_option(
         'Any Weka classifier: J48, "IBk -K 5", an Explorer line, a model that Weka saved.  '
-        "[default: J48]"
+        f"[default: {_DEFAULT}]"
     )
     @filters_option
     @functools.wraps(function)
@@ -91,22 +96,6 @@ def learner_option(function: Callable[..., Any]) -> Callable[..., Any]:
                 "Give one -W. To compare learners use wekarank batch; to nest them, put the "
                 "inner -W after --."
             )
-        _spare_saved_models(learners)
-        return function(learner=_with_trailing_options(learners or ("J48",))[0], **rest)
+        return function(learner=learners[0] if learners else _DEFAULT, **rest)
 
     return wrapper
-
-
-def learners_option(description: str) -> Decorator:
-    """Any number of ``-W``. The command gets ``learners``, which may be empty."""
-
-    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
-        @_learners_flag(description)
-        @functools.wraps(function)
-        def wrapper(learners: tuple[str, ...], **rest: Any) -> Any:
-            _spare_saved_models(learners)
-            return function(learners=_with_trailing_options(learners), **rest)
-
-        return wrapper
-
-    return decorate

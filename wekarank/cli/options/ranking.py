@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from wekarank.cascade.methods import CASCADE, DEFAULT_METHODS, METHODS
-from wekarank.cascade.model_cache import MODES
+from wekarank.cascade.model_cache import MODES, Eviction
 from wekarank.cascade.splits import SPLITS, column_splits
-from wekarank.cli.options.common import Decorator, stacked, was_given
+from wekarank.cli.options.common import Decorator, none_if_empty, stacked, was_given
 from wekarank.metrics.lists import PROTOCOLS
 from wekarank.ranker.recipe import CALIBRATIONS, DEFAULT_CALIBRATION_SHARE
 
@@ -61,7 +61,7 @@ methods_option: Decorator = click.option(
     multiple=True,
     type=click.Choice(METHODS),
     metavar="NAME",
-    callback=lambda _context, _option, names: names or None,
+    callback=none_if_empty,
     help=f"A ranking method: {', '.join(METHODS)}. Repeats.  "
     f"[default: {' and '.join(DEFAULT_METHODS)}]",
 )
@@ -152,13 +152,15 @@ def memory_options(function: Callable[..., Any]) -> Callable[..., Any]:
             "--heap-threshold",
             type=float,
             metavar="SHARE",
-            help="Drop kept models when Java's heap is fuller than this.  [default: 0.9]",
+            help="Drop kept models when Java's heap is fuller than this.  "
+            f"[default: {Eviction.heap_threshold}]",
         ),
         click.option(
             "--drop-share",
             type=float,
             metavar="SHARE",
-            help="The least-used share of the models to drop each time.  [default: 0.2]",
+            help="The least-used share of the models to drop each time.  "
+            f"[default: {Eviction.drop_share}]",
         ),
         click.option("--max-models", type=int, metavar="N", help="Keep at most this many models."),
     )

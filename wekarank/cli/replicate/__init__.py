@@ -5,13 +5,13 @@ import click
 from wekarank.cli.lazy_group import LazyGroup
 
 PAPERS = {
-    "thesis": ("replicate.thesis", "Marques (2015), chapter 4: the cascade."),
-    "bireduct": ("replicate.bireduct", "Liu and Pan: fuzzy-rough bireducts by particle swarm."),
-    "irt": ("replicate.irt", "Cardoso, Francês and Alves: a network evolved with Rasch fitness."),
-    "submodular": ("replicate.submodular", "Bartalis (2021): submodular column selection."),
+    "thesis": "Marques (2015), chapter 4: the cascade.",
+    "bireduct": "Liu and Pan: fuzzy-rough bireducts by particle swarm.",
+    "irt": "Cardoso, Francês and Alves: a network evolved with Rasch fitness.",
+    "submodular": "Bartalis (2021): submodular column selection.",
 }
 
 
-@click.group("replicate", cls=LazyGroup, modules=PAPERS)
+@click.group("replicate", cls=LazyGroup, package=__package__, summaries=PAPERS)
 def command() -> None:
     """Rebuild a source paper's tables and figures, beside the published ones."""

@@ -10,7 +10,7 @@ from wekarank.cli.replicate.options import data_option, replicate, shared_option
 from wekarank.data.bundled import locate
 from wekarank.replications.submodular.corpus import WHERE_TO_GET, find_files, read_texts
 from wekarank.replications.submodular.experiment import replicate_submodular
-from wekarank.replications.submodular.report import PLOT_FILES
+from wekarank.replications.submodular.report import PAPER_SIZES, PLOT_FILES
 
 
 def _parse_sizes(_: click.Context, __: click.Parameter, text: str) -> list[int]:
@@ -25,7 +25,7 @@ def _parse_sizes(_: click.Context, __: click.Parameter, text: str) -> list[int]:
 @click.option("-T", "--test", type=PATH, metavar="FILE", help="Test on this file, matched by name.")
 @click.option(
     "--sizes",
-    default="1,5,10,25,50",
+    default=",".join(map(str, PAPER_SIZES)),
     show_default=True,
     callback=_parse_sizes,
     metavar="LIST",

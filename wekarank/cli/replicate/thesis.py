@@ -9,7 +9,7 @@ from wekarank.cli.options.data import Reader, reading_options
 from wekarank.cli.options.java import java_options
 from wekarank.cli.progress_bar import progress_bar
 from wekarank.cli.replicate.options import data_option, show_replication
-from wekarank.replications.thesis.experiment import replicate_thesis
+from wekarank.replications.thesis.experiment import DEFAULT_SAMPLES, replicate_thesis
 
 
 @click.command("thesis")
@@ -29,7 +29,10 @@ from wekarank.replications.thesis.experiment import replicate_thesis
     help="Only these of J48, NaiveBayes, SMO, RandomForest, IBk5, IBk7 and IBk9.",
 )
 @click.option(
-    "--samples", type=int, metavar="N", help="Samples of each set in Table 4.16.  [default: 3]"
+    "--samples",
+    type=int,
+    metavar="N",
+    help=f"Samples of each set in Table 4.16.  [default: {DEFAULT_SAMPLES}]",
 )
 @jobs_option
 @json_option
