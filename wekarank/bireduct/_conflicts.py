@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wekarank.bireduct._distances import LabelledRows, Singles
-from wekarank.support.arrays import Bools, Floats, Ints
+from wekarank.support.arrays import Bools, Floats, Ints, slices
 from wekarank.support.run import report_progress
 
 #: Sums from here on count as 1, so that rounding cannot decide a conflict.
@@ -129,8 +129,7 @@ class ConflictGraph:
         return packed.view(np.uint64)
 
     def _blocks(self, count: int) -> Iterator[slice]:
-        height = max(1, _BLOCK_BYTES // self._bytes.shape[1])
-        return (slice(start, start + height) for start in range(0, count, height))
+        return slices(count, _BLOCK_BYTES // self._bytes.shape[1])
 
 
 def _in_bytes(bits: slice) -> slice:

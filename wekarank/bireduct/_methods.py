@@ -13,7 +13,7 @@ from numpy.random import Generator
 from wekarank.bireduct._conflicts import ConflictGraph, keep_later_classes, pairs_of, tiles
 from wekarank.bireduct._distances import LabelledRows
 from wekarank.bireduct._subsets import Coverage, JudgedSubset, best_of, flipped, needed_features
-from wekarank.support.arrays import Bools, Floats, Ints
+from wekarank.support.arrays import Bools, Floats, Ints, slices
 from wekarank.support.run import report_progress
 
 Judge: TypeAlias = Callable[[Bools], JudgedSubset]
@@ -154,7 +154,6 @@ def _distance_sums(
                 sums[index] += (table.tile_distances(feature, rows, columns) * weights).sum()
         elif count:
             first, second = pairs_of(tile, rows, columns)
-            step = max(1, _LIST_VALUES // count)
-            for part in (slice(start, start + step) for start in range(0, len(features), step)):
+            for part in slices(len(features), _LIST_VALUES // count):
                 sums[part] += table.distances(features[part], first, second).sum(axis=1)
     return sums

@@ -4,7 +4,7 @@ import numpy as np
 
 from wekarank.bireduct._distances import Scales, feature_columns, nominal_features
 from wekarank.data.dataset import NO_CLASS, Dataset
-from wekarank.support.arrays import Floats, Ints
+from wekarank.support.arrays import Floats, Ints, slices
 from wekarank.support.errors import InputError
 from wekarank.support.run import Progress, report_progress, running
 
@@ -56,11 +56,9 @@ def predict_vqnn(train: Dataset, test: Dataset, *, progress: Progress | None = N
     known = feature_columns(train)
     scales = Scales.fit(known, nominal_features(train), "sim1")
     known, new = scales.normalise(known), scales.normalise(feature_columns(test))
-    height = max(1, _BLOCK_PAIRS // train.n_rows)
     with running(progress=progress):
-        for start in range(0, test.n_rows, height):
-            report_progress(start, test.n_rows)
-            block = slice(start, start + height)
+        for block in slices(test.n_rows, _BLOCK_PAIRS // train.n_rows):
+            report_progress(block.start, test.n_rows)
             predictions[block] = _vote(_similarities(scales, new[:, block], known), train)
     return predictions
 

@@ -12,12 +12,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from wekarank.bridge.calls import java_call
-from wekarank.bridge.instances import JavaRows, blocks, dense_values, load_table
+from wekarank.bridge.instances import ROWS_PER_CALL, JavaRows, dense_values, load_table
 from wekarank.bridge.jvm import java_class, versions
 from wekarank.bridge.launch import JavaSettings
 from wekarank.bridge.learner import WekaLearner, WekaModel
 from wekarank.data.dataset import Dataset
-from wekarank.support.arrays import Floats, Ints
+from wekarank.support.arrays import Floats, Ints, slices
 from wekarank.support.errors import JavaError, either
 from wekarank.support.learner_checks import usable_probabilities, warn_of_small_weights
 
@@ -87,7 +87,7 @@ class _Table:
         if data.is_sparse:
             return self.stock.subset()
         instances = load_table(data.take(np.arange(0))).subset()
-        for block in blocks(data.n_rows):
+        for block in slices(data.n_rows, ROWS_PER_CALL):
             values = dense_values(data, block, data.class_index if self.hides_class else None)
             weights = np.array(data.weights[block])
             _part_class("Table").addRows(instances, *map(jpype.JArray.of, (values, weights)))
@@ -144,7 +144,7 @@ class _FastModel:
         # Each row's probabilities, and then its pick.
         answers = np.empty((len(rows), len(table.data.classes) + 1))
         with java_call():
-            for block in blocks(len(rows)):
+            for block in slices(len(rows), ROWS_PER_CALL):
                 flat = part.answer(self.classifier, table.java, _java_ints(rows[block]))
                 answers[block] = np.asarray(flat).reshape(-1, answers.shape[1])
         probabilities = usable_probabilities(answers[:, :-1].copy(), self.learner.stock.name)

@@ -1,7 +1,6 @@
 """From a Dataset to Weka's rows. Numbers cross as doubles, never as text, so nothing is rounded."""
 
 import functools
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,11 +11,11 @@ from wekarank.bridge.calls import java_call
 from wekarank.bridge.jvm import java_class
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
-from wekarank.support.arrays import Floats, Ints
+from wekarank.support.arrays import Floats, Ints, slices
 from wekarank.support.run import check_cancelled
 
 _ROWS_PER_BLOCK = 4096
-_ROWS_PER_CALL = 2048
+ROWS_PER_CALL = 2048
 
 
 @dataclass(frozen=True)
@@ -69,15 +68,11 @@ def load_table(data: Dataset, *, hide_class: bool = False) -> JavaRows:
         header = declare(data.attributes, data.class_index, data.relation)
         rows = np.empty(data.n_rows, dtype=object)
         build = _sparse_rows if data.is_sparse else _dense_rows
-        for block in blocks(data.n_rows, _ROWS_PER_BLOCK):
+        for block in slices(data.n_rows, _ROWS_PER_BLOCK):
             check_cancelled()
             made = build(data, block, data.class_index if hide_class else None)
             rows[block] = np.fromiter(made, dtype=object, count=len(made))
         return JavaRows(data, header, rows, hide_class)
-
-
-def blocks(count: int, size: int = _ROWS_PER_CALL) -> Iterator[slice]:
-    return (slice(start, start + size) for start in range(0, count, size))
 
 
 def dense_values(data: Dataset, block: slice, hidden: int | None) -> Floats:

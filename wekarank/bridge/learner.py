@@ -10,7 +10,7 @@ import numpy as np
 
 from wekarank.bridge import quirks, serialization
 from wekarank.bridge.calls import cause_of, exit_as_failure, is_deliberate, java_call
-from wekarank.bridge.instances import JavaRows, blocks, load_table
+from wekarank.bridge.instances import ROWS_PER_CALL, JavaRows, load_table
 from wekarank.bridge.jvm import class_name, heap_is_over, java_class, simple_name, versions
 from wekarank.bridge.learner_lines import (
     CLASSIFIER,
@@ -21,7 +21,7 @@ from wekarank.bridge.learner_lines import (
     split_line,
 )
 from wekarank.data.dataset import Dataset
-from wekarank.support.arrays import Floats, Ints
+from wekarank.support.arrays import Floats, Ints, slices
 from wekarank.support.errors import (
     InputError,
     LearnerBalked,
@@ -189,7 +189,7 @@ class WekaModel:
         """Weka's ``classifyInstance``, with -1 for no pick, and ``distributionForInstance``."""
         picks = np.empty(len(rows), dtype=np.intp)
         probabilities = np.empty((len(rows), len(table.data.classes)))
-        for block in blocks(len(rows)):
+        for block in slices(len(rows), ROWS_PER_CALL):
             picks[block], probabilities[block] = _attempt(
                 self._predict, table, rows[block], self._prediction_error
             )

@@ -146,11 +146,10 @@ class Reducer:
         if np.count_nonzero(training.class_counts) < 2:
             # A fold may have nothing to tell apart, though the whole data has.
             return np.arange(training.n_rows), list(range(training.n_attributes))
+        arguments = self.arguments | {"seed": seed % 2**63}
         try:
             with unreported():
-                kept = _COMPANIONS[self.kind].reduce(
-                    training, self.arguments | {"seed": seed % 2**63}
-                )
+                kept = _COMPANIONS[self.kind].reduce(training, arguments)
         except InputError as error:
             message = f'in {_name()} "{self.text}": {marked_cause(error)}'
             raise InputError(message, error.path, error.line) from error

@@ -8,12 +8,12 @@ import click
 from wekarank.cli.options.common import (
     PATH,
     Decorator,
+    given_flags,
     json_option,
     output_option,
     plot_option,
     print_json,
     seed_option,
-    was_given,
 )
 from wekarank.cli.options.data import Reader, main_file, reading_options
 from wekarank.cli.outputs import check_outputs, show
@@ -92,7 +92,8 @@ def command(
     """
     test_path = None if test is None else locate(test)
     if load is not None:
-        _refuse_unused(["class_attribute", "ignore", *training])
+        if flags := given_flags(["class_attribute", "ignore", *training]):
+            raise click.UsageError(f"{flags[0]} does nothing with -l. Leave it out.")
         if (rows := path or test_path) is None or (path and test_path):
             raise click.UsageError("With -l, name one file of rows to predict, as in: -T new.csv")
         _predict(load, rows, reader, output, as_json)
@@ -104,12 +105,6 @@ def command(
         raise click.UsageError("-T and -split-percentage are different tests. Give only one.")
     else:
         _evolve(path, test_path, reader, as_json, seed=seed, **training)
-
-
-def _refuse_unused(names: list[str]) -> None:
-    for parameter in click.get_current_context().command.params:
-        if parameter.name in names and was_given(parameter.name):
-            raise click.UsageError(f"{parameter.opts[0]} does nothing with -l. Leave it out.")
 
 
 def _evolve(

@@ -8,12 +8,12 @@ import click
 from wekarank.cli.options.common import (
     PATH,
     folds_option,
+    given_flags,
     jobs_option,
     json_option,
     output_option,
     plot_option,
     seed_option,
-    was_given,
 )
 from wekarank.cli.options.data import Reader, main_file, reading_options
 from wekarank.cli.options.java import java_options
@@ -99,27 +99,24 @@ def command(
     show(irt_report(fit, top), lambda: irt_json(fit, top), as_json=as_json, plot=plot)
 
 
-def _first_given(names: tuple[str, ...]) -> str | None:
-    parameters = click.get_current_context().command.params
-    return next((p.opts[0] for p in parameters if p.name in names and was_given(p.name)), None)
-
-
 def _read_matrix(path: Path, reader: Reader, transpose: bool) -> "Responses | None":
     """The file's responses, or None if it is a data set."""
     from wekarank.irt import read_responses, read_unless_data_set
 
-    if flag := _first_given(_DATA_SET_OPTIONS):
+    if flags := given_flags(_DATA_SET_OPTIONS):
         if transpose:
-            raise click.UsageError(f"--transpose is for a matrix, and {flag} is for a data set.")
+            raise click.UsageError(
+                f"--transpose is for a matrix, and {flags[0]} is for a data set."
+            )
         return None
     # A pipe can be read only once, so there is no looking at it first.
     if transpose or not path.is_file():
         responses: Responses | None = read_responses(path, transpose=transpose, **reader.settings)
     else:
         responses = read_unless_data_set(path, **reader.settings)
-    if responses and (flag := _first_given(_PANEL_OPTIONS)):
+    if responses and (flags := given_flags(_PANEL_OPTIONS)):
         raise click.UsageError(
-            f"{flag} does nothing with a response matrix. If {path} is a data set for learners "
+            f"{flags[0]} does nothing with a response matrix. If {path} is a data set for learners "
             "to classify, add --panel."
         )
     return responses

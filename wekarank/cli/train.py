@@ -8,10 +8,10 @@ import click
 from wekarank.cli.options.common import (
     PATH,
     folds_option,
+    given_flags,
     jobs_option,
     json_option,
     seed_option,
-    was_given,
 )
 from wekarank.cli.options.data import Reader, main_file, main_files, reading_options
 from wekarank.cli.options.java import java_options
@@ -115,10 +115,7 @@ def _trained(reader: Reader, path: Path, no_data: bool, seed: int, **settings: A
 
 
 def _refuse_changes(names: list[str]) -> None:
-    context = click.get_current_context()
-    fixed = {*names, "learners", "class_attribute"}
-    flags = [p.opts[0] for p in context.command.params if p.name in fixed and was_given(p.name)]
-    if flags:
+    if flags := given_flags([*names, "learners", "class_attribute"]):
         raise click.UsageError(
             f"An update keeps the model's settings, so leave out {', '.join(flags)}. To change "
             "them, get its rows out with wekarank convert, and train on both files without -l."

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from wekarank.data.dataset import Dataset
-from wekarank.support.arrays import Floats, Ints, Matrix
+from wekarank.support.arrays import Floats, Ints, Matrix, slices
 from wekarank.support.errors import InputError, either
 
 Scaling: TypeAlias = Literal["none", "standard", "unit"]
@@ -44,9 +44,7 @@ class Coder:
         owners, labels = _layout(data)
         statistics = np.zeros((4, len(owners)))
         values = data.values.tocsc() if data.is_sparse else data.values
-        step = max(1, _BLOCK_CELLS // max(1, data.n_rows))
-        for start in range(0, len(owners), step):
-            part = slice(start, start + step)
+        for part in slices(len(owners), _BLOCK_CELLS // max(1, data.n_rows)):
             statistics[:, part] = _statistics(_expand(values, owners[part], labels[part]))
         means, deviations, lows, highs = statistics
         if scaling == "none":

@@ -12,7 +12,7 @@ from wekarank.irt._expectation_maximisation import (
     odds_slopes,
 )
 from wekarank.irt._logistic import ability_grid
-from wekarank.support.arrays import Bools, Floats
+from wekarank.support.arrays import Bools, Floats, slices
 
 #: Up to this many items, errors allow for every pair of items. Past it, the cost grows with the
 #: square and the abilities are nearly known, so each item is taken alone.
@@ -85,10 +85,8 @@ class Diagnosis:
             return grouped.swapaxes(1, 2) @ grouped
 
         lost = np.zeros((n_items // size, size * width, size * width))
-        step = max(1, _BLOCK_CELLS // n_items)
-        for start in range(0, len(self.posterior), step):
-            block = self.answers.take(slice(start, start + step))
-            posterior = self.posterior[start : start + step]
+        for part in slices(len(self.posterior), _BLOCK_CELLS // n_items):
+            block, posterior = self.answers.take(part), self.posterior[part]
             asked = np.broadcast_to(block.asked, block.right.shape)
             means = np.zeros((len(posterior), n_items, width))
             for node in np.flatnonzero(posterior.max(axis=0) > _NEGLIGIBLE):

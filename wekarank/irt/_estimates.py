@@ -23,7 +23,7 @@ from wekarank.irt._logistic import (
 from wekarank.irt._responses import Responses
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
-from wekarank.support.arrays import Bools, Floats, Ints
+from wekarank.support.arrays import Bools, Floats, Ints, slices
 from wekarank.support.blas import one_blas_thread
 from wekarank.support.checks import one_of
 from wekarank.support.errors import warn
@@ -295,8 +295,7 @@ class Estimates(Displayed):
         abilities, positions = np.unique(self.abilities, return_inverse=True)
         if mask is not None:
             abilities, positions = self.abilities, np.arange(len(mask))
-        step = max(1, _BLOCK_CELLS // len(self.intercepts))
-        blocks = (slice(at, at + step) for at in range(0, len(abilities), step))
+        blocks = slices(len(abilities), _BLOCK_CELLS // len(self.intercepts))
         sums = [terms(abilities[b]).sum(axis=1, where=mask is None or mask[b]) for b in blocks]
         return np.concatenate(sums)[positions]
 

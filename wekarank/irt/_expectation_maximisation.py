@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from wekarank.irt._logistic import SCALE_LIMIT, ability_grid, log_logistic, softmax
-from wekarank.support.arrays import Bools, Floats, Ints
+from wekarank.support.arrays import Bools, Floats, Ints, slices
 from wekarank.support.run import report_progress
 
 MAX_ITERATIONS = 500
@@ -76,7 +76,7 @@ def fit_by_em(
         parameters = _maximisation(parameters, *answers.expected(posterior))
         previous, iterations = objective, iterations + 1
         report_progress(iterations, MAX_ITERATIONS)
-    blocks = (answers.take(slice(at, at + _BLOCK)) for at in range(0, len(correct), _BLOCK))
+    blocks = map(answers.take, slices(len(correct), _BLOCK))
     abilities = np.concatenate([_modes(parameters, block) for block in blocks])
     return parameters[positions], abilities, iterations, converged
 
@@ -181,7 +181,6 @@ def _modes(parameters: Floats, answers: AnswerMatrix) -> Floats:
     reach = round(SCALE_LIMIT / _ABILITY_STEP)
     candidates = np.arange(-reach, reach + 1) / (1 / _ABILITY_STEP)
     posterior = np.tile(-(candidates**2) / 2, (len(answers.right), 1))
-    for start in range(0, len(parameters), _BLOCK):
-        part = slice(start, start + _BLOCK)
+    for part in slices(len(parameters), _BLOCK):
         posterior += answers.take(slice(None), part).log_likelihoods(parameters[part], candidates)
     return np.asarray(candidates[posterior.argmax(axis=1)])

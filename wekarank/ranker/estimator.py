@@ -547,6 +547,5 @@ def load(path: PathLike) -> CascadeRanker:
         If the file is missing, damaged, of another kind or of a newer format.
     """
     ranker = load_model(path)
-    return CascadeRanker(**{**ranker.recipe.parameters(), **ranker.caller.parameters})._holding(
-        ranker
-    )
+    parameters = {**ranker.recipe.parameters(), **ranker.caller.parameters}
+    return CascadeRanker(**parameters)._holding(ranker)

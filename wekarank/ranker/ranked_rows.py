@@ -57,7 +57,7 @@ class Question:
         """Those of `text_columns`, as the file names them, that go into the answers."""
         asked = {*self.ids, *(name.strip() for entry in self.ids for name in entry.split(","))}
         is_spare = self.exclude_column is not None and not asked & {self.exclude_column}
-        return text_names[is_spare:]
+        return text_names[1:] if is_spare else text_names
 
     def answer(
         self,

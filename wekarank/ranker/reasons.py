@@ -7,7 +7,7 @@ class's probability.
 import functools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import starmap
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.data.dates import date_pattern
 from wekarank.ranker.explanation import Condition, Influence, Reason, Rule
-from wekarank.support.arrays import Bools, Floats, Ints
+from wekarank.support.arrays import Bools, Floats, Ints, slices
 from wekarank.support.errors import LearnerBalked
 from wekarank.support.run import counting
 from wekarank.support.threads import map_in_threads
@@ -173,7 +173,7 @@ def typical_values(data: Dataset, rows: Ints) -> Floats:
     if not len(rows):
         return typical
     sample = data.take(np.random.default_rng(0).permutation(rows)[:_SAMPLE_ROWS])
-    for block in _blocks(data.n_attributes, sample.n_rows):
+    for block in slices(data.n_attributes, _BLOCK_CELLS // sample.n_rows):
         values = sample.values[:, block]
         # Missing values sort last.
         ordered = np.sort(values.toarray() if data.is_sparse else values, axis=0)
@@ -208,7 +208,7 @@ def removals(
 
     before = sides(row)
     after = (len(typical) - differs.sum(axis=0))[:, None] * before
-    for block in _blocks(len(columns), row.n_attributes):
+    for block in slices(len(columns), _BLOCK_CELLS // row.n_attributes):
         changed = sides(_changed(row, columns[block], values[block]))
         np.add.at(after, columns[block], repeats[block, None] * changed)
     after /= len(typical)
@@ -230,8 +230,3 @@ def _changed(row: Dataset, columns: Ints, values: Floats) -> Dataset:
     copies[np.arange(len(columns)), columns] = values
     matrix = type(row.values)(copies) if row.is_sparse else copies
     return replace(row, values=matrix, weights=np.repeat(row.weights, len(columns)))
-
-
-def _blocks(count: int, cells_each: int) -> Iterator[slice]:
-    size = max(1, _BLOCK_CELLS // cells_each)
-    return (slice(start, start + size) for start in range(0, count, size))

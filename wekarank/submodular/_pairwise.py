@@ -4,7 +4,7 @@ import numpy as np
 
 from wekarank.submodular._objective import Objective, rows_per_block
 from wekarank.submodular._similarity import Similarity, blocks
-from wekarank.support.arrays import Floats, Ints, Matrix
+from wekarank.support.arrays import Floats, Ints, Matrix, slices
 from wekarank.support.errors import InputError
 
 #: Saturated coverage stops rewarding a point at this share of its total similarity.
@@ -29,9 +29,7 @@ class _RowScan(Objective):
 
     def _rough_sums(self, items: Ints, combine: np.ufunc) -> Floats:
         sums = np.zeros(len(items))
-        step = rows_per_block(2 * len(items))
-        for start in range(0, self._similarity.n, step):
-            points = slice(start, start + step)
+        for points in slices(self._similarity.n, rows_per_block(2 * len(items))):
             tile = self._similarity.rough(items, points)
             sums += combine(tile, self.state[points], out=tile).sum(axis=1)
         return sums

@@ -1,7 +1,7 @@
 """Options that mean the same in every command."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, TypeAlias
 
 import click
@@ -82,6 +82,12 @@ def was_given(name: str) -> bool:
     """Whether the user set this parameter, to refuse settings that would do nothing."""
     source = click.get_current_context().get_parameter_source(name)
     return source is click.core.ParameterSource.COMMANDLINE
+
+
+def given_flags(names: Collection[str]) -> list[str]:
+    """The flags of those parameters among ``names`` that the user set."""
+    parameters = click.get_current_context().command.params
+    return [each.opts[0] for each in parameters if each.name in names and was_given(each.name)]
 
 
 def print_json(result: Any) -> None:
