@@ -23,7 +23,8 @@ pytestmark = pytest.mark.filterwarnings(
 
 def test_every_stored_file_has_answers():
     files = {f"{path.parent.name}/{path.name}" for path in FIXTURES.glob("*/*")}
-    assert files - set(RECORDS) == {"0.1.0/answers.json", "0.2.0/answers.json"}
+    folders = "0.1.0", "0.2.0", "version-3"
+    assert files - set(RECORDS) == {f"{folder}/answers.json" for folder in folders}
 
 
 @pytest.mark.parametrize("name", RECORDS)

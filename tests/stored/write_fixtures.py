@@ -1,9 +1,12 @@
 """Have a release write its pickles and model files, and answer the questions about them.
 
     PYTHONPATH=RELEASE:. python -P -m tests.stored.write_fixtures
+    python -m tests.stored.write_fixtures version-3 FILE...
 
 RELEASE is a checkout of it. Files and answers that exist are kept. The release also answers what
 older ones could not be asked, such as an update of 0.1.0's rankers.
+
+The second form keeps a few of those files in a folder of their own, for a format with no release.
 """
 
 import gzip
@@ -14,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 import warnings
+from itertools import chain
 from pathlib import Path
 
 import joblib
@@ -197,25 +201,38 @@ def answer(path, record):
                 print(f"{path.parent.name}/{path.name}: no answer to {name!r}: {error}")
 
 
-def main():
+def records_of(folder):
+    return json.loads(file.read_text()) if (file := folder / "answers.json").exists() else {}
+
+
+def add_files(folder, cases):
+    folder.mkdir(exist_ok=True)
+    records = records_of(folder)
+    for name, kind, form, content in cases:
+        if name not in records:
+            write(folder / name, content)
+            records[name] = {"kind": kind, "rows": form, "answers": {}}
+    add_answers(folder, records)
+
+
+def add_answers(folder, records):
+    for name, record in records.items():
+        answer(folder / name, record)
+    lines = (f"{json.dumps(name)}: {json.dumps(records[name])}" for name in sorted(records))
+    (folder / "answers.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def main(folder=None, *names):
     warnings.simplefilter("ignore")
-    FOLDER.mkdir(exist_ok=True)
-    releases = {
-        folder: json.loads(file.read_text()) if (file := folder / "answers.json").exists() else {}
-        for folder in sorted(FIXTURES.glob("[0-9]*"))
-        if folder <= FOLDER
-    }
-    for cases in [since_the_first_release, since_the_second_release][: len(releases)]:
-        for name, kind, form, content in cases():
-            if name not in releases[FOLDER]:
-                write(FOLDER / name, content)
-                releases[FOLDER][name] = {"kind": kind, "rows": form, "answers": {}}
-    for folder, records in releases.items():
-        for name, record in records.items():
-            answer(folder / name, record)
-        lines = (f"{json.dumps(name)}: {json.dumps(records[name])}" for name in sorted(records))
-        (folder / "answers.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    cases = [since_the_first_release(), since_the_second_release()]
+    if folder is not None:
+        add_files(FIXTURES / folder, (case for case in chain(*cases) if case[0] in names))
+        return
+    older = [each for each in sorted(FIXTURES.glob("[0-9]*")) if each < FOLDER]
+    add_files(FOLDER, chain(*cases[: len(older) + 1]))
+    for each in older:
+        add_answers(each, records_of(each))
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from wekarank.data.dataset import Dataset
-from wekarank.ranker import drift
 from wekarank.ranker.thresholds import misses_allowed
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.errors import counted, shown, warn
@@ -213,7 +212,7 @@ class DriftWatch:
         confidence = self._model.recipe.confidence
         assert confidence is not None
         allowed = misses_allowed(int(calibration_rows), confidence)
-        return misses > rows * (1 - confidence) and drift.are_too_many(
+        return misses > rows * (1 - confidence) and are_too_many(
             misses, rows, allowed, calibration_rows, tests
         )
 
