@@ -9,8 +9,8 @@ from scipy import sparse
 
 import wekarank as wr
 from tests.weka_oracle import classes_below
+from wekarank.batch.old_stores import may_have_raced
 from wekarank.bridge import serialization
-from wekarank.bridge.dependencies import may_have_raced
 from wekarank.bridge.learner import WekaLearner
 
 

@@ -4,13 +4,17 @@ from types import SimpleNamespace
 import numpy as np
 
 import wekarank as wr
-from wekarank.cascade import reductions
+from wekarank.cascade import reduction_cache
 from wekarank.support.run import running
 from wekarank.support.threads import map_in_threads
 
 
 def test_two_callers_fit_different_folds_at_once_and_each_fold_once(monkeypatch):
-    parse, begun, both_fitting = reductions.parse_reduction, threading.Event(), threading.Barrier(2)
+    parse, begun, both_fitting = (
+        reduction_cache.parse_reduction,
+        threading.Event(),
+        threading.Barrier(2),
+    )
     sizes = []
 
     def fit(data, seed):
@@ -19,8 +23,12 @@ def test_two_callers_fit_different_folds_at_once_and_each_fold_once(monkeypatch)
         both_fitting.wait(30)
         return parse("select rows=50%").fit(data, seed)
 
-    monkeypatch.setattr(reductions, "parse_reduction", lambda text: SimpleNamespace(fit=fit))
-    shared, data, folds = reductions.Reductions(), wr.read("iris"), [np.arange(100), np.arange(120)]
+    monkeypatch.setattr(reduction_cache, "parse_reduction", lambda text: SimpleNamespace(fit=fit))
+    shared, data, folds = (
+        reduction_cache.Reductions(),
+        wr.read("iris"),
+        [np.arange(100), np.arange(120)],
+    )
 
     def ask(is_second):
         assert not is_second or begun.wait(30)

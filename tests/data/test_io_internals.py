@@ -23,6 +23,8 @@ from wekarank.data.io.csv.numbers import PlainNumbers
 from wekarank.data.io.csv.output import csv_text, write_csv
 from wekarank.data.io.formats import FORMATS, Format
 from wekarank.data.io.reading import read_matching_in_pieces
+from wekarank.data.io.records import RecordMatcher
+from wekarank.data.matching import match
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 
@@ -149,3 +151,10 @@ def test_kinds_of_cell(capsys):
     assert csv_text([row, [None]]) == ',,0.5,-3,2,True,"a;=1","\'\t=1"\n""\n'
     write_csv([["a", 1]])
     assert capsys.readouterr().out == "a,1\n"
+
+
+def test_a_record_has_the_headers_own_attributes_and_so_needs_no_matching():
+    iris = read("iris")
+    matched = RecordMatcher(iris).match(dict.fromkeys(iris.names[:-1], 2.5))
+    assert matched.attributes is iris.attributes
+    assert match(matched, iris) is matched

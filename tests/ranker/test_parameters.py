@@ -7,7 +7,7 @@ import pickletools
 import numpy as np
 import pytest
 from sklearn.base import clone
-from sklearn.model_selection import GroupKFold, KFold, PredefinedSplit
+from sklearn.model_selection import GroupKFold, KFold, PredefinedSplit, RepeatedKFold
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
@@ -32,6 +32,7 @@ GIVEN = [
     {**CV, "folds": 3, "group": "sepalwidth"},
     {**CV, "folds": KFold(3, shuffle=True, random_state=4)},
     {**CV, "folds": GroupKFold(3), "group": 2},
+    {**CV, "folds": RepeatedKFold(n_splits=3, n_repeats=1, random_state=1)},
     {**CV, "folds": PredefinedSplit(np.arange(150) % 3)},
     {**CV, "folds": list(KFold(3, shuffle=True, random_state=4).split(range(150)))},
     {**CV, "folds": [(np.arange(150) % 2 == 0, np.arange(150) % 2 == 1)]},

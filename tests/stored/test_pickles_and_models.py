@@ -61,3 +61,10 @@ def test_the_command_ranks_with_a_model_file_as_python_did(cli, name):
 def test_a_ranker_that_lacks_its_input_refuses_an_update(name, reason):
     with pytest.raises(wr.InputError, match=reason):
         opened(FIXTURES / name).update(*rows_as("table").more)
+
+
+def test_the_second_releases_evaluations_plans_and_explanations_open():
+    """Each is stored with the JSON and the text that it gave then."""
+    for name, (result, figures, text) in opened(FIXTURES / "evaluations-0.2.0.pickle.gz").items():
+        assert json.loads(json.dumps(result.to_dict())) == json.loads(figures), name
+        assert repr(result) == text

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from wekarank.batch.figures import StoredFigures, figures_to_store
 from wekarank.bridge import jvm
 from wekarank.cascade.learner import choose_learner
-from wekarank.cascade.reductions import Reductions
+from wekarank.cascade.reduction_cache import Reductions
 from wekarank.data.dataset import Dataset
 from wekarank.evaluation.result import Evaluation
 from wekarank.evaluation.runner import run_evaluation

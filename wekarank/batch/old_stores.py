@@ -6,6 +6,7 @@ among other things and cannot be renewed without it, so `find` looks for them th
 
 import hashlib
 import json
+import re
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -16,13 +17,19 @@ from wekarank.batch.data_sets import DataFacts
 from wekarank.batch.figures import COSTS, StoredFigures, numbers_of
 from wekarank.batch.job import Job
 from wekarank.batch.plan import NO_REDUCTION, BatchPlan
-from wekarank.bridge.dependencies import may_have_raced
+from wekarank.bridge.dependencies import brings_code
 from wekarank.cascade.methods import BENCHMARK, CASCADE
 from wekarank.cascade.splits import choose_folds
+from wekarank.data.dataset import Dataset
 from wekarank.support.errors import note
 
 #: What a row that is not as it was written can raise. Format 1 has no checksums.
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError)
+#: Weka's classifiers that seed themselves from a row's text, or hold one that does or a filter.
+_SEEDED_BY_A_ROW = re.compile(
+    r"\bweka\.(filters\.|classifiers\.\w+\.(CostSensitiveClassifier|MultiClassClassifier|Vote|JRip|"
+    r"RandomCommittee|RandomSubSpace|RandomTree|RandomForest))"
+)
 
 
 def find(job: Job, method: str, is_stored: Callable[[str], bool]) -> str | None:
@@ -35,6 +42,12 @@ def find(job: Job, method: str, is_stored: Callable[[str], bool]) -> str | None:
             "data with dates, so those are to do again."
         )
     return None
+
+
+def may_have_raced(command: str, data: Dataset) -> bool:
+    """Whether version 0.1.0, whose threads shared each date's format, could have got this wrong."""
+    has_dates = any(attribute.kind == "date" for attribute in data.attributes)
+    return has_dates and (bool(_SEEDED_BY_A_ROW.search(command)) or brings_code(command))
 
 
 def entries(connection: sqlite3.Connection) -> Iterator[tuple[str, Any]]:

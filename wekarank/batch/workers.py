@@ -21,7 +21,7 @@ from wekarank.batch.job import Failure, Job, JobEnd
 from wekarank.batch.plan import BatchPlan
 from wekarank.bridge import jvm
 from wekarank.bridge.dependencies import brings_code
-from wekarank.cascade.reductions import Reductions
+from wekarank.cascade.reduction_cache import Reductions
 from wekarank.support.errors import WekarankWarning, argument, either
 from wekarank.support.process import share_one_arena
 from wekarank.support.run import check_cancelled, running, thread_count

@@ -12,14 +12,7 @@ from pathlib import Path
 from wekarank.bridge import launch
 from wekarank.bridge.launch import JavaSettings
 from wekarank.bridge.learner_lines import split_line
-from wekarank.data.dataset import Dataset
 from wekarank.support.errors import InputError
-
-#: Weka's classifiers that seed themselves from a row's text, or hold one that does or a filter.
-_SEEDED_BY_A_ROW = re.compile(
-    r"\bweka\.(filters\.|classifiers\.\w+\.(CostSensitiveClassifier|MultiClassClassifier|Vote|JRip|"
-    r"RandomCommittee|RandomSubSpace|RandomTree|RandomForest))"
-)
 
 
 def outside_digest(command: str) -> str:
@@ -31,12 +24,6 @@ def outside_digest(command: str) -> str:
 def brings_code(command: str) -> bool:
     """Whether the line names a class from a user's jar or a package, which may do anything."""
     return any(_code(command))
-
-
-def may_have_raced(command: str, data: Dataset) -> bool:
-    """Whether version 0.1.0, whose threads shared each date's format, could have got this wrong."""
-    has_dates = any(attribute.kind == "date" for attribute in data.attributes)
-    return has_dates and (bool(_SEEDED_BY_A_ROW.search(command)) or brings_code(command))
 
 
 def package_folders() -> list[Path]:

@@ -13,7 +13,7 @@ import numpy as np
 from wekarank.cascade.learner import Learner
 from wekarank.cascade.loop import Ranking, RankingRequest, rank
 from wekarank.cascade.model_cache import Cost, KeptModels, TransientModels
-from wekarank.cascade.reductions import Reduced, Reductions
+from wekarank.cascade.reduction_cache import Reduced, Reductions
 from wekarank.data.dataset import Dataset
 from wekarank.data.matching import without_new_classes
 from wekarank.data.splitting import Pair

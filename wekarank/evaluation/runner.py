@@ -13,7 +13,7 @@ from wekarank.cascade.loop import Ranking
 from wekarank.cascade.methods import METHODS, class_weights, trained_learners
 from wekarank.cascade.model_cache import Cost
 from wekarank.cascade.out_of_fold import Entrant, Fold, joined_rankings, out_of_fold
-from wekarank.cascade.reductions import Reductions
+from wekarank.cascade.reduction_cache import Reductions
 from wekarank.data.dataset import Dataset
 from wekarank.data.splitting import Pair
 from wekarank.evaluation.fold_warnings import warn_of_folds

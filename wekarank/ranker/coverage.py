@@ -10,6 +10,8 @@ from wekarank.render.document import Table, number
 from wekarank.support.arrays import Bools, Ints
 from wekarank.support.errors import counted, some_of
 
+WORST_SHOWN = 8
+
 
 @dataclass(frozen=True)
 class ClassCoverage:
@@ -34,9 +36,6 @@ def coverage_of_counts(hits: Ints, rows: Ints, classes: Sequence[str]) -> list[C
         if count
     ]
     return sorted(entries, key=lambda entry: (entry.coverage, -entry.rows))
-
-
-WORST_SHOWN = 8
 
 
 def percent(confidence: float) -> str:

@@ -194,7 +194,9 @@ def _folds_json(folds: Any) -> tuple[Any, dict[str, Any]]:
         return {"pairs": len(sides) // 2}, {str(at): side for at, side in enumerate(sides)}
     kind = type(folds)
     if kind.__module__.startswith("sklearn.model_selection"):
-        settings = {name: getattr(folds, name, ...) for name in inspect.signature(kind).parameters}
+        # The repeated splitters keep some of their settings in ``cvargs``.
+        kept = vars(folds) | getattr(folds, "cvargs", {})
+        settings = {name: kept.get(name, ...) for name in inspect.signature(kind).parameters}
         plain = {name: value for name, value in settings.items() if isinstance(value, _PLAIN)}
         arrays = {name: value for name, value in settings.items() if isinstance(value, np.ndarray)}
         if len(plain) + len(arrays) == len(settings):
