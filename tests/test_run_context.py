@@ -90,3 +90,29 @@ def test_every_argument_that_a_message_marks_has_a_flag():
     names = set(re.findall(r"""\bargument\(["'](\w+)["']""", source.replace("click.argument", "")))
     assert len(names) > 30
     assert {flag_of(name) for name in names} - flags_of(commands) == set()
+
+
+def test_work_that_a_callback_starts_is_not_reported_to_it(tmp_path):
+    ranker, seen = wr.CascadeRanker().fit("iris"), []
+
+    def ranking(done, total):
+        seen.append(done / total)
+        ranker.rank("iris")
+
+    wr.cross_validate("J48", "wine", folds=2, progress=ranking)
+    assert seen == sorted(seen)
+    seen.clear()
+    wr.run_batch("wine", "J48", tmp_path, folds=2, reports=False, progress=ranking)
+    assert (seen == sorted(seen), seen[-1]) == (True, 1)
+
+
+def test_work_that_a_splitter_starts_is_not_reported():
+    class Busy:
+        def split(self, X, y):
+            wr.cross_validate("J48", "iris", folds=2)
+            yield range(0, 150, 2), range(1, 150, 2)
+
+    seen = []
+    wr.cross_validate("J48", "iris", folds=Busy(), progress=lambda a, b: seen.append(a / b))
+    assert seen == sorted(seen)
+    assert seen[0] < 1 == seen[-1]

@@ -15,6 +15,7 @@ from wekarank.data.splitting import Pair, folds_by_value, group_folds, time_fold
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import whole_number
 from wekarank.support.errors import InputError, argument, counted, did_you_mean, either, shown
+from wekarank.support.run import unreported
 
 MAX_FOLDS_BY_VALUE = 1_000
 MAX_GIVEN_PAIRS = 100_000
@@ -153,11 +154,13 @@ def _values(data: Dataset, how: Splitting) -> list[Pair]:
 def _given(data: Dataset, how: Splitting) -> list[Pair]:
     given = how.splitter
     try:
-        if hasattr(given, "split"):
-            groups = [] if how.split_column is None else [_column(data, how)]
-            given = given.split(how.features(data).to_arrays()[0], data.y, *groups)
-        sides = zip(range(MAX_GIVEN_PAIRS + 1), given, strict=False)
-        pairs = [(_rows(train, data), _rows(test, data)) for _, (train, test) in sides]
+        # The user's splitter may start work of its own.
+        with unreported():
+            if hasattr(given, "split"):
+                groups = [] if how.split_column is None else [_column(data, how)]
+                given = given.split(how.features(data).to_arrays()[0], data.y, *groups)
+            sides = islice(given, MAX_GIVEN_PAIRS + 1)
+            pairs = [(_rows(train, data), _rows(test, data)) for train, test in sides]
     except InputError:
         raise
     except (TypeError, ValueError, IndexError) as error:

@@ -11,7 +11,7 @@ import numpy as np
 
 from wekarank.support.arrays import Floats, Ints, Matrix
 from wekarank.support.errors import InputError
-from wekarank.support.run import report_progress
+from wekarank.support.run import report_progress, unreported
 
 #: The items, one in each row, and the indices of a subset give that subset's value.
 SetFunction: TypeAlias = Callable[[Matrix, Ints], float]
@@ -195,7 +195,9 @@ class Custom(Objective):
         return copy.copy(self)
 
     def _evaluate(self, subset: tuple[int, ...]) -> float:
-        value: object = self._function(self._items, np.array(subset, dtype=np.intp))
+        # It may start work of its own.
+        with unreported():
+            value: object = self._function(self._items, np.array(subset, dtype=np.intp))
         if not isinstance(value, Real) or not math.isfinite(value):
             raise InputError(
                 f"a custom function must return one finite number, but it gave {value!r} "

@@ -8,7 +8,7 @@ import itertools
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Any, NamedTuple, TypeAlias
 
@@ -70,7 +70,15 @@ def running(
     """Take a public function's arguments. What is None stays as the enclosing run has it."""
     run = _current.get()
     threads = run.threads if jobs is None else _checked_jobs(jobs)
-    return changed_run(threads=threads, progress=run.progress if progress is None else progress)
+    if progress is None:
+        return changed_run(threads=threads)
+
+    def report(done: float, total: float) -> None:
+        # The callback is the caller's code. Work that it starts is no part of this run.
+        with changed_run(**run._asdict()):
+            progress(done, total)
+
+    return changed_run(threads=threads, progress=report)
 
 
 def core_count() -> int:
@@ -112,7 +120,7 @@ def counting(total: int) -> Callable[..., None]:
 def stage(start: float, whole: float, length: float = 1) -> AbstractContextManager[None]:
     """The block's progress fills ``length`` of ``whole``, from ``start`` on."""
     if (outer := _current.get().progress) is None:
-        return changed_run()
+        return nullcontext()
     return changed_run(
         progress=lambda done, total: outer(start + length * (done / total if total else 1), whole)
     )
@@ -120,7 +128,7 @@ def stage(start: float, whole: float, length: float = 1) -> AbstractContextManag
 
 def unreported() -> AbstractContextManager[None]:
     """The block's progress is no part of the present stage's."""
-    return changed_run(progress=None)
+    return nullcontext() if _current.get().progress is None else changed_run(progress=None)
 
 
 def check_cancelled() -> None:
