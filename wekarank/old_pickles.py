@@ -149,6 +149,7 @@ def _scorer(old: dict[str, Any]) -> dict[str, Any]:
 def _cascade_ranker(old: dict[str, Any]) -> dict[str, Any]:
     """By way of what a model file of that release would have held."""
     from wekarank.ranker.old_model_files import upgraded
+    from wekarank.ranker.state import restored_ranker
 
     state: dict[str, Any] = vars(wekarank.CascadeRanker()) | old
     if "_cascade" not in state:
@@ -174,7 +175,8 @@ def _cascade_ranker(old: dict[str, Any]) -> dict[str, Any]:
     ranker["recipe"] |= _given_parameters(state, learner, recipe)
     ranker["caller"]["parameters"] = {"n_jobs": state["n_jobs"]}
     models = [(sorted(key), _model(model)) for key, model in stored.items()]
-    return state | {"_ranker": (ranker, models)}
+    fitted = object.__new__(wekarank.CascadeRanker)._holding(restored_ranker(ranker, models))
+    return state | dict(vars(fitted))
 
 
 def _rows_entries(header: Any, data: Any, origin: Any, calibration: Any) -> dict[str, Any]:

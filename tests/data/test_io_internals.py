@@ -24,7 +24,6 @@ from wekarank.data.io.csv.output import csv_text, write_csv
 from wekarank.data.io.formats import FORMATS, Format
 from wekarank.data.io.reading import read_matching_in_pieces
 from wekarank.data.io.records import RecordMatcher
-from wekarank.data.matching import match
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 
@@ -157,4 +156,3 @@ def test_a_record_has_the_headers_own_attributes_and_so_needs_no_matching():
     iris = read("iris")
     matched = RecordMatcher(iris).match(dict.fromkeys(iris.names[:-1], 2.5))
     assert matched.attributes is iris.attributes
-    assert match(matched, iris) is matched

@@ -3,6 +3,8 @@
 import copy
 import pickle
 import pickletools
+import threading
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -130,10 +132,51 @@ def texts_in(thing):
 def test_a_pickle_names_one_function_of_ours_and_otherwise_only_public_names(given):
     named = texts_in([wr.CascadeRanker(**given).fit("iris"), wr.k_recall_scorer(2)])
     public = {f"wekarank.{name}" for name in wr.__all__}
-    assert named - public == {"wekarank.support.pickling restore"}
+    fitted_part = "wekarank.CascadeRanker._restored_ranker"
+    assert named - public == {"wekarank.support.pickling restore", fitted_part}
 
 
 def test_a_newer_pickle_asks_for_an_upgrade():
-    restore, (name, version, state) = wr.CascadeRanker().__reduce__()
+    restore, (name, version), _ = wr.CascadeRanker().__reduce__()
     with pytest.raises(wr.InputError, match=f"version {version + 1}, newer.*Upgrade wekarank"):
-        restore(name, version + 1, state)
+        restore(name, version + 1)
+
+
+def test_a_fraction_comes_back_as_its_number(tmp_path):
+    wr.CascadeRanker(heap_threshold=Fraction(1, 2)).fit("iris").save(tmp_path / "m")
+    assert wr.load(tmp_path / "m").heap_threshold == 0.5
+
+
+class Locked(wr.CascadeRanker):
+    """Pickles as Python's manual shows, without asking its base class."""
+
+    def __getstate__(self):
+        return {name: value for name, value in vars(self).items() if name != "lock"}
+
+    def __setstate__(self, state):
+        vars(self).update(state, lock=threading.Lock())
+
+
+class PolitelyLocked(wr.CascadeRanker):
+    def __getstate__(self):
+        return super().__getstate__() | {"lock": None}
+
+    def __setstate__(self, state):
+        super().__setstate__(state)
+        self.lock = threading.Lock()
+
+
+@pytest.mark.parametrize("kind", [Locked, PolitelyLocked])
+def test_a_subclass_may_have_its_own_state(kind):
+    ranker = kind().fit("iris")
+    ranker.lock = threading.Lock()
+    again = pickle.loads(pickle.dumps(ranker))
+    assert not again.lock.locked()
+    assert again.rank("iris").tolist() == ranker.rank("iris").tolist()
+
+
+def test_a_ranker_may_refer_to_itself():
+    ranker = wr.CascadeRanker().fit("iris")
+    ranker.top, ranker.owner = ranker.rank, [ranker]
+    for again in (pickle.loads(pickle.dumps(ranker)), copy.deepcopy(ranker)):
+        assert again.owner[0] is again.top.__self__ is again

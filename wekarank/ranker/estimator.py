@@ -29,7 +29,7 @@ from wekarank.ranker.listing import Listing
 from wekarank.ranker.model_file import load_model, save_model
 from wekarank.ranker.recipe import DEFAULT_CALIBRATION_SHARE, CalibrationKind, Recipe
 from wekarank.ranker.sharing import without_rows
-from wekarank.ranker.state import model_states, ranker_state, restored_ranker
+from wekarank.ranker.state import restored_ranker
 from wekarank.ranker.updating import retrained, with_more_rows
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.errors import InputError
@@ -489,26 +489,18 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
 
     def __sklearn_clone__(self) -> Self:
         twin: Any = object.__new__(type(self))
-        vars(twin).update(self._plain_attributes())
+        vars(twin).update(self._state())
         cloned: Self = BaseEstimator.__sklearn_clone__(twin)
         return cloned
 
-    def _plain_attributes(self) -> dict[str, Any]:
+    def _state(self) -> dict[str, Any]:
         """A pww3 object wraps one of Java's, which can be neither copied nor pickled."""
         return vars(self) | {
             name: unwrapped(getattr(self, name)) for name in ("learner", "filters")
         }
 
-    def _state(self) -> dict[str, Any]:
-        state = self._plain_attributes()
-        if (ranker := state.pop("_ranker", None)) is not None:
-            state["_ranker"] = ranker_state(ranker), model_states(ranker)
-        return state
-
-    def _take_state(self, state: dict[str, Any]) -> None:
-        super()._take_state(state)
-        if "_ranker" in state:
-            self._holding(restored_ranker(*state["_ranker"]))
+    #: Pickles call it by this name, for the fitted part.
+    _restored_ranker = staticmethod(restored_ranker)
 
 
 _PARAMETERS = tuple(inspect.signature(CascadeRanker).parameters)

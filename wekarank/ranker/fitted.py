@@ -1,6 +1,5 @@
 """The trained ranker behind `wekarank.CascadeRanker`, ``train``, ``rank`` and the model file."""
 
-import copy
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -43,6 +42,7 @@ from wekarank.support.errors import (
     either,
     warn,
 )
+from wekarank.support.pickling import STATE_VERSION, restore
 from wekarank.support.run import stage, unreported
 from wekarank.support.threads import map_in_threads
 
@@ -140,6 +140,12 @@ class Ranker:
         has_all = self.digest is None or self.depth >= len(self.classes) - 1
         is_deep = self.recipe.method_kind.is_deep
         self._max_excluded = self.depth - 1 if is_deep and not has_all else None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from wekarank.ranker.state import model_states, ranker_state
+
+        arguments = {"state": ranker_state(self), "models": model_states(self)}
+        return restore, ("wekarank.CascadeRanker._restored_ranker", STATE_VERSION, arguments)
 
     # Training
 
@@ -254,7 +260,9 @@ class Ranker:
     def _variant(self, k: int, confidence: float | None) -> Self:
         if self._max_excluded is not None and k > self._max_excluded + 1:
             raise needs_rows(f"give lists of more than {self._max_excluded + 1}", self.file)
-        variant = copy.copy(self)
+        # copy.copy would go through the pickled form, and share nothing.
+        variant = object.__new__(type(self))
+        vars(variant).update(vars(self))
         variant.k, variant.recipe = k, replace(self.recipe, k=k, confidence=confidence)
         variant._models, variant._variants = self.models, {}
         if self.calibration is not None:

@@ -6,6 +6,7 @@ See docs/models.md.
 import inspect
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -164,6 +165,8 @@ def _parameter_json(value: Any) -> Any:
     if isinstance(value, list | tuple):
         entries = [_parameter_json(entry) for entry in value]
         return entries if isinstance(value, list) else {"tuple": entries}
+    if isinstance(value, Fraction):
+        return float(value)
     # Weka takes any other value of an option as its text.
     return value if isinstance(value, _PLAIN) else str(value)
 

@@ -14,7 +14,7 @@ from wekarank.ranker.estimator import CascadeRanker
 from wekarank.ranker.pipelines import last_step
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError
-from wekarank.support.pickling import Pickled, restore
+from wekarank.support.pickling import STATE_VERSION, Pickled, restore
 
 Average: TypeAlias = Literal["macro", "micro", "weighted"]
 Scorer: TypeAlias = Callable[..., float]
@@ -149,7 +149,7 @@ class _Scorer(Pickled):
         return f"{self.maker}({arguments})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return restore, (f"wekarank.{self.maker}", self._state_version, self.arguments)
+        return restore, (f"wekarank.{self.maker}", STATE_VERSION, self.arguments)
 
 
 def _coverage(estimator: Any, X: Any, y: Any = None) -> float:
