@@ -10,7 +10,6 @@ Importing the package imports this module, so it imports the rest only when a pi
 import sys
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec
-from pkgutil import resolve_name
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -110,6 +109,8 @@ class _GoneModule(ModuleType):
             raise AttributeError(name)
         if name in _SCORERS:
             return _SCORERS[name]()
+        from pkgutil import resolve_name
+
         place = _MOVED[self.__name__].get(name)
         return _Record if place is None else resolve_name(f"wekarank.{place}")
 
