@@ -32,8 +32,8 @@ def mend_standard_streams() -> None:
 def share_one_arena() -> None:
     """Let every thread reuse the memory that any has freed.
 
-    glibc gives each thread an arena, and each arena keeps the largest arrays that it has held. Over
-    many large files that adds a quarter or more to the process's size.
+    glibc gives each thread an arena, and each arena keeps the largest arrays that it has held.
+    docs/performance.md has the gain.
     """
     if sys.platform == "linux" and "MALLOC_ARENA_MAX" not in os.environ:
         import ctypes
@@ -46,7 +46,7 @@ def share_one_arena() -> None:
 def spare_the_collector() -> None:
     """Keep Python's collector, which JPype runs after each of Java's, from visiting the modules.
 
-    Those visits add most of a second to a batch.
+    docs/performance.md has the gain.
     """
     gc.freeze()
 

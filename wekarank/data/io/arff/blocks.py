@@ -51,9 +51,7 @@ def read_blocks(texts: Iterator[tuple[int, str]], careful: RowReader) -> Iterato
                 )
             yield block or careful.read(first_line, text)
 
-    # Once a block this large has been freed, glibc keeps pandas' buffers for the next text, where
-    # it would hand them back and fault them in again. That saves a quarter of the time.
-    np.empty(30_000_000, np.uint8)
+    _keep_freed_buffers()
     # pandas saves and restores the warning filters, which two threads could leave changed.
     with warnings.catch_warnings(), ThreadPoolExecutor(_THREADS) as pool:
         while True:
@@ -94,6 +92,14 @@ def _split(text: str, width: int, numeric: set[int]) -> Any:
         low_memory=False,
         **exact_doubles(),
     )
+
+
+def _keep_freed_buffers() -> None:
+    """Once a block this large has been freed, glibc keeps pandas' buffers for the next text.
+
+    It would otherwise hand them back and fault them in again. docs/performance.md has the gain.
+    """
+    np.empty(30_000_000, np.uint8)
 
 
 def _convert(frame: Any, width: int, numeric: set[int], columns: Sequence[Column]) -> Block:
