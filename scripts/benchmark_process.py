@@ -1,12 +1,11 @@
-"""Whether each of three tweaks to the process still earns its place. Exits 1 if one does not.
+"""Whether each of two tweaks to the process still earns its place. Exits 1 if one does not.
 
     python scripts/benchmark_process.py [PART...]
 
 Each figure is a ratio of whole processes: without the tweak over with it.
 
-    arena      one malloc arena, in a batch of 24 large simulated files      about 1 min
-    collector  gc.freeze, in an evaluation of Weka's own RandomForest        about 2 min
-    buffers    keeping freed buffers, in reading 506 MB of simulated ARFF    about 1 min
+    arena    one malloc arena, in a batch of 24 large simulated files      about 1 min
+    buffers  keeping freed buffers, in reading 506 MB of simulated ARFF    about 1 min
 """
 
 import sys
@@ -50,13 +49,6 @@ def arena(options):
     yield at_least("peak memory without one arena", off.peak / on.peak, 1.25)
 
 
-def collector(options):
-    """Stock Weka leaves much garbage, and JPype runs Python's collector after each of Java's."""
-    work = "evaluate", "segment-challenge", "-W", "RandomForest", "--stock-weka"
-    off, on = without_and_with("gc", "freeze", *work, "--rankings", "lists.csv", turns=3)
-    yield at_least("time without gc.freeze", off.wall / on.wall, 1.05)
-
-
 def buffers(options):
     path = options.scratch / "large.arff"
     dense_file(path, header(FEATURES), times=10)
@@ -66,4 +58,4 @@ def buffers(options):
 
 
 if __name__ == "__main__":
-    main(argument_parser(__doc__), arena, collector, buffers)
+    main(argument_parser(__doc__), arena, buffers)
