@@ -1,20 +1,26 @@
-"""Whether each of two tweaks to the process still earns its place. Exits 1 if one does not.
+"""What three tweaks to the process gain. Exits 1 if one no longer reaches its target.
 
     python scripts/benchmark_process.py [PART...]
 
 Each figure is a ratio of whole processes: without the tweak over with it.
 
-    arena    one malloc arena, in a batch of 24 large simulated files      about 1 min
-    buffers  keeping freed buffers, in reading 506 MB of simulated ARFF    about 1 min
+    arena      one malloc arena, in a batch of 24 large simulated files      about 1 min
+    collector  gc.freeze, in the batch of scripts/benchmark                  about 1.5 min
+    buffers    keeping freed buffers, in reading 506 MB of simulated ARFF    about 1 min
 """
 
 import sys
 import tempfile
 from functools import partial
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmark_batch import HEAP, simulate
 from benchmark_reading import FEATURES, dense_file, header
-from harness import argument_parser, at_least, by_turns, main, measure, median_run
+from harness import Check, argument_parser, at_least, by_turns, main, measure, median_run
+
+from scripts.speed.parts import THESIS_LEARNERS, THESIS_SETS
 
 #: getattr fails if the function has moved, where both sides would then be the same.
 PROGRAM = """
@@ -49,6 +55,14 @@ def arena(options):
     yield at_least("peak memory without one arena", off.peak / on.peak, 1.25)
 
 
+def collector(options):
+    """This gain is near the spread between runs, so it has no target of its own."""
+    learners = (word for learner in THESIS_LEARNERS for word in ("-W", learner))
+    work = "batch", *THESIS_SETS, *learners, "-o", "out"
+    off, on = without_and_with("gc", "freeze", *work, turns=5)
+    yield Check("time without gc.freeze", f"{off.wall / on.wall:.2f}×")
+
+
 def buffers(options):
     path = options.scratch / "large.arff"
     dense_file(path, header(FEATURES), times=10)
@@ -58,4 +72,4 @@ def buffers(options):
 
 
 if __name__ == "__main__":
-    main(argument_parser(__doc__), arena, buffers)
+    main(argument_parser(__doc__), arena, collector, buffers)

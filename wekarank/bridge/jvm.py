@@ -15,6 +15,7 @@ from wekarank.bridge.runtime import HOW_TO_GET_JAVA, find_runtime
 from wekarank.support import process
 from wekarank.support.errors import JavaError
 from wekarank.support.files import PathLike
+from wekarank.support.process import spare_the_collector
 
 _LEAST_GARBAGE = 16 * 2**20
 _STOPPED = "the JVM was stopped and cannot start again. Leave out jvm.stop(), or call it last."
@@ -214,6 +215,7 @@ def _prepare(settings: JavaSettings) -> None:
         # Whatever learners print must stay out of the results.
         system = jpype.JClass("java.lang.System")
         system.setOut(system.err)
+        spare_the_collector()
     if settings.packages:
         launch.pww3_jvm().with_package_support = True
         jpype.JClass("weka.core.WekaPackageManager").loadPackages(False, False, False)

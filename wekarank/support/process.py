@@ -1,5 +1,6 @@
 """Changes to the whole process. All but `environment` are only for a process of our own."""
 
+import gc
 import io
 import os
 import sys
@@ -40,6 +41,14 @@ def share_one_arena() -> None:
         # musl has neither arenas nor this function.
         with suppress(AttributeError):
             ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def spare_the_collector() -> None:
+    """Keep Python's collector, which JPype runs after each of Java's, from visiting the modules.
+
+    docs/performance.md has the gain.
+    """
+    gc.freeze()
 
 
 def leave(code: int) -> NoReturn:
