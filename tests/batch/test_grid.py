@@ -13,7 +13,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from tests.batches import logged, prose, times
 from wekarank import InputError, Weka, cross_validate, load, read, report_batch, run_batch, write
-from wekarank.cascade import reductions
+from wekarank.cascade import reduction_cache
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 
@@ -113,11 +113,11 @@ def test_a_changed_cost_file_is_a_new_learner(run, tmp_path):
 
 
 def test_a_reduction_is_fitted_once_for_all_learners(run, monkeypatch):
-    fits, parse = [], reductions.parse_reduction
+    fits, parse = [], reduction_cache.parse_reduction
     monkeypatch.setattr(
-        reductions, "parse_reduction", lambda text: fits.append(text) or parse(text)
+        reduction_cache, "parse_reduction", lambda text: fits.append(text) or parse(text)
     )
-    monkeypatch.setattr(reductions, "_MOST_KEPT", 2)
+    monkeypatch.setattr(reduction_cache, "_MOST_KEPT", 2)
     run(learners=["J48", "OneR", "ZeroR"], reduce="select rows=30", runs=2, jobs=1)
     assert len(fits) == 4
 
