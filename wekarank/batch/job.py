@@ -8,11 +8,12 @@ from typing import Any, TypeAlias
 from wekarank.batch.figures import StoredFigures, figures_to_store
 from wekarank.bridge import jvm
 from wekarank.cascade.learner import choose_learner
+from wekarank.cascade.methods import checked_length
 from wekarank.cascade.reduction_cache import Reductions
 from wekarank.data.dataset import Dataset
 from wekarank.evaluation.result import Evaluation
 from wekarank.evaluation.runner import run_evaluation
-from wekarank.evaluation.settings import EvaluationSettings, checked_length
+from wekarank.evaluation.settings import EvaluationSettings
 from wekarank.support.errors import WekarankError, argument, marked
 from wekarank.support.version import __version__
 

@@ -9,8 +9,10 @@ import numpy as np
 from wekarank.bridge.fast_parts import disposable
 from wekarank.cascade.learner import Learner
 from wekarank.cascade.loop import Ranking
+from wekarank.cascade.model_cache import Mode, check_static_size
 from wekarank.cascade.two_class import one_vs_rest, pairwise
 from wekarank.data.dataset import Dataset
+from wekarank.metrics.lists import DEFAULT_K, list_length
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError, argument
@@ -101,6 +103,16 @@ def chosen_methods(given: str | Iterable[str] | None) -> tuple[str, ...]:
     for name in names:
         one_of(setting, name, METHODS)
     return tuple(name for name in METHODS if name in names)
+
+
+def checked_length(
+    k: int | None, data: Dataset, mode: Mode, names: Iterable[str], default: int = DEFAULT_K
+) -> int:
+    """The lists' length, if it suits the data and needs no more static models than the limit."""
+    length = list_length(k, len(data.classes), data.source, default)
+    if mode == "static":
+        check_static_size(len(data.classes), max(METHODS[name].depth(length) for name in names))
+    return length
 
 
 def trained_learners(

@@ -1,14 +1,12 @@
 """The one description of an evaluation, which the command line, Python and batches all use."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any
 
-from wekarank.cascade.methods import DEFAULT_METHODS, METHODS
-from wekarank.cascade.model_cache import Mode, check_static_size
+from wekarank.cascade.methods import DEFAULT_METHODS
+from wekarank.cascade.model_cache import Mode
 from wekarank.cascade.splits import Splitting
-from wekarank.data.dataset import Dataset
-from wekarank.metrics.lists import Protocol, list_length
+from wekarank.metrics.lists import Protocol
 
 
 @dataclass(frozen=True)
@@ -35,14 +33,6 @@ class EvaluationSettings(Splitting):
     def to_dict(self) -> dict[str, Any]:
         """For JSON, so without the user's own splitter."""
         return {entry.name: getattr(self, entry.name) for entry in fields(self) if entry.compare}
-
-
-def checked_length(k: int | None, data: Dataset, mode: Mode, methods: Iterable[str]) -> int:
-    """The lists' length, if it suits the data and needs no more static models than the limit."""
-    length = list_length(k, len(data.classes), data.source)
-    if mode == "static":
-        check_static_size(len(data.classes), max(METHODS[name].depth(length) for name in methods))
-    return length
 
 
 def short_name(learner: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from wekarank.bridge.folds import check_seed
 from wekarank.cascade.learner import Learner, choose_learner
-from wekarank.cascade.methods import chosen_methods
+from wekarank.cascade.methods import checked_length, chosen_methods
 from wekarank.cascade.model_cache import MODES, Mode
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import Splitting, choose_folds
@@ -14,7 +14,7 @@ from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import as_dataset, as_matching
 from wekarank.evaluation.result import Evaluation
 from wekarank.evaluation.runner import run_evaluation
-from wekarank.evaluation.settings import EvaluationSettings, checked_length
+from wekarank.evaluation.settings import EvaluationSettings
 from wekarank.metrics.cost_matrix import cost_matrix
 from wekarank.metrics.lists import PROTOCOLS, Protocol
 from wekarank.support.checks import one_of

@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias
 
 from wekarank.cascade.learner import unwrapped
-from wekarank.cascade.methods import CASCADE, METHODS, Method, method_named
-from wekarank.cascade.model_cache import MODES, Eviction, Mode, check_static_size
+from wekarank.cascade.methods import CASCADE, METHODS, Method, checked_length, method_named
+from wekarank.cascade.model_cache import MODES, Eviction, Mode
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import Splitting, choose_folds, column_splits
 from wekarank.data.dataset import Dataset
-from wekarank.metrics.lists import DEFAULT_K, list_length
+from wekarank.metrics.lists import DEFAULT_K
 from wekarank.ranker.thresholds import DEFAULT_DEPTH
 from wekarank.support.checks import one_of, share, whole_number
 from wekarank.support.errors import InputError, argument
@@ -121,10 +121,7 @@ class Recipe:
         """``k`` once checked, or the default, for this data."""
         data.require_two_classes()
         default = DEFAULT_K if self.confidence is None else default_depth(self.per_class)
-        k = list_length(self.k, len(data.classes), data.source, default)
-        if self.mode == "static":
-            check_static_size(len(data.classes), self.method_kind.depth(k))
-        return k
+        return checked_length(self.k, data, self.mode, [self.method], default)
 
 
 def default_depth(per_class: bool) -> int:
