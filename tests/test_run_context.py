@@ -11,8 +11,8 @@ from sklearn.naive_bayes import GaussianNB
 
 import wekarank as wr
 from tests.helpers import ROOT
-from wekarank.cli.flags import flag_of
 from wekarank.cli.main import cli as commands
+from wekarank.support.flags import flag_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 

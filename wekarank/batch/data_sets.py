@@ -18,6 +18,7 @@ from wekarank.data.io.text_source import check_encoding
 from wekarank.data.retyping import declared_types
 from wekarank.support.errors import InputError, argument, did_you_mean
 from wekarank.support.files import PathLike
+from wekarank.support.flags import flag_of
 
 STORE_FILE = "batch.sqlite"
 LOCK_FILE = ".batch.lock"
@@ -38,7 +39,6 @@ _OWN_FILES = (
 _HIDDEN = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini", "Desktop.ini")
 #: About what a value takes in a file, so that tables in memory can be weighed against files.
 _BYTES_PER_VALUE = 4
-_FLAGS = {"class_attribute": "-c", "types": "--type"}
 
 #: Any stands for a pandas frame.
 Data: TypeAlias = Dataset | PathLike | Any
@@ -183,7 +183,7 @@ def as_flags(read_options: Mapping[str, Any]) -> tuple[str, ...]:
     """The command line's words for these arguments of `read`."""
     words: list[str] = []
     for name, value in read_options.items():
-        flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
+        flag = flag_of(name)
         if isinstance(value, Mapping):
             value = [f"{column}={kind}" for column, kind in value.items()]
         is_many = isinstance(value, Iterable) and not isinstance(value, str)

@@ -8,10 +8,10 @@ from typing import NoReturn
 
 import click
 
-from wekarank.cli.flags import with_flags
 from wekarank.cli.lazy_group import LazyGroup, Session
 from wekarank.support import process
 from wekarank.support.errors import WekarankError, WekarankNote, WekarankWarning, marked
+from wekarank.support.flags import with_flags
 from wekarank.support.run import changed_run
 from wekarank.support.terminal import guarded_streams
 from wekarank.support.version import __version__

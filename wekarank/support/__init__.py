@@ -1,1 +1,1 @@
-"""Errors, progress, worker threads, atomic writes, versioned archives and the process."""
+"""Errors, flags, the run context, threads, atomic writes, archives, pickling and the process."""

@@ -1,4 +1,4 @@
-"""From the arguments that messages mark to the command line's flags."""
+"""From Python's arguments to the command line's flags, for messages and suggested commands."""
 
 from wekarank.support.errors import for_command_line
 
