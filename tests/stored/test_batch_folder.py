@@ -28,7 +28,7 @@ def folder(tmp_path):
 
 
 def cells_by_column(path):
-    """As they are spelt. Since 0.2.0 the metrics' columns stand together."""
+    """As they are spelt. The stored files have their columns in another order."""
     lines = path.read_text().splitlines()
     if path.suffix == ".csv":
         names, *rows = csv.reader(lines)
