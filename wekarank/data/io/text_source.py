@@ -52,12 +52,12 @@ class TextSource:
 
     @property
     def most_blocks(self) -> int:
-        """`blocks` gives no more runs than this."""
+        """`blocks` gives no more runs than this, at its own size."""
         return self.size // _BLOCK_CHARACTERS + 1
 
-    def blocks(self) -> Iterator[tuple[int, str]]:
-        """The rest in runs of whole lines, each with the number of its first line."""
-        while text := self._stream.read(_BLOCK_CHARACTERS):
+    def blocks(self, characters: int | None = None) -> Iterator[tuple[int, str]]:
+        """The rest in runs of whole lines of about this size, each with its first line's number."""
+        while text := self._stream.read(characters or _BLOCK_CHARACTERS):
             text, first = self._finish_line(text), self.line + 1
             # Several times as fast as str.count.
             self.line += int(np.count_nonzero(np.frombuffer(text.encode(), np.uint8) == ord("\n")))
