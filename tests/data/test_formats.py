@@ -184,5 +184,5 @@ def test_parquet_keeps_a_named_index_and_spares_ignored_columns(tmp_path, rank):
 )
 def test_a_missing_extra_is_named(monkeypatch, name, library):
     monkeypatch.setitem(sys.modules, library, None)
-    with pytest.raises(InputError, match=r"pip install 'wekarank\[formats\]'"):
+    with pytest.raises(InputError, match=f" -m pip install {library.replace('_', '-')}$"):
         read(FIXTURES / name)

@@ -22,6 +22,7 @@ from wekarank.support.errors import (
     marked,
     note,
 )
+from wekarank.support.installing import install_command
 from wekarank.support.run import MAX_THREADS, check_cancelled, running
 
 CONNECT_SECONDS = 10
@@ -131,7 +132,7 @@ def _connect(address: str, stack: ExitStack) -> Any:
         from distributed import Client
     except ImportError as error:
         raise InputError(
-            f"{argument('scheduler')} needs Dask. Install it with: pip install 'wekarank[cluster]'"
+            f"{argument('scheduler')} needs Dask. Install it with: {install_command('distributed')}"
         ) from error
 
     # Data inside the task, unlike scattered data, survives the death of a worker.

@@ -18,6 +18,7 @@ from wekarank.data.bundled import bundled_folder
 from wekarank.evaluation.validation import cross_validate
 from wekarank.render.document import Facts, Paragraph, Report
 from wekarank.support.errors import RunError, WekarankError, counted, marked
+from wekarank.support.installing import install_command
 from wekarank.support.run import core_count, spelled
 from wekarank.support.version import __version__
 
@@ -94,8 +95,8 @@ def _python() -> str:
 
 def _libraries() -> str:
     found = {library: _version_of(library) for library in _LIBRARIES}
-    if missing := " ".join(library for library, version in found.items() if version is None):
-        raise RunError(f"some are missing. Run: pip install {missing}")
+    if missing := [library for library, version in found.items() if version is None]:
+        raise RunError(f"some are missing. Run: {install_command(*missing)}")
     return ", ".join(f"{library} {found[library]}" for library in _LIBRARIES[:3])
 
 

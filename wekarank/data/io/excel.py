@@ -15,9 +15,10 @@ from wekarank.data.io.csv.output import cell_text
 from wekarank.data.io.csv.reader import CsvTable
 from wekarank.data.io.csv.records import Dialect
 from wekarank.data.io.settings import CsvSettings, Hints, setting
-from wekarank.data.io.table import Table, require_extra
+from wekarank.data.io.table import Table
 from wekarank.data.io.text_source import Source, TextSource
 from wekarank.support.errors import InputError, note, shown, some_of, warn
+from wekarank.support.installing import require_extra
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 

@@ -8,11 +8,12 @@ from typing import IO
 from wekarank.data.column_warnings import doubt_numbers_as_text
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import Piece, Request, Table, require_extra, with_stated_types
+from wekarank.data.io.table import Piece, Request, Table, with_stated_types
 from wekarank.data.io.text_source import Source
 from wekarank.data.io.value_text import class_and_weight_losses
 from wekarank.data.numerals import label_text
 from wekarank.support.errors import InputError, marked_cause, some_of
+from wekarank.support.installing import require_extra
 
 
 def recognises(source: Source) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from importlib.util import find_spec
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,6 @@ from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.data.matrices import assemble
 from wekarank.data.retyping import distinct_texts, retyped
-from wekarank.support.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -92,8 +90,3 @@ def column_texts(data: Dataset, index: int) -> list[str]:
     cells = np.full(len(column), "?", dtype=object)
     cells[known] = np.array(texts, dtype=object)[places]
     return list(cells)
-
-
-def require_extra(module: str, package: str, source: str | None) -> None:
-    if find_spec(module) is None:
-        raise InputError(f"this format needs {package}: pip install 'wekarank[formats]'", source)
