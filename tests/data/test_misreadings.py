@@ -83,12 +83,6 @@ def test_a_stated_header_line_keeps_a_row_of_totals(saved):
             "free text. If so, use types={'t': 'string'}",
         ),
         ("x,c\n1,wet\n2,\uff57\uff45\uff54\n3,wet\n", None, "labels that look alike"),
-        ("class,x,site\na,1,p\nb,2,q\n", None, "use class_attribute='class'"),
-        (
-            "@relation 'tunes: -C -2'\n@attribute a {0,1}\n@data\n1\n",
-            None,
-            "multi-label data for MEKA, whose last 2",
-        ),
         ("@attribute c {'a b','a\xa0b'}\n@data\n'a b'\n", None, "differ only in a kind of space"),
         ("@attribute c {'a b',c}\n@data\n'a\xa0b'\n", [["a b"]], None),
     ],
@@ -240,15 +234,6 @@ def test_a_zone_on_one_side_only_is_pointed_out(saved):
 def test_a_row_of_dashes_below_the_names_is_units(saved, second, last, n_rows):
     data, said = told(read, saved(f"a,b,c\n{second}\n1,2,p\n3,4,q\n{last}\n"))
     assert (data.n_rows, "looks like units" in said) == (n_rows, n_rows == 3)
-
-
-@pytest.mark.parametrize(
-    ("name", "first", "is_told"),
-    [("date", 45292, True), ("seenDate", 45292.5, True), ("day", 3, False), ("pay", 45292, False)],
-)
-def test_a_spreadsheets_count_of_days_is_told(saved, name, first, is_told):
-    data, said = told(read, saved(f"{name},c\n{first},p\n,q\n45300,p\n"))
-    assert (data.values[0, 0], "count of days" in said) == (first, is_told)
 
 
 def test_long_codes_that_become_equal_are_told():

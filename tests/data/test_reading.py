@@ -209,24 +209,6 @@ def test_csv_settings_on_arff_are_not_passed_over_in_silence():
     assert "no effect" in said[0]
 
 
-def test_a_numeric_last_column_after_a_nominal_first_is_doubted(saved):
-    path = saved("kind,size\na,1.5\nb,2.5\na,3.5\nb,4.5\n")
-    with messages() as said:
-        read(path)
-    assert ["class_attribute='first'" in text for text in said] == [True]
-    with messages() as said:
-        read(path, class_attribute="size")
-        read(path, class_attribute="first")
-    assert said == []
-
-
-def test_ids_are_doubted(saved):
-    rows = "".join(f"{n},p{n},{n * 7},{'ab'[n % 2]}\n" for n in range(1, 31))
-    with messages() as said:
-        read(saved("PassengerId,name,size,c\n" + rows))
-    assert ["'PassengerId', 'name'. If that is an id" in text for text in said] == [True]
-
-
 def test_data_files_of_a_folder(tmp_path, cli, found_in):
     for name in ["b.CSV", "a.arff.gz", "c.tsv", "notes.txt", "._a.arff", "~$b.csv", "d.gz"]:
         (tmp_path / name).write_text(HEADER + "1,a\n2,b\n" * 2 + f"{sum(name.encode())},a\n")

@@ -21,6 +21,7 @@ from wekarank.batch.results import BatchResults
 from wekarank.batch.store import Store, open_copy, open_for_writing
 from wekarank.batch.workers import LocalWorkers, Workers
 from wekarank.bridge import jvm
+from wekarank.data.columns import default_class
 from wekarank.data.dataset import Dataset
 from wekarank.evaluation.settings import short_name
 from wekarank.support.errors import InputError, argument, note, some_of
@@ -197,7 +198,11 @@ class _Shelf:
     def __init__(self, batch: PreparedBatch, options: Mapping[str, Any], store: Store) -> None:
         self._sources = batch.sources
         self._splitting = batch.plan.splitting()
-        self._options = options
+        self._options = {
+            "class_attribute": default_class(batch.plan.protocol),
+            "not_ids": self._splitting.columns,
+            **options,
+        }
         self._store = store
         self._lock = threading.Lock()
         self._held: dict[int, Dataset | Failure] = {}
@@ -217,8 +222,7 @@ class _Shelf:
     def _read(self, dataset: int) -> Dataset | Failure:
         source = self._sources[dataset]
         try:
-            column = self._splitting.split_column
-            data = source.read({**self._options, "not_ids": [] if column is None else [column]})
+            data = source.read(self._options)
             features = self._splitting.features(data)
             features.require_two_classes()
         except Exception as error:

@@ -16,6 +16,7 @@ from wekarank.cascade.methods import chosen_methods
 from wekarank.cascade.model_cache import MODES, Mode
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import Splitting, choose_folds, column_splits
+from wekarank.data.columns import default_class
 from wekarank.metrics.lists import DEFAULT_K, PROTOCOLS, Protocol
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError, argument
@@ -114,7 +115,9 @@ def run_batch(
     """
     with running(jobs, progress):
         how = RunSettings(timeout, scheduler, reports, dry_run, read_options or {}, all_metrics)
-        sources = find_sources(data, how.read_options)
+        sources = find_sources(
+            data, {"class_attribute": default_class(protocol), **how.read_options}
+        )
         k = DEFAULT_K if k is None else whole_number(argument("k"), k, 1)
         runs = whole_number("runs", runs, 1, MAX_RUNS)
         seed = whole_number("seed", seed, -(2**63), 2**63 - runs)

@@ -41,6 +41,10 @@ class Splitting:
     def split_kind(self) -> "Split":
         return SPLITS[self.split]
 
+    @property
+    def columns(self) -> list[str | int]:
+        return [] if self.split_column is None else [self.split_column]
+
     def describe_split(self) -> str:
         return self.split_kind.describe(self)
 

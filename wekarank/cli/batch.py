@@ -101,11 +101,7 @@ def command(
     _check_usage(data, options)
     # Only what was typed may override a batch file.
     settings = {name: value for name, value in options.items() if was_given(name)}
-    settings["read_options"] = {
-        name: value
-        for name, value in reader.settings.items()
-        if name not in ("class_attribute", "ignore") or was_given(name)
-    }
+    settings["read_options"] = reader.settings
     settings |= {"learners": learners} if learners else {}
     settings |= {"reduce": reductions} if reductions else {}
     with _telling_how_to_resume(output), progress_bar("Evaluating"):

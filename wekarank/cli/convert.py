@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from wekarank.cli.options.common import PATH, json_option, output_option, print_json, was_given
+from wekarank.cli.options.common import PATH, json_option, output_option, print_json
 from wekarank.cli.options.data import Reader, reading_options, set_main_files
 from wekarank.cli.outputs import check_outputs, tell_written
 from wekarank.data.dataset import Dataset
@@ -59,7 +59,7 @@ def command(
     paths = set_main_files(inputs)
     check_outputs(paths, tables=[target], table_format=stated_format)
     is_model = format_of(paths[0]) == "wekarank-cascade"
-    data = _model_rows(paths, reader) if is_model else reader.read(paths[0])
+    data = _model_rows(paths, reader) if is_model else reader.read(paths[0], purpose="convert")
     write(data, target, format=stated_format)
     if as_json:
         size = {"rows": data.n_rows, "attributes": data.n_attributes}
@@ -71,7 +71,7 @@ def command(
 def _model_rows(paths: list[Path], reader: Reader) -> Dataset:
     from wekarank.ranker.model_file import read_rows
 
-    if len(paths) > 1 or any(map(was_given, reader.settings)):
+    if len(paths) > 1 or reader.settings:
         raise click.UsageError(
             "A model's rows come out as they are. Convert it alone first, and then that file."
         )

@@ -29,6 +29,7 @@ from wekarank.cli.options.ranking import (
 from wekarank.cli.outputs import check_outputs, show
 from wekarank.cli.progress_bar import progress_bar
 from wekarank.data.bundled import locate
+from wekarank.data.columns import default_class
 from wekarank.data.io.csv.output import write_csv
 from wekarank.evaluation.report import evaluation_report, evaluation_rows
 from wekarank.evaluation.validation import cross_validate, evaluate
@@ -105,11 +106,15 @@ def command(
     test_path = None if test is None else locate(test)
     check_outputs([path, test_path, settings["costs"]], csv_files=[rankings], plot=plot)
 
+    options = {
+        "class_attribute": default_class(settings["protocol"]),
+        "not_ids": [*columns.values(), *ids],
+    }
     if test_path is None:
-        data, carried = reader.read_with_ids(path, ids, not_ids=list(columns.values()))
+        data, carried = reader.read_with_ids(path, ids, **options)
         tested = None
     else:
-        data = reader.read(path)
+        data = reader.read(path, **options)
         tested, carried = reader.read_matching_with_ids(test_path, data, ids, new_classes=True)
     settings["rankings"] = rankings is not None
     with progress_bar("Evaluating"):

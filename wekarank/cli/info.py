@@ -51,7 +51,7 @@ def command(
 def _data(path: Path, reader: Reader, in_full: bool) -> tuple[Any, Report]:
     from wekarank.data.overview import summarize, summary_report
 
-    data = reader.read(path)
+    data = reader.read(path, purpose="look")
     return summarize(data), summary_report(data, in_full=in_full)
 
 

@@ -6,6 +6,21 @@ from collections.abc import Iterable, Sequence
 from wekarank.support.errors import InputError, argument, did_you_mean, either, shown
 
 
+class Unchosen(str):
+    """The class where the user names none: the last column, unless the table casts doubt on it."""
+
+    def __repr__(self) -> str:
+        return "<last>"
+
+
+DEFAULT_CLASS = Unchosen("last")
+
+
+def default_class(protocol: str) -> str:
+    """The thesis's program takes the last column, whatever it holds."""
+    return "last" if protocol == "thesis" else DEFAULT_CLASS
+
+
 class ColumnFinder:
     """Turns names, 1-based positions, ``first`` and ``last`` into 0-based columns. A name wins."""
 
@@ -50,6 +65,11 @@ def class_option(value: str | None = None) -> str:
     if value is None:
         return argument("class_attribute")
     return either(f"class_attribute={shown(value)}", f"-c {_word(value)}")
+
+
+def ignore_option(name: str) -> str:
+    """How the caller leaves a column out, for a message."""
+    return either(f"ignore=[{shown(name)}]", f"--ignore {_word(name)}")
 
 
 def type_option(name: str, kind: str) -> str:

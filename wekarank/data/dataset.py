@@ -13,16 +13,13 @@ from numpy.typing import ArrayLike
 
 from wekarank.data import interchange
 from wekarank.data.attribute import Attribute, check_attributes, check_values, decoded
-from wekarank.data.column_warnings import (
-    doubt_class_by_name,
-    doubt_lookalikes,
-    doubt_numbers_as_text,
-)
-from wekarank.data.columns import ColumnFinder, class_option, type_option
+from wekarank.data.column_roles import Roles, doubt_numbers_as_text, note_lookalikes
+from wekarank.data.columns import DEFAULT_CLASS, ColumnFinder, Unchosen, class_option, type_option
 from wekarank.data.matrices import column_of, sealed
 from wekarank.data.retyping import declared_types, distinct_texts
 from wekarank.support.arrays import Floats, Ints, Matrix
 from wekarank.support.errors import InputError, counted, warn
+from wekarank.support.frames import as_pandas
 
 #: A row's class index where it has no class.
 NO_CLASS = -1
@@ -372,12 +369,12 @@ class Dataset:
     def from_frame(
         frame: Any,
         *,
-        class_attribute: str | int | None = "last",
+        class_attribute: str | int | None = DEFAULT_CLASS,
         types: Mapping[str | int, str] | None = None,
         weights: ArrayLike | None = None,
         relation: str = "data",
     ) -> "Dataset":
-        """A pandas frame's columns, without its index.
+        """A frame's columns, without its index.
 
         Categories, text (in first-seen order), booleans and a class of whole numbers become
         nominal. A date without a zone is in UTC. A warning tells of text that looks like numbers.
@@ -385,9 +382,10 @@ class Dataset:
         Parameters
         ----------
         frame
-            A ``DataFrame``.
+            A ``DataFrame`` of pandas or polars, or an Arrow table.
         class_attribute
-            A name, a 1-based position, ``first``, ``last`` or None.
+            A name, a 1-based position, ``first``, ``last`` or None. By default it is the last
+            column, unless another looks more like the class.
         types
             Other types by column, as in `wekarank.read`.
         weights
@@ -402,19 +400,26 @@ class Dataset:
         Raises
         ------
         InputError
-            If two columns share a name, or one holds lists or other such objects.
+            If two columns share a name, one holds lists or other such objects, or no class is
+            chosen and the last column is doubtful.
         """
         from wekarank.data.frames import from_frame
 
+        frame, is_default = as_pandas(frame), isinstance(class_attribute, Unchosen)
+        if is_default and "last" in getattr(frame, "columns", ()):
+            class_attribute = len(frame.columns)
         values, attributes, class_index = from_frame(frame, class_attribute, types)
         stated = declared_types(types, ColumnFinder([each.name for each in attributes], None))
         kinds = (dtype.name for dtype in frame.dtypes)
         guessed = [at for at, kind in enumerate(kinds) if kind != "category" and at not in stated]
         doubt_numbers_as_text([attributes[at] for at in guessed if at != class_index])
-        doubt_lookalikes(attributes, None)
-        if class_attribute == "last":
-            doubt_class_by_name(attributes, None)
-        return Dataset(values, attributes, class_index, _row_weights(weights), relation)
+        note_lookalikes(
+            (attributes[at] for at in sorted({*range(len(attributes))} - {*guessed})), None
+        )
+        data = Dataset(values, attributes, class_index, _row_weights(weights), relation)
+        if is_default:
+            Roles(data, {data.names[at] for at in guessed}).check_last_as_class()
+        return data
 
     def to_frame(self) -> Any:
         """Every attribute, for pandas.
@@ -486,7 +491,7 @@ class Dataset:
 
     @staticmethod
     def from_liac(
-        content: Mapping[str, Any], *, class_attribute: str | int | None = "last"
+        content: Mapping[str, Any], *, class_attribute: str | int | None = DEFAULT_CLASS
     ) -> "Dataset":
         """A table from liac-arff.
 
@@ -495,7 +500,7 @@ class Dataset:
         content
             What its ``load`` returns, dense or sparse.
         class_attribute
-            A name, a 1-based position, ``first``, ``last`` or None.
+            As in `from_frame`.
 
         Returns
         -------
@@ -507,7 +512,10 @@ class Dataset:
             If a row does not fit the attributes.
         """
         data = Dataset(*interchange.from_liac(content), relation=content.get("relation") or "data")
-        return data.with_class(class_attribute)
+        if not isinstance(class_attribute, Unchosen):
+            return data.with_class(class_attribute)
+        Roles(data).check_last_as_class()
+        return data.with_class(data.n_attributes)
 
     def to_liac(self) -> dict[str, Any]:
         """The table for liac-arff, with a warning of weights and dates, which that lacks.

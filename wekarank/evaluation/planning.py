@@ -207,7 +207,7 @@ def plan(
     confidence = share(argument("confidence"), confidence)
     costs = _checked_costs(crew_cost, miss_cost)
     halves = whole_number(argument("halves"), halves, 0, MAX_HALVES)
-    data = as_dataset(data)
+    data = as_dataset(data, not_ids=[column for column in split.values() if column is not None])
     depth = list_length(k, len(data.classes), data.source, DEFAULT_DEPTH)
     steps = 3 if halves else 1
     splitter = folds if hasattr(folds, "split") and not isinstance(folds, str) else None

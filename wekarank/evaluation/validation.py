@@ -10,6 +10,7 @@ from wekarank.cascade.methods import checked_length, chosen_methods
 from wekarank.cascade.model_cache import MODES, Mode
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import Splitting, choose_folds
+from wekarank.data.columns import default_class
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import as_dataset, as_matching
 from wekarank.evaluation.result import Evaluation
@@ -102,7 +103,8 @@ def cross_validate(
     [96.0, 99.33, 100.0]
     """
     refuse_labels_as_k(k)
-    data, how = as_dataset(data), choose_folds(folds, seed, protocol, split)
+    how = choose_folds(folds, seed, protocol, split)
+    data = as_dataset(data, default_class(protocol), how.columns)
     base, settings = _set_up(
         learner, filters, data, data, how, k, protocol, mode, reduce, methods, costs
     )
@@ -168,7 +170,7 @@ def evaluate(
         raise InputError("give either test or split_percentage, or else use cross_validate.")
     if preserve_order and split_percentage is None:
         raise InputError("preserve_order applies only with split_percentage.")
-    data = as_dataset(data)
+    data = as_dataset(data, default_class(protocol))
     if test is None:
         how = Splitting(
             split="percentage", split_percentage=split_percentage, preserve_order=preserve_order

@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
 
+from wekarank.cascade.splits import column_splits
 from wekarank.data.attribute import Attribute, unused_name
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.opening import is_file
-from wekarank.data.io.reading import read, read_matching, without_guesses
+from wekarank.data.io.reading import as_dataset, read_matching, without_guesses
 from wekarank.data.matrices import with_column
 from wekarank.data.numerals import SCIPY_MISSING, label_text
 from wekarank.metrics.scoring import is_missing
@@ -24,7 +25,8 @@ def training_data(estimator: Any, X: Any, y: Any, weights: Any) -> tuple[Dataset
     if is_table(X):
         if y is not None:
             raise InputError("a Dataset holds its own classes, so leave y out.")
-        data = read(X) if is_file(X) else X
+        columns = (getattr(estimator, name, None) for name in column_splits())
+        data = as_dataset(X, not_ids=[column for column in columns if column is not None])
         classes = label_array(data.classes)
     else:
         classes, codes = _encoded_target(estimator, y)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wekarank.cli.options.common import PATH, Decorator, stacked
+from wekarank.cli.options.common import PATH, Decorator, stacked, was_given
 from wekarank.data.bundled import locate
 
 if TYPE_CHECKING:
@@ -24,22 +24,20 @@ class Reader:
 
     settings: dict[str, Any]
 
-    def read(self, path: str | Path, *, not_ids: Iterable[str] = ()) -> "Dataset":
+    def read(self, path: str | Path, **options: Any) -> "Dataset":
         """A file; the main one with the rows of every further ``-t``.
 
-        ``not_ids`` are columns with a use of their own, which need no warning that they are ids.
+        ``options`` are those of `read_joined`, and the user's own win.
         """
-        return self.read_with_ids(path, (), not_ids=not_ids)[0]
+        return self.read_with_ids(path, (), **options)[0]
 
-    def read_with_ids(
-        self, path: str | Path, ids: Iterable[str], *, not_ids: Iterable[str] = ()
-    ) -> "WithIds":
+    def read_with_ids(self, path: str | Path, ids: Iterable[str], **options: Any) -> "WithIds":
         """`read`, and the columns ``ids`` by name, as the text that the files have."""
         from wekarank.data.io.reading import read_joined_with_ids
 
         files = main_files()
         files = files if files[:1] == [Path(path)] else [Path(path)]
-        return read_joined_with_ids(files, ids, not_ids=not_ids, **self.settings)
+        return read_joined_with_ids(files, ids, **options | self.settings)
 
     def read_matching(
         self, path: str | Path, header: "Dataset", *, new_classes: bool = False
@@ -152,7 +150,8 @@ def format_options(function: Callable[..., Any]) -> Callable[..., Any]:
     @_format_flags
     @functools.wraps(function)
     def wrapper(**rest: Any) -> Any:
-        settings = {name: rest.pop(name) for name in _CLASS_SETTINGS if name in rest}
+        chosen = {name: rest.pop(name) for name in _CLASS_SETTINGS if name in rest}
+        settings = {name: value for name, value in chosen.items() if was_given(name)}
         for name in _FORMAT_SETTINGS:
             value = rest.pop(name)
             if value or (name == "header_line" and value == 0):

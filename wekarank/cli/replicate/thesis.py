@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from wekarank.cli.options.common import jobs_option, json_option, output_folder_option, was_given
+from wekarank.cli.options.common import jobs_option, json_option, output_folder_option
 from wekarank.cli.options.data import Reader, reading_options
 from wekarank.cli.options.java import java_options
 from wekarank.cli.progress_bar import progress_bar
@@ -51,9 +51,7 @@ def command(
     wekarank replicate thesis 4.9-4.14 -o thesis
     wekarank replicate thesis 4.9 --sets iris,glass --learners J48 -o quick
     """
-    settings["read_options"] = {
-        name: value for name, value in reader.settings.items() if was_given(name)
-    }
+    settings["read_options"] = reader.settings
     with progress_bar("Replicating"):
         result = replicate_thesis(output, tables, **settings)
     show_replication(result, output, as_json)

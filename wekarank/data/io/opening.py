@@ -20,6 +20,7 @@ from wekarank.data.matching import (
 from wekarank.data.retyping import declared_types
 from wekarank.support.errors import InputError, argument, counted, note, shown, warn
 from wekarank.support.files import PathLike
+from wekarank.support.frames import is_pandas
 
 File: TypeAlias = PathLike | IO[Any]
 Columns: TypeAlias = Iterable[str | int] | str
@@ -27,9 +28,7 @@ Types: TypeAlias = Mapping[str | int, str] | None
 
 
 def is_file(data: object) -> bool:
-    return isinstance(data, str | os.PathLike) or (
-        hasattr(data, "read") and not hasattr(data, "iloc")
-    )
+    return isinstance(data, str | os.PathLike) or (hasattr(data, "read") and not is_pandas(data))
 
 
 def hints_of(sheet: str | int | None = None, **csv: Any) -> Hints:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import IO
 
-from wekarank.data.column_warnings import doubt_numbers_as_text
+from wekarank.data.column_roles import doubt_numbers_as_text
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.settings import Hints
 from wekarank.data.io.table import Piece, Request, Table, with_stated_types

@@ -1,11 +1,12 @@
 """Reading a file of any format: by itself, matched to training data, or joined to other tables."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
-from wekarank.data import column_warnings
-from wekarank.data.columns import ColumnFinder
+from wekarank.data.column_roles import Roles, meka_targets, note_lookalikes
+from wekarank.data.columns import DEFAULT_CLASS, ColumnFinder, Unchosen
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.opening import (
     Columns,
@@ -27,16 +28,19 @@ from wekarank.data.matching import (
     note_extra_columns,
 )
 from wekarank.data.retyping import declared_types
-from wekarank.support.errors import InputError
+from wekarank.support.errors import InputError, note, some_of
+from wekarank.support.frames import as_pandas, is_frame
 
 #: Rows, and the texts of their id columns by name.
 WithIds: TypeAlias = tuple[Dataset, dict[str, list[str]]]
+#: Only learning stops for a feature. Converting stops for a doubtful class; looking never does.
+Purpose: TypeAlias = Literal["learn", "convert", "look"]
 
 
 def read(
     path: File,
     *,
-    class_attribute: str | int | None = "last",
+    class_attribute: str | int | None = DEFAULT_CLASS,
     ignore: Iterable[str | int] | str = (),
     types: Mapping[str | int, str] | None = None,
     encoding: str | None = None,
@@ -57,7 +61,8 @@ def read(
         A file, a pipe, an open file, ``-`` for standard input, or a bundled set's name.
     class_attribute
         A name, a 1-based position in the file, ``first``, ``last`` or None. ``first`` and ``last``
-        pass over ignored attributes. A class that the file declares wins over ``last``.
+        pass over ignored attributes. A class that the file declares wins over ``last``. By
+        default it is ``last``, but reading stops if another column looks more like the class.
     ignore
         Attributes to leave out: names, positions or ranges such as ``"1-3"``.
     types
@@ -97,12 +102,13 @@ def read(
 def _read(
     path: File,
     hints: Hints,
-    class_attribute: str | int | None = "last",
+    class_attribute: str | int | None = DEFAULT_CLASS,
     ignore: Columns = (),
     types: Types = None,
     encoding: str | None = None,
     not_ids: Columns = (),
     ids: Columns = (),
+    purpose: Purpose = "learn",
 ) -> tuple[Dataset, dict[str, list[str]], set[str]]:
     """The rows, their ids, and the names that were left out."""
     with open_table(path, encoding, hints) as (table, source):
@@ -113,31 +119,35 @@ def _read(
             raise InputError("every attribute is ignored. Leave some in.", source)
         target = class_position(class_attribute, table, kept, source)
         stated, as_text = declared_types(types, finder), finder.many(ids)
-        spared = set(finder.many(not_ids))
         data, texts = table.read(Request(kept, stated, class_position=target, as_text=as_text))
     data = data.with_class_index(None if target is None else kept.index(target))
-    column_warnings.doubt_lookalikes(data.attributes, source)
-    if target is not None and not ignored:
-        column_warnings.doubt_several_targets(data.relation, source)
-    if class_attribute == "last" and table.class_position is None and target not in stated:
-        column_warnings.doubt_last_as_class(
-            data.attributes, data.n_rows, source, types_are_guessed=table.guesses_types
+    note_lookalikes(() if table.guesses_types else data.attributes, source)
+    if target is not None:
+        names, spared = table.names, list(as_text)
+        for column in not_ids:
+            with suppress(InputError):  # An id may be in the test file alone.
+                spared += finder.many(column)
+        guessed = set(kept) - set(stated) if table.guesses_types else ()
+        roles = Roles(
+            data, *({names[at] for at in some} for some in (guessed, spared, table.unnamed))
         )
-    if table.guesses_types:
-        guessed = (index for index, position in enumerate(kept) if position not in stated)
-        column_warnings.doubt_day_numbers(data.values, data.attributes, guessed, source)
-    if table.guesses_types and target is not None:
-        features = (index for index in data.feature_indices if kept[index] not in spared)
-        column_warnings.doubt_ids(data.values, data.attributes, features, source)
+        targets = [name for name in meka_targets(data.relation, names) if name in data.names]
+        if isinstance(class_attribute, Unchosen) and target != table.class_position:
+            roles.check_last_as_class(targets, stops=purpose != "look")
+        elif others := [name for name in targets if name != names[target]]:
+            note(f"{source}: MEKA's other targets count as features: {some_of(others)}.")
+        roles.check_features(stops=purpose == "learn")
     by_name = {table.names[at]: column for at, column in zip(as_text, texts, strict=True)}
     return data, by_name, {table.names[position] for position in ignored}
 
 
-def as_dataset(data: Any) -> Dataset:
+def as_dataset(data: Any, class_attribute: str = DEFAULT_CLASS, not_ids: Columns = ()) -> Dataset:
     """A Dataset, a frame, a path, an open file or a bundled set's name, as a Dataset."""
     if isinstance(data, Dataset):
         return data
-    return read(data) if is_file(data) else Dataset.from_frame(_frame(data))
+    if is_file(data):
+        return _read(data, hints_of(), class_attribute, not_ids=not_ids)[0]
+    return Dataset.from_frame(_frame(data), class_attribute=class_attribute)
 
 
 def as_matching(data: Any, header: Dataset, *, new_classes: bool = False) -> Dataset:
@@ -159,19 +169,19 @@ def without_guesses(data: Any) -> Dataset:
 
 
 def _frame(data: Any) -> Any:
-    if not (hasattr(data, "iloc") and data.ndim == 2):
+    if not is_frame(data):
         raise InputError(
-            "data must be a Dataset, a pandas frame, a file or a bundled set's name, not "
+            "data must be a Dataset, a frame, a file or a bundled set's name, not "
             f"{type(data).__name__}. Dataset.from_arrays makes one from arrays."
         )
-    return data
+    return as_pandas(data)
 
 
 def read_joined(tables: Sequence[Any], **options: Any) -> Dataset:
     """Files, frames or Datasets as one table. See `wekarank.data.matching.join`.
 
-    Later files are read with the types of the first table. ``options`` are those of `read`, and
-    ``not_ids``: columns that have a use of their own, and need no warning that they look like ids.
+    Later files are read with the types of the first table. ``options`` are those of `read`, a
+    ``purpose``, and ``not_ids``: columns that have a use of their own, so may look like ids.
     """
     return read_joined_with_ids(tables, (), **options)[0]
 
@@ -180,18 +190,19 @@ def read_joined_with_ids(
     tables: Sequence[Any],
     ids: Columns,
     *,
-    class_attribute: str | int | None = "last",
+    class_attribute: str | int | None = DEFAULT_CLASS,
     ignore: Columns = (),
     types: Types = None,
     encoding: str | None = None,
     not_ids: Columns = (),
+    purpose: Purpose = "learn",
     **options: Any,
 ) -> WithIds:
     """`read_joined`, and the files' columns ``ids`` as text, whether they are ignored or not."""
     hints, first = hints_of(**options), tables[0]
     if is_file(first):
         joined, texts, ignored = _read(
-            first, hints, class_attribute, ignore, types, encoding, not_ids, ids
+            first, hints, class_attribute, ignore, types, encoding, not_ids, ids, purpose
         )
     else:
         joined, texts, ignored = as_dataset(first), {}, set()

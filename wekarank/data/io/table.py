@@ -44,6 +44,8 @@ class Table:
     names: Sequence[str]
     class_position: int | None = None
     ignored: Collection[int] = ()
+    #: The columns that have no heading, in a file that has a row of headings.
+    unnamed: Collection[int] = ()
     has_header = True
     guesses_types = False
 

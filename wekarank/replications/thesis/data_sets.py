@@ -59,7 +59,7 @@ def public_sets(
         )
     # The user's files come first, so that a fault in one shows before a long download.
     given = {
-        name: _given(read(file, **read_options), file)
+        name: _given(read(file, **{"class_attribute": "last", **read_options}), file)
         for name, file in files.items()
         if name in names
     }

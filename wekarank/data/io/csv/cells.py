@@ -51,6 +51,7 @@ class CsvCells:
         if not self.sample.lines:
             raise source.error(_NO_ROWS)
         self.places, self.names = self._name_columns()
+        self.unnamed = [n for n, at in enumerate(self.places) if not self._titles[at]]
 
     def splitter(self) -> Splitter:
         return Splitter(self.dialect, len(self._titles), self.header)

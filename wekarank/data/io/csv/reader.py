@@ -46,6 +46,7 @@ class CsvTable(Table):
         self.source, self.relation, self.settings = source, relation, hints.csv
         self.cells = cells = CsvCells(source, hints, dialect)
         self.names, self.has_header = cells.names, cells.header is not None
+        self.unnamed = cells.unnamed if self.has_header else ()
         roles = [cells.roles.get(place) for place in cells.places]
         self.class_position = roles.index("class") if "class" in roles else None
         self.ignored = [position for position, role in enumerate(roles) if role == "ignore"]

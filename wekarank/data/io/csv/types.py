@@ -11,7 +11,7 @@ from itertools import compress
 import numpy as np
 
 from wekarank.data.attribute import ISO_DATE_FORMAT, Attribute
-from wekarank.data.column_warnings import FEW_CODES, is_free_text
+from wekarank.data.column_roles import FEW_CODES, is_free_text
 from wekarank.data.columns import type_option
 from wekarank.data.io.csv import dates
 from wekarank.data.io.csv.column import TextColumn, Typed

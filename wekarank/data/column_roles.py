@@ -1,0 +1,183 @@
+"""Stops for a table whose last column may not be its class, or whose features cannot serve."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from wekarank.data.attribute import Attribute
+from wekarank.data.columns import class_option, ignore_option, type_option
+from wekarank.data.numerals import plain_number
+from wekarank.data.retyping import as_printed, place_of
+from wekarank.support.errors import InputError, argument, note, shown, some_of, warn
+
+if TYPE_CHECKING:
+    from wekarank.data.dataset import Dataset
+
+#: A column with more different numbers than this is a measurement, not a set of codes.
+FEW_CODES = 8
+
+_ENOUGH_ROWS = 20
+_FEW_CLASSES = 10
+_CLASS_NAMES = ("class", "target", "label", "classlabel", "class_label", "class label")
+_ID_NAME = re.compile(r"(?:.*[ _.])?(?i:id|index|row|no\.?|nr\.?)|.*[a-z]I[Dd]|#")
+#: MEKA puts the number of targets in the relation's name, as in 'music: -C 6'.
+_MEKA = re.compile(r":(?: -\S+(?: [^-\s]\S*)?)* -C (-?[1-9]\d*)(?!\S)|: ?-C (-?[1-9]\d*)(?!\S)")
+
+
+@dataclass(frozen=True)
+class Roles:
+    """A table as it was read. Its columns are given by name.
+
+    ``guessed`` have a type that neither the user nor the file states, ``spared`` have a use of
+    their own, such as the groups of a split, and ``unnamed`` had no heading.
+    """
+
+    data: "Dataset"
+    guessed: Collection[str] = ()
+    spared: Collection[str] = ()
+    unnamed: Collection[str] = ()
+
+    def check_last_as_class(self, targets: Sequence[str] = (), *, stops: bool = True) -> None:
+        """For a class that nobody chose. ``targets`` are those of `meka_targets`."""
+        if not (doubt := self._doubt_of_last(targets)):
+            return
+        cause, other = doubt
+        *features, last = self.data.names
+        message = (
+            f"no class was chosen, and {cause}. Choose one with {class_option(other)}, or use "
+            f"{class_option(last if 'last' in features else 'last')} for {shown(last)}."
+        )
+        if stops:
+            raise InputError(message, self.data.source)
+        warn(place_of(self.data.source) + message)
+
+    def _doubt_of_last(self, targets: Sequence[str]) -> tuple[str, str | None] | None:
+        """The cause, and the column that may be the class instead."""
+        *features, last = self.data.attributes
+        if not (others := [each for each in features if each.name not in self.spared]):
+            return None
+        if rivals := [name for name in targets if name != last.name]:
+            return (
+                f"this is multi-label data for MEKA, whose targets are {some_of(targets)}",
+                rivals[0],
+            )
+        if last.name.lower() in _CLASS_NAMES:
+            return None
+        if named := [each.name for each in others if each.name.lower() in _CLASS_NAMES]:
+            return f"the column named {shown(named[0])} is not the last", named[0]
+        headed = [each.name for each in others if each.name not in self.unnamed]
+        if last.name in self.unnamed and headed:
+            return "the last column has no heading", headed[-1]
+        if last.name not in self.guessed:
+            return None
+        first, n_rows, count = others[0], self.data.n_rows, len(last.labels)
+        rival = first.name if first.kind == "nominal" and 1 < len(first.labels) < n_rows else None
+        if rival and _are_numbers(last, _FEW_CLASSES):
+            return (
+                f"the last column has {count:,} different numbers, while the first has labels",
+                rival,
+            )
+        if n_rows >= _ENOUGH_ROWS and count > n_rows / 2:
+            return f"the last column has {count:,} labels in {n_rows:,} rows", rival
+        return None
+
+    def check_features(self, *, stops: bool = True) -> None:
+        """Of ids, and of labels such as names or sentences, in a table that has a class."""
+        data, own = self.data, []
+        features = [at for at in data.feature_indices if data.names[at] not in self.spared]
+        for at in features:
+            name, count = data.names[at], len(data.attributes[at].labels)
+            if name not in self.guessed:
+                continue
+            if count >= _ENOUGH_ROWS and count >= 0.9 * np.isfinite(data.column(at)).sum():
+                own.append(name)
+            elif self._is_telling_id(at):
+                fact = (
+                    f"the classes come in runs along the id {shown(name)}, which gives them away."
+                )
+                ways = f"{ignore_option(name)}, or keep it with {type_option(name, 'numeric')}"
+                self._tell(fact, f"Leave it out with {ways}." if stops else None)
+        if own:
+            as_text, as_labels = type_option(own[0], "string"), type_option(own[0], "nominal")
+            words = argument("filters", "StringToWordVector")
+            way_out = (
+                f"There is no other feature to learn from. For text, use {as_text} with {words}; "
+                f"for labels, {as_labels}."
+            )
+            fact = f"nearly every row has its own label in {some_of(own)}."
+            self._tell(fact, way_out if stops and len(own) == len(features) else None)
+
+    def _tell(self, fact: str, way_out: str | None) -> None:
+        if way_out:
+            raise InputError(f"{fact} {way_out}", self.data.source)
+        note(place_of(self.data.source) + fact)
+
+    def _is_telling_id(self, at: int) -> bool:
+        """Whether the class changes along an id far less often than it would in a random order."""
+        data = self.data
+        kinds = data.attributes[at].kind, data.class_attribute.kind
+        if kinds != ("numeric", "nominal") or not _ID_NAME.fullmatch(data.names[at][-100:]):
+            return False
+        ids = data.column(at)
+        if (np.floor(ids) != ids).any() or len(np.unique(ids)) < len(ids):
+            return False
+        classes = data.y[np.argsort(ids)]
+        if len(classes := classes[classes >= 0]) < _ENOUGH_ROWS:
+            return False
+        # The mean and the variance of the runs test, for any number of classes.
+        n, (squares, cubes) = (
+            len(classes),
+            ((data.class_counts**power).sum() for power in (2.0, 3.0)),
+        )
+        by_chance = n - squares / n
+        variance = (squares * (squares + n * (n + 1)) - 2 * n * cubes - n**3) / (n**2 * (n - 1))
+        fewer = by_chance - np.count_nonzero(np.diff(classes))
+        return bool(fewer > by_chance / 2 and fewer**2 > 3.5**2 * variance)
+
+
+def meka_targets(relation: str, names: Sequence[str]) -> Sequence[str]:
+    """Those of a file's columns that its relation declares as targets, if there are several."""
+    found = _MEKA.search(relation[:1000])
+    count = int(found[1] or found[2]) if found else 0
+    return names[:count] if count > 1 else names[count:] if count < -1 else ()
+
+
+def is_free_text(labels: Sequence[str]) -> bool:
+    """Whether these are sentences: four words or more, on average."""
+    some = labels[:200]
+    return len(some) > 1 and sum(len(label.split(None, 20)) for label in some) >= 4 * len(some)
+
+
+def doubt_numbers_as_text(attributes: Iterable[Attribute], source: str | None = None) -> None:
+    if names := [entry.name for entry in attributes if _are_numbers(entry, FEW_CODES)]:
+        warn(
+            f"{place_of(source)}the text in {some_of(names)} looks like numbers, but is taken as "
+            f"labels. Convert it with pandas.to_numeric, or use {type_option(names[0], 'numeric')}"
+            f"{'' if source else ' in Dataset.from_frame'}. A category stays labels without this "
+            "warning."
+        )
+
+
+def note_lookalikes(declared: Iterable[Attribute], source: str | None) -> None:
+    for attribute in declared:
+        if attribute.kind != "nominal" or all(map(str.isascii, attribute.labels)):
+            continue
+        alike = defaultdict(list)
+        for label in attribute.labels:
+            alike[as_printed(label)].append(label[:60])
+        if twins := next((group for group in alike.values() if len(group) > 1), None):
+            note(
+                f"{place_of(source)}{shown(attribute.name)} declares labels that differ only in a "
+                f"kind of space, accent or invisible character: {', '.join(map(ascii, twins[:3]))}."
+            )
+
+
+def _are_numbers(attribute: Attribute, more_than: int) -> bool:
+    known = (label for label in attribute.labels if label not in ("", "?", "NA", "nan"))
+    return len(attribute.labels) > more_than and all(
+        plain_number(label.strip()) is not None for label in known
+    )
