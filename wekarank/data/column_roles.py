@@ -136,7 +136,7 @@ class Roles:
         by_chance = n - squares / n
         variance = (squares * (squares + n * (n + 1)) - 2 * n * cubes - n**3) / (n**2 * (n - 1))
         fewer = by_chance - np.count_nonzero(np.diff(classes))
-        return bool(fewer > by_chance / 2 and fewer**2 > 3.5**2 * variance)
+        return bool(fewer > by_chance / 2 and fewer**2 > 4**2 * variance)
 
 
 def meka_targets(relation: str, names: Sequence[str]) -> Sequence[str]:
