@@ -6,6 +6,8 @@ MAX_ATTRIBUTES = 1_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
 #: A workbook's rows × columns, up to its farthest cell.
 MAX_SHEET_CELLS = 100_000_000
+#: The same where the rows, each up to its last cell, take under a tenth of that.
+MAX_HOLLOW_SHEET_CELLS = 10_000_000
 
 #: Below this size, reading line by line takes less time than importing pandas.
 LARGE_FILE_BYTES = 4_000_000
