@@ -62,7 +62,7 @@ def test_faulty_files(saved, name, is_large):
     "encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32", "cp1252"]
 )
 def test_encodings_and_line_ends(saved, name, end, encoding):
-    text = (FIXTURES / name).read_text(encoding="utf-8").replace("oak", "chêne€")
+    text = (FIXTURES / name).read_text(encoding="utf-8").replace("oak", "Weißföhre€")
     expected = read(saved(text, name)).fingerprint
     content = text.replace("\n", end).encode(encoding)
     assert read(saved(content, name)).fingerprint == expected
@@ -84,14 +84,65 @@ def test_a_named_encoding_is_used(saved):
         read(path, encoding="hex")
 
 
+def trees(words):
+    return "x,c\n" + "".join(f"{n},{word}\n" for n, word in enumerate(words.split()))
+
+
+GERMAN = "Föhre Lärche Weißtanne Rüster"
+ASCII_ROWS = f"1,{'sound' * 2000}\n" * 250
+
+
 def test_a_guess_of_windows_1252_shows_the_text_that_it_gives(saved):
-    path = saved("x,c\n1,é\n2,è\n".encode() + b"3,\xe9\n")
     with messages() as said:
+        assert read(saved(trees(GERMAN).encode("cp1252"))).classes == tuple(GERMAN.split())
+    assert "read as Windows-1252, as in 'Föhre Lärche Weißtanne' (encoding)" in said[0]
+
+
+@pytest.mark.parametrize("above", ["", ASCII_ROWS], ids=["at the top", "far down"])
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1250", "dąb świerk jodła wiąz"),
+        ("cp1251", "дуб сосна берёза ясень"),
+        ("cp1254", "meşe kay\u0131n söğüt \u0131hlamur"),
+        ("gb18030", "松树 橡树 榆树 柳树 杨树"),
+        ("cp932", "さくら 松 スギ ひのき 竹 もみじ"),
+        ("cp949", "소나무 참나무 은행나무"),
+    ],
+)
+def test_another_code_page_stops_and_is_named(saved, encoding, words, above):
+    path = saved(trees(words).replace("\n", "\n" + above, 1).encode(encoding))
+    with pytest.raises(InputError, match=f"likely encoding='{encoding}' \\('{words.split()[0]} "):
         read(path)
-    assert "read as Windows-1252, as in 'x,c\\n1,Ã©" in said[0]
-    assert "garbled. encoding='utf-8' names the line" in said[0]
-    with pytest.raises(InputError, match="line 4: this line is not valid utf-8 text after '3,'"):
-        read(path, encoding="utf-8")
+    assert " ".join(read(path, encoding=encoding).classes).endswith(words)
+
+
+def test_a_stop_shows_the_words_in_which_windows_1252_differs(saved):
+    with pytest.raises(InputError, match=r"'cp1250' \('jodła .*'cp1252' \('jod³a "):
+        read(saved(trees("róg jodła świerk dąb").encode("cp1250")))
+
+
+@pytest.mark.parametrize("gap", ["", ASCII_ROWS], ids=["near", "far"])
+@pytest.mark.parametrize("words", [GERMAN, "é è", "松树 橡树", "дуб сосна"])
+@pytest.mark.parametrize("is_first", [True, False])
+def test_utf8_with_a_stray_byte_is_not_read(saved, words, gap, is_first):
+    parts = [trees(words)[4:].encode(), gap.encode(), b"3,Gr\xf6sse\n"]
+    content = b"x,c\n" + b"".join(parts[::-1] if is_first else parts)
+    line = content.count(b"\n", 0, content.index(b"\xf6s")) + 1
+    place = f"table.csv, line {line}: this line is not valid utf-8 text after '3,Gr'"
+    with pytest.raises(InputError, match=f"encoding='utf-8' names the line|{place}"):
+        read(saved(content))
+    with pytest.raises(InputError, match=place):
+        read(saved(content), encoding="utf-8")
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_file_cut_inside_a_letter_names_its_last_line(saved, end, encoding, pack):
+    content = f"x,c\n1,上\n{ASCII_ROWS}上".replace("\n", end).encode(encoding)[:-1]
+    with pytest.raises(InputError, match=f"line 253: .* not valid {encoding} text at its start"):
+        read(saved(pack(content)))
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="no named pipes")

@@ -1,6 +1,5 @@
 """From a file as it was saved (packed, piped, in any usual encoding) to bytes and lines of text."""
 
-import codecs
 import gzip
 import io
 import os
@@ -8,9 +7,11 @@ import re
 import sys
 import tempfile
 import zlib
+from codecs import getincrementaldecoder
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -18,19 +19,25 @@ import numpy as np
 
 from wekarank.data.bundled import bundled_folder
 from wekarank.data.io import limits
-from wekarank.support.errors import InputError, argument, note, shown, warn
+from wekarank.support.errors import InputError, argument, note, shown
 
 _CHUNK_BYTES = 2**20
 _BLOCK_CHARACTERS = 3_000_000
 _HEAD_CHARACTERS = 2**16
-_EVIDENCE_BYTES = 2**23
+#: chardet tells code pages apart by this much of what it is given.
+_SCORED_BYTES = 2**14
 _ENCODINGS = [
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
-    *("utf-32", "utf-32-le", "utf-32-be", "cp1252"),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("gb18030", "cp932", "cp949", "big5"),
 ]
-#: Stands for bytes that do not decode, until their line is known. No valid text has it.
-_FLAW = "\udc80"
-codecs.register_error("wekarank-flaw", lambda error: (_FLAW, cast("Any", error).end))
+#: Weka declares UTF-8 whatever it writes, so only another name says something.
+_XML_ENCODING = re.compile(rb"""<\?xml[^>]*\sencoding\s*=\s*["'](?!utf)([\w.-]+)""", re.IGNORECASE)
+_ACCENTED_WORD = re.compile(rb"[0-9A-Za-z]{0,12}[\x80-\xff][^\0-/;]{0,11}")
+_BINARY = (
+    "there is a NUL or another control code, so this is a binary or damaged file. Save the whole "
+    f"file as UTF-8 text, or name the encoding with {argument('encoding')}."
+)
 
 
 class TextSource:
@@ -46,7 +53,7 @@ class TextSource:
         self._stream = stream
 
     def __iter__(self) -> Iterator[str]:
-        while text := self._finish_line(""):
+        while text := self._read(0):
             self.line += 1
             yield text
 
@@ -57,8 +64,8 @@ class TextSource:
 
     def blocks(self, characters: int | None = None) -> Iterator[tuple[int, str]]:
         """The rest in runs of whole lines of about this size, each with its first line's number."""
-        while text := self._stream.read(characters or _BLOCK_CHARACTERS):
-            text, first = self._finish_line(text), self.line + 1
+        while text := self._read(characters or _BLOCK_CHARACTERS):
+            first = self.line + 1
             # Several times as fast as str.count.
             self.line += int(np.count_nonzero(np.frombuffer(text.encode(), np.uint8) == ord("\n")))
             yield first, text
@@ -66,7 +73,7 @@ class TextSource:
     def head(self, characters: int = _HEAD_CHARACTERS) -> str:
         """The start of the text. Reading then begins at the top again."""
         self.rewind()
-        text = self._finish_line(self._stream.read(characters))
+        text = self._read(characters)
         self.rewind()
         return text
 
@@ -82,8 +89,13 @@ class TextSource:
     def error(self, message: str, line: int | None = None) -> InputError:
         return InputError(message, self.name, line)
 
-    def _finish_line(self, text: str) -> str:
-        rest = self._stream.readline(limits.MAX_LINE_LENGTH + 1)
+    def _read(self, characters: int) -> str:
+        """This many characters, and the rest of the line."""
+        try:
+            text = self._stream.read(characters)
+            rest = self._stream.readline(limits.MAX_LINE_LENGTH + 1)
+        except UnicodeDecodeError as error:
+            raise self._undecodable(error) from None
         if len(text) - text.rfind("\n") - 1 + len(rest.rstrip("\n")) > limits.MAX_LINE_LENGTH:
             raise self.error(
                 f"the line is longer than the limit of {limits.MAX_LINE_LENGTH:,} characters. "
@@ -91,24 +103,28 @@ class TextSource:
                 self.line + text.count("\n") + 1,
             )
         text += rest
-        for mark in ("\0", _FLAW):
-            if mark in text:
-                encoding = getattr(self._stream, "encoding", None) or "Unicode"
-                before = text[: text.index(mark)]
-                start = before.rpartition("\n")[2][-20:]
-                cause = (
-                    f"this line is not valid {encoding} text "
-                    f"{f'after {shown(start)}' if start else 'at its start'}. Retype what follows"
-                    if mark == _FLAW
-                    else "there is a NUL character, so this is a binary or damaged file. Save the "
-                    "whole file as UTF-8 text"
-                )
-                raise self.error(
-                    f"{cause}, or name the encoding with {argument('encoding')}.",
-                    self.line + before.count("\n") + 1,
-                )
+        if "\0" in text:
+            raise self.error(_BINARY, self.line + text.count("\n", 0, text.index("\0")) + 1)
         # Byte-order marks open a file, or each of several joined files. DOS ends one with Ctrl-Z.
         return text.removeprefix("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")
+
+    def _undecodable(self, error: UnicodeDecodeError) -> InputError:
+        """The decoder reads ahead of the lines, so they are counted again, up to its bad byte."""
+        stream = cast("io.TextIOWrapper[IO[bytes]]", self._stream)
+        left = stream.buffer.tell() - len(error.object) + error.start
+        stream.buffer.seek(0)
+        decoder = io.IncrementalNewlineDecoder(getincrementaldecoder(stream.encoding)(), True)
+        line, before = 1, ""
+        while chunk := stream.buffer.read(min(_CHUNK_BYTES, left)):
+            left -= len(chunk)
+            text = decoder.decode(chunk, final=not left)
+            line, before = line + text.count("\n"), (before + text).rpartition("\n")[2][-20:]
+        return self.error(
+            f"this line is not valid {stream.encoding} text "
+            f"{f'after {shown(before)}' if before else 'at its start'}. Retype what follows, or "
+            f"name the encoding with {argument('encoding')}.",
+            line,
+        )
 
 
 class Source:
@@ -128,15 +144,13 @@ class Source:
 
     @cached_property
     def text(self) -> TextSource:
-        # Stretches of plain ASCII tell chardet nothing, and would cost it time and memory.
-        size, evidence = 0, bytearray()
-        for chunk in _chunks(self.raw, self.name):
-            if len(evidence) < _EVIDENCE_BYTES and (not chunk.isascii() or b"\0" in chunk):
-                evidence += chunk + self.raw.readline(_CHUNK_BYTES)
-            size = self.raw.tell()
         self.raw.seek(0)
-        encoding = self.encoding or (_detected(evidence, self.name) if evidence else "utf-8")
-        stream = self._stack.enter_context(io.TextIOWrapper(self.raw, encoding, "wekarank-flaw"))
+        encoding = self.encoding or self._detected()
+        for _ in _chunks(self.raw, self.name):  # A packed file shows its size only at its end.
+            pass
+        size = self.raw.tell()
+        self.raw.seek(0)
+        stream = self._stack.enter_context(io.TextIOWrapper(self.raw, encoding))
         return TextSource(stream, self.name, size)
 
     def open_beside(self, path: Path) -> "Source":
@@ -151,24 +165,58 @@ class Source:
     def error(self, message: str, line: int | None = None) -> InputError:
         return InputError(message, self.name, line)
 
+    def _detected(self) -> str:
+        """chardet sees the file from just before its first byte that is not plain ASCII."""
+        before_nul, has_nul, _ = self.start.partition(b"\0")
+        chunks = (
+            chunk + self.raw.read(_SCORED_BYTES) + self.raw.readline(_CHUNK_BYTES)
+            for chunk in _chunks(self.raw, self.name)
+            if not chunk.isascii() or has_nul
+        )
+        if not (sample := next(chunks, b"")):
+            return "utf-8"
 
-def _detected(evidence: bytearray, name: str) -> str:
-    import chardet
+        import chardet
 
-    found = chardet.detect(evidence, max_bytes=len(evidence) + 1, include_encodings=_ENCODINGS)
-    encoding = found["encoding"] or "utf-8"
-    if not encoding.lower().startswith("utf") and (word := re.search(rb"[\x80-\xff]", evidence)):
-        around = evidence[max(0, word.start() - 10) : word.start() + 20].decode(encoding, "replace")
-        told = f"{name}: not UTF-8, so read as {encoding}, as in {shown(around.strip())}"
-        if evidence.decode("utf-8", "ignore").isascii():
-            note(f"{told} ({argument('encoding')}).")
-        else:
-            warn(
-                f"{told}. Parts of it do look like UTF-8, and if they are, their letters are now "
-                f"garbled. {argument('encoding', 'utf-8')} names the "
-                "line to retype. If the text is right, give its encoding in the same way."
+        # Given much ASCII before the accents, chardet takes Central European text for Western.
+        if not has_nul:
+            sample = sample[max(0, int(np.argmax(np.frombuffer(sample, np.uint8) > 127)) - 64) :]
+        found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+        if found is None:
+            raise self.error(_BINARY, before_nul.count(b"\n") + 1 if has_nul else None)
+        if found.startswith("utf"):
+            return found
+        if declared := _XML_ENCODING.match(self.start):
+            check_encoding(declared[1].decode(), self.name)
+            return declared[1].decode()
+        if found != "cp1252":
+            likely, western = (
+                f"{argument('encoding', each)} ({_words(sample, each, found)})"
+                for each in (found, "cp1252")
             )
-    return encoding
+            raise self.error(
+                "this is not UTF-8, and its encoding is not certain. Give the one that reads "
+                f"right: most likely {likely}, or else {western}. "
+                f"If it is UTF-8 with a stray byte, {argument('encoding', 'utf-8')} names the line."
+            )
+        if not all(chunk.decode("utf-8", "ignore").isascii() for chunk in chain([sample], chunks)):
+            raise self.error(
+                f"parts of this are UTF-8, and parts are not. {argument('encoding', 'utf-8')} "
+                "names the line to retype. If it is all Windows-1252, give "
+                f"{argument('encoding', 'cp1252')}."
+            )
+        words = _words(sample, found, found)
+        note(f"{self.name}: read as Windows-1252, as in {words} ({argument('encoding')}).")
+        return found
+
+
+def _words(sample: bytes, encoding: str, likely: str) -> str:
+    """A few words with accents. Those come first that ``likely`` and Windows-1252 read apart."""
+    words = sorted(
+        dict.fromkeys(_ACCENTED_WORD.findall(sample[:_SCORED_BYTES])),
+        key=lambda word: word.decode(likely, "replace") == word.decode("cp1252", "replace"),
+    )
+    return shown(" ".join(word.decode(encoding, "replace") for word in words[:3]))
 
 
 @contextmanager
@@ -220,12 +268,13 @@ def peek(path: Path) -> bytes:
     return b""
 
 
-def check_encoding(given: str | None) -> None:
+def check_encoding(given: str | None, path: str | None = None) -> None:
     try:
         "a".encode("utf-8" if given is None else given)
     except (LookupError, TypeError, ValueError) as error:
         raise InputError(
-            f"there is no encoding {given!r}. Try utf-8, utf-16, cp1252 or another of Python's."
+            f"there is no encoding {given!r}. Try utf-8, utf-16, cp1252 or another of Python's.",
+            path,
         ) from error
 
 
