@@ -134,7 +134,8 @@ def _rows(
         raise source.error(
             f"the formula in {found.uncomputed} of the sheet {shown(name)} has no stored result, "
             "as when a script wrote it. Open the workbook in a spreadsheet program, recalculate "
-            f"all formulas and save it.{other if len(book.sheet_names) > 1 else ''}"
+            "all formulas (in LibreOffice, with Ctrl+Shift+F9) "
+            f"and save it.{other if len(book.sheet_names) > 1 else ''}"
         )
     sheet = book.get_sheet_by_name(name, load_merged_cells=found.merges is None)
     if sheet.start is None:
