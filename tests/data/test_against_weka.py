@@ -1,5 +1,7 @@
 """Weka's loader and Java's date parser as the independent answers."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 
@@ -106,15 +108,24 @@ def loaded_by_weka(loader, path):
 
 
 @pytest.mark.parametrize("name", ["instance_weights", "sparse", "date_attribute", "utf8_labels"])
-def test_xrff_passes_both_ways_between_us_and_weka(tmp_path, name):
+def test_xrff_passes_both_ways_between_us_and_weka(tmp_path, capfd, name):
     data = read(FIXTURES / f"{name}.arff")
     write(data, ours := tmp_path / "ours.xrff")
     assert_same(loaded_by_weka("XRFFLoader", ours), data)
+    assert "Error" not in capfd.readouterr().err
     saver = J("weka.core.converters.XRFFSaver")()
     saver.setInstances(to_instances(data).jobject)
     saver.setFile(J("java.io.File")(str(theirs := tmp_path / "theirs.xrff")))
     saver.writeBatch()
     assert_same(read(theirs), data)
+
+
+def test_indented_xrff_is_read_as_weka_reads_it(saved):
+    text = (FIXTURES / "kites.xrff").read_text().replace("box", "a  box")
+    text = re.sub("<(label|value)>", "\\g<0>\n\t ", text).replace("</value>", " \n</value>")
+    path = saved(text, "a.xrff")
+    assert read(path).classes == ("a  box", "delta")
+    assert_same(read(path), loaded_by_weka("XRFFLoader", path))
 
 
 def test_c45_is_read_as_weka_reads_it():

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 
-from tests.data.tables import FIXTURES, assert_same, datasets, rows_of
+from tests.data.tables import FIXTURES, assert_same, datasets, messages, rows_of
 from wekarank import InputError, read, read_matching, write
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
@@ -126,6 +126,41 @@ def test_keel_with_spaces_in_labels_gaps_and_its_own_class(saved):
         read(saved(text + "low,1\n", "a.dat"))
 
 
+@pytest.mark.parametrize("size", ["real", "real [0, 9]"])
+@pytest.mark.parametrize("risk", ["{low, high}", "[low, high]"])
+@pytest.mark.parametrize("roles", ["", "@inputs Size\n@outputs Risk\n"])
+def test_keels_label_lists_and_nulls_with_or_without_ranges_and_roles(saved, size, risk, roles):
+    header = f"@relation r\n@attribute Size {size}\n@attribute Risk {risk}\n{roles}@data\n"
+    data = read(saved(header + "1, high\n" * 9000 + "<null>, low\n2, <null>\n", "a.dat"))
+    assert data.classes == ("low", "high")
+    assert rows_of(data)[-3:] == [[1, "high"], [None, "low"], [2, None]]
+
+
+KEEL = "@relation r\n" + "".join(f"@attribute {name} {{0,1}}\n" for name in ("Id", "X", "Y", "Z"))
+
+
+@pytest.mark.parametrize(
+    ("roles", "names", "target", "left_out"),
+    [
+        ("@inputs X, Z\n@outputs Y", "XYZ", 1, "'Id'"),
+        ("@inputs x\n@outputs y, z", "XZ", 1, "'Id', 'Y'"),
+        ("@inputs X, Y, Z", ["Id", *"XYZ"], 0, None),
+    ],
+)
+def test_keels_inputs_settle_what_is_left_out(saved, roles, names, target, left_out):
+    with messages() as said:
+        data = read(saved(f"{KEEL}{roles}\n@data\n0,1,0,1\n", "a.dat"))
+    assert (data.names, data.class_index) == (tuple(names), target)
+    told = [text.partition("left out ")[2] for text in said if "@inputs" in text]
+    assert told == ([f"{left_out}, which @inputs does not have."] if left_out else [])
+
+
+@pytest.mark.parametrize("role", ["@inputs", "@outputs"])
+def test_a_role_for_an_undeclared_attribute_stops(saved, role):
+    with pytest.raises(InputError, match=f"line 6: {role} has 'Idd', .* Did you mean 'Id'"):
+        read(saved(f"{KEEL}{role} Idd\n@data\n0,1,0,1\n", "a.dat"))
+
+
 def test_arff_under_keels_suffix_keeps_its_quoting(saved):
     path = FIXTURES / "quotes_and_escapes.arff"
     assert read(saved(path.read_bytes(), "a.dat")).fingerprint == read(path).fingerprint
@@ -139,6 +174,71 @@ def test_c45_with_comments_ignored_columns_and_a_test_file(saved):
     data = read(saved("|1x3\n8, 2.5, c d, >50K.\n", "a.test"))
     assert (data.names, rows_of(data)) == (("age", "job", "Class"), [[2.5, "c d", ">50K"]])
     assert rows_of(read(data.source.replace("a.test", "a.names"))) == [[39, "a,b", "<=50K"]]
+
+
+def test_c45s_discrete_and_ordered_attributes(saved):
+    saved("ash, elm.\ntag: ignore.\nsoil: discrete 3.\nsize: [ordered] low, high.\n", "a.names")
+    data = read(saved("7,wet,high,ash\n8,?,low,elm\n9,dry,low,elm\n", "a.data"))
+    assert [(each.kind, each.labels) for each in data.attributes] == [
+        ("nominal", labels) for labels in [("wet", "dry"), ("low", "high"), ("ash", "elm")]
+    ]
+    later = read_matching(saved("1,dry,low,ash\n2,?,low,ash\n", "a.test"), data)
+    assert rows_of(later) == [["dry", "low", "ash"], [None, "low", "ash"]]
+
+
+@pytest.mark.parametrize("entry", ["age: whole number", "age continuous", "girth: continuous"])
+def test_one_faulty_entry_does_not_make_a_names_file_prose(saved, entry):
+    saved(f"ash, elm.\ngirth: continuous.\n{entry}.\n", "a.names")
+    with pytest.raises(InputError, match=r"a\.names: '(age|girth).* name in \.csv"):
+        read(saved("1,2,ash\n3,4,elm\n", "a.data"))
+    assert read(saved("1,2,ash\n3,4,elm\n", "a.csv")).n_rows == 2
+
+
+LIBSVM = "1 1:0.5 2:1\n2 1:1.5 2:2\n"
+
+
+def test_nan_in_libsvm_is_missing(saved):
+    assert rows_of(read(saved(f"1 1:2.5 2:nan\n{LIBSVM}", "a.svm")))[0] == [2.5, None, "1"]
+
+
+@pytest.mark.parametrize(
+    "row", ["1 1:2 2:inf", "1 1:? 2:1", "1 1:2 2:", "1 1:2 2", "oak 1:0.5 2:1"]
+)
+def test_one_faulty_row_does_not_make_libsvm_csv(saved, row):
+    with pytest.raises(InputError, match=r"line 3: .* is not a row of LIBSVM"):
+        read(saved(f"{LIBSVM}{row}\n", "a.txt"))
+
+
+@pytest.mark.parametrize(
+    "text", ["n from to\n1 10:30 11:45\n2 10:35 11:50\n", "Mon 09:00 17:00\nTue 09:30 17:30\n"]
+)
+def test_times_between_spaces_are_not_libsvm(saved, text):
+    assert not read(saved(text, "a.txt")).is_sparse
+
+
+def test_libsvms_64_bit_labels_stay_apart(saved):
+    big = 2**63 - 2
+    text = f"# ids\n{big + 1} 1:1\n\n +{big} 1:2 # b\n-1.0 1:3\nnan 1:4\n{big}\n"
+    data = read(saved(text, "a.libsvm"))
+    assert data.classes == ("-1", str(big), str(big + 1))
+    assert [row[1] for row in rows_of(data)] == [str(big + 1), str(big), "-1", None, str(big)]
+
+
+@pytest.mark.parametrize(
+    ("declared", "real", "label"),
+    [
+        ("ISO-8859-2", "iso-8859-2", "jodła"),
+        ("Shift_JIS", "shift_jis", "さくら"),
+        ("koi8-r", "koi8-r", "дуб"),
+        ("UTF-16", "utf-16", "jodła"),
+        ("ISO-8859-1", "utf-8", "jodła"),
+        ("utf-8", "cp1252", "Weißföhre"),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.xrff", "download"])
+def test_xrff_names_its_own_encoding(saved, declared, real, label, name):
+    text = (FIXTURES / "kites.xrff").read_text().replace("utf-8", declared).replace("box", label)
+    assert read(saved(text.encode(real), name)).classes == (label, "delta")
 
 
 def test_libsvm_files_of_one_data_set_match_whatever_their_last_index(saved):

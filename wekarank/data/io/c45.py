@@ -1,6 +1,7 @@
 """C4.5's pair of files: ``.names`` declares the classes and attributes, and ``.data`` has rows."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from wekarank.data.attribute import Attribute, first_repeat, unused_name
@@ -17,6 +18,7 @@ _COMMENT = re.compile(r"(?<!\\)\|.*")
 #: A point ends an entry only before a space. Many files leave it out at the end of a line.
 _ENTRY_END = re.compile(r"(?<!\\)\.(?=\s|$)|\n(?=[^\n:,]*+:)")
 _LONGEST_NAMES_FILE = 2**24
+_ORDER = "it must list the classes, separated by commas, and then each attribute."
 
 
 def companions(path: Path) -> list[Path]:
@@ -25,10 +27,15 @@ def companions(path: Path) -> list[Path]:
 
 def confirms(path: Path) -> bool:
     """Most ``.names`` files of the UCI repository are prose, and their ``.data`` files CSV."""
-    try:
-        return bool(_header(_beside(path, ".names"), "latin-1"))
-    except InputError:
-        return False
+    names = []
+    with suppress(InputError):
+        classes, entries = _entries(_beside(path, ".names"), "latin-1")
+        for entry in entries:
+            with suppress(InputError):
+                names.append(_attribute(entry).name)
+        # With a few entries that cannot be read, it is still C4.5, and reading names them.
+        return 2 * len(names) >= len(entries) and (len(classes) > 1 or classes[0] in names)
+    return False
 
 
 def recognises(source: Source) -> bool:
@@ -40,8 +47,7 @@ def read(source: Source, _hints: Hints) -> Table:
     path = Path(source.name)
     header = _header(_beside(path, ".names"), source.encoding)
     if suffix_of(path) != ".names":
-        names = _beside(path, ".names").name
-        note(f"{path}: read as C4.5, by {names}. To read it alone, end its name in .csv.")
+        note(f"{path}: read as C4.5, by {_beside(path, '.names').name}.")
         return DeclaredTable(source.text, header, _values)
     if not (rows := _beside(path, ".data")).is_file():
         raise source.error(f"this declares C4.5 data, but {rows.name} is not beside it.")
@@ -54,38 +60,48 @@ def _beside(path: Path, suffix: str) -> Path:
     return next(filter(Path.is_file, choices), choices[0])
 
 
-def _header(path: Path, encoding: str | None) -> Header:
+def _entries(path: Path, encoding: str | None) -> tuple[list[str], list[str]]:
+    """The classes, and each attribute's declaration."""
     with open_source(path, encoding) as source:
         text = _COMMENT.sub("", source.text.head(_LONGEST_NAMES_FILE))
     first, *entries = [entry for entry in _ENTRY_END.split(text) if entry.strip()] or [""]
+    if ":" in first.replace("\\:", "") or not (entries and _listed(first)):
+        raise InputError(f"this is not a C4.5 .names file: {_ORDER}", path)
+    return _listed(first), entries
+
+
+def _header(path: Path, encoding: str | None) -> Header:
+    classes, entries = _entries(path, encoding)
     try:
-        if ":" in first.replace("\\:", "") or not entries:
-            raise InputError("it must list the classes, and then each attribute.")
         attributes = [_attribute(entry) for entry in entries]
-        names, classes = [attribute.name for attribute in attributes], _listed(first)
+        names = [attribute.name for attribute in attributes]
         if (twice := first_repeat(names)) is not None:
             raise InputError(f"{shown(twice)} is declared twice.")
-        ignored = [at for at, attribute in enumerate(attributes) if attribute.kind == "string"]
-        # C5.0 names one of the attributes in place of the classes.
-        if len(classes) == 1 and classes[0] in names:
-            return Header(table_name(path), attributes, names.index(classes[0]), ignored)
-        if len(classes) < 2:
-            raise InputError("it must begin with the classes, separated by commas.")
-        target = Attribute.nominal(unused_name("Class", names), classes)
+        if len(classes) > 1:
+            attributes.append(Attribute.nominal(unused_name("Class", names), classes))
+        elif classes[0] not in names:
+            raise InputError(_ORDER)
     except InputError as error:
-        raise InputError(f"this is not a C4.5 .names file: {marked_cause(error)}", path) from None
-    return Header(table_name(path), [*attributes, target], len(attributes), ignored)
+        way_out = "Correct it, or read the rows alone by ending their file's name in .csv."
+        raise InputError(f"{marked_cause(error)} {way_out}", path) from None
+    # C5.0 names one of the attributes in place of the classes.
+    target = len(names) if len(classes) > 1 else names.index(classes[0])
+    ignored = [at for at, each in enumerate(attributes) if each.kind == "string"]
+    unlisted = {at for at, each in enumerate(attributes) if each == Attribute(each.name, "nominal")}
+    return Header(table_name(path), attributes, target, ignored, unlisted=unlisted)
 
 
 def _attribute(entry: str) -> Attribute:
     name, *declared = re.split(r"(?<!\\):", entry)
     if len(declared) != 1 or "\n" in name.strip():
         raise InputError(f"{shown(entry.strip())} is not a name, a colon and a type.")
-    name, labels = _plain(name), _listed(declared[0])
+    name, labels = _plain(name), _listed(declared[0].strip().removeprefix("[ordered]"))
     if labels == ["continuous"]:
         return Attribute(name)
     if labels in (["ignore"], ["label"]):
         return Attribute(name, "string")
+    if re.fullmatch(r"discrete \d+", ",".join(labels)):
+        return Attribute(name, "nominal")
     if len(labels) < 2 and not re.fullmatch(r"\S+", "".join(labels)):
         raise InputError(f"{shown(name)} must be continuous or ignore, or list its labels.")
     return Attribute.nominal(name, labels)

@@ -10,11 +10,17 @@ from wekarank.data.io.arff.tokens import Mark, Token
 from wekarank.data.io.settings import Hints
 from wekarank.data.io.table import Table
 from wekarank.data.io.text_source import Source, TextSource, peek
-from wekarank.support.errors import InputError, argument, marked_cause, shown, some_of, warn
+from wekarank.support.errors import InputError, did_you_mean, marked_cause, note, shown, some_of
 
 _ROLES = re.compile(r"^[^\S\n]*+@(?:in|out)puts?\s", re.IGNORECASE | re.MULTILINE)
+_BRACKETS = re.compile(
+    r"""(?:real|integer) ?\[|^@attribute\s++(?:'[^'\n]*+'|[^\s'"[{]++)[ \t]*+\[.*\][ \t]*$""",
+    re.IGNORECASE | re.MULTILINE,
+)
+_NULL = "<null>"
 _LINE = re.compile(r"@(relation|attribute|inputs?|outputs?|data)(?!\w)\s*+(.*)", re.IGNORECASE)
 _NOMINAL = re.compile(r"([^{]+)\{(.*)\}")
+_BRACKETED = re.compile(r"([^[]+)\[(.*)\]")
 _NUMERIC = re.compile(r"(.+?)\s(?:real|integer|numeric)\s*+(?:\[.*\])?", re.IGNORECASE)
 
 
@@ -28,16 +34,16 @@ def confirms(path: Path) -> bool:
 
 
 def read(source: Source, hints: Hints) -> Table:
-    # Without roles or ranges, a .dat file is as likely ARFF, and may then use its quoting.
+    # Without roles or brackets, a .dat file is as likely ARFF, and may then use its quoting.
     head = source.text.head()
-    if not _ROLES.search(head) and not re.search(r"(?i)(?:real|integer) ?\[", head):
-        return arff.read(source, hints)
+    if not _ROLES.search(head) and not _BRACKETS.search(head):
+        return arff.read(source, hints, _NULL)
     return arff.DeclaredTable(source.text, _header(source.text, source.stem), _values)
 
 
 def _header(source: TextSource, relation: str) -> Header:
     attributes: dict[str, Attribute] = {}
-    roles: dict[str, list[str]] = {}
+    roles: dict[str, tuple[list[str], int]] = {}
     for line in map(str.strip, source):
         if not line or line.startswith("%"):
             continue
@@ -48,8 +54,9 @@ def _header(source: TextSource, relation: str) -> Header:
             )
         keyword, rest = found[1].lower().removesuffix("s"), found[2]
         if keyword == "data" and attributes:
-            target = _class_position(list(attributes), roles, source)
-            return Header(relation, list(attributes.values()), target)
+            return Header(
+                relation, list(attributes.values()), *_roles([*attributes], roles, source)
+            )
         if keyword == "attribute":
             attribute = _attribute(rest, source)
             if attributes.setdefault(attribute.name, attribute) is not attribute:
@@ -58,39 +65,50 @@ def _header(source: TextSource, relation: str) -> Header:
         elif keyword == "relation":
             relation = _bare(rest) or relation
         else:
-            roles[keyword] = _listed(rest)
+            roles[keyword] = _listed(rest), source.line
     raise source.error("the file ends before its rows. Check that it is complete.", source.line)
 
 
 def _attribute(text: str, source: TextSource) -> Attribute:
+    found = _NOMINAL.fullmatch(text)
+    if not found and (numeric := _NUMERIC.fullmatch(text[:1000])):
+        return Attribute(_bare(numeric[1]))
+    if not (found := found or _BRACKETED.fullmatch(text)):
+        raise source.error(
+            f"{shown(text)} is not a name followed by real, integer or {{a list of labels}}.",
+            source.line,
+        )
     try:
-        if found := _NOMINAL.fullmatch(text):
-            return Attribute.nominal(_bare(found[1]), _listed(found[2]))
+        return Attribute.nominal(_bare(found[1]), _listed(found[2]))
     except InputError as error:
         raise source.error(f"{marked_cause(error)} Remove one.", source.line) from None
-    if found := _NUMERIC.fullmatch(text[:1000]):
-        return Attribute(_bare(found[1]))
-    raise source.error(
-        f"{shown(text)} is not a name followed by real, integer or {{a list of labels}}.",
-        source.line,
-    )
 
 
-def _class_position(
-    names: list[str], roles: dict[str, list[str]], source: TextSource
-) -> int | None:
-    outputs = roles.get("output", [])
-    if unknown := [name for name in outputs if name not in names]:
-        warn(f"{source.name}: @outputs has {some_of(unknown)}, which no @attribute declares.")
-        return None
-    inputs = set(roles.get("input", set(names) - set(outputs)))
-    spare = [name for name in names if name not in inputs and name not in outputs[-1:]]
-    if outputs and spare:
-        warn(
-            f"{source.name}: @inputs does not have {some_of(spare)}, but all attributes are read. "
-            f"Leave out others with {argument('ignore')}."
-        )
-    return names.index(outputs[-1]) if outputs else None
+def _roles(
+    names: list[str], roles: dict[str, tuple[list[str], int]], source: TextSource
+) -> tuple[int | None, list[int]]:
+    """The positions of the class, which is the last output, and of what is not an input."""
+    places = {name.lower(): at for at, name in enumerate(names)}
+    places |= {name: at for at, name in enumerate(names)}
+    found: dict[str, list[int]] = {}
+    for role, (listed, line) in roles.items():
+        found[role] = [places.get(name, places.get(name.lower(), -1)) for name in listed]
+        if -1 in found[role]:
+            name = listed[found[role].index(-1)]
+            raise source.error(
+                f"@{role}s has {shown(name)}, which no @attribute declares."
+                f"{did_you_mean(name, names)} Correct this line, or remove it.",
+                line,
+            )
+    everything, outputs = set(range(len(names))), found.get("output", [])
+    inputs = set(found.get("input") or everything - set(outputs))
+    # KEEL takes what is not an input for an output, unless those are named.
+    outputs = outputs or sorted(everything - inputs)
+    spare = sorted(everything - inputs - set(outputs[-1:]))
+    if spare:
+        left_out = some_of([names[at] for at in spare])
+        note(f"{source.name}: left out {left_out}, which @inputs does not have.")
+    return outputs[-1] if outputs else None, spare
 
 
 def _bare(text: str) -> str:
@@ -106,4 +124,4 @@ def _values(line: str) -> list[Token]:
     if not line.strip() or line.lstrip().startswith("%"):
         return []
     cells = map(_bare, line.split(",") if "," in line else line.split())
-    return [Mark.MISSING if cell in ("?", "<null>") else cell or Mark.EMPTY for cell in cells]
+    return [Mark.MISSING if cell in ("?", _NULL) else cell or Mark.EMPTY for cell in cells]

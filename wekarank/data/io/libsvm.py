@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,15 @@ from wekarank.data.io import limits
 from wekarank.data.io.settings import Hints
 from wekarank.data.io.text_source import Source
 from wekarank.data.matrices import with_column
-from wekarank.data.numerals import are_whole, numbers_as_labels
+from wekarank.data.numerals import are_whole, label_text, numbers_as_labels
+from wekarank.support.arrays import Floats
 from wekarank.support.errors import note, shown
 
-_ROW = re.compile(r"[-+]?[\d.,eE+-]++(?:[ \t]+qid:\d+)?((?:[ \t]++\d++:[-+.\deE]++)*+)")
+#: Any value will do, and any class before a decimal, so that reading names what is wrong with it.
+_ROW = re.compile(
+    r"(?:[\d.,eE+-]++|[^\s:]++(?=.*:\d*\.))(?:[ \t]+qid:\d+)?"
+    r"((?:[ \t]++\d++:(?!\d+[ap]m)[^\s:,;|]*+)*+)"
+)
 _FEATURE = re.compile(r"att_(\d{1,7})")
 
 
@@ -23,7 +29,8 @@ def recognises(source: Source) -> bool:
     """Times such as ``1 10:30`` have the same shape, so some row must have two entries."""
     lines = (line.partition("#")[0].strip() for line in source.text.head().split("\n")[:20])
     rows = [_ROW.fullmatch(line) for line in lines if line]
-    return all(rows) and any(row and row[1].count(":") > 1 for row in rows)
+    entries = [row[1].count(":") for row in rows if row]
+    return max(entries, default=0) > 1 and rows[0] is not None and 2 * len(entries) > len(rows)
 
 
 def read(source: Source, hints: Hints) -> Dataset:
@@ -40,15 +47,13 @@ def read(source: Source, hints: Hints) -> Dataset:
     first = 0 if 0 in wanted or (features.indices == 0).any() else 1
     width = max([features.shape[1], *(index + 1 for index in wanted)])
     if width > limits.MAX_ATTRIBUTES:
-        raise source.error(
-            f"there are more attributes than the limit of {limits.MAX_ATTRIBUTES:,}."
-        )
+        raise source.error(limits.TOO_MANY_ATTRIBUTES)
     features.resize(len(targets), width)
     if re.search(r"\sqid:", text):
         note(f"{source.name}: left out the query ids.")
     target = Attribute("class")
     if are_whole(targets):
-        labels, targets = numbers_as_labels(targets)
+        labels, targets = _labels(targets, text)
         target = Attribute.nominal("class", labels)
     attributes = (*(Attribute(f"att_{index}") for index in range(first, width)), target)
     values = with_column(features[:, first:], targets)
@@ -58,7 +63,21 @@ def read(source: Source, hints: Hints) -> Dataset:
 def _load(text: str) -> Any:
     from sklearn.datasets import load_svmlight_file
 
-    return load_svmlight_file(io.BytesIO(text.encode()), dtype=np.float64, zero_based=True)
+    features, targets = load_svmlight_file(io.BytesIO(text.encode()), zero_based=True)
+    if np.isinf(features.data).any() or np.isinf(targets).any():
+        raise ValueError("not finite")
+    return features, targets
+
+
+def _labels(targets: Floats, text: str) -> tuple[Sequence[str], Floats]:
+    """From 2**53 on, neighbours share a double, so the text has to tell them apart."""
+    if not (np.abs(targets) >= 2**53).any():
+        return numbers_as_labels(targets)
+    words = re.findall(r"(?m)^[^\S\n]*+([^\s#]+)", text)
+    numbers = [int(word) if word.lstrip("+-").isdecimal() else float(word) for word in words]
+    distinct = sorted({number for number in numbers if number == number})
+    codes = {number: float(code) for code, number in enumerate(distinct)}
+    return [*map(label_text, distinct)], np.array([codes.get(each, np.nan) for each in numbers])
 
 
 def _fault(source: Source, text: str) -> Exception:
@@ -74,6 +93,7 @@ def _fault(source: Source, text: str) -> Exception:
             high = middle
     return source.error(
         f"{shown(lines[low])} is not a row of LIBSVM: one number for the class, and then "
-        "index:value with rising indices, as in: 2 1:0.5 3:7",
+        "index:value with rising indices and finite values, as in '2 1:0.5 3:7'. "
+        "Correct it. If this is another kind of table, put a row of names above it.",
         low + 1,
     )

@@ -2,6 +2,7 @@
 
 MAX_LINE_LENGTH = 32_000_000
 MAX_ATTRIBUTES = 1_000_000
+TOO_MANY_ATTRIBUTES = f"there are more attributes than the limit of {MAX_ATTRIBUTES:,}."
 #: For gzip files and pipes, whose size is not known beforehand. Plain files have no limit.
 MAX_UNPACKED_BYTES = 2_000_000_000
 #: A workbook's rows × columns, up to its farthest cell.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import IO, NoReturn
 from xml.parsers import expat
 
@@ -18,10 +19,22 @@ from wekarank.data.io.table import Table
 from wekarank.data.io.text_source import Source
 from wekarank.data.io.value_text import dense_rows, spellers, with_fitting_patterns, write_lines
 from wekarank.data.matrices import sparse_entries
-from wekarank.support.errors import InputError, shown, warn
+from wekarank.support.errors import InputError, note, shown
 
 _DEEPEST = 20
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+#: Weka validates, and complains of each element and attribute that is not declared.
+_PROLOG = """<?xml version="1.0" encoding="utf-8"?>
+<!DOCTYPE dataset [
+<!ELEMENT dataset ANY><!ELEMENT header ANY><!ELEMENT attributes ANY><!ELEMENT attribute ANY>
+<!ELEMENT labels ANY><!ELEMENT label ANY><!ELEMENT body ANY><!ELEMENT instances ANY>
+<!ELEMENT instance ANY><!ELEMENT value ANY>
+<!ATTLIST dataset name CDATA #IMPLIED xml:space (preserve) #IMPLIED>
+<!ATTLIST attribute name CDATA #IMPLIED type CDATA #IMPLIED class CDATA "no" format CDATA #IMPLIED>
+<!ATTLIST instance type CDATA "normal" weight CDATA #IMPLIED>
+<!ATTLIST value index CDATA #IMPLIED missing CDATA "no">
+]>
+"""
 
 
 def recognises(source: Source) -> bool:
@@ -39,11 +52,10 @@ class _XrffTable(DeclaredTable):
         self._rows = self._document.rows()
         # The header is whole once the first rows have come.
         self._first = next(self._rows, [])
-        super().__init__(source.text, self._document.header())
+        super().__init__(source.text, self._document.header(), list)
 
     def _read_blocks(self, reader: RowReader) -> Iterator[Block]:
-        yield reader.from_tokens(self._first)
-        yield from map(reader.from_tokens, self._rows)
+        return map(reader.read_numbered, chain([self._first], self._rows))
 
 
 class _Document:
@@ -56,6 +68,7 @@ class _Document:
         self._class_position: int | None = None
         #: The places of the attributes in which ? can be a value.
         self._holding_marks: set[str] = set()
+        self._trimmed = " \t\n\r"
         self._open: list[tuple[str, dict[str, str]]] = []
         self._text: list[str] = []
         self._entries: list[Token] = []
@@ -98,6 +111,8 @@ class _Document:
             raise LineError(f"the XML is nested deeper than the limit of {_DEEPEST}.")
         if tag == "dataset":
             self._relation = settings.get("name") or self._relation
+            if settings.get("xml:space") == "preserve":
+                self._trimmed = ""
         elif tag in ("attribute", "instance"):
             self._entries = []
         if settings.get("type") == "relational":
@@ -105,7 +120,7 @@ class _Document:
 
     def _end(self, tag: str) -> None:
         _, settings = self._open.pop()
-        text = "".join(self._text)
+        text = "".join(self._text).strip(self._trimmed)
         if tag == "label":
             self._entries.append(text)
         elif tag == "value":
@@ -126,16 +141,14 @@ class _Document:
         elif tag == "attribute":
             self._declare(settings)
         elif tag == "property" and settings.get("name") == "weight" and text not in ("1", "1.0"):
-            warn(f"{self._source.name}: the weights of attributes are not used. Only rows' are.")
+            note(f"{self._source.name}: left out the weights of attributes. Only rows have one.")
 
     def _declare(self, settings: dict[str, str]) -> None:
         name, kind = settings.get("name"), settings.get("type")
         if name is None or name in self._attributes or kind not in KINDS:
             raise LineError(f"an attribute needs a name of its own, and one of {', '.join(KINDS)}.")
         if len(self._attributes) >= limits.MAX_ATTRIBUTES:
-            raise LineError(
-                f"there are more attributes than the limit of {limits.MAX_ATTRIBUTES:,}."
-            )
+            raise LineError(limits.TOO_MANY_ATTRIBUTES)
         labels = tuple(map(str, self._entries)) if kind == "nominal" else ()
         pattern = settings.get("format") or None if kind == "date" else None
         try:
@@ -157,8 +170,9 @@ def write(data: Dataset, stream: IO[bytes]) -> Sequence[str]:
 
 
 def _lines(data: Dataset) -> Iterator[str]:
-    yield '<?xml version="1.0" encoding="utf-8"?>\n'
-    yield f'<dataset name="{_escaped(data.relation)}">\n<header>\n<attributes>\n'
+    yield _PROLOG
+    yield f'<dataset name="{_escaped(data.relation)}" xml:space="preserve">\n'
+    yield "<header>\n<attributes>\n"
     for index, attribute in enumerate(data.attributes):
         settings = f'name="{_escaped(attribute.name)}" type="{attribute.kind}"'
         settings += ' class="yes"' if index == data.class_index else ""

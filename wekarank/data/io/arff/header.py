@@ -1,7 +1,7 @@
 """The part of an ARFF file up to ``@data``."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from wekarank.data.attribute import Attribute, first_repeat, unused_name
@@ -9,22 +9,29 @@ from wekarank.data.dates import date_pattern
 from wekarank.data.io import limits
 from wekarank.data.io.arff.tokens import LineError, Mark, Token, token_text, tokenize
 from wekarank.data.io.text_source import TextSource
-from wekarank.support.errors import InputError, argument, shown, warn
+from wekarank.support.errors import InputError, argument, note, shown
 
 _KEYWORD = re.compile(r"\s*@(relation|attribute|data)(?!\w)", re.IGNORECASE)
 _DECLARATION = re.compile(r"^[^\S\n]*+@(?:attribute|(data))(?!\w)", re.IGNORECASE | re.MULTILINE)
+_END = re.compile(r"\s*@end", re.IGNORECASE)
 _NUMERIC = re.compile(r"(?:numeric|real|integer)(?:[\[(].*)?")
 
 
 @dataclass(frozen=True)
 class Header:
-    """``faults`` holds the errors of single attributes, which matter only if those are read."""
+    """``faults`` holds the errors of single attributes, which matter only if those are read.
+
+    The attributes at ``unlisted`` are nominal, and get their labels from the rows. ``null`` is a
+    further word for a missing value.
+    """
 
     relation: str
     attributes: Sequence[Attribute]
     class_position: int | None = None
     ignored: Sequence[int] = ()
     faults: Mapping[int, InputError] = field(default_factory=dict)
+    unlisted: Collection[int] = ()
+    null: str | None = None
 
 
 class _DeclarationError(LineError):
@@ -59,10 +66,8 @@ def _check_count(source: TextSource) -> None:
                 source.rewind()
                 return
             if (room := room - 1) < 0:
-                raise source.error(
-                    f"there are more attributes than the limit of {limits.MAX_ATTRIBUTES:,}.",
-                    first_line + text.count("\n", 0, found.start()),
-                )
+                line = first_line + text.count("\n", 0, found.start())
+                raise source.error(limits.TOO_MANY_ATTRIBUTES, line)
     source.rewind()
 
 
@@ -87,13 +92,9 @@ def _declarations(source: TextSource) -> Header:
                 message = f"{error} Or leave it out with {ignore}."
                 faults[len(attributes)] = source.error(message, source.line)
                 if token_text(tokens[1]).lower() == "relational":
-                    next(
-                        (inner for inner in lines if inner.lstrip().lower().startswith("@end")),
-                        None,
-                    )
-                _add(
-                    attributes, Attribute(unused_name(token_text(tokens[0]), attributes), "string")
-                )
+                    next(filter(_END.match, lines), None)
+                name = unused_name(token_text(tokens[0]), attributes)
+                attributes[name] = Attribute(name, "string")
         elif not attributes:
             raise LineError("@data comes before any @attribute. Declare the attributes first.")
         elif tokens:
@@ -165,7 +166,7 @@ def _after_range(kind: str, rest: list[Token]) -> list[Token]:
 def _check_ending(name: str, rest: list[Token], path: str) -> None:
     if len(rest) == 3 and (rest[0], rest[2]) == (Mark.OPEN, Mark.CLOSE):
         if rest[1] not in ("1", "1.0"):
-            warn(f"{path}: the weight of the attribute {shown(name)} is not used. Only rows' are.")
+            note(f"{path}: left out the weight of the attribute {shown(name)}. Only rows have one.")
     elif rest:
         raise _DeclarationError(
             f"{shown(token_text(rest[0]))} follows the type of {shown(name)}. "

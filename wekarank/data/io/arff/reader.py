@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -26,17 +27,18 @@ def recognises(source: Source) -> bool:
     return looks_like_arff(head) or has_declarations(head)
 
 
-def read(source: Source, _hints: Hints) -> Table:
+def read(source: Source, _hints: Hints, null: str | None = None) -> Table:
     source.text.refuse_empty()
     header = read_header(source.text)
-    return DeclaredTable(source.text, replace(header, relation=header.relation or source.stem))
+    header = replace(header, relation=header.relation or source.stem, null=null)
+    return DeclaredTable(source.text, header)
 
 
 class DeclaredTable(Table):
     """``source`` stands at the first row, and ``split`` turns a line into its values."""
 
     def __init__(
-        self, source: TextSource, header: Header, split: Callable[[str], list[Token]] = tokenize
+        self, source: TextSource, header: Header, split: Callable[[Any], list[Token]] = tokenize
     ) -> None:
         self._source, self._header, self._split = source, header, split
         self.names = [attribute.name for attribute in header.attributes]
@@ -61,10 +63,12 @@ class DeclaredTable(Table):
                 column.forget_strings()
 
     def _columns(self, request: Request) -> list[Column]:
-        for position in request.positions:
-            if position in self._header.faults and position not in request.stated:
-                raise self._header.faults[position]
-        columns = [Column(at, self._header.attributes[at]) for at in request.positions]
+        header, columns = self._header, []
+        for at in request.positions:
+            if at in header.faults and at not in request.stated:
+                raise header.faults[at]
+            is_open = at in header.unlisted
+            columns.append(Column(at, header.attributes[at], is_open=is_open, null=header.null))
         return columns + [self._text_column(position) for position in request.as_text]
 
     def _text_column(self, position: int) -> Column:

@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,7 +29,7 @@ class RowReader:
         names: Sequence[str],
         columns: Sequence[Column],
         path: str,
-        split: Callable[[str], list[Token]],
+        split: Callable[[Any], list[Token]],
     ) -> None:
         self._path, self._split = path, split
         self.n_stray_commas = self.first_stray_comma = 0
@@ -44,24 +44,17 @@ class RowReader:
         self._open = [column for column in columns if column.is_open]
 
     def read(self, first_line: int, text: str) -> Block:
+        return self.read_numbered(enumerate(text.split("\n"), first_line))
+
+    def read_numbered(self, lines: Iterable[tuple[int, Any]]) -> Block:
         rows = _Rows(len(self.columns))
-        for number, line in enumerate(text.split("\n"), first_line):
+        for number, line in lines:
             try:
                 if tokens := self._split(line):
                     self._add(tokens, rows, number)
             except LineError as error:
-                if not line.isspace():
+                if not str(line).isspace():
                     raise InputError(str(error), self._path, number) from None
-        return Block(rows.matrix(), np.array(rows.weights))
-
-    def from_tokens(self, numbered: Iterable[tuple[int, list[Token]]]) -> Block:
-        """Rows that are already split, each with its line."""
-        rows = _Rows(len(self.columns))
-        for number, tokens in numbered:
-            try:
-                self._add(tokens, rows, number)
-            except LineError as error:
-                raise InputError(str(error), self._path, number) from None
         return Block(rows.matrix(), np.array(rows.weights))
 
     def _add(self, tokens: list[Token], rows: "_Rows", line: int) -> None:

@@ -22,11 +22,20 @@ class Column:
     the text that a sparse row means by leaving it out, where the file declares another type.
     """
 
-    def __init__(self, position: int, attribute: Attribute, zero: str | None = None) -> None:
+    def __init__(
+        self,
+        position: int,
+        attribute: Attribute,
+        zero: str | None = None,
+        *,
+        is_open: bool = False,
+        null: str | None = None,
+    ) -> None:
         self.position = position
         self.attribute = attribute
         self.zero = zero
-        self.is_open = attribute.kind == "string"
+        self.is_open = is_open or attribute.kind == "string"
+        self._null = null
         self._is_numeric = attribute.kind == "numeric"
         self._codes = {label: float(code) for code, label in enumerate(attribute.labels)}
 
@@ -50,11 +59,13 @@ class Column:
                     return value
             except ValueError:
                 pass
-            return _rare_number(token, self.attribute.name)
+            return math.nan if token == self._null else _rare_number(token, self.attribute.name)
         if self.is_open:
             return self._codes.setdefault(token, float(len(self._codes)))
         if token in self._codes:
             return self._codes[token]
+        if token == self._null:
+            return math.nan
         return self._date(token) if self.attribute.kind == "date" else self._near_label(token)
 
     def _mark(self, mark: Mark) -> float:
