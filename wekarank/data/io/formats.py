@@ -68,7 +68,7 @@ def _separated(suffix: str, separator: str) -> Format:
 FORMATS: dict[str, Format] = {
     "excel": Format(excel.SUFFIXES, excel.read, None, excel.recognises, takes=("csv", "sheet")),
     "parquet": Format((".parquet",), parquet.ParquetTable, parquet.write, parquet.recognises),
-    "xrff": Format((".xrff",), xrff.read, xrff.write, xrff.recognises),
+    "xrff": Format((".xrff",), xrff.XrffTable, xrff.write, xrff.recognises),
     "keel": Format((".dat",), keel.read, None, keel.recognises, keel.confirms),
     "arff": Format((".arff",), arff.read, arff_output.write, arff.recognises, is_catchall=True),
     "c4.5": Format((".data",), c45.read, None, c45.recognises, c45.confirms, c45.companions),

@@ -15,7 +15,6 @@ from wekarank.data.io.arff.reader import DeclaredTable
 from wekarank.data.io.arff.rows import Block, RowReader
 from wekarank.data.io.arff.tokens import LineError, Mark, Token
 from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import Table
 from wekarank.data.io.text_source import Source
 from wekarank.data.io.value_text import dense_rows, spellers, with_fitting_patterns, write_lines
 from wekarank.data.matrices import sparse_entries
@@ -42,17 +41,13 @@ def recognises(source: Source) -> bool:
     return head.startswith("<") and re.search(r"<dataset[\s>]|<!DOCTYPE dataset", head) is not None
 
 
-def read(source: Source, _hints: Hints) -> Table:
-    return _XrffTable(source)
-
-
-class _XrffTable(DeclaredTable):
-    def __init__(self, source: Source) -> None:
-        self._document = _Document(source)
-        self._rows = self._document.rows()
+class XrffTable(DeclaredTable):
+    def __init__(self, source: Source, _hints: Hints) -> None:
+        document = _Document(source)
+        self._rows = document.rows()
         # The header is whole once the first rows have come.
         self._first = next(self._rows, [])
-        super().__init__(source.text, self._document.header(), list)
+        super().__init__(source.text, document.header(), list)
 
     def _read_blocks(self, reader: RowReader) -> Iterator[Block]:
         return map(reader.read_numbered, chain([self._first], self._rows))

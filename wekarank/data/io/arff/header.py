@@ -39,18 +39,17 @@ class _DeclarationError(LineError):
 
 
 def looks_like_arff(head: str) -> bool:
-    """Whether the first line that is not blank or a comment is a declaration."""
+    """Whether it has two declarations, or one as its first line that is not blank or a comment."""
     first = re.search(r"^[^\S\n]*+[^%\s].*", head, re.MULTILINE)
-    return bool(_KEYWORD.match(first[0])) if first else head.lstrip().startswith("%")
-
-
-def has_declarations(head: str) -> bool:
-    return len(_DECLARATION.findall(head)) > 1
+    if first is None:
+        return head.lstrip().startswith("%")
+    return bool(_KEYWORD.match(first[0])) or len(_DECLARATION.findall(head)) > 1
 
 
 def read_header(source: TextSource) -> Header:
     """The source is left at the first row."""
     _check_count(source)
+    source.rewind()
     try:
         return _declarations(source)
     except LineError as error:
@@ -63,12 +62,10 @@ def _check_count(source: TextSource) -> None:
     for first_line, text in source.blocks():
         for found in _DECLARATION.finditer(text):
             if found[1]:
-                source.rewind()
                 return
             if (room := room - 1) < 0:
                 line = first_line + text.count("\n", 0, found.start())
                 raise source.error(limits.TOO_MANY_ATTRIBUTES, line)
-    source.rewind()
 
 
 def _declarations(source: TextSource) -> Header:

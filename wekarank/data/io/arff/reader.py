@@ -10,7 +10,7 @@ from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.data.dates import date_pattern
 from wekarank.data.io import limits
-from wekarank.data.io.arff.header import Header, has_declarations, looks_like_arff, read_header
+from wekarank.data.io.arff.header import Header, looks_like_arff, read_header
 from wekarank.data.io.arff.rows import Block, RowReader
 from wekarank.data.io.arff.tokens import Token, tokenize
 from wekarank.data.io.arff.values import Column
@@ -23,8 +23,7 @@ from wekarank.support.errors import counted, note
 
 
 def recognises(source: Source) -> bool:
-    head = source.text.head()
-    return looks_like_arff(head) or has_declarations(head)
+    return looks_like_arff(source.text.head())
 
 
 def read(source: Source, _hints: Hints, null: str | None = None) -> Table:
