@@ -199,7 +199,7 @@ class Source:
                 f"right: most likely {likely}, or else {western}. "
                 f"If it is UTF-8 with a stray byte, {argument('encoding', 'utf-8')} names the line."
             )
-        if not all(chunk.decode("utf-8", "ignore").isascii() for chunk in chain([sample], chunks)):
+        if any(map(_has_utf8, chain([sample], chunks))):
             raise self.error(
                 f"parts of this are UTF-8, and parts are not. {argument('encoding', 'utf-8')} "
                 "names the line to retype. If it is all Windows-1252, give "
@@ -208,6 +208,12 @@ class Source:
         words = _words(sample, found, found)
         note(f"{self.name}: read as Windows-1252, as in {words} ({argument('encoding')}).")
         return found
+
+
+def _has_utf8(chunk: bytes) -> bool:
+    # Each letter of UTF-8 has a byte from 80 to BF, which is quick to rule out.
+    is_possible = np.frombuffer(chunk, np.int8).min() < -64
+    return bool(is_possible) and not chunk.decode("utf-8", "ignore").isascii()
 
 
 def _words(sample: bytes, encoding: str, likely: str) -> str:
