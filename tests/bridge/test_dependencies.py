@@ -6,6 +6,7 @@ import pytest
 import wekarank as wr
 from tests.bridge.public import full_line
 from tests.weka_oracle import J
+from wekarank.bridge.learner import WekaLearner
 from wekarank.bridge.dependencies import brings_code, outside_digest
 
 COSTS = "3 3\n0 1 1\n1 0 {}\n1 1 0\n"
@@ -35,7 +36,7 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("line", ["J48", "SMO", "FilteredClassifier -F StringToWordVector"])
 def test_a_line_that_says_everything_has_no_digest(line):
-    assert outside_digest(full_line(line)) == ""
+    assert outside_digest(WekaLearner(line).command) == ""
 
 
 @pytest.mark.parametrize(

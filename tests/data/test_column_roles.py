@@ -157,7 +157,9 @@ def test_a_batch_stops_for_that_file_and_resumes_with_a_choice(saved, cli):
     assert cli("batch", saved(lines, "a.toml"), "-o", "out").code == 1
     chosen = saved(lines + '[read_options]\nclass_attribute = "last"\n', "b.toml")
     assert "0 computed, 1 already stored" in cli("batch", chosen, "-o", "out").out
-    experiment = {"classifier": "ZeroR", "directory": ".", "metaranker": True}
+    (path.parent / "sets").mkdir()
+    saved(CLASS_FIRST, "sets/table.csv")
+    experiment = {"classifier": "ZeroR", "directory": "sets", "metaranker": True}
     original = saved(json.dumps({"experiments": [experiment]}), "c.json")
     assert "0 failed" in cli("batch", original, "-o", "original").out
 

@@ -21,6 +21,7 @@ from wekarank.batch.results import BatchResults
 from wekarank.batch.store import Store, open_copy, open_for_writing
 from wekarank.batch.workers import LocalWorkers, Workers
 from wekarank.bridge import jvm
+from wekarank.cascade.learner import check_ignoring
 from wekarank.data.columns import default_class
 from wekarank.data.dataset import Dataset
 from wekarank.evaluation.settings import short_name
@@ -128,6 +129,8 @@ class _Execution:
         self._store = store
         self._weka_version = weka_version
         self._all_metrics = settings.all_metrics
+        self._paths = [source.path for source in batch.sources]
+        self._read_options = settings.read_options
         self._shelf = _Shelf(batch, settings.read_options, store)
         sizes = [source.size + _OVERHEAD for source in batch.sources]
         slowness = [_slowness(scheme) for scheme in plan.schemes]
@@ -188,6 +191,11 @@ class _Execution:
         lacking = tuple(method for method in unit.methods if method not in stored)
         self._store.reuse(position, stored, is_all=not lacking)
         if not lacking:
+            return None
+        try:
+            check_ignoring(job.learner, None, data, self._paths[unit.dataset], self._read_options)
+        except InputError as error:
+            self._store.end_unit(position, stored, spelled(Failure.of(error).cause))
             return None
         return replace(job, settings=replace(settings, methods=lacking)), stored
 

@@ -43,6 +43,7 @@ class GivenLearner:
         learner = choose_learner(self.given, filters=filters) if filters else plain
         if isinstance(plain, WekaLearner) and isinstance(learner, WekaLearner):
             name, text, carried = self.name or plain.short_text, plain.text, learner.text
+            learner.check_parts()
             outside = outside_digest(learner.command)
         else:
             name, text, carried = self.name or plain.command, plain.command, self.given

@@ -2,13 +2,13 @@
 
 import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from wekarank.bridge import quirks, serialization
+from wekarank.bridge import filter_checks, quirks, serialization
 from wekarank.bridge.calls import cause_of, exit_as_failure, is_deliberate, java_call
 from wekarank.bridge.instances import ROWS_PER_CALL, JavaRows, load_table
 from wekarank.bridge.jvm import class_name, heap_is_over, java_class, simple_name, versions
@@ -118,6 +118,28 @@ class WekaLearner:
         except InputError:
             return False
 
+    @property
+    def _has_parts(self) -> bool:
+        """Whether a filter, a stemmer or a choice of columns may be among its options."""
+        return bool(re.search(r"weka\.(filters|core|attributeSelection)\.", self.options))
+
+    @property
+    def gives_positions(self) -> bool:
+        return self._has_parts and filter_checks.gives_positions(self._classifier)
+
+    def check_parts(self) -> None:
+        """Refuse a file or a stemmer that is not there."""
+        if self._has_parts:
+            filter_checks.check_files(self._classifier)
+            filter_checks.check_stemmers(self._classifier)
+
+    def check_columns(self, data: Dataset, counted: Sequence[str], cause: str) -> None:
+        """Refuse a filter that lacks its strings, or whose positions ``cause`` has shifted."""
+        if "weka.filters." in self.options or (
+            tuple(counted) != data.names and self.gives_positions
+        ):
+            filter_checks.check_columns(self._classifier, data, counted, cause)
+
     def keeps_state(self, data: Dataset) -> bool:
         return quirks.keeps_state(self._classifier, data)
 
@@ -135,6 +157,9 @@ class WekaLearner:
             classifier.buildClassifier(instances)
             return WekaModel(classifier)
 
+        if "FromFile -stopwords" in self.options:
+            # A saved model trains as it ranks, perhaps far from the file that it began with.
+            filter_checks.check_files(self._classifier)
         return _attempt(build, table, rows, lambda error: self._training_error(error, table))
 
     def _training_error(self, error: Any, table: JavaRows) -> WekarankError:

@@ -1,6 +1,7 @@
 """All that the cascade knows about a base learner, and making one of whatever the user gave."""
 
 import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -9,11 +10,14 @@ from wekarank.bridge.learner_lines import with_filters
 from wekarank.bridge.serialization import line_of
 from wekarank.cascade.weka_options import Weka
 from wekarank.data.dataset import Dataset
+from wekarank.data.io.opening import hints_of, open_table
 from wekarank.support.arrays import Floats, Ints
-from wekarank.support.errors import InputError
+from wekarank.support.errors import InputError, argument
 
 #: A pick that a model declined to make, or a list position that was not worked out.
 NO_PICK = -1
+
+_NOT_OF_FORMAT = ("class_attribute", "ignore", "types", "encoding")
 
 
 class Model(Protocol):
@@ -71,6 +75,29 @@ def choose_learner(learner: Any, labels: Any = None, *, filters: Any = None) -> 
             "transformers in a Pipeline and give that as the learner."
         )
     return SklearnLearner(learner, labels)
+
+
+def check_filters(learner: Learner, data: Dataset, given: Dataset, cause: str = "") -> None:
+    """Before any training on ``data``, which is what ``cause`` has left of ``given``."""
+    if isinstance(learner, WekaLearner):
+        learner.check_parts()
+        learner.check_columns(data, given.names, cause)
+
+
+def check_ignoring(
+    learner: Any, filters: Any, data: Dataset, path: Path | None, options: Mapping[str, Any]
+) -> None:
+    """For ``data`` that was read with these ``options``. Positions count ignored columns too."""
+    if path is None or not options.get("ignore") or weka_line(learner) is None:
+        return
+    chosen = choose_learner(learner, filters=filters)
+    if isinstance(chosen, WekaLearner) and chosen.gives_positions:
+        names: Sequence[str] = ()
+        if path.is_file():  # A pipe cannot be opened again.
+            formats = {key: options[key] for key in options.keys() - _NOT_OF_FORMAT}
+            with open_table(path, options.get("encoding"), hints_of(**formats)) as (table, _):
+                names = table.names
+        chosen.check_columns(data, names, argument("ignore"))
 
 
 def weka_line(given: Any) -> str | None:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from wekarank.cascade.learner import Learner
+from wekarank.cascade.learner import Learner, check_filters
 from wekarank.cascade.loop import Ranking, RankingRequest, rank
 from wekarank.cascade.model_cache import Cost, KeptModels, TransientModels
 from wekarank.cascade.reduction_cache import Reduced, Reductions
@@ -19,6 +19,7 @@ from wekarank.data.matching import without_new_classes
 from wekarank.data.splitting import Pair
 from wekarank.metrics.lists import Protocol
 from wekarank.support.arrays import Bools, Floats, Ints
+from wekarank.support.errors import argument
 from wekarank.support.run import stage, thread_count
 
 #: Folds go down the levels together so that threads stay busy, but only so many at a time.
@@ -123,6 +124,7 @@ class _Tables:
         learner, train, rows, asked = entrant.learner, self._train, fold.trained_rows, fold.test
         if fold.reduced is not None:
             train = train.take(rows).select(fold.reduced.columns)
+            check_filters(learner, train, self._train, argument("reduce"))
             queries = self._queries.take(asked).select(fold.reduced.columns)
             tables = _load(learner, train, queries)
             rows, asked = np.arange(len(rows)), np.arange(len(asked))

@@ -45,6 +45,12 @@ class Splitting:
     def columns(self) -> list[str | int]:
         return [] if self.split_column is None else [self.split_column]
 
+    @property
+    def option(self) -> str:
+        """The argument that names the split's column, for a message."""
+        name = self.split.replace("-", "_")
+        return argument(name if name in column_splits() else "group")
+
     def describe_split(self) -> str:
         return self.split_kind.describe(self)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from wekarank.cascade.learner import check_ignoring
 from wekarank.cascade.splits import column_splits
 from wekarank.cli.options.common import (
     PATH,
@@ -116,6 +117,7 @@ def command(
     else:
         data = reader.read(path, **options)
         tested, carried = reader.read_matching_with_ids(test_path, data, ids, new_classes=True)
+    check_ignoring(learner, settings["filters"], data, path, reader.settings)
     settings["rankings"] = rankings is not None
     with progress_bar("Evaluating"):
         if tested is None and split_percentage is None:

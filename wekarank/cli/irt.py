@@ -131,9 +131,12 @@ def _ask_panel(
     no_references: bool,
     **settings: Any,
 ) -> "Responses":
+    from wekarank.cascade.learner import check_ignoring
     from wekarank.evaluation.panel import cross_validated_responses
 
     data = reader.read(path)
+    for learner in learners or ["ZeroR"]:
+        check_ignoring(learner, settings["filters"], data, path, reader.settings)
     with progress_bar("Cross-validating"):
         return cross_validated_responses(
             data, learners or None, references=not no_references, **settings

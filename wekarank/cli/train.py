@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from wekarank.cascade.learner import check_ignoring
 from wekarank.cli.options.common import (
     PATH,
     folds_option,
@@ -110,6 +111,7 @@ def _trained(reader: Reader, path: Path, no_data: bool, seed: int, **settings: A
     if no_data:
         check_shareable(recipe)
     data = reader.read(path, not_ids=list(recipe.columns.values()))
+    check_ignoring(recipe.learner, recipe.filters, data, path, reader.settings)
     with progress_bar("Training"):
         return Ranker.train(recipe, data)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from wekarank.bridge.fast_parts import disposable
 from wekarank.bridge.folds import check_folds, stratified_folds
-from wekarank.cascade.learner import NO_PICK, Learner, choose_learner
+from wekarank.cascade.learner import NO_PICK, Learner, check_filters, choose_learner
 from wekarank.cascade.out_of_fold import Entrant, out_of_fold
 from wekarank.data.dataset import NO_CLASS, Dataset
 from wekarank.data.io.reading import as_dataset
@@ -83,6 +83,8 @@ def cross_validated_responses(
     check_folds(data, folds)
     seed = whole_number("seed", seed, 0)
     panel = _panel(DEFAULT_PANEL if learners is None else learners, filters)
+    for learner in panel.values():
+        check_filters(learner, data, data)
     if unlabelled := int(np.count_nonzero(data.y == NO_CLASS)):
         note(f"left out {counted(unlabelled, 'row')} without a class.")
     if (data.weights != 1).any():

@@ -8,7 +8,7 @@ import numpy as np
 
 from wekarank.bridge import jvm
 from wekarank.bridge.fast_parts import parts_used
-from wekarank.cascade.learner import Learner
+from wekarank.cascade.learner import Learner, check_filters
 from wekarank.cascade.loop import Ranking
 from wekarank.cascade.methods import METHODS, class_weights, trained_learners
 from wekarank.cascade.model_cache import Cost
@@ -36,6 +36,7 @@ def run_evaluation(
     start = time.perf_counter()
     pairs, count = settings.pairs(data)
     train = settings.features(data)
+    check_filters(learner, train, data, settings.option)
     if test is not None:
         pairs = ((rows, np.arange(test.n_rows)) for rows, _ in pairs)
     tested = train if test is None else test

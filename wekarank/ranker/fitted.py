@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from wekarank.bridge.fast_parts import disposable
 from wekarank.bridge.learner import WekaModel
-from wekarank.cascade.learner import Learner, Model, choose_learner
+from wekarank.cascade.learner import Learner, Model, check_filters, choose_learner
 from wekarank.cascade.loop import Ranking, RankingRequest, rank
 from wekarank.cascade.methods import class_weights
 from wekarank.cascade.model_cache import Eviction, Excluded, KeptModels, ModelSource
@@ -162,7 +162,9 @@ class Ranker:
         # Faults in the settings show before Java starts.
         k, splitting = recipe.length_for(data), recipe.splitting_of(data)
         caller = caller or Caller(label_array(data.classes))
-        learner = learner or choose_learner(recipe.learner, caller.labels, filters=recipe.filters)
+        if learner is None:
+            learner = choose_learner(recipe.learner, caller.labels, filters=recipe.filters)
+            check_filters(learner, splitting.features(data.take([])), data, splitting.option)
 
         takes_rows = recipe.confidence is not None and recipe.calibration != "cv"
         if calibration_data is not None and not takes_rows:
@@ -173,7 +175,8 @@ class Ranker:
         training = splitting.features(data.take(rows) if holds_out else data)
         if recipe.reduction is not None:
             kept, columns = parse_reduction(recipe.reduction).fit(training, recipe.random_state)
-            training, rows = training.take(kept).select(columns), rows[kept]
+            whole, training, rows = training, training.take(kept).select(columns), rows[kept]
+            check_filters(learner, training, whole, argument("reduce"))
         if calibration_data is None:
             origin = Origin(data, rows, np.flatnonzero(is_held_out))
             held_out = data.take(is_held_out).select(map(data.index_of, training.names))
