@@ -4,10 +4,9 @@ import zipfile
 import pytest
 
 import wekarank as wr
-from tests.bridge.public import full_line
 from tests.weka_oracle import J
-from wekarank.bridge.learner import WekaLearner
 from wekarank.bridge.dependencies import brings_code, outside_digest
+from wekarank.bridge.learner import WekaLearner
 
 COSTS = "3 3\n0 1 1\n1 0 {}\n1 1 0\n"
 

@@ -166,7 +166,7 @@ def test_no_filter_or_classifier_is_refused_with_its_defaults():
     names = [name for name in found if name.count(".") == 3]
     filters = classes_below("weka.filters", "weka.filters.Filter")
     for line in [*names, *(f"FilteredClassifier -F {name}" for name in filters)]:
-        if "StringTo" not in line:
+        if not re.search("StringTo|AddExpression", line):  # The latter is a1^2 by default.
             learner = WekaLearner(line)
             learner.check_parts()
             learner.check_columns(iris.select([1, 2, 4]), iris.names, "group")

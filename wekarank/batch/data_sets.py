@@ -19,6 +19,7 @@ from wekarank.data.retyping import declared_types
 from wekarank.support.errors import InputError, argument, did_you_mean
 from wekarank.support.files import PathLike
 from wekarank.support.flags import flag_of
+from wekarank.support.frames import is_frame
 
 STORE_FILE = "batch.sqlite"
 LOCK_FILE = ".batch.lock"
@@ -40,7 +41,7 @@ _HIDDEN = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini", "Desktop.ini")
 #: About what a value takes in a file, so that tables in memory can be weighed against files.
 _BYTES_PER_VALUE = 4
 
-#: Any stands for a pandas frame.
+#: Any stands for a frame.
 Data: TypeAlias = Dataset | PathLike | Any
 DataSets: TypeAlias = Data | Iterable[Data] | Mapping[str, Data]
 
@@ -102,13 +103,13 @@ def find_sources(data: DataSets, options: Mapping[str, Any] | None = None) -> li
     """
 
     def table(entry: Any) -> Any:
-        return _from_frame(entry, options or {}) if hasattr(entry, "iloc") else entry
+        return _from_frame(entry, options or {}) if is_frame(entry) else entry
 
     if isinstance(data, Mapping):
         sources = [NamedData(str(name), _located(table(entry))) for name, entry in data.items()]
     else:
         # A frame is iterable too, over its columns' names.
-        is_many = not isinstance(data, str) and getattr(data, "ndim", 1) == 1
+        is_many = not (isinstance(data, str) or is_frame(data)) and getattr(data, "ndim", 1) == 1
         entries = list(data) if is_many and isinstance(data, Iterable) else [data]
         sources = named([content for entry in entries for content in _expanded(table(entry))])
     if not sources:

@@ -13,27 +13,43 @@ from wekarank.data.matrices import sparse_entries, with_column
 from wekarank.data.numerals import SCIPY_MISSING, are_whole, label_text, numbers_as_labels
 from wekarank.support.arrays import Floats, Matrix
 from wekarank.support.errors import InputError, shown, warn
+from wekarank.support.frames import as_pandas, is_frame
 
 
 def from_arrays(
     features: Any, y: Any, names: Sequence[str] | None
 ) -> tuple[Matrix, tuple[Attribute, ...], int | None]:
     """The values, the attributes and the class's column."""
-    values, attributes = _features(features)
+    values, attributes = _features(as_pandas(features))
     if names is not None:
         if len(names) != len(attributes):
             raise InputError(f"{len(names)} names do not fit {len(attributes)} columns.")
         attributes = tuple(replace(a, name=str(n)) for a, n in zip(attributes, names, strict=True))
     if y is None:
         return values, attributes, None
-    target, column = _class_column(y, {attribute.name for attribute in attributes})
+    target, column = _class_column(as_pandas(y), {attribute.name for attribute in attributes})
     if len(column) != values.shape[0]:
         raise InputError(f"X has {values.shape[0]} rows, but y has {len(column)}.")
     return with_column(values, column), (*attributes, target), len(attributes)
 
 
+def checked_features(X: Any, estimator: Any, least_rows: int = 1) -> Any:
+    """Numbers under scikit-learn's rules. A frame, as that of pandas, and text pass as they are."""
+    from sklearn.utils.validation import check_array
+
+    if is_frame(X := as_pandas(X)) and X.size:
+        return X
+    checks = {"accept_sparse": "csr", "ensure_min_samples": least_rows, "estimator": estimator}
+    try:
+        return check_array(X, dtype=np.float64, ensure_all_finite="allow-nan", **checks)
+    except ValueError as error:
+        if "could not convert string" not in str(error):
+            raise
+        return X
+
+
 def _features(features: Any) -> tuple[Matrix, tuple[Attribute, ...]]:
-    if not (hasattr(features, "iloc") and features.ndim == 2):
+    if not is_frame(features):
         table = features if hasattr(features, "tocsr") else _array(features)
         if table.ndim != 2:
             raise InputError(

@@ -7,12 +7,13 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import _safe_indexing, check_random_state, indexable
-from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from wekarank.data.cutting import is_frame
 from wekarank.data.dataset import Dataset
+from wekarank.data.interchange import checked_features
 from wekarank.support.arrays import Bools, Ints
 from wekarank.support.errors import InputError
+from wekarank.support.frames import as_pandas, is_frame
 from wekarank.support.pickling import Pickled
 
 
@@ -31,9 +32,9 @@ class ReducerEstimator(Pickled, BaseEstimator):  # type: ignore[misc]
             raise InputError(
                 f"{type(self).__name__} takes X and y. A Dataset's to_arrays() gives them."
             )
+        X, y = as_pandas(X), as_pandas(y)
         validate_data(self, X, y, skip_check_array=True)
-        if not (is_frame(X) and X.size):
-            X = self._array(X, least_rows=2 if with_class else 1)
+        X = checked_features(X, self, least_rows=2 if with_class else 1)
         if not with_class:
             return Dataset.from_arrays(X)
         labels = y if getattr(y, "ndim", 0) == 1 else column_or_1d(y, warn=True)
@@ -41,15 +42,6 @@ class ReducerEstimator(Pickled, BaseEstimator):  # type: ignore[misc]
         if data.class_attribute.kind != "nominal":
             raise InputError("y must hold class labels, not continuous values. Bin them first.")
         return data
-
-    def _array(self, X: Any, least_rows: int) -> Any:
-        checks = {"accept_sparse": "csr", "ensure_min_samples": least_rows, "estimator": self}
-        try:
-            return check_array(X, dtype=np.float64, ensure_all_finite="allow-nan", **checks)
-        except ValueError as error:
-            if "could not convert string" not in str(error):
-                raise
-            return X
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -78,6 +70,7 @@ class ColumnReducer(SelectorMixin, ReducerEstimator):  # type: ignore[misc]
         ValueError
             If the columns differ from those that `fit` saw.
         """
+        X = as_pandas(X)
         if not is_frame(X) or all(isinstance(t, np.dtype) and t.kind in "biuf" for t in X.dtypes):
             return super().transform(X)
         validate_data(self, X, reset=False, skip_check_array=True)

@@ -16,6 +16,7 @@ from wekarank.irt._evolution import evolve
 from wekarank.irt._genetic import Generation, Settings
 from wekarank.support.arrays import Floats
 from wekarank.support.errors import InputError
+from wekarank.support.frames import as_pandas, is_frame
 from wekarank.support.pickling import Pickled
 from wekarank.support.run import unreported
 
@@ -91,7 +92,8 @@ class EvolvedNetworkClassifier(Pickled, ClassifierMixin, BaseEstimator):  # type
             This one, fitted.
         """
         settings = Settings(**{each.name: getattr(self, each.name) for each in fields(Settings)})
-        if isinstance(X, pd.DataFrame):
+        X, y = as_pandas(X), as_pandas(y)
+        if is_frame(X):
             validate_data(self, X, y, skip_check_array=True)
             y = column_or_1d(y, warn=True)
             if pd.isna(y).any():
@@ -157,7 +159,7 @@ class EvolvedNetworkClassifier(Pickled, ClassifierMixin, BaseEstimator):  # type
         check_is_fitted(self)
         header = self.network_.header
         features = [header.attributes[index] for index in header.feature_indices]
-        if isinstance(X, pd.DataFrame) or any(
+        if is_frame(X := as_pandas(X)) or any(
             attribute.kind == "nominal" for attribute in features
         ):
             validate_data(self, X, reset=False, skip_check_array=True)

@@ -12,6 +12,7 @@ from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
 from wekarank.support.arrays import Bools, Floats
 from wekarank.support.errors import InputError, counted, some_of
+from wekarank.support.frames import as_pandas
 
 #: Fitting needs about 16 bytes an answer, and a few kilobytes for each respondent and item.
 MAX_ANSWERS = 100_000_000
@@ -58,11 +59,11 @@ class Responses(Displayed):
     _answered: Bools | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
-        cells = _as_table(self.correct)
+        cells = _as_table(given := as_pandas(self.correct))
         for noun, axis, size in zip(
             ("respondents", "items"), ("index", "columns"), cells.shape, strict=True
         ):
-            names = _names(getattr(self, noun), getattr(self.correct, axis, None), size)
+            names = _names(getattr(self, noun), getattr(given, axis, None), size)
             if len(names) != size:
                 raise InputError(f"{counted(len(names), 'name')} cannot name {size:,} {noun}.")
             object.__setattr__(self, noun, names)

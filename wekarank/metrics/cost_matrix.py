@@ -12,6 +12,7 @@ from wekarank.data.io.text_source import open_text
 from wekarank.metrics.scoring import are_positions, label_indices
 from wekarank.support.errors import InputError, shown, some_of
 from wekarank.support.files import PathLike
+from wekarank.support.frames import as_pandas, is_frame
 
 MAX_CHARACTERS = 2**26
 
@@ -19,8 +20,8 @@ MAX_CHARACTERS = 2**26
 def cost_matrix(given: Any, classes: Sequence[str]) -> tuple[tuple[float, ...], ...]:
     """Rows are actual classes and columns are picks, both in the order of ``classes``."""
     path = given if isinstance(given, str | os.PathLike) else None
-    rows = given if path is None else _read(path, len(classes))
-    if hasattr(rows, "columns"):
+    rows = as_pandas(given) if path is None else _read(path, len(classes))
+    if is_frame(rows):
         rows = rows.iloc[_by_name(rows.index, classes), _by_name(rows.columns, classes)]
     try:
         matrix = np.array(rows, dtype=np.float64)

@@ -22,6 +22,7 @@ from wekarank.metrics.lists import (
 from wekarank.support.arrays import Ints
 from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError, counted, some_of, warn
+from wekarank.support.frames import as_pandas
 
 
 def score_rankings(
@@ -56,7 +57,7 @@ def score_rankings(
     >>> score_rankings(["a", "b"], [["a", "b"], ["a", "b"]]).accuracy
     [50.0, 100.0]
     """
-    truth, lists = np.asarray(actual, dtype=object), _padded(rankings)
+    truth, lists = np.asarray(as_pandas(actual), dtype=object), _padded(as_pandas(rankings))
     _check_shapes(truth, lists, "rankings", "k")
     if classes is None:
         listed = [label for label in dict.fromkeys(lists.ravel()) if not is_missing(label)]
@@ -118,7 +119,8 @@ def score_probabilities(
     [50.0, 100.0, 100.0]
     """
     one_of("protocol", protocol, PROTOCOLS)
-    truth = np.asarray(actual, dtype=object)
+    truth = np.asarray(as_pandas(actual), dtype=object)
+    probabilities = as_pandas(probabilities)
     try:
         scores = np.asarray(probabilities, dtype=np.float64)
     except (TypeError, ValueError) as error:

@@ -34,6 +34,7 @@ from wekarank.ranker.updating import retrained, with_more_rows
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.errors import InputError
 from wekarank.support.files import PathLike
+from wekarank.support.frames import as_pandas, is_frame, is_pandas
 from wekarank.support.pickling import Pickled
 from wekarank.support.run import running
 
@@ -179,6 +180,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         LearnerError
             If the learner fails to train.
         """
+        X = as_pandas(X)
         data, classes = sklearn_inputs.training_data(self, X, y, sample_weight)
         # A subclass may have other parameters, and n_jobs changes nothing that is trained.
         parameters = {name: getattr(self, name) for name in _PARAMETERS}
@@ -234,7 +236,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         """
         check_is_fitted(self)
         rows = self._more_rows(X, y, sample_weight)
-        labels = [] if y is None else column_or_1d(y).tolist()
+        labels = [] if y is None else column_or_1d(as_pandas(y)).tolist()
         joined, caller = with_more_rows(self._ranker, [rows], labels)
         held_out = self._calibration_rows(calibration_data, joined)
         with running(self.n_jobs):
@@ -245,7 +247,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
             import pandas as pd
 
             X = pd.DataFrame([X] if isinstance(X, Mapping) else X)
-        if y is None and weights is None and (sklearn_inputs.is_table(X) or hasattr(X, "iloc")):
+        if y is None and weights is None and (sklearn_inputs.is_table(X) or is_frame(X)):
             return X
         if sklearn_inputs.is_table(X):
             return sklearn_inputs.training_data(self, X, y, weights)[0]
@@ -313,7 +315,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         """
         if probabilities and not as_frame:
             raise InputError("probabilities are columns of a frame, so add as_frame=True.")
-        listing = self._listing(X, k, confidence, exclude)
+        listing = self._listing(X := as_pandas(X), k, confidence, exclude)
         if listing.data.n_rows > 1:
             watch = DriftWatch(listing.model)
             watch.see(listing.data, listing.lists, listing.excluded)
@@ -453,7 +455,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         if y is None:
             actual, classes = data.y, data.classes
         else:
-            actual, classes = actual_classes(column_or_1d(y), self.classes_.tolist())
+            actual, classes = actual_classes(column_or_1d(as_pandas(y)), self.classes_.tolist())
             check_consistent_length(data.values, actual)
         if (actual < 0).all():
             raise InputError("no row has a class, so there is nothing to score.", data.source)
@@ -517,7 +519,7 @@ def _as_frame(lists: NDArray[Any], probabilities: Floats | None, X: Any) -> Any:
     columns = {f"rank_{at}": column for at, column in enumerate(lists.T, start=1)}
     if probabilities is not None:
         columns |= {f"probability_{at}": each for at, each in enumerate(probabilities.T, start=1)}
-    return pd.DataFrame(columns, index=X.index if hasattr(X, "iloc") else None)
+    return pd.DataFrame(columns, index=X.index if is_pandas(X) else None)
 
 
 def load(path: PathLike) -> CascadeRanker:

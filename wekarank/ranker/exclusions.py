@@ -13,6 +13,7 @@ from wekarank.data.retyping import label_codes
 from wekarank.metrics.scoring import is_missing
 from wekarank.support.arrays import Bools
 from wekarank.support.errors import InputError, counted, did_you_mean, shown, some_of
+from wekarank.support.frames import as_pandas, is_pandas
 
 _NOTHING = ("", "?")
 
@@ -21,9 +22,10 @@ def exclusion_table(exclude: Any, classes: Sequence[str], n_rows: int) -> Bools 
     """Rows × classes, from labels for all rows, or from a collection of them for each row."""
     if exclude is None:
         return None
-    given = exclude.to_numpy() if hasattr(exclude, "iloc") else exclude
+    exclude = as_pandas(exclude)
+    given = exclude.to_numpy() if is_pandas(exclude) else exclude
     entries = list(given) if _is_collection(given) else [given]
-    if hasattr(exclude, "iloc") or any(map(_is_collection, entries)):
+    if is_pandas(exclude) or any(map(_is_collection, entries)):
         if len(entries) != n_rows:
             raise InputError(
                 f"exclude has {counted(len(entries), 'set')} of classes, and there are "

@@ -7,6 +7,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from wekarank.ranker.estimator import CascadeRanker
 from wekarank.support.errors import InputError
+from wekarank.support.frames import is_pandas
 
 
 def rank(estimator: Any, X: Any, **options: Any) -> Any:
@@ -40,7 +41,7 @@ def rank(estimator: Any, X: Any, **options: Any) -> Any:
             f"estimator ends in {type(ranker).__name__}, which has no lists. {way_out}"
         )
     lists = ranker.rank(rows, **options)
-    return lists.set_axis(X.index) if hasattr(lists, "iloc") and hasattr(X, "iloc") else lists
+    return lists.set_axis(X.index) if is_pandas(lists) and is_pandas(X) else lists
 
 
 def last_step(estimator: Any, X: Any) -> tuple[Any, Any]:

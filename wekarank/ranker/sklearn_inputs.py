@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
+from sklearn.utils.validation import check_consistent_length, column_or_1d
 
 from wekarank.cascade.splits import column_splits
 from wekarank.data.attribute import Attribute, unused_name
 from wekarank.data.dataset import Dataset
+from wekarank.data.interchange import checked_features
 from wekarank.data.io.opening import is_file
 from wekarank.data.io.reading import as_dataset, read_matching, without_guesses
 from wekarank.data.matrices import with_column
@@ -18,6 +19,7 @@ from wekarank.data.numerals import SCIPY_MISSING, label_text
 from wekarank.metrics.scoring import is_missing
 from wekarank.ranker.fitted import label_array
 from wekarank.support.errors import InputError
+from wekarank.support.frames import as_pandas, is_frame
 
 
 def training_data(estimator: Any, X: Any, y: Any, weights: Any) -> tuple[Dataset, NDArray[Any]]:
@@ -29,6 +31,7 @@ def training_data(estimator: Any, X: Any, y: Any, weights: Any) -> tuple[Dataset
         data = as_dataset(X, not_ids=[column for column in columns if column is not None])
         classes = label_array(data.classes)
     else:
+        X, y = as_pandas(X), as_pandas(y)
         classes, codes = _encoded_target(estimator, y)
         features = _features(estimator, X, is_training=True)
         check_consistent_length(features.values, codes)
@@ -49,7 +52,7 @@ def new_rows(
         return X
     if is_file(X):
         return read_matching(X, header, new_classes=new_classes)
-    rows = _features(estimator, X)
+    rows = _features(estimator, X := as_pandas(X))
     if has_column_names(X) and hasattr(estimator, "feature_names_in_"):
         return rows
     expected = [header.attributes[index] for index in header.feature_indices]
@@ -58,9 +61,7 @@ def new_rows(
             f"X has {rows.n_attributes} features, but {type(estimator).__name__} is expecting "
             f"{len(expected)} features as input."
         )
-    is_numbers = hasattr(X, "tocsr") or (
-        not hasattr(X, "iloc") and np.asarray(X).dtype.kind in "biuf"
-    )
+    is_numbers = hasattr(X, "tocsr") or (not is_frame(X) and np.asarray(X).dtype.kind in "biuf")
     is_coded = takes_codes and is_numbers
     renamed = (
         wanted if is_coded else replace(found, name=wanted.name)
@@ -79,16 +80,11 @@ def has_column_names(X: Any) -> bool:
 
 
 def _features(estimator: Any, X: Any, *, is_training: bool = False) -> Dataset:
-    if hasattr(X, "iloc") and X.ndim == 2 and X.size:
-        return Dataset.from_frame(X, class_attribute=None) if is_training else without_guesses(X)
-    checks = {"accept_sparse": "csr", "ensure_all_finite": "allow-nan", "estimator": estimator}
-    try:
-        numbers = check_array(X, dtype=np.float64, **checks)
-    except ValueError as error:
-        if "could not convert string" not in str(error):
-            raise
-        return Dataset.from_arrays(X)
-    return Dataset.from_arrays(numbers, names=list(X.columns) if has_column_names(X) else None)
+    if is_frame(rows := checked_features(X, estimator)):
+        return (
+            Dataset.from_frame(rows, class_attribute=None) if is_training else without_guesses(rows)
+        )
+    return Dataset.from_arrays(rows, names=list(X.columns) if has_column_names(X) else None)
 
 
 def _encoded_target(estimator: Any, y: Any) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from wekarank.data.attribute import Attribute
-from wekarank.data.cutting import cut_to, is_frame
+from wekarank.data.cutting import cut_to
 from wekarank.data.dataset import Dataset, from_state, to_state
 from wekarank.data.io.reading import as_dataset, as_matching
 from wekarank.render.document import Report
@@ -18,6 +18,7 @@ from wekarank.submodular._inputs import Axis, as_subset
 from wekarank.submodular._selection import Selection, Strategy, select
 from wekarank.support.arrays import Ints
 from wekarank.support.errors import InputError, argument, counted, either, note, warn
+from wekarank.support.frames import as_pandas, is_frame
 from wekarank.support.pickling import Pickled
 from wekarank.support.run import Progress, running
 
@@ -113,7 +114,7 @@ class Reduction(Displayed, Pickled):
         words = self._words
         if words is None or not words.vectorizers:
             return cut_to(data, self.reduced, new_classes=True)
-        target = self.reduced.class_index
+        data, target = as_pandas(data), self.reduced.class_index
         class_index = None if target is None else int(words.owners[self._columns[target]])
         header = Dataset(np.empty((0, len(self._header))), self._header, class_index)
         cut = words.expand(as_matching(data, header, new_classes=True)).select(self._columns)

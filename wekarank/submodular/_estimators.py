@@ -15,6 +15,7 @@ from wekarank.submodular._function import DEFAULT_FUNCTIONS, FunctionLike, Terms
 from wekarank.submodular._inputs import as_subset
 from wekarank.submodular._selection import select_columns
 from wekarank.support.errors import InputError
+from wekarank.support.frames import as_pandas
 from wekarank.support.run import unreported
 
 
@@ -91,7 +92,7 @@ class SubmodularSelector(ColumnReducer):
         ValueError
             If the data or the settings cannot be used.
         """
-        terms = Terms.of(self.function)
+        X, y, terms = as_pandas(X), as_pandas(y), Terms.of(self.function)
         settings = self._settings(without=("k", "initial"))
         if _is_plain(X, y, terms) and not hasattr(self.costs, "items"):
             if terms.needs_class:
