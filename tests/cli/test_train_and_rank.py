@@ -39,7 +39,7 @@ def test_reordered_columns_and_labels_give_the_same_rankings(cli):
     frame = wr.read("car").to_frame().iloc[::7, ::-1]
     for name in frame:
         frame[name] = frame[name].cat.reorder_categories(frame[name].cat.categories[::-1])
-    wr.write(wr.Dataset.from_frame(frame), "reordered.arff")
+    wr.write(wr.Dataset.from_frame(frame, class_attribute="last"), "reordered.arff")
     wr.write(wr.read("car").take(range(0, 1728, 7)), "plain.arff")
     assert cli("train", "car", "-d", "m", "--mode", "static", "--json").json["models"][-1]
     expected = cli("rank", "-l", "m", "plain.arff").out

@@ -169,6 +169,12 @@ def test_an_index_in_arrows_metadata_is_no_feature_and_names_the_lists():
     assert ranker.rank(pa.table(frame), as_frame=True).index.equals(frame.index)
 
 
+def test_labels_that_are_numbered_without_a_sign_keep_their_order():
+    labels = pa.DictionaryArray.from_arrays(pa.array([1, None], pa.uint8()), ["high", "low"])
+    data = wr.Dataset.from_frame(pa.table({"size": labels}))
+    assert (data.classes, data.y.tolist()) == (("high", "low"), [1, -1])
+
+
 def test_anything_else_stays_as_it_is():
     for given in (None, [1], np.zeros((2, 2)), pd.Series([1]), "iris"):
         assert (as_pandas(given) is given, is_frame(given)) == (True, False)

@@ -46,10 +46,19 @@ def _is_of(given: object, library: str, *kinds: str) -> bool:
 def _from_arrow(table: Any) -> Any:
     import pandas as pd
 
+    pa = sys.modules["pyarrow"]
+    table = pa.table(table) if isinstance(table, pa.RecordBatch) else table
+    for at, field in enumerate(table.schema):
+        # polars numbers its labels without a sign, which older versions of pyarrow cannot convert.
+        if pa.types.is_dictionary(kind := field.type) and pa.types.is_unsigned_integer(
+            kind.index_type
+        ):
+            signed = pa.dictionary(pa.int64(), kind.value_type, kind.ordered)
+            table = table.set_column(at, field.name, table.column(at).cast(signed))
     nullable = {
         column.type: pd.api.types.pandas_dtype(str(column.type).title().replace("Ui", "UI"))
         for column in table.columns
-        if column.null_count and sys.modules["pyarrow"].types.is_integer(column.type)
+        if column.null_count and pa.types.is_integer(column.type)
     }
     # As objects, days after 2262 would be beyond pandas 2.
     return table.to_pandas(types_mapper=nullable.get, date_as_object=False, use_threads=False)
