@@ -116,6 +116,8 @@ def test_liacs_content_stops_too(saved):
     with pytest.raises(InputError, match="named 'class'"):
         Dataset.from_liac(content)
     assert Dataset.from_liac(content, class_attribute="last").class_index == 2
+    with pytest.raises(InputError, match="there is no attribute"):
+        Dataset.from_liac({"attributes": [], "data": []})
 
 
 def test_the_default_is_not_a_column_named_last():

@@ -514,8 +514,9 @@ class Dataset:
         data = Dataset(*interchange.from_liac(content), relation=content.get("relation") or "data")
         if not isinstance(class_attribute, Unchosen):
             return data.with_class(class_attribute)
+        data = data.with_class(data.n_attributes)
         Roles(data).check_last_as_class()
-        return data.with_class(data.n_attributes)
+        return data
 
     def to_liac(self) -> dict[str, Any]:
         """The table for liac-arff, with a warning of weights and dates, which that lacks.
