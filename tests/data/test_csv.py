@@ -38,6 +38,7 @@ SAME_TABLE = {
     "spare commas in rows": (lines(NAMES, *(row + "," for row in ROWS)), None),
     "empty rows": (lines("", NAMES, ",,,", *ROWS[:3], "  ", *ROWS[3:], ",,,"), None),
     "rule": (lines(NAMES, "---,---,---,---", *ROWS), None),
+    "two rows of units": (lines(NAMES, "m,years,,", "[cm],(a),[-],-", *ROWS), "units"),
     "title": (lines("Grove, north side, 2021", "", PLAIN), "title"),
     "padded title": (lines("Grove,,,", "Date:,2021-03-01,,", ",,,", PLAIN), "title"),
     "full-width comment": (lines("# girth, age, soil, and tree", PLAIN), "title"),
@@ -56,7 +57,7 @@ def test_layouts_of_the_same_table(saved, text, told):
     with messages() as said:
         data = read(saved(text))
     assert data.fingerprint == read(FIXTURES / "plain.csv").fingerprint
-    assert [told in message for message in said] == ([True] if told else [])
+    assert [told in message for message in said] == [True] * (bool(told) + ("[cm]" in text))
 
 
 @pytest.mark.parametrize(
@@ -125,6 +126,15 @@ def test_each_guess_of_the_layout_has_a_setting(saved):
         (["13/01/1970", "1/2/1970"], [12 * DAY, 31 * DAY]),
         (["01/13/1970", "1/2/1970 12:00 AM"], [12 * DAY, DAY]),
         (["02.01.1970"], [DAY]),
+        (["2 Jan 70", "31 Dec 70"], [DAY, 364 * DAY]),
+        (["02JAN1970"], [DAY]),
+        (["Jan 2 1970"], [DAY]),
+        (["00:03", "8:11", "23:59", "-"], [180, 29_460, 86_340, None]),
+        (["12:00:01 AM", "1:30 pm", "12:15 PM"], [1, 48_600, 44_100]),
+        (["01:30.5", "59:59.0", "1:00:00"], [90.5, 3599, 3600]),
+        (["0 days 00:01:30", "1 day, 2:00:00", "-1 days +23:59:00"], [90, 93_600, -60]),
+        (["2:1", "0:3"], ["2:1", "0:3"]),
+        (["5%", "0", "7%"], [5, 0, 7]),
         (["2 Jan 1970", "1 February 1970"], [DAY, 31 * DAY]),
     ],
 )
@@ -141,6 +151,15 @@ def test_columns(saved, cells, expected):
         (["1.5", "abt 2", "2.5"], "'x': 'nominal'", {"types": {"x": "nominal"}}, "abt 2"),
         (["1.5", "inf"], "not finite", {"missing": ["inf"]}, None),
         (["1.5", "2,5", "3.5"], "does not fit the decimal point", {"missing": "2,5"}, None),
+        (["5%", "0.07"], "mixes '5%' and '0.07'", {"types": {1: "nominal"}}, "0.07"),
+        (["1:02:10", "59:30"], "minutes and seconds", {"missing": "59:30"}, None),
+        (
+            ["1.5", "<1", "2.5", ">9", "3.5", "n.d.", "4.5"],
+            "not one",
+            {"types": {1: "nominal"}},
+            "<1",
+        ),
+        (["1970-01-02 01:00+01:00", "1970-01-02 00:00"], "no time zone", {"ignore": 1}, "b"),
         (["$1", "€2"], "mixes", {"types": {1: "string"}}, "€2"),
         (["1/1/1970", "2/1/1970"], "day or the month", {"types": {"x": "date:d/M/y"}}, DAY),
         (
@@ -156,6 +175,68 @@ def test_doubtful_columns_are_refused_with_a_way_out(saved, cells, fault, way_ou
     with pytest.raises(InputError, match=f"line 3: .*{fault}"):
         read(path)
     assert rows_of(read(path, **way_out))[1][0] == second
+
+
+def test_points_between_semicolons_may_mark_thousands(saved):
+    path = saved(lines("x;c", "1.234;a", "12.500;b", "950;a"))
+    with pytest.raises(InputError, match=r"line 2: .*'1\.234' may mark decimals or thousands"):
+        read(path)
+    assert read(path, decimal="comma").column(0).tolist() == [1234, 12_500, 950]
+    assert read(path, decimal="point").column(0).tolist() == [1.234, 12.5, 950]
+    assert read(saved(lines("x;y;c", "1.234;0.5;a"))).column(0).tolist() == [1.234]
+
+
+def test_lined_up_columns_may_have_single_spaces_inside(saved):
+    rows = ["trunk girth   soil type  tree", "        1.5   wet loam   red oak"]
+    rows += ["         12   dry        ash", '       7.25   "wet  sand"  ash']
+    data = read(saved(lines(*rows)))
+    assert data.names == ("trunk girth", "soil type", "tree")
+    assert rows_of(data) == [
+        [1.5, "wet loam", "red oak"],
+        [12, "dry", "ash"],
+        [7.25, "wet  sand", "ash"],
+    ]
+    with pytest.raises(InputError, match="line 5: the row has 2 cells"):
+        read(saved(lines(*rows, "          3              ash")))
+
+
+@pytest.mark.parametrize("second", ["<5,<1,clay,yew", "m,years,kind,name", "about 5,ca. 3,,"])
+def test_a_first_row_that_could_be_data_is_never_dropped(saved, second):
+    with pytest.raises(InputError, match=r"line 2: .* stands above numbers.*header_line=2"):
+        read(path := saved(lines(NAMES, second, *ROWS)))
+    assert read(path, missing=second.split(",")[:2]).n_rows == 13
+    assert read(path, header_line=2, class_attribute="last").n_rows == 12
+
+
+def test_numbers_that_may_be_names_or_data_stop(saved):
+    path = saved(lines("0,1,2", "0,1,1", "1,1,2", "2,0,2"))
+    with pytest.raises(InputError, match=r"line 1: .*header_line=0.*header_line=1"):
+        read(path)
+    assert [read(path, header_line=line).n_rows for line in (0, 1)] == [4, 3]
+
+
+@pytest.mark.parametrize(
+    "below", [[",,", "Source,,"], ["Source: our survey,,"], ["Mean,2,"], ["Total,99,"]]
+)
+def test_a_note_or_a_summary_below_the_table_stops(saved, below):
+    path = saved(lines("lake,depth,fish", "Ness,1,pike", "Tay,2,eel", "Ness,3,eel", *below))
+    with pytest.raises(
+        InputError, match=rf"line {4 + len(below)}: .* below the table.*header_line=1"
+    ):
+        read(path)
+    assert read(path, header_line=1).n_rows == 4
+
+
+@pytest.mark.parametrize(
+    "rows", [["a,1,p", "b,2,q", "a,,"], ["a,1,p", "b c,,", "d,2,q", "e f,,"], ["a,1,p", "b,,"]]
+)
+def test_a_last_row_with_gaps_is_a_row(saved, rows):
+    assert read(saved(lines("k,n,c", *rows))).n_rows == len(rows)
+
+
+def test_a_short_row_that_begins_as_the_others_do_is_no_comment(saved):
+    with pytest.raises(InputError, match="line 3: the row has 2 cells"):
+        read(saved(lines("ticket,n,c", "#1,5,a", "#2,6", "#3,7,b")))
 
 
 def test_other_columns_settle_the_decimal_mark(saved):
@@ -196,10 +277,12 @@ def test_bare_decimal_commas_are_not_taken_for_row_names(saved):
         read(saved(lines("x,c", "7,5,a", "3,25,b", "9,1,a")))
 
 
-def test_labels_that_differ_by_case_are_pointed_out(saved):
-    with messages() as said:
-        read(saved(PLAIN.replace("elm", "Elm", 1)))
-    assert "'Elm', 'elm'" in said[0]
+def test_labels_that_differ_by_case_stop_unless_they_are_meant(saved):
+    path = saved(PLAIN.replace("elm", "Elm", 1))
+    with pytest.raises(InputError, match=r"line 6: .*'Elm', 'elm'.*types=\{'tree': 'nominal'\}"):
+        read(path)
+    assert read(path, types={"tree": "nominal"}).classes == ("ash", "Elm", "oak", "elm")
+    assert read(saved(lines("x,c", "1,a", "2,A", "3,a"))).classes == ("a", "A")
 
 
 def test_damaged_files_give_only_our_errors(saved, tmp_path):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.data.tables import large_csv, messages, rows_of
+from tests.data.tables import large_csv, rows_of
 from wekarank import InputError, read
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
@@ -99,7 +99,8 @@ def test_excel_in_several_countries(saved, cells, expected):
 
 
 @pytest.mark.parametrize("shape", ["R$ {},50", "CHF {}.50", "1 20{},50 zł"])
-def test_amounts_read_as_labels_are_pointed_out(saved, shape):
-    with messages() as said:
-        read(saved("x;c\n" + "".join(f"{shape.format(n)};a\n" for n in range(10))))
-    assert any("remove the unit" in message for message in said)
+def test_amounts_with_a_unit_stop_unless_they_are_labels(saved, shape):
+    path = saved("x;c\n" + "".join(f"{shape.format(n)};a\n" for n in range(10)))
+    with pytest.raises(InputError, match=r"line 2: .*remove the unit"):
+        read(path)
+    assert rows_of(read(path, types={"x": "nominal"}))[1] == [shape.format(1), "a"]

@@ -161,6 +161,13 @@ def test_a_role_for_an_undeclared_attribute_stops(saved, role):
         read(saved(f"{KEEL}{role} Idd\n@data\n0,1,0,1\n", "a.dat"))
 
 
+def test_another_output_of_keel_can_be_the_class(saved):
+    text = (
+        "@attribute x real\n@attribute a {p,q}\n@attribute b {r,s}\n@outputs a, b\n@data\n1,p,s\n"
+    )
+    assert rows_of(read(saved(text, "a.dat"), class_attribute="a", ignore="b")) == [[1, "p"]]
+
+
 def test_arff_under_keels_suffix_keeps_its_quoting(saved):
     path = FIXTURES / "quotes_and_escapes.arff"
     assert read(saved(path.read_bytes(), "a.dat")).fingerprint == read(path).fingerprint

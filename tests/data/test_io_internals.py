@@ -18,12 +18,13 @@ from wekarank import Attribute, Dataset, InputError, read
 from wekarank.data.io import limits, text_source
 from wekarank.data.io.arff import blocks
 from wekarank.data.io.arff.rows import RowReader
-from wekarank.data.io.csv import cells, splitter
-from wekarank.data.io.csv.numbers import PlainNumbers
+from wekarank.data.io.csv import splitter
 from wekarank.data.io.csv.output import csv_text, write_csv
 from wekarank.data.io.formats import FORMATS, Format
+from wekarank.data.io.grid import table as grid
 from wekarank.data.io.reading import read_matching_in_pieces
 from wekarank.data.io.records import RecordMatcher
+from wekarank.data.typing.shortcuts import BareNumbers
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 
@@ -31,7 +32,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 def as_if_large(monkeypatch, block=150):
     monkeypatch.setattr(limits, "LARGE_FILE_BYTES", 0)
     monkeypatch.setattr(text_source, "_BLOCK_CHARACTERS", block)
-    monkeypatch.setattr(cells, "_SAMPLE_ROWS", 8)
+    monkeypatch.setattr(grid, "_SAMPLE_ROWS", 8)
 
 
 def answers_of(monkeypatch, owner, name):
@@ -98,7 +99,7 @@ def test_the_quick_way_with_numbers_changes_nothing(saved, monkeypatch, decimal)
             yield result, said
 
     quick = list(outcomes())
-    monkeypatch.setattr(PlainNumbers, "suits", lambda *_: False)
+    monkeypatch.setattr(BareNumbers, "suits", lambda *_: False)
     assert list(outcomes()) == quick
 
 

@@ -83,7 +83,8 @@ def test_a_late_surprise_gives_the_same_table_or_error_at_any_size(saved, separa
 
 
 def test_labels_that_look_like_values_stay_labels(saved):
-    data = read(saved(large_csv(["zip,is,c", *["01,true,1", "1,TRUE,01"] * ROWS])), ignore="bulk")
+    path = saved(large_csv(["zip,is,c", *["01,true,1", "1,TRUE,01"] * ROWS]))
+    data = read(path, ignore="bulk", types={"is": "nominal"})
     assert [each.labels for each in data.attributes] == [("01", "1"), ("true", "TRUE"), ("1", "01")]
 
 
@@ -130,7 +131,7 @@ def test_a_large_file_is_ranked_as_a_small_one_and_warns_once(cli, name, suffix)
 @pytest.mark.parametrize(
     ("training", "early", "late", "way_out", "plain"),
     [
-        (["0", "9000"], "1.234", "1.234,5", "--decimal comma", ["1234", "1234.5"]),
+        (["0", "9000"], "1.234", '"1.234,5"', "--decimal comma", ["1234", "1234.5"]),
         (
             *(["13/01/2024", "13/12/2024"], "01/02/2024", "01/13/2024"),
             *("--type x=date:MM/dd/yyyy", ["2024-01-02", "2024-01-13"]),
@@ -141,10 +142,10 @@ def test_late_rows_never_change_the_meaning_of_ranked_ones_in_silence(
     saved, rank, training, early, late, way_out, plain
 ):
     train = saved("x,c\n{0},p\n{0},p\n{1},q\n".format(*training), "train.csv")
-    path = saved(large_csv(["x;c", *[f"{early};p"] * ROWS, f"{late};p"], ";"))
+    path = saved(large_csv(["x\tc", *[f"{early}\tp"] * ROWS, f"{late}\tp"], "\t"))
     refused = rank(train, path)
     assert refused.code == 2
-    assert "earlier rows should not have been read as" in refused.err
+    assert re.search(f"line {ROWS + 2}: .*{way_out}", refused.err)
     found = rank(train, path, "--probabilities", *way_out.split()).json["probabilities"]
     plain_file = saved("x,c\n{},p\n{},p\n".format(*plain), "plain.csv")
     first, last = rank(train, plain_file, "--probabilities").json["probabilities"]

@@ -81,7 +81,8 @@ def test_unseen_labels_are_missing_and_counted(saved):
         (["NA", "EU"], ["NA", "", "N/A"], ["NA", None, None]),
         (["true", "false"], ["TRUE", "False"], ["true", "false"]),
         (["=1", "2020-01-01"], ["'=1", "2020-01-01"], ["=1", "2020-01-01"]),
-        (["elm"], ["Elm"], [None]),
+        (["elm", "Red Oak"], ["Elm", "red  oak"], ["elm", "Red Oak"]),
+        (["co", "CO"], ["Co", "CO"], [None, "CO"]),
     ],
 )
 def test_csv_cells_are_read_as_the_headers_labels(saved, labels, cells, expected):
@@ -110,7 +111,7 @@ def test_numbers_and_labels_are_converted_where_the_types_differ():
     data = Dataset([[2, 0]], [Attribute("a"), Attribute.nominal("b", ["1.5", "x"])])
     train = Dataset([[0, 0], [0, 1]], [Attribute("b"), Attribute.nominal("a", ["1", "2"])], 1)
     assert as_tested(train, data) == [[1.5, "2"]]
-    with pytest.raises(InputError, match="'b' must be numeric"):
+    with pytest.raises(InputError, match="'b' holds numbers, but 'x' is not one"):
         as_tested(train, Dataset([[2, 1]], data.attributes))
 
 
@@ -229,9 +230,9 @@ def test_joining_takes_the_fraction_off_signed_classes(saved, joined):
     assert joined(files)[0].classes == ("1", "-1", "-2", "3")
 
 
-def test_a_later_file_with_the_month_first_is_told(saved):
+def test_a_later_file_with_the_month_first_stops(saved):
     header = read(saved("on,c\n13/01/1970,p\n", "a.csv"))
-    with messages() as said:
-        data = read_matching(saved("on,c\n01/02/1970,p\n01/14/1970,p\n"), header)
-    assert data.values[0, 0] == 86_400_000
-    assert "in the pattern MM/dd/yyyy, since not all dates fit" in said[0]
+    path = saved("on,c\n01/02/1970,p\n01/14/1970,p\n")
+    with pytest.raises(InputError, match=r"line 3: .*'date:MM/dd/yyyy'"):
+        read_matching(path, header)
+    assert read_matching(path, header, types={"on": "date:MM/dd/yyyy"}).values[0, 0] == 86_400_000

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from pyarrow import parquet
 from scipy.io import arff
 from sklearn.tree import DecisionTreeClassifier
 
 from tests.data.tables import FIXTURES, HEADER, messages, rows_of
 from tests.data.witness import as_ranked, as_tested
 from wekarank import (
-    Attribute,
     CascadeRanker,
     Dataset,
     InputError,
@@ -71,18 +71,12 @@ def test_a_stated_header_line_keeps_a_row_of_totals(saved):
         ("x,c\n04.1,a\n12.5,b\n", [[4.1, "a"], [12.5, "b"]], "'nominal'"),
         ("w:h:c\n1.5:2:a\n2.5:3:b\n", [[1.5, 2, "a"], [2.5, 3, "b"]], "':' as separator"),
         ("w~c\n1.5~a\n2.5~b\n", [[1.5, "a"], [2.5, "b"]], "'~' as separator"),
-        ("10:30\n11:45\n12:00\n", [["11:45"], ["12:00"]], None),
+        ("10:30\n11:45\n12:00\n", [["10:30"], ["11:45"], ["12:00"]], "line 1 is data"),
         (
             "c\tid\tx\nd\tstring\tc\nclass\tmeta\t\na\tT1\t1\nb\tT2\t2\n",
             [["a", 1], ["b", 2]],
             "declares 'c' the class",
         ),
-        (
-            "t,c\nit was a dark night,a\nthe sun rose over us,b\n",
-            None,
-            "free text. If so, use types={'t': 'string'}",
-        ),
-        ("x,c\n1,wet\n2,\uff57\uff45\uff54\n3,wet\n", None, "labels that look alike"),
         ("@attribute c {'a b','a\xa0b'}\n@data\n'a b'\n", None, "differ only in a kind of space"),
         ("@attribute c {'a b',c}\n@data\n'a\xa0b'\n", [["a b"]], None),
     ],
@@ -91,6 +85,11 @@ def test_files(saved, text, rows, word):
     data, said = told(read, saved(text))
     assert (word in said) if word else (said == "")
     assert rows is None or rows_of(data) == rows
+
+
+def test_labels_in_full_width_letters_are_not_passed_for_others(saved):
+    with pytest.raises(InputError, match=r"line 3: .*labels that look alike"):
+        read(saved("x,c\n1,wet\n2,\uff57\uff45\uff54\n3,wet\n"))
 
 
 def test_the_filters_in_a_relation_of_wekas_are_not_mekas(saved):
@@ -109,9 +108,9 @@ def test_the_filters_in_a_relation_of_wekas_are_not_mekas(saved):
 )
 def test_labels_that_may_be_dates_get_advice_that_works(saved, cells, pattern, first):
     path = saved("on,c\n" + "".join(f"{cell},a\n" for cell in cells))
-    data, said = told(read, path)
-    assert data.attributes[0].labels == tuple(cells)
-    assert f"is a date, use types={{'on': 'date:{pattern}'}}" in said
+    with pytest.raises(InputError, match=f"line 2: .*Use types={{'on': 'date:{pattern}'}}"):
+        read(path)
+    assert read(path, types={"on": "nominal"}).attributes[0].labels == tuple(cells)
     assert str(read(path, types={"on": f"date:{pattern}"}).to_frame()["on"][0])[:10] == first
 
 
@@ -182,13 +181,20 @@ def test_scipys_bytes_and_missing_labels():
         ranker.fit(frame[["x"]], frame["c"])
 
 
-def test_numbers_as_text_are_doubted_unless_meant_or_matched():
+def test_numbers_as_text_are_numbers_unless_they_may_be_codes():
     frame = pd.DataFrame({"x": [f"{n}.5" for n in range(12)], "c": list("ab" * 6)})
-    assert "'x' looks like numbers" in told(Dataset.from_frame, frame)[1]
-    assert told(Dataset.from_frame, frame.astype("category"))[1] == ""
+    assert Dataset.from_frame(frame).column(0).tolist() == [n + 0.5 for n in range(12)]
+    assert Dataset.from_frame(frame.astype("category")).attributes[0].kind == "nominal"
     numeric, said = told(Dataset.from_frame, frame, types={"x": "numeric"})
     matched, more = told(as_ranked, numeric, frame[["x"]][:2])
     assert (said, more, matched[1][0]) == ("", "", 1.5)
+
+    whole = frame.assign(x=[str(n) for n in range(10, 22)])
+    with pytest.raises(InputError, match=r"'x', such as '10', may be numbers or codes"):
+        Dataset.from_frame(whole)
+    assert rows_of(Dataset.from_frame(whole[:8]))[0] == ["10", "a"]
+    assert rows_of(Dataset.from_frame(whole.replace("11", "?")))[:2] == [[10, "a"], [None, "b"]]
+    assert rows_of(Dataset.from_frame(whole.replace("10", "010")))[0] == ["010", "a"]
 
 
 def test_booleans_and_zero_or_one_match_each_other():
@@ -211,42 +217,44 @@ def test_arrow_columns_are_read_as_their_plain_twins():
     assert Dataset.from_frame(frame).fingerprint == Dataset.from_frame(plain).fingerprint
 
 
-def test_a_zone_on_one_side_only_is_pointed_out(saved):
-    naive = pd.DataFrame({"on": pd.to_datetime(["2024-05-06 08:00"] * 2), "c": ["a", "b"]})
-    tokyo = naive.assign(on=naive["on"].dt.tz_localize("Asia/Tokyo"))
-    utc = tokyo.assign(on=tokyo["on"].dt.tz_convert("UTC"))
-    files = [saved(frame.to_csv(index=False), f"{n}.csv") for n, frame in enumerate([naive, tokyo])]
-    for trained, new, is_doubted in [
-        *((tokyo, naive, True), (naive, tokyo, True), (tokyo, files[0], True)),
-        *((files[1], naive, True), (tokyo, utc, False), (tokyo, files[1], False)),
-        (utc, naive, False),
-    ]:
-        assert ("no time zone" in told(as_tested, trained, new)[1]) == is_doubted
-    zoned = Dataset.from_frame(tokyo)
-    assert Attribute(**zoned.attributes[0].to_json()).zone == "Asia/Tokyo"
-    assert zoned.fingerprint == Dataset.from_frame(utc).fingerprint
-
-
 @pytest.mark.parametrize(
     ("second", "last", "n_rows"),
     [("-,-,-", "5,6,p", 3), ("[-],–,", "5,6,p", 3), ("-,-,-", "5,6,-", 4), ("-,7,-", "5,6,p", 4)],
 )
 def test_a_row_of_dashes_below_the_names_is_units(saved, second, last, n_rows):
     data, said = told(read, saved(f"a,b,c\n{second}\n1,2,p\n3,4,q\n{last}\n"))
-    assert (data.n_rows, "looks like units" in said) == (n_rows, n_rows == 3)
+    assert (data.n_rows, "skipped the units" in said) == (n_rows, n_rows == 3)
 
 
-def test_long_codes_that_become_equal_are_told():
-    frame = pd.DataFrame({"c": [2**60 + 1, 2**60 + 2]})
-    assert "different ones become equal" in told(Dataset.from_frame, frame)[1]
-    assert not told(Dataset.from_frame, frame.astype(str))[1]
+@pytest.mark.parametrize("kind", ["int64", "uint64", "Int64", "object", "int64[pyarrow]"])
+def test_long_whole_numbers_stay_apart_as_labels(saved, kind):
+    codes = [2**60 + 2, 2**60 + 1, *([None] if kind in ("Int64", "object") else [])]
+    frame = pd.DataFrame({name: pd.array(codes, kind) for name in "xc"})
+    rows = [[code and str(code)] * 2 for code in codes]
+    data = Dataset.from_frame(frame)
+    assert (rows_of(data), data.classes) == (rows, (str(2**60 + 1), str(2**60 + 2)))
+    assert rows_of(read(saved(frame.to_parquet()))) == rows
+    assert as_tested(data, frame[:2]) == rows[:2]
+    assert as_ranked(data, {"x": 2**60 + 1}) == [[str(2**60 + 1)]]
 
 
-def test_numbers_as_text_in_parquet_are_told(saved):
+def test_long_numbers_that_differ_as_doubles_stay_numbers():
+    frame = pd.DataFrame({"ns": [2**60 + 1, 2**61 + 1], "c": ["a", "b"]})
+    data = Dataset.from_frame(frame)
+    assert rows_of(data) == as_tested(data, frame) == [[2.0**60, "a"], [2.0**61, "b"]]
+
+
+def test_numbers_as_text_in_parquet_are_numbers(saved):
     path = saved(pd.DataFrame({"a": [f"{n}.5" for n in range(12)], "c": "p"}).to_parquet())
-    assert "'a' looks like numbers" in told(read, path)[1]
-    data, said = told(read, path, types={"a": "numeric"})
-    assert (data.values[1, 0], said) == (1.5, "")
+    assert read(path).values[1, 0] == 1.5
+    assert rows_of(read(path, types={"a": "nominal"}))[1] == ["1.5", "p"]
+
+
+def test_the_last_day_in_the_old_timestamps_of_parquet(tmp_path):
+    days = np.array(["9999-12-31", "1500-01-01", "2024-02-29T08:00:00.250"], "datetime64[ms]")
+    table = pa.table({"on": days, "c": list("aba")})
+    parquet.write_table(table, tmp_path / "a.parquet", use_deprecated_int96_timestamps=True)
+    assert read(tmp_path / "a.parquet").column(0).tolist() == days.astype(np.int64).tolist()
 
 
 def test_a_question_mark_in_xrff_is_missing_unless_it_can_be_a_value(saved):

@@ -125,13 +125,11 @@ def test_a_stop_shows_the_words_in_which_windows_1252_differs(saved):
 @pytest.mark.parametrize("gap", ["", ASCII_ROWS], ids=["near", "far"])
 @pytest.mark.parametrize("words", [GERMAN, "é è", "松树 橡树", "дуб сосна"])
 @pytest.mark.parametrize("is_first", [True, False])
-def test_utf8_with_a_stray_byte_is_not_read(saved, words, gap, is_first):
+def test_naming_utf8_finds_a_stray_byte(saved, words, gap, is_first):
     parts = [trees(words)[4:].encode(), gap.encode(), b"3,Gr\xf6sse\n"]
     content = b"x,c\n" + b"".join(parts[::-1] if is_first else parts)
     line = content.count(b"\n", 0, content.index(b"\xf6s")) + 1
     place = f"table.csv, line {line}: this line is not valid utf-8 text after '3,Gr'"
-    with pytest.raises(InputError, match=f"encoding='utf-8' names the line|{place}"):
-        read(saved(content))
     with pytest.raises(InputError, match=place):
         read(saved(content), encoding="utf-8")
 

@@ -73,7 +73,7 @@ def test_spellings_of_a_number(cell, value):
 
 @pytest.mark.parametrize(
     ("cell", "value", "guess"),
-    [("5%", 5, "without the % sign"), ("1,234.5", 1234.5, "thousands separators")],
+    [("$5", 5, "without the $ sign"), ("1,234.5", 1234.5, "thousands separators")],
 )
 def test_a_guess_at_a_number_is_told_as_in_a_file(cell, value, guess):
     with messages() as said:
@@ -86,10 +86,10 @@ def test_a_guess_at_a_number_is_told_as_in_a_file(cell, value, guess):
     [
         ({**ROW, "age": "old"}, "'age' holds numbers, but 'old'"),
         ({**ROW, "age": "1_0"}, "'1_0' is not one"),
-        ({**ROW, "age": np.inf}, "'age' is not finite"),
-        ({**ROW, "age": 10**400}, "'age' is not finite"),
+        ({**ROW, "age": np.inf}, "'age' .* is not finite"),
+        ({**ROW, "age": 10**400}, "'age' .* is not finite"),
         ({**ROW, "age": [1]}, "'age' must be numeric, but here it is a list"),
-        ({**ROW, "age": np.timedelta64(5, "s")}, "'age' must be numeric"),
+        ({**ROW, "age": np.timedelta64(5, "s")}, "'age' holds numbers, but '0:00:05' is a time"),
         ({**ROW, "soil": {}}, "'soil' must be nominal"),
         ({"girth": 1, "soil": "wet"}, "has the attribute 'age'"),
         ([ROW, [1, 2]], "must be a dict"),
@@ -111,7 +111,7 @@ def test_unseen_labels_and_retyped_names(stream):
 def test_dates_of_every_kind():
     cells = [
         *("02/01/1970", "1970-01-02", datetime.date(1970, 1, 2), np.datetime64("1970-01-02")),
-        pd.Timestamp("1970-01-02 09:00", tz="Asia/Tokyo"),
+        pd.Timestamp("1970-01-02", tz="UTC"),
     ]
     assert as_ranked(DATES, [{"on": cell} for cell in [*cells, pd.NaT]]) == [[DAY]] * 5 + [[None]]
 
@@ -156,6 +156,8 @@ def test_a_line_of_json_may_list_its_exclusions_or_lack_them(stream):
         ("girth,age,soil", "1,old,wet", "'old'", "1.5,10,wet"),
         ("", '{"girth": 1', "not valid JSON", json.dumps(ROW)),
         ("", "[" * 100_000, "not valid JSON", json.dumps(ROW)),
+        ("", json.dumps(ROW)[4:], "not valid JSON", json.dumps(ROW)),
+        ("", json.dumps(ROW)[-7:], "not valid JSON", json.dumps(ROW)),
         ("", "[1]", "one object", json.dumps(ROW)),
         (json.dumps(ROW), "1,2,wet", "not valid JSON", json.dumps(ROW)),
     ],
@@ -173,7 +175,7 @@ def test_only_numeric_attributes_show_a_streams_decimal_mark(stream):
 
 @pytest.mark.parametrize("first", ["1.234", "1.5"])
 def test_a_stream_never_changes_its_decimal_mark(stream, first):
-    _, refusal, answer = stream(f"girth;age;soil\n{first};2;wet\n1,5;2;wet\n1.234;2;wet\n")[0]
+    _, refusal, answer = stream(f"girth|age|soil\n{first}|2|wet\n1,5|2|wet\n1.234|2|wet\n")[0]
     assert (refusal["line"], "decimal point" in refusal["error"]) == (3, True)
     assert_read_as([answer], [[1.234, 2, "wet"]])
 
@@ -185,8 +187,9 @@ def test_a_stream_tells_of_thousands_separators(stream):
 
 
 def test_a_stream_tells_of_a_comment(stream):
-    said = stream("girth,age,soil\n#1,2\n1,2,wet\n")[1]
-    assert said == "Warning: skipped the comment on line 2.\n"
+    records, said = stream("girth,age,soil\n# 1,2\n#1,2\n1,2,wet\n")
+    assert said.startswith("Note: skipped the comment on line 2.\n")
+    assert [record.get("line") for record in records] == [3, None]
 
 
 def test_a_number_that_means_missing_need_not_be_text(stream):

@@ -22,6 +22,11 @@ def workbook(path, *, hidden=(), folder="xl/", is_stale=False, **sheets):
     def cell(address, value):
         if isinstance(value, bytes):
             return f'<c r="{address}"{value.decode()}</c>'
+        if isinstance(value, datetime.timedelta):
+            return f'<c r="{address}" s="2"><v>{value / datetime.timedelta(1)}</v></c>'
+        if isinstance(value, datetime.datetime):
+            days = (value - datetime.datetime(1899, 12, 30)) / datetime.timedelta(1)
+            return f'<c r="{address}" s="1"><v>{days}</v></c>'
         if isinstance(value, datetime.date):
             return f'<c r="{address}" s="1"><v>{(value - datetime.date(1899, 12, 30)).days}</v></c>'
         if isinstance(value, str):
@@ -43,7 +48,7 @@ def workbook(path, *, hidden=(), folder="xl/", is_stale=False, **sheets):
         )
         top = f'<Relationship Id="a" Type="{SCHEMA}/officeDocument" Target="{folder}workbook.xml"/>'
         book.writestr("_rels/.rels", f"<Relationships>{top}</Relationships>")
-        styles = '<cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs>'
+        styles = '<cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="46"/></cellXfs>'
         book.writestr(f"{folder}styles.xml", f"<styleSheet>{styles}</styleSheet>")
         for name, cells in sheets.items():
             rows = "".join(f"<row>{cell(at.split(':')[0], cells[at])}</row>" for at in cells)
@@ -104,13 +109,19 @@ def test_text_saved_as_xls_is_still_csv(saved):
     assert rows_of(read(saved("x\tc\n1\ta\n", "export.xls"))) == [[1, "a"]]
 
 
-def test_a_comma_in_a_workbooks_text_is_told(tmp_path):
+def test_a_comma_in_a_workbooks_text_may_mark_either(tmp_path):
     path = tmp_path / "typed.xlsx"
     workbook(path, one={"A1": "a", "B1": "c", "A2": "1,234", "B2": "p", "A3": "2,345", "B3": "q"})
-    with messages() as said:
-        assert read(path).values[0, 0] == 1234
-    assert "taken to mark thousands" in said[0]
-    assert read(path, decimal="comma").values[0, 0] == 1.234
+    with pytest.raises(InputError, match=r"line 2: .*may mark decimals or thousands"):
+        read(path)
+    assert [read(path, decimal=mark).values[0, 0] for mark in ("point", "comma")] == [1234, 1.234]
+
+
+def test_notes_below_a_sheets_table_stop(tmp_path):
+    cells = {"A1": "tree", "B1": "girth", "A2": "ash", "B2": 1.5, "A3": "elm", "B3": 2.5}
+    path = workbook(tmp_path / "a.xlsx", one=cells | {"A5": "Source: ours", "A6": "2024 only"})
+    with pytest.raises(InputError, match=r"line 5: 'Source: ours' looks like a note"):
+        read(path)
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])

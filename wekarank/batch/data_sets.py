@@ -15,7 +15,7 @@ from wekarank.data.io.formats import format_by_name, is_packed, known_suffixes, 
 from wekarank.data.io.reading import read, read_joined
 from wekarank.data.io.settings import CsvSettings
 from wekarank.data.io.text_source import check_encoding
-from wekarank.data.retyping import declared_types
+from wekarank.data.typing.request import declared_types
 from wekarank.support.errors import InputError, argument, did_you_mean
 from wekarank.support.files import PathLike
 from wekarank.support.flags import flag_of

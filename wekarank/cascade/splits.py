@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from wekarank.bridge.folds import check_folds, check_seed, percentage_split, stratified_folds
+from wekarank.data.attribute import distinct_texts
 from wekarank.data.columns import class_option, type_option
 from wekarank.data.dataset import Dataset
-from wekarank.data.retyping import distinct_texts
 from wekarank.data.splitting import Pair, folds_by_value, group_folds, time_folds
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import whole_number

@@ -10,7 +10,7 @@ from typing import Any
 from wekarank.cascade.model_cache import ModelSource
 from wekarank.data.io.csv.output import csv_text
 from wekarank.data.io.limits import MAX_LINE_LENGTH
-from wekarank.data.io.lines import LineReader
+from wekarank.data.io.lines import LineReader, is_json
 from wekarank.data.io.text_source import check_encoding
 from wekarank.data.matching import name_key
 from wekarank.ranker.drift import DriftWatch
@@ -95,9 +95,10 @@ class _Stream:
         """No row below such a line could be answered."""
         if isinstance(line, InputError) or self._reader.id_names is not None:
             return False
-        is_json = line.lstrip("\ufeff \t").startswith(("{", "["))
         words = set(map(name_key, re.split(r"""[,;|\t"'\ufeff]""", line)))
-        return not is_json and not words.isdisjoint(map(name_key, self._question.model.data.names))
+        return not is_json(line) and not words.isdisjoint(
+            map(name_key, self._question.model.data.names)
+        )
 
     def _watch(self, piece: RankedRows) -> None:
         self.watch.see(piece.listing.data, piece.listing.lists, piece.listing.excluded)

@@ -6,7 +6,9 @@ from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from wekarank.support.arrays import Bools, Floats, Matrix
+from wekarank.data.dates import date_pattern
+from wekarank.data.numerals import label_text
+from wekarank.support.arrays import Bools, Floats, Ints, Matrix
 from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError, counted, shown
 
@@ -16,6 +18,10 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 
 ISO_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
 
+#: The unit of times and durations, which are held as seconds.
+TIME = "time"
+
+_HOW_READ = ("zone", "missing", "decimal", "unit")
 _BLOCK_CELLS = 2**18
 
 
@@ -36,9 +42,10 @@ class Attribute:
         A nominal attribute's labels, or a string attribute's different texts.
     date_format
         A date's Java pattern; ISO 8601 by default.
-    zone
-        The time zone in which the dates were given, if any. It changes no value, and serves to
-        warn when later dates come without one.
+    zone, missing, decimal, unit
+        How the column was read, so that new rows are read in the same way: the dates' time zone,
+        the stated codes for a missing value, the decimal mark (``point`` or ``comma``), and the
+        numbers' sign (such as ``%``) or ``time``. They take no part in comparisons.
 
     Raises
     ------
@@ -51,9 +58,13 @@ class Attribute:
     labels: tuple[str, ...] = ()
     date_format: str | None = None
     zone: str | None = field(default=None, compare=False, repr=False)
+    missing: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    decimal: str | None = field(default=None, compare=False, repr=False)
+    unit: str | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "labels", tuple(self.labels))
+        object.__setattr__(self, "missing", tuple(self.missing))
         if self.kind == "date" and self.date_format is None:
             object.__setattr__(self, "date_format", ISO_DATE_FORMAT)
         if not all(issubclass(kind, str) for kind in {type(self.name), *map(type, self.labels)}):
@@ -102,20 +113,33 @@ class Attribute:
         dict
             For ``Attribute(**entry)``.
         """
-        entry: dict[str, Any] = {"name": self.name, "kind": self.kind}
-        if self.has_labels:
-            entry["labels"] = list(self.labels)
-        if self.date_format is not None:
-            entry["date_format"] = self.date_format
-        if self.zone is not None:
-            entry["zone"] = self.zone
-        return entry
+        how_read = {name: value for name in _HOW_READ if (value := getattr(self, name))}
+        return declaration(self) | how_read
+
+
+def declaration(attribute: Attribute) -> dict[str, Any]:
+    """What ARFF would declare, as plain values."""
+    entry: dict[str, Any] = {"name": attribute.name, "kind": attribute.kind}
+    if attribute.has_labels:
+        entry["labels"] = list(attribute.labels)
+    if attribute.date_format is not None:
+        entry["date_format"] = attribute.date_format
+    return entry
 
 
 def decoded(codes: Floats, attribute: Attribute) -> Any:
     """An object array of labels, with None where the value is missing."""
     table = np.array([*attribute.labels, None], dtype=object)
     return table[np.nan_to_num(codes, nan=-1).astype(np.intp)]
+
+
+def distinct_texts(known: Floats, attribute: Attribute) -> tuple[list[str], Ints]:
+    """The different values as text, in the order of their codes, and each value's place there."""
+    distinct, places = np.unique(known, return_inverse=True)
+    if attribute.has_labels:
+        return [attribute.labels[int(code)] for code in distinct.tolist()], places
+    spell = date_pattern(attribute.date_format).format if attribute.kind == "date" else label_text
+    return list(map(spell, distinct.tolist())), places
 
 
 def unused_name(name: str, taken: Collection[str]) -> str:

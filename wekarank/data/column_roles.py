@@ -11,14 +11,11 @@ import numpy as np
 from wekarank.data.attribute import Attribute
 from wekarank.data.columns import class_option, ignore_option, type_option
 from wekarank.data.numerals import plain_number
-from wekarank.data.retyping import as_printed, place_of
-from wekarank.support.errors import InputError, argument, note, shown, some_of, warn
+from wekarank.data.typing.labels import as_printed
+from wekarank.support.errors import InputError, argument, note, place_of, shown, some_of, warn
 
 if TYPE_CHECKING:
     from wekarank.data.dataset import Dataset
-
-#: A column with more different numbers than this is a measurement, not a set of codes.
-FEW_CODES = 8
 
 _ENOUGH_ROWS = 20
 _FEW_CLASSES = 10
@@ -76,7 +73,7 @@ class Roles:
             return None
         first, n_rows, count = others[0], self.data.n_rows, len(last.labels)
         rival = first.name if first.kind == "nominal" and 1 < len(first.labels) < n_rows else None
-        if rival and _are_numbers(last, _FEW_CLASSES):
+        if rival and count > _FEW_CLASSES and None not in map(plain_number, last.labels):
             return (
                 f"the last column has {count:,} different numbers, while the first has labels",
                 rival,
@@ -146,22 +143,6 @@ def meka_targets(relation: str, names: Sequence[str]) -> Sequence[str]:
     return names[:count] if count > 1 else names[count:] if count < -1 else ()
 
 
-def is_free_text(labels: Sequence[str]) -> bool:
-    """Whether these are sentences: four words or more, on average."""
-    some = labels[:200]
-    return len(some) > 1 and sum(len(label.split(None, 20)) for label in some) >= 4 * len(some)
-
-
-def doubt_numbers_as_text(attributes: Iterable[Attribute], source: str | None = None) -> None:
-    if names := [entry.name for entry in attributes if _are_numbers(entry, FEW_CODES)]:
-        warn(
-            f"{place_of(source)}the text in {some_of(names)} looks like numbers, but is taken as "
-            f"labels. Convert it with pandas.to_numeric, or use {type_option(names[0], 'numeric')}"
-            f"{'' if source else ' in Dataset.from_frame'}. A category stays labels without this "
-            "warning."
-        )
-
-
 def note_lookalikes(declared: Iterable[Attribute], source: str | None) -> None:
     for attribute in declared:
         if attribute.kind != "nominal" or all(map(str.isascii, attribute.labels)):
@@ -174,10 +155,3 @@ def note_lookalikes(declared: Iterable[Attribute], source: str | None) -> None:
                 f"{place_of(source)}{shown(attribute.name)} declares labels that differ only in a "
                 f"kind of space, accent or invisible character: {', '.join(map(ascii, twins[:3]))}."
             )
-
-
-def _are_numbers(attribute: Attribute, more_than: int) -> bool:
-    known = (label for label in attribute.labels if label not in ("", "?", "NA", "nan"))
-    return len(attribute.labels) > more_than and all(
-        plain_number(label.strip()) is not None for label in known
-    )

@@ -60,6 +60,14 @@ class ColumnFinder:
         return [self.one(entry)]
 
 
+def setting(name: str, value: str | int | None = None) -> str:
+    """One of `wekarank.read`'s arguments as the caller knows it, for a message."""
+    if value is None:
+        return argument(name)
+    text = shown(value) if isinstance(value, str) else value
+    return either(f"{name}={text}", f"{argument(name)} {value if str(value).isalnum() else text}")
+
+
 def class_option(value: str | None = None) -> str:
     """How the caller chooses the class, for a message."""
     if value is None:

@@ -12,14 +12,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wekarank.data import interchange
-from wekarank.data.attribute import Attribute, check_attributes, check_values, decoded
-from wekarank.data.column_roles import Roles, doubt_numbers_as_text, note_lookalikes
+from wekarank.data.attribute import (
+    Attribute,
+    check_attributes,
+    check_values,
+    declaration,
+    decoded,
+    distinct_texts,
+)
+from wekarank.data.column_roles import Roles, note_lookalikes
 from wekarank.data.columns import DEFAULT_CLASS, ColumnFinder, Unchosen, class_option, type_option
 from wekarank.data.matrices import column_of, sealed
-from wekarank.data.retyping import declared_types, distinct_texts
+from wekarank.data.typing.request import Request, declared_types
 from wekarank.support.arrays import Floats, Ints, Matrix
 from wekarank.support.errors import InputError, counted, warn
-from wekarank.support.frames import as_pandas
+from wekarank.support.frames import as_pandas, is_frame
 
 #: A row's class index where it has no class.
 NO_CLASS = -1
@@ -352,8 +359,7 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         """A SHA-256 of the attributes, class, values and weights; not of the relation or file."""
-        declared = [(replace(a, zone=None) if a.zone else a).to_json() for a in self.attributes]
-        header = [self.class_index, self.is_sparse, declared]
+        header = [self.class_index, self.is_sparse, list(map(declaration, self.attributes))]
         digest = hashlib.sha256(json.dumps(header).encode())
         parts = [self.weights]
         if self.is_sparse:
@@ -377,7 +383,8 @@ class Dataset:
         """A frame's columns, without its index.
 
         Categories, text (in first-seen order), booleans and a class of whole numbers become
-        nominal. A date without a zone is in UTC. A warning tells of text that looks like numbers.
+        nominal. But text with more than 8 different values, if they are numbers, dates or times, is
+        read as in a CSV file. A date without a zone is in UTC.
 
         Parameters
         ----------
@@ -403,22 +410,24 @@ class Dataset:
             If two columns share a name, one holds lists or other such objects, or no class is
             chosen and the last column is doubtful.
         """
-        from wekarank.data.frames import from_frame
+        from wekarank.data.frames import column_names, from_frame
 
+        if not is_frame(frame):
+            raise InputError(f"expected a DataFrame or an Arrow table, not {type(frame).__name__}.")
         frame, is_default = as_pandas(frame), isinstance(class_attribute, Unchosen)
-        if is_default and "last" in getattr(frame, "columns", ()):
-            class_attribute = len(frame.columns)
-        values, attributes, class_index = from_frame(frame, class_attribute, types)
-        stated = declared_types(types, ColumnFinder([each.name for each in attributes], None))
-        kinds = (dtype.name for dtype in frame.dtypes)
-        guessed = [at for at, kind in enumerate(kinds) if kind != "category" and at not in stated]
-        doubt_numbers_as_text([attributes[at] for at in guessed if at != class_index])
-        note_lookalikes(
-            (attributes[at] for at in sorted({*range(len(attributes))} - {*guessed})), None
+        finder = ColumnFinder(names := column_names(frame), None)
+        wanted = len(names) if is_default else class_attribute
+        target, stated = (
+            None if wanted is None else finder.one(wanted),
+            declared_types(types, finder),
         )
-        data = Dataset(values, attributes, class_index, _row_weights(weights), relation)
+        typed = from_frame(frame, Request(range(len(names)), stated, class_position=target))
+        data = Dataset(*typed, target, _row_weights(weights), relation)
+        note_lookalikes(data.attributes, None)
         if is_default:
-            Roles(data, {data.names[at] for at in guessed}).check_last_as_class()
+            kinds = enumerate(dtype.name for dtype in frame.dtypes)
+            guessed = {names[at] for at, kind in kinds if kind != "category" and at not in stated}
+            Roles(data, guessed).check_last_as_class()
         return data
 
     def to_frame(self) -> Any:

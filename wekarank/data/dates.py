@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -40,6 +41,9 @@ _ZONE_HOURS = {
     "PDT": -7,
 }
 _ZONE = rf"(?:GMT|UTC)?[+-]\d\d?(?::?\d\d)?|{'|'.join(_ZONE_HOURS)}"
+_ENDING_ZONE = re.compile(
+    rf":\d\d(?:[.,]\d+)?(?: ?[AP]M)? ?({_ZONE})$", re.MULTILINE | re.IGNORECASE
+)
 _WORDS = {"M": "[a-z]{3,9}", "E": "[a-z]{3,9}", "a": "[ap]m", "G": "AD", "z": _ZONE}
 _SAME_AS = {"L": "M", "Z": "z", "X": "z"}
 _RANGES = {
@@ -143,6 +147,22 @@ class DatePattern:
 @lru_cache(maxsize=256)
 def date_pattern(pattern: str | None) -> DatePattern:
     return DatePattern(pattern or "")
+
+
+def zones_in(dates: Iterable[str]) -> list[str]:
+    """The zones with which these dates end. A date without one adds nothing."""
+    return _ENDING_ZONE.findall("\n".join(dates))
+
+
+def zone_name(zones: Iterable[str]) -> str | None:
+    """For `Attribute.zone`.
+
+    >>> zone_name(["CEST", "Z", "+0200"])
+    'UTC and +02:00'
+    """
+    offsets = set(map(_zone_minutes, set(zones)))
+    names = (f"{'-' if m < 0 else '+'}{abs(m) // 60:02}:{abs(m) % 60:02}" for m in offsets)
+    return " and ".join(sorted(names)).replace("+00:00", "UTC") or None
 
 
 def _split(pattern: str) -> list[_Part]:

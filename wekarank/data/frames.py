@@ -1,57 +1,63 @@
 """A table's values and attributes to and from a pandas frame."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from wekarank.data.attribute import Attribute, decoded, first_repeat
-from wekarank.data.columns import ColumnFinder
+from wekarank.data.attribute import TIME, Attribute, decoded, first_repeat
 from wekarank.data.matrices import by_column, column_of, sealed
-from wekarank.data.numerals import SCIPY_MISSING, are_whole, label_text
-from wekarank.data.retyping import declared_types, retyped
+from wekarank.data.numerals import SCIPY_MISSING, label_text
+from wekarank.data.typing.column import Raw, Typed
+from wekarank.data.typing.request import Request
+from wekarank.data.typing.step import Typing
 from wekarank.support.arrays import Floats, Matrix
-from wekarank.support.errors import InputError, shown, warn
+from wekarank.support.errors import InputError, shown
+from wekarank.support.frames import as_pandas
 
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
 _DATES = ("datetime64", "datetime", "date")
-_LABELS = ("string", "bytes", "boolean", "mixed", "mixed-integer", "interval", "period", "time")
+_CELLS = ("string", "bytes", "mixed", "mixed-integer", "interval", "period", "time")
 #: Before pandas 3, the type ``str`` turns a missing value into the text ``None``.
 _TEXT = object if pd.__version__.startswith("2.") else "str"
 
 
-def from_frame(
-    frame: Any,
-    class_attribute: str | int | None = None,
-    types: Mapping[str | int, str] | None = None,
-) -> tuple[Matrix, tuple[Attribute, ...], int | None]:
-    """The values, the attributes and the class's column."""
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"expected a pandas DataFrame, not {type(frame).__name__}.")
+def column_names(frame: Any, source: str | None = None) -> list[str]:
     names = [str(name) for name in frame.columns]
     if (twice := first_repeat(names)) is not None:
-        raise InputError(f"two columns are named {shown(twice)}. Rename one.")
-    finder = ColumnFinder(names, None)
-    class_index = None if class_attribute is None else finder.one(class_attribute)
-    declared = declared_types(types, finder)
-    if class_index is None and not declared and _holds_only_numbers(frame):
-        return sealed(frame.to_numpy(np.float64).copy()), tuple(map(Attribute, names)), None
+        raise InputError(f"two columns are named {shown(twice)}. Rename one.", source)
+    return names
+
+
+def from_frame(
+    frame: Any, request: Request | None = None, source: str | None = None
+) -> tuple[Matrix, tuple[Attribute, ...]]:
+    """The requested columns, typed. Without a request, all as they are, and so text as labels."""
+    names = column_names(frame, source)
+    every = range(len(names))
+    if request in (None, Request(every)) and (values := _plain_numbers(frame)) is not None:
+        return sealed(values), tuple(map(Attribute, names))
+    typing = Typing(request or Request(every, is_fixed=True), source, is_declared=True)
+    columns, positions = [series for _, series in frame.items()], typing.request.positions
     is_sparse = any(isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes)
-    attributes, columns = [], []
-    for index, (_, series) in enumerate(frame.items()):
-        attribute, column = _column(names[index], series)
-        if index in declared:
-            attribute, column = retyped(column, attribute, declared[index], None)
-        elif index == class_index and attribute.kind == "numeric" and are_whole(column):
-            attribute, column = retyped(column, attribute, Attribute("", "nominal"), None)
-        attributes.append(attribute)
-        columns.append((np.flatnonzero(column), column[column != 0]) if is_sparse else column)
-    return (_sparse if is_sparse else _dense)(columns, len(frame)), tuple(attributes), class_index
+    attributes, parts = [], []
+    # A sparse frame's columns are made dense, so only one at a time.
+    for some in ([at] for at in positions) if is_sparse else [positions]:
+        for attribute, values in typing.typed(
+            {at: _raw(names[at], columns[at], source) for at in some}
+        ):
+            attributes.append(attribute)
+            parts.append((np.flatnonzero(values), values[values != 0]) if is_sparse else values)
+    typing.report()
+    return (_sparse if is_sparse else _dense)(parts, len(frame)), tuple(attributes)
 
 
-def _holds_only_numbers(frame: Any) -> bool:
-    return all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in frame.dtypes)
+def _plain_numbers(frame: Any) -> Matrix | None:
+    if not all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in frame.dtypes):
+        return None
+    values = frame.to_numpy(np.float64).copy()
+    return None if (np.abs(values) >= 2**53).any() else values
 
 
 def _dense(columns: list[Any], n_rows: int) -> Matrix:
@@ -67,70 +73,63 @@ def _sparse(columns: list[Any], n_rows: int) -> Matrix:
     return sparse.csc_array(parts, (n_rows, len(columns)))
 
 
-def _column(name: str, series: Any) -> tuple[Attribute, Floats]:
+def _raw(name: str, series: Any, source: str | None) -> Raw:
     if isinstance(series.dtype, pd.SparseDtype):
         series = series.sparse.to_dense()
     if isinstance(series.dtype, pd.ArrowDtype):
-        series = _without_arrow(series)
+        series = as_pandas(series.array.__arrow_array__())
     if isinstance(series.dtype, pd.CategoricalDtype):
-        return categorical_column(name, series)
+        return Raw.typed(*categorical_column(name, series))
     held = pd.api.types.infer_dtype(series.dropna() if series.dtype == object else series)
     if held in _NUMBERS:
-        return Attribute(name), _numbers(name, series)
+        return _numbers(name, series, held)
     if held in _DATES:
         return _dates(name, series)
     if held in ("timedelta64", "timedelta"):
-        return Attribute(name), pd.to_timedelta(series).dt.total_seconds().to_numpy(np.float64)
-    if held not in _LABELS or (held == "mixed" and not series.map(pd.api.types.is_scalar).all()):
+        seconds = pd.to_timedelta(series).dt.total_seconds().to_numpy(np.float64)
+        return Raw.typed(Attribute(name, unit=TIME), seconds)
+    if held == "boolean":
+        return Raw.typed(*categorical_column(name, series.astype("boolean"), [False, True]))
+    if held not in _CELLS or (held == "mixed" and not series.map(pd.api.types.is_scalar).all()):
         raise InputError(
             f"the column {shown(name)} holds values that are not real numbers, text, booleans or "
-            "dates. Convert it or drop it."
+            "dates. Convert it or drop it.",
+            source,
         )
-    if held == "boolean":
-        return categorical_column(name, series.astype("boolean"), [False, True])
-    return _coded(name, *pd.factorize(series))
+    codes, cells = pd.factorize(
+        series.mask(series.isin([SCIPY_MISSING])) if held != "string" else series
+    )
+    return Raw(name, codes, cells.tolist())
 
 
-def _numbers(name: str, series: Any) -> Floats:
-    numbers: Floats = series.to_numpy(dtype=np.float64, na_value=np.nan)
-    if (np.abs(numbers) >= 2**53).any() and pd.Series(numbers).nunique() < series.nunique():
-        warn(
-            f"the numbers in {shown(name)} have too many digits, so different ones become equal. "
-            "If they are codes, convert them to text."
-        )
-    return numbers
+def _numbers(name: str, series: Any, held: str) -> Raw:
+    numbers = series.to_numpy(dtype=np.float64, na_value=np.nan)
+    if held in ("integer", "decimal") and (np.abs(numbers) >= 2**53).any():
+        # Doubles could merge these, so the typing step gets them whole.
+        codes, cells = pd.factorize(series, sort=True)
+        if all(cell == int(cell) for cell in cells.tolist()):
+            return Raw(name, codes, list(map(int, cells.tolist())))
+    return Raw.typed(Attribute(name), numbers)
 
 
-def _without_arrow(series: Any) -> Any:
-    """The column as pandas holds it by default: a dictionary as categories, and so on."""
-    import pyarrow  # type: ignore[import-untyped]
-
-    # Integers with gaps would otherwise become doubles, and long codes lose digits.
-    return pyarrow.array(series).to_pandas(integer_object_nulls=True)
-
-
-def _dates(name: str, series: Any) -> tuple[Attribute, Floats]:
+def _dates(name: str, series: Any) -> Raw:
     zone = getattr(next(iter(series.dropna().head(1)), None), "tzinfo", None)
     instants = pd.to_datetime(series, utc=True).dt.tz_localize(None).dt.as_unit("ms").to_numpy()
     attribute = Attribute(name, "date", zone=None if zone is None else str(zone))
-    return attribute, np.where(series.isna(), np.nan, instants.astype(np.int64))
+    return Raw.typed(attribute, np.where(series.isna(), np.nan, instants.astype(np.int64)))
 
 
-def categorical_column(name: str, values: Any, categories: Any = None) -> tuple[Attribute, Floats]:
+def categorical_column(name: str, values: Any, categories: Any = None) -> Typed:
     categorical = pd.Categorical(values, categories=categories)
-    return _coded(name, categorical.codes, categorical.categories)
-
-
-def _coded(name: str, codes: Any, categories: Any) -> tuple[Attribute, Floats]:
     # Values such as 1 and "1" become one label. The code -1, for missing, takes the last entry.
     labels: dict[str, int] = {}
     table = [
         np.nan
         if isinstance(category, bytes) and category == SCIPY_MISSING
         else labels.setdefault(label_text(category), len(labels))
-        for category in categories
+        for category in categorical.categories
     ]
-    return Attribute.nominal(name, labels), np.array([*table, np.nan])[codes]
+    return Attribute.nominal(name, labels), np.array([*table, np.nan])[categorical.codes]
 
 
 def to_frame(values: Matrix, attributes: Sequence[Attribute]) -> Any:

@@ -1,21 +1,38 @@
 """Matching and joining tables by the names of their attributes and labels."""
 
 import math
-import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from wekarank.data.attribute import Attribute
+from wekarank.data.as_trained import as_trained, is_as_trained
+from wekarank.data.attribute import Attribute, distinct_texts
+from wekarank.data.columns import type_option
 from wekarank.data.dataset import Dataset
 from wekarank.data.matrices import assemble, by_column, column_of, sealed, stack
-from wekarank.data.retyping import distinct_texts, label_codes, place_of, recode, unique_by
+from wekarank.data.numerals import TRUTH_VALUES
+from wekarank.data.typing.column import Typed
+from wekarank.data.typing.guessing import without_fraction
+from wekarank.data.typing.labels import label_codes, unique_by
 from wekarank.support.arrays import Floats
-from wekarank.support.errors import InputError, counted, did_you_mean, note, shown, some_of, warn
+from wekarank.support.errors import (
+    InputError,
+    counted,
+    did_you_mean,
+    either,
+    note,
+    place_of,
+    shown,
+    some_of,
+    warn,
+)
+
+#: Fewer rows with an unknown label say nothing about their column.
+_ENOUGH_UNKNOWN = 5
 
 
 def match(data: Dataset, header: Dataset, *, new_classes: bool = False) -> Dataset:
@@ -42,86 +59,158 @@ def match(data: Dataset, header: Dataset, *, new_classes: bool = False) -> Datas
     Raises
     ------
     InputError
-        If an attribute is absent, or its values do not fit the header's type.
+        If an attribute is absent, its values do not fit the header's type, or most of its
+        labels are unknown.
     """
     if data.attributes is header.attributes:
         return data.with_class_index(header.class_index)
     matcher = Matcher(header, new_classes=new_classes)
     matched = matcher.match(data)
-    matcher.warn()
+    matcher.report()
     return matched
 
 
 class Matcher:
-    """`match` for a table that comes in pieces. What is doubtful adds up until `warn`."""
+    """`match` for a table that comes in pieces. What is doubtful adds up until `report`.
 
-    def __init__(self, header: Dataset, *, new_classes: bool = False) -> None:
-        self._header, self._attributes = header, list(header.attributes)
-        self._open = header.class_index if new_classes else None
-        self._unseen: dict[int, Counter[str]] = defaultdict(Counter)
-        self._remarks: dict[str, Callable[[str], None]] = {}
-        self._n_misses = 0
+    The user has stated the types of those ``vouched``, whose values are then taken on trust.
+    """
+
+    def __init__(
+        self, header: Dataset, *, new_classes: bool = False, vouched: Collection[str] = ()
+    ) -> None:
+        self._header, self._attributes, self._vouched = header, list(header.attributes), vouched
+        #: The attributes that take on new labels.
+        self._open: Collection[int | None] = [header.class_index] if new_classes else []
+        self._untold: dict[int, Counter[str]] = defaultdict(Counter)
+        self._n_unknown, self._n_missing = Counter[int](), Counter[int]()
+        self._notes: dict[str, None] = {}
+        self._n_rows = 0
         self._source: str | None = None
 
     def match(self, data: Dataset) -> Dataset:
-        header, at, self._source = self._header, self._open, data.source
+        header, self._source = self._header, data.source
+        self._n_rows += data.n_rows
+        if data.attributes is header.attributes:
+            return data.with_class_index(header.class_index)
         positions = find_attributes(data.names, header, data.source)
-        if at is not None and (position := positions[at]) is not None:
-            found, column = data.attributes[position], data.column(position)
-            self._attributes[at] = _widened(self._attributes[at], found, column)
         columns = by_column(data.values)
         attributes, recoded = list(self._attributes), dict[int, Floats]()
         for index, position in enumerate(positions):
-            if position is None or not self._is_usable(data.attributes[position], index):
+            if position is None:
                 recoded[index] = np.full(data.n_rows, np.nan)
-            elif not _same_coding(found := data.attributes[position], attributes[index]):
-                column, unseen = column_of(columns, position), self._unseen[index]
-                attributes[index], recoded[index] = recode(
-                    column, found, attributes[index], data.source, unseen
-                )
+            elif not is_as_trained(found := data.attributes[position], header.attributes[index]):
+                column = column_of(columns, position)
+                attributes[index], values = self._recoded(index, found, column)
+                if values is not column:
+                    recoded[index] = values
         values = data.values
         if recoded or positions != list(range(data.n_attributes)):
             values = assemble(columns, [position or 0 for position in positions], recoded)
-        matched = data._derived(
+        return data._derived(
             values=values, attributes=tuple(attributes), class_index=header.class_index
         )
-        if at is not None and attributes[at].kind == "nominal":
-            self._n_misses += int((matched.y >= len(header.classes)).sum())
-        return matched
 
-    def _is_usable(self, found: Attribute, index: int) -> bool:
+    def _recoded(self, index: int, found: Attribute, values: Floats) -> Typed:
         wanted = self._attributes[index]
         if found.kind != wanted.kind == "numeric" and index in self._empty:
-            self._remarks[f"{shown(wanted.name)} was empty in training, so it is not used."] = note
-            return False
-        if found.kind == wanted.kind == "date" and (doubt := _doubt_of_zones(found, wanted)):
-            self._remarks[doubt] = warn
-        return True
+            self._notes[f"{shown(wanted.name)} was empty in training, so it is not used."] = None
+            return wanted, np.full(len(values), np.nan)
+        is_vouched = wanted.name in self._vouched
+        found, values = as_trained(found, values, wanted, self._source, is_vouched=is_vouched)
+        if wanted.kind == "string" and index not in self._open:
+            return replace(wanted, labels=found.labels), values
+        return self._relabelled(index, found, values) if wanted.has_labels else (wanted, values)
+
+    def _relabelled(self, index: int, found: Attribute, values: Floats) -> Typed:
+        wanted, is_known = self._attributes[index], ~np.isnan(values)
+        texts, places = distinct_texts(values[is_known], found)
+        if index in self._open:
+            wanted = self._attributes[index] = _widened(wanted, self._new_labels(found, texts))
+        codes = label_codes(texts, wanted.labels)
+        n_trained = len(self._header.attributes[index].labels)
+        # Classes that follow the training data's own have been declared, or matched before.
+        is_declared = index in self._open and found.labels[:n_trained] == wanted.labels[:n_trained]
+        self._n_missing[index] += len(values) - len(places)
+        for text, code, count in zip(texts, codes, np.bincount(places).tolist(), strict=True):
+            if not code < n_trained:
+                self._untold[index][text[:60]] += count
+                self._n_unknown[index] += 0 if is_declared else count
+            elif (label := wanted.labels[int(code)]) != text and _differ_in_case(text, label):
+                self._notes[
+                    f"in {shown(wanted.name)}, {shown(text)} is taken for {shown(label)}."
+                ] = None
+        recoded = np.full(len(values), np.nan)
+        recoded[is_known] = np.array(codes)[places]
+        return wanted, recoded
+
+    def _new_labels(self, found: Attribute, used: Sequence[str]) -> Sequence[str]:
+        return used
 
     @cached_property
     def _empty(self) -> set[int]:
         return empty_attributes(self._header)
 
-    def warn(self) -> None:
-        place = place_of(self._source)
-        for remark, tell in self._remarks.items():
-            tell(place + remark)
-        for index, unseen in self._unseen.items():
-            if unseen:
-                wanted, labels = self._attributes[index], list(unseen)
-                warn(
-                    f"{place}{shown(wanted.name)} counts as missing in "
-                    f"{counted(unseen.total(), 'row')} whose label the training data does not "
-                    f"have: {some_of(labels)}.{did_you_mean(labels[0], wanted.labels[:1000])}"
-                )
-        if self._n_misses and self._open is not None:
-            classes = self._header.classes
-            new = [label[:60] for label in self._attributes[self._open].labels[len(classes) :]]
-            warn(
-                f"{place}no list can hold the class of {counted(self._n_misses, 'row')}, since the "
-                f"training data does not have {some_of(new)}. Each counts as a miss."
-                f"{did_you_mean(new[0], classes[:1000])}"
+    def report(self, *, is_scored: bool = True) -> None:
+        """Tell of the rows since the last report. Unless they are scored, any class will do."""
+        place, notes, untold = place_of(self._source), self._notes, self._untold
+        self._notes, self._untold = {}, defaultdict(Counter)
+        for index, unknown in untold.items():
+            if index != self._header.class_index or (is_scored and self._open):
+                self._refuse_if_mostly_unknown(index, list(unknown))
+        for text in list(notes)[:10]:
+            note(place + text)
+        for index, unknown in untold.items():
+            trained, rows = self._header.attributes[index], counted(unknown.total(), "row")
+            labels, hint = (
+                some_of(list(unknown)),
+                did_you_mean(next(iter(unknown)), trained.labels[:1000]),
             )
+            if index in self._open:
+                warn(
+                    f"{place}no list can hold the class of {rows}, since the training data does "
+                    f"not have {labels}. Each counts as a miss.{hint}"
+                )
+            else:
+                warn(
+                    f"{place}{shown(trained.name)} counts as missing in {rows} whose label the "
+                    f"training data does not have: {labels}.{hint}"
+                )
+
+    def _refuse_if_mostly_unknown(self, index: int, labels: Sequence[str]) -> None:
+        trained, n_trained_rows = self._header.attributes[index], self._header.n_rows
+        n_unknown, n_known = self._n_unknown[index], self._n_rows - self._n_missing[index]
+        # Where nearly every training row had its own label, new ones are to be expected.
+        is_id = len(trained.labels) > (max(10, n_trained_rows / 2) if n_trained_rows else 100)
+        if n_unknown < _ENOUGH_UNKNOWN or 2 * n_unknown <= n_known:
+            return
+        if not is_id and trained.name not in self._vouched:
+            way_out = either(
+                "declare them in the training data, as categories of a frame do",
+                f"use {type_option(trained.name, 'nominal')} to go on",
+            )
+            raise InputError(
+                f"in {shown(trained.name)}, {n_unknown:,} of {counted(n_known, 'row')} have a "
+                f"label that the training data does not, such as {some_of(labels, 3)}. It has "
+                f"{some_of(trained.labels, 3)}. Check the column, and both files' encodings. If "
+                f"the labels are right, {way_out}.",
+                self._source,
+            )
+
+
+class _Joiner(Matcher):
+    """Keeps every label and string, used or not."""
+
+    def __init__(self, header: Dataset, vouched: Collection[str]) -> None:
+        super().__init__(header, vouched=vouched)
+        self._open = range(header.n_attributes)
+
+    def _new_labels(self, found: Attribute, used: Sequence[str]) -> Sequence[str]:
+        return found.labels
+
+    def report(self, *, is_scored: bool = True) -> None:
+        self._untold.clear()
+        super().report()
 
 
 def without_new_classes(matched: Dataset, header: Dataset) -> Dataset:
@@ -135,7 +224,7 @@ def without_new_classes(matched: Dataset, header: Dataset) -> Dataset:
     return replace(matched, values=values, attributes=attributes)
 
 
-def join(tables: Sequence[Dataset]) -> Dataset:
+def join(tables: Sequence[Dataset], vouched: Collection[str] = ()) -> Dataset:
     """The rows of all, under the attributes and the class of the first.
 
     Labels and strings are united in first-seen order. An attribute that has no value so far takes
@@ -150,27 +239,23 @@ def join(tables: Sequence[Dataset]) -> Dataset:
     for data in tables[1:]:
         positions = find_attributes(data.names, joined.with_class_index(None), data.source)
         note_extra_columns(data.names, positions, data.source)
-        columns, empty = by_column(data.values), empty_attributes(joined)
-        attributes, recoded = list(joined.attributes), {}
-        for index, position in enumerate(positions):
-            assert position is not None
-            found, wanted = data.attributes[position], attributes[index]
-            if index in empty:
-                attributes[index] = replace(found, name=wanted.name)
-            elif not _same_coding(found, wanted):
-                column = column_of(columns, position)
-                wanted = attributes[index] = _widened(wanted, found, column, with_unused=True)
-                # Strings too are looked up in the united table.
-                wanted = replace(wanted, kind="nominal") if wanted.has_labels else wanted
-                recoded[index] = recode(column, found, wanted, data.source)[1]
-            elif found.kind == "date" and (doubt := _doubt_of_zones(found, wanted)):
-                warn(place_of(data.source) + doubt)
-        more = assemble(columns, [position or 0 for position in positions], recoded)
-        more = more if joined.is_sparse or not data.is_sparse else more.toarray()
+        data, empty = data.select(position or 0 for position in positions), empty_attributes(joined)
+        own, so_far = [], []
+        for index, (found, wanted) in enumerate(
+            zip(data.attributes, joined.attributes, strict=True)
+        ):
+            own.append(found if found.name == wanted.name else replace(found, name=wanted.name))
+            wanted = own[-1] if index in empty else wanted
+            codes = tuple(sorted({*wanted.missing, *found.missing}))
+            so_far.append(wanted if codes == wanted.missing else replace(wanted, missing=codes))
+        joiner = _Joiner(joined._derived(attributes=so_far), vouched)
+        more = joiner.match(data._derived(attributes=own))
+        joiner.report()
+        values = more.values if joined.is_sparse else more.dense()
         joined = replace(
             joined,
-            values=sealed(stack([joined.values, more], joined.n_attributes, 1)),
-            attributes=tuple(attributes),
+            values=sealed(stack([joined.values, values], joined.n_attributes, 1)),
+            attributes=more.attributes,
             weights=np.concatenate([joined.weights, data.weights]),
         )
     return joined
@@ -193,41 +278,28 @@ def note_extra_columns(
         note(f"{place_of(source)}left out {some_of(extra)}, which the earlier data does not have.")
 
 
-def _same_coding(found: Attribute, wanted: Attribute) -> bool:
-    return found.kind == wanted.kind and found.labels == wanted.labels
+def _differ_in_case(text: str, label: str) -> bool:
+    return text.casefold() == label.casefold() and text.lower() not in TRUTH_VALUES
 
 
-def _widened(
-    wanted: Attribute, found: Attribute, values: Floats, *, with_unused: bool = False
-) -> Attribute:
-    """``wanted``, with the labels of ``found`` that it lacks after its own."""
-    if not wanted.has_labels:
-        return wanted
-    texts: Sequence[str] = found.labels
-    if not (with_unused and found.has_labels):
-        texts = distinct_texts(values[~np.isnan(values)], found)[0]
+def _widened(wanted: Attribute, texts: Sequence[str]) -> Attribute:
+    """``wanted``, with the texts that it lacks after its own labels."""
     if wanted.kind == "nominal":
-        codes = label_codes(texts, wanted.labels)
-        texts = [text for text, code in zip(texts, codes, strict=True) if math.isnan(code)]
+        given = set(texts)
+        # Short codes that stand side by side in one table differ by case on purpose.
+        texts = [
+            text
+            for text, code in zip(texts, label_codes(texts, wanted.labels), strict=True)
+            if math.isnan(code)
+            or (
+                len(text) < 3
+                and (label := wanted.labels[int(code)]) in given
+                and _differ_in_case(text, label)
+            )
+        ]
         if all(label.removeprefix("-").isdecimal() for label in wanted.labels):
-            # pandas writes the class 3 as 3.0 once any row lacks a class.
-            texts = [re.sub(r"^(-?\d+)\.0+$", r"\1", text) for text in texts]
+            texts = list(map(without_fraction, texts))
     return replace(wanted, labels=tuple(dict.fromkeys([*wanted.labels, *texts])))
-
-
-def _doubt_of_zones(found: Attribute, wanted: Attribute) -> str | None:
-    """Clock times without a zone count as UTC, and so are hours off those that had another."""
-    here, there = (
-        each.zone or ("UTC" if re.search("[zZX]", each.date_format or "") else None)
-        for each in (found, wanted)
-    )
-    if here == there or "UTC" in (here, there) or None not in (here, there):
-        return None
-    which = "these dates have" if here is None else "the training data's dates had"
-    return (
-        f"in {shown(wanted.name)}, {which} no time zone and so count as UTC, while the others are "
-        f"in {here or there}. Give both a zone, or neither."
-    )
 
 
 def find_attributes(names: Sequence[str], header: Dataset, source: str | None) -> list[int | None]:

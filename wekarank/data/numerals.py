@@ -8,6 +8,7 @@ import numpy as np
 from wekarank.support.arrays import Floats
 
 PLAIN_NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+TRUTH_VALUES = {"false": 0.0, "true": 1.0}
 #: How scipy's ARFF reader gives a missing label.
 SCIPY_MISSING = b"?"
 

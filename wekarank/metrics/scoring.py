@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from wekarank.data.dataset import NO_CLASS
 from wekarank.data.numerals import label_text
-from wekarank.data.retyping import label_codes
+from wekarank.data.typing.labels import label_codes
 from wekarank.metrics.lists import (
     PROTOCOLS,
     Metrics,

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from wekarank.data.numerals import label_text
-from wekarank.data.retyping import label_codes
+from wekarank.data.typing.labels import label_codes
 from wekarank.metrics.scoring import is_missing
 from wekarank.support.arrays import Bools
 from wekarank.support.errors import InputError, counted, did_you_mean, shown, some_of

@@ -166,6 +166,11 @@ def some_of(names: Sequence[str], limit: int = 6) -> str:
     return listed if len(names) <= limit else f"{listed} and {len(names) - limit:,} more"
 
 
+def place_of(source: str | None) -> str:
+    """The start of a warning about this file."""
+    return f"{source}: " if source else ""
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """``1 row``, ``1,500 rows``."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

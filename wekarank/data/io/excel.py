@@ -1,24 +1,22 @@
-"""Workbooks, through calamine. A sheet is then read as its CSV would be."""
+"""Workbooks, through calamine. A sheet is then a grid, as a CSV file is."""
 
-import datetime
 import io
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from wekarank.data.io.csv.numbers import POINT, proven_decimal
-from wekarank.data.io.csv.output import cell_text
+from wekarank.data.columns import setting
 from wekarank.data.io.csv.reader import CsvTable
-from wekarank.data.io.csv.records import Dialect
-from wekarank.data.io.settings import CsvSettings, Hints, setting
+from wekarank.data.io.grid.rows import Record
+from wekarank.data.io.grid.table import Sheet
+from wekarank.data.io.settings import Hints
 from wekarank.data.io.table import Table
-from wekarank.data.io.text_source import Source, TextSource
+from wekarank.data.io.text_source import Source
 from wekarank.data.io.workbook_archive import Findings, Merge, WorkbookArchive
-from wekarank.support.errors import InputError, note, shown, some_of, warn
+from wekarank.support.errors import InputError, note, shown, some_of
 from wekarank.support.installing import require_extra
 
 if TYPE_CHECKING:
@@ -27,7 +25,7 @@ if TYPE_CHECKING:
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 #: The rows that hold anything, each with its number from 1. All start in column A and are as long.
-Rows = list[tuple[int, list[Any]]]
+Rows = list[Record]
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 #: The record that opens a sheet of Excel 2 to 4, or a later one outside its container.
@@ -40,7 +38,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source, hints: Hints) -> Table:
     if not recognises(source):
-        return CsvTable.open(source, hints)  # Many programs save plain text as .xls.
+        return CsvTable(source, hints)  # Many programs save plain text as .xls.
     if _BARE_SHEET.match(source.start):
         raise source.error(
             "this is one of Excel's oldest formats, which cannot be read. "
@@ -55,7 +53,7 @@ def read(source: Source, hints: Hints) -> Table:
 
     with _blaming(source), load_workbook(io.BytesIO(content)) as book:
         rows = _chosen(book, hints.sheet, partial(_rows, book, archive, source), source)
-    return _table(rows, source, hints)
+    return Sheet(rows, source.name, source.stem, hints)
 
 
 @contextmanager
@@ -157,7 +155,7 @@ def _rows(
     last = next((at for at in columns if any(_holds(row[at]) for row in rows.values())), 0)
     for cells in rows.values():
         del cells[last + 1 :]
-    return [(index + 1, cells) for index, cells in rows.items()]
+    return [Record(index + 1, cells) for index, cells in rows.items()]
 
 
 def _holds(cell: Any) -> bool:
@@ -185,46 +183,3 @@ def _fill_down(rows: dict[int, list[Any]], merges: list[Merge]) -> None:
         for value in _filled(rows.get(top, [])[left : left + 1]):
             for index in filter(rows.__contains__, range(top + 1, bottom + 1)):
                 rows[index][left], rows[top][left] = value, "" if is_name else value
-
-
-def _table(rows: Rows, source: Source, hints: Hints) -> Table:
-    grid = [cells for _, cells in rows]
-    csv = replace(hints.csv, decimal=hints.csv.decimal or _typed_decimal(grid, source, hints.csv))
-    texts = ["," * (len(grid[0]) - 1)] * rows[-1][0]
-    for number, cells in rows:
-        texts[number - 1] = ",".join(_cell(value, csv.decimal) for value in cells)
-    text = "\n".join(texts) + "\n"
-    lines = TextSource(io.StringIO(text), source.name, len(text))
-    return CsvTable(lines, source.stem, replace(hints, csv=csv), Dialect(","))
-
-
-def _typed_decimal(rows: list[list[Any]], source: Source, settings: CsvSettings) -> str:
-    """The decimal mark of numbers that were typed as text. True numbers are then spelt with it."""
-    texts = [
-        settings.without_gaps(cell.strip() for cell in cells[1:] if isinstance(cell, str))
-        for cells in zip(*rows, strict=True)
-    ]
-    if proven_decimal(texts) != "comma":
-        grouped = (cell for cell in chain(*texts) if "," in cell and POINT.parse(cell))
-        if example := next(grouped, None):
-            warn(
-                f"{source.name}: in numbers that are text, such as {shown(example)}, the comma is "
-                f"taken to mark thousands. For decimals, use {setting('decimal', 'comma')}."
-            )
-        return "point"
-    note(f"{source.name}: read numbers that are text with a decimal comma ({setting('decimal')}).")
-    return "comma"
-
-
-def _cell(value: Any, decimal: str | None) -> str:
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))  # A long code keeps its digits, and gets no exponent.
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ").removesuffix(" 00:00:00")
-    if isinstance(value, datetime.time):
-        value = datetime.datetime.combine(datetime.date.min, value) - datetime.datetime.min
-    if isinstance(value, datetime.timedelta):
-        value = value.total_seconds()
-    if isinstance(value, float) and decimal == "comma":
-        return f'"{cell_text(value).replace(".", ",")}"'
-    return cell_text(value)

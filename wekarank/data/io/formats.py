@@ -44,7 +44,7 @@ class Format:
     companions
         The other files that reading this one takes.
     takes
-        The kinds of `Hints` that have an effect: ``csv`` and ``sheet``.
+        Which of ``separator``, ``header_line`` and ``sheet`` have an effect.
     is_catchall
         People put other formats under this name, so the content is looked at first.
     """
@@ -61,12 +61,16 @@ class Format:
 
 def _separated(suffix: str, separator: str) -> Format:
     write = partial(csv_writer.write, separator=separator)
-    return Format((suffix,), csv.CsvTable.open, write, takes=("csv",), is_catchall=True)
+    return Format(
+        (suffix,), csv.CsvTable, write, takes=("separator", "header_line"), is_catchall=True
+    )
 
 
 #: Content is tried in this order, so binary formats come first, and KEEL before ARFF.
 FORMATS: dict[str, Format] = {
-    "excel": Format(excel.SUFFIXES, excel.read, None, excel.recognises, takes=("csv", "sheet")),
+    "excel": Format(
+        excel.SUFFIXES, excel.read, None, excel.recognises, takes=("header_line", "sheet")
+    ),
     "parquet": Format((".parquet",), parquet.ParquetTable, parquet.write, parquet.recognises),
     "xrff": Format((".xrff",), xrff.XrffTable, xrff.write, xrff.recognises),
     "keel": Format((".dat",), keel.read, None, keel.recognises, keel.confirms),

@@ -1,21 +1,22 @@
 """A stream of rows, read line by line: JSON objects, or CSV."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+import re
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from wekarank.data.attribute import first_repeat
 from wekarank.data.columns import ColumnFinder
 from wekarank.data.dataset import Dataset
-from wekarank.data.io.csv.numbers import is_number, proven_decimal
+from wekarank.data.io.csv.dialect import guess_dialect, without_hint
 from wekarank.data.io.csv.output import unguarded
-from wekarank.data.io.csv.records import guess_dialect, without_hint
+from wekarank.data.io.grid.rows import is_blank
 from wekarank.data.io.records import RecordMatcher
-from wekarank.data.io.settings import CsvSettings, setting
-from wekarank.data.matching import find_attributes, name_key
+from wekarank.data.io.settings import CsvSettings
+from wekarank.data.matching import Matcher, find_attributes, name_key
 from wekarank.data.numerals import label_text
-from wekarank.support.errors import InputError, counted, marked_cause, note, shown, warn
+from wekarank.data.typing.step import Typing
+from wekarank.support.errors import InputError, counted, marked_cause, note, shown
 
 
 class LineReader:
@@ -37,15 +38,17 @@ class LineReader:
         header_line: int | None = None,
         **options: Any,
     ) -> None:
-        self._header, self._ids, self._new_classes = header, list(ids), new_classes
-        self._matcher = RecordMatcher(header, **options)
+        self._header, self._ids = header, list(ids)
+        self._records = RecordMatcher(header, **options)
+        self._typing = Typing(request := self._records.request, None)
+        self._matcher = Matcher(header, new_classes=new_classes, vouched=request.vouched)
         self._separator = CsvSettings.checked(separator).separator
         self._header_line = header_line
         self._names: list[str] | None = None
         self._first: list[str] | None = None
         self.id_names: list[str] | None = None
         self._optional = list(optional)
-        self._is_json = self._had_points = False
+        self._is_json = False
         self._line = 0
 
     def read(self, line: str) -> tuple[Dataset, dict[str, list[str]]] | None:
@@ -55,7 +58,7 @@ class LineReader:
         if not line.strip() or self._line < (self._header_line or 0):
             return None
         try:
-            self._is_json |= self._names is None and line.lstrip().startswith(("{", "["))
+            self._is_json |= self._names is None and is_json(line)
             record = _from_json(line) if self._is_json else self._from_csv(line)
             if record is None:
                 return None
@@ -64,7 +67,9 @@ class LineReader:
                 keys = [*record, *(name for name in self._optional if name not in record)]
                 names = _columns(keys, self._ids)
             ids = {name: [_id_text(record.get(name))] for name in names}
-            return self._matcher.match(record, new_classes=self._new_classes), ids
+            row = self._matcher.match(self._records.typed([record], self._typing))
+            self._matcher.report(is_scored=False)
+            return row, ids
         except InputError as error:
             raise InputError(marked_cause(error), line=self._line) from None
 
@@ -72,30 +77,28 @@ class LineReader:
         if self._names is None and (hinted := without_hint(line + "\n")[1]):
             self._separator = hinted
             return None
-        dialect = guess_dialect(line, self._separator, None)
-        record = next(dialect.records([line], None), None)
-        if record is None or record.cells == self._first:
+        dialect = guess_dialect(line, self._separator)
+        (record,) = dialect.records(self._line, line, iter(()), None)
+        if is_blank(record.cells) or record.cells == self._first:
             return None
-        cells = [unguarded(cell.strip()) for cell in record.cells]
+        cells = list(map(unguarded, record.texts))
         if self._names is None:
             has_names = self._take_names(cells)
-            self._separator = dialect.separator
+            self._separator = self._typing.facts.separator = dialect.separator
             if has_names:
                 self._first = record.cells
                 return None
         assert self._names is not None
         width = len(self._names)
         if any(self._names[len(cells) :]) or any(cells[width:]):
-            if line.startswith("#"):
-                warn(f"skipped the comment on line {self._line}.")
+            if re.match(r"#[\s#]", line):
+                note(f"skipped the comment on line {self._line}.")
                 return None
             raise InputError(
                 f"the row has {counted(len(cells), 'cell')}, but there are {width} columns. Give "
                 f"every row all its cells, with quotes around those that hold {self._separator!r}."
             )
-        row = dict(zip(self._names, cells, strict=False))
-        self._watch_decimal(row)
-        return row
+        return dict(zip(self._names, cells, strict=False))
 
     def _take_names(self, cells: list[str]) -> bool:
         """Whether the first line has the names. If not, the order is the training data's."""
@@ -105,7 +108,7 @@ class LineReader:
         by_width = {len(features): features, header.n_attributes: list(header.names)}
         is_data = not (is_named or self._header_line) or self._header_line == 0
         if is_data and len(cells) in by_width:
-            warn("there is no row of names, so columns are taken in the training data's order.")
+            note("there is no row of names, so columns are taken in the training data's order.")
             self.id_names = _columns(by_width[len(cells)], self._ids)
             self._names = by_width[len(cells)]
             return False
@@ -119,24 +122,12 @@ class LineReader:
         self._names, self.id_names = names, [names[position] for position in ids]
         return True
 
-    def _watch_decimal(self, row: Mapping[str, str]) -> None:
-        """Once a line's numbers prove a decimal mark, it holds for the rest, as in a file."""
-        settings = self._matcher.settings
-        if settings.decimal is not None:
-            return
-        cells = settings.without_gaps(row.get(name, "") for name in self._matcher.numeric_names)
-        marked = [cell for cell in cells if "," in cell or "." in cell]
-        proven = proven_decimal([cell] for cell in marked)
-        if proven == "comma" and self._had_points:
-            raise InputError(
-                "this line has a decimal comma, but earlier ones were read with a decimal point. "
-                f"Correct it, or start again with {setting('decimal', 'comma')}."
-            )
-        if proven and "," in "".join(marked):
-            how = "a decimal comma" if proven == "comma" else "commas as thousands separators"
-            note(f"read the numbers with {how} ({setting('decimal')}).")
-            self._matcher.settings = replace(settings, decimal=proven)
-        self._had_points |= any("." in cell and is_number(cell) for cell in marked)
+
+def is_json(line: str) -> bool:
+    """Also where the line has lost its start, as the first one from ``tail -c`` has."""
+    text = line.strip("\ufeff \t\r\n")
+    has_lost_start = text.endswith("}") and text.count("}") > text.count("{")
+    return text.startswith(("{", "[")) or has_lost_start
 
 
 def _from_json(line: str) -> dict[str, Any]:

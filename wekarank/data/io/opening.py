@@ -11,14 +11,14 @@ from wekarank.data.columns import ColumnFinder, class_option
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.formats import FORMATS, format_of
 from wekarank.data.io.settings import CsvSettings, Hints
-from wekarank.data.io.table import Request, Table, WholeTable
+from wekarank.data.io.table import Table, WholeTable
 from wekarank.data.io.text_source import open_source
 from wekarank.data.matching import (
     empty_attributes,
     find_attributes,
 )
-from wekarank.data.retyping import declared_types
-from wekarank.support.errors import InputError, argument, counted, note, shown, warn
+from wekarank.data.typing.request import Request, restated_types
+from wekarank.support.errors import InputError, argument, counted, note, shown
 from wekarank.support.files import PathLike
 from wekarank.support.frames import is_pandas
 
@@ -46,10 +46,12 @@ def open_table(path: File, encoding: str | None, hints: Hints) -> Iterator[tuple
     with open_source(file, encoding) as source:
         name = format_of(source)
         row = FORMATS[name]
-        given = {"csv": replace(hints.csv, keep_index=False) != CsvSettings(), "sheet": hints.sheet}
-        for kind, setting in (("csv", "the settings for CSV have"), ("sheet", "a sheet has")):
-            if given[kind] and kind not in row.takes:
-                warn(f"{source.name}: this is {name.upper()}, on which {setting} no effect.")
+        csv = hints.csv
+        layout = {"separator": csv.separator, "header_line": csv.header_line, "sheet": hints.sheet}
+        if idle := [
+            key for key, value in layout.items() if value is not None and key not in row.takes
+        ]:
+            note(f"{source.name}: {argument(idle[0])} has no effect on {name.upper()}.")
         table = row.read(source, hints)
         yield WholeTable(table, source.name) if isinstance(table, Dataset) else table, source.name
 
@@ -62,7 +64,7 @@ def open_matching(
     features = [header.names[index] for index in header.feature_indices]
     hints = replace(hints, csv=replace(hints.csv, keep_index=True), names=features)
     with open_table(path, encoding, hints) as (table, source):
-        yield table, _matching_request(table, header, ids, types, source)
+        yield table, hints.added_to(_matching_request(table, header, ids, types, source))
 
 
 def _matching_request(
@@ -73,22 +75,9 @@ def _matching_request(
     as_text = finder.many(ids)
     found = _find_columns(table, header, source)
     expected = {at: header.attributes[index] for index, at in enumerate(found) if at is not None}
-    # The header decides the types. Only the pattern of this file's dates is left to say.
-    dates: dict[str | int, str] = {
-        name: kind
-        for name, kind in (types or {}).items()
-        if name in table.names and kind.startswith("date:")
-    }
     unknown = {at for index in empty_attributes(header) if (at := found[index]) is not None}
-    return Request(
-        list(expected),
-        declared_types(dates, finder),
-        expected,
-        None,
-        as_text,
-        unknown,
-        is_fixed=True,
-    )
+    stated = restated_types(types, expected, table.names)
+    return Request(list(expected), stated, expected, None, as_text, unknown, is_fixed=True)
 
 
 def under_expected_names(data: Dataset, request: Request) -> Dataset:
@@ -133,7 +122,7 @@ def _find_columns(table: Table, header: Dataset, source: str | None) -> list[int
             f"matched to {counted(header.n_attributes, 'attribute')}. Add a row of names.",
             source,
         )
-    warn(f"{source}: there is no row of names, so columns are taken in the training data's order.")
+    note(f"{source}: there is no row of names, so columns are taken in the training data's order.")
     order = features if len(table.names) == len(features) else range(header.n_attributes)
     positions = {index: position for position, index in enumerate(order)}
     return [positions.get(index) for index in range(header.n_attributes)]

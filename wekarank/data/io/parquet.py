@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import IO
 
-from wekarank.data.column_roles import doubt_numbers_as_text
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import Piece, Request, Table, with_stated_types
+from wekarank.data.io.table import Piece, Table
 from wekarank.data.io.text_source import Source
 from wekarank.data.io.value_text import class_and_weight_losses
 from wekarank.data.numerals import label_text
-from wekarank.support.errors import InputError, marked_cause, some_of
+from wekarank.data.typing.request import Request
+from wekarank.support.errors import some_of
+from wekarank.support.frames import as_pandas
 from wekarank.support.installing import require_extra
 
 
@@ -28,11 +29,13 @@ class ParquetTable(Table):
     def __init__(self, source: Source, _hints: Hints) -> None:
         require_extra("pyarrow", "pyarrow", source.name)
 
-        import pandas as pd
+        from pyarrow import parquet  # type: ignore[import-untyped]
 
         self._source, content = source, source.content()
         try:
-            frame = pd.read_parquet(io.BytesIO(content), engine="pyarrow", use_threads=False)
+            # In nanoseconds, Spark's and Impala's timestamps overflow after the year 2262.
+            file = parquet.ParquetFile(io.BytesIO(content), coerce_int96_timestamp_unit="ms")
+            frame = as_pandas(file.read(use_threads=False))
             named = [name for name in frame.index.names if name and name not in frame.columns]
             self._frame = frame.reset_index(named) if named else frame
         # pyarrow and pandas raise many kinds of error for a damaged file.
@@ -47,28 +50,15 @@ class ParquetTable(Table):
     def read(self, request: Request) -> Piece:
         from wekarank.data.frames import from_frame
 
-        positions, target, source = list(request.positions), request.class_position, self._source
-        is_guessed = target is not None and target not in request.stated
-        try:
-            values, attributes, _ = from_frame(
-                self._frame.iloc[:, positions],
-                positions.index(target) + 1 if target is not None and is_guessed else None,
-            )
-        except InputError as error:
-            raise source.error(marked_cause(error)) from None
-        kinds = zip(positions, attributes, self._frame.dtypes.iloc[positions], strict=True)
-        settled = {target, *request.stated, *request.expected}
-        doubt_numbers_as_text(
-            (each for at, each, kind in kinds if at not in settled and kind.name != "category"),
-            source.name,
-        )
-        data = Dataset(values, attributes, relation=source.stem, source=source.name)
+        source = self._source
+        typed = from_frame(self._frame, request, source.name)
+        data = Dataset(*typed, relation=source.stem, source=source.name)
         columns = (self._frame.iloc[:, position] for position in request.as_text)
         texts = [
             ["" if gap else label_text(cell) for cell, gap in zip(cells, cells.isna(), strict=True)]
             for cells in columns
         ]
-        return Piece(with_stated_types(data, request), texts)
+        return Piece(data, texts)
 
 
 def write(data: Dataset, stream: IO[bytes]) -> Sequence[str]:

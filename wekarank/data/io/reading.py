@@ -20,14 +20,14 @@ from wekarank.data.io.opening import (
     under_expected_names,
 )
 from wekarank.data.io.settings import CsvSettings, Hints
-from wekarank.data.io.table import Piece, Request
+from wekarank.data.io.table import Piece
 from wekarank.data.matching import (
     Matcher,
     join,
     match,
     note_extra_columns,
 )
-from wekarank.data.retyping import declared_types
+from wekarank.data.typing.request import Request, declared_types
 from wekarank.support.errors import InputError, note, some_of
 from wekarank.support.frames import as_pandas, is_frame
 
@@ -69,13 +69,15 @@ def read(
         Types by column: ``numeric``, ``nominal``, ``string``, ``date`` or ``date:PATTERN``.
     encoding
         Any of Python's.
-    separator, decimal
-        CSV only. A character or its name; ``point`` or ``comma``.
+    separator
+        CSV only. A character or its name.
+    decimal
+        ``point`` or ``comma``, for numbers that are text.
     header_line
-        CSV and Excel. The 1-based line that has the names, or 0 if there is none. Rows of units
-        or totals and repeated headers then count as rows.
+        CSV and Excel. The 1-based line that has the names, or 0 if there is none. Rows of units,
+        notes or totals and repeated headers then count as rows.
     missing
-        CSV and Excel. The texts that mean a missing value, beside an empty cell.
+        The texts or numbers that mean a missing value, beside an empty cell.
     keep_index
         CSV and Excel. Keep a first column that has no name, as ``index``.
     sheet
@@ -113,13 +115,18 @@ def _read(
     """The rows, their ids, and the names that were left out."""
     with open_table(path, encoding, hints) as (table, source):
         finder = ColumnFinder(table.names, source)
-        ignored = {*finder.many(ignore), *table.ignored}
+        unused = (
+            at
+            for at in table.ignored
+            if class_attribute not in (table.names[at], at + 1, str(at + 1))
+        )
+        ignored = {*finder.many(ignore), *unused}
         kept = [position for position in range(len(table.names)) if position not in ignored]
         if not kept:
             raise InputError("every attribute is ignored. Leave some in.", source)
         target = class_position(class_attribute, table, kept, source)
         stated, as_text = declared_types(types, finder), finder.many(ids)
-        data, texts = table.read(Request(kept, stated, class_position=target, as_text=as_text))
+        data, texts = table.read(hints.added_to(Request(kept, stated, {}, target, as_text)))
     data = data.with_class_index(None if target is None else kept.index(target))
     note_lookalikes(() if table.guesses_types else data.attributes, source)
     if target is not None:
@@ -215,7 +222,7 @@ def read_joined_with_ids(
             data, more_texts = table.read(replace(request, is_fixed=not is_file(first)))
         known = [at for at, name in enumerate(table.names) if name in ignored]
         note_extra_columns(table.names, [*request.positions, *known], data.source)
-        joined = join([joined, under_expected_names(data, request)])
+        joined = join([joined, under_expected_names(data, request)], request.vouched)
         for column, rest in zip(texts.values(), more_texts, strict=True):
             column += rest
     return joined, texts
@@ -224,8 +231,8 @@ def read_joined_with_ids(
 def read_matching(path: File, header: Dataset, **options: Any) -> Dataset:
     """Read a test file, or a file to rank, and recode it by name to the training data.
 
-    Attributes and labels may come in any order, and extra columns are passed over. A CSV file's
-    cells are read as the header's types say. An unknown label counts as missing, with a warning.
+    Attributes and labels may come in any order, and extra columns are passed over. Cells are
+    read as the header's were. An unknown label counts as missing, with a warning.
 
     Parameters
     ----------
@@ -234,9 +241,9 @@ def read_matching(path: File, header: Dataset, **options: Any) -> Dataset:
     header
         The training data, with or without its rows.
     **options
-        Those of `read`, without ``class_attribute`` and ``ignore``; of ``types``, only date
-        patterns count. With ``new_classes=True``, classes that ``header`` lacks are kept, after
-        its own.
+        Those of `read`, without ``class_attribute`` and ``ignore``; ``types`` cannot
+        change a type, but gives a date's pattern, and has a column's values taken on trust. With
+        ``new_classes=True``, classes that ``header`` lacks are kept, after its own.
 
     Returns
     -------
@@ -246,7 +253,8 @@ def read_matching(path: File, header: Dataset, **options: Any) -> Dataset:
     Raises
     ------
     InputError
-        If the file is faulty, lacks an attribute, or has a value of the wrong type.
+        If the file is faulty, lacks an attribute, or has a value of the wrong type or unit, or
+        a column of mostly unknown labels.
     """
     return read_matching_with_ids(path, header, (), **options)[0]
 
@@ -282,11 +290,15 @@ def _matched(
     encoding: str | None = None,
     **options: Any,
 ) -> Iterator[WithIds]:
-    matcher = Matcher(header, new_classes=new_classes)
     with open_matching(path, header, ids, types, encoding, hints_of(**options)) as (table, request):
+        matcher = Matcher(header, new_classes=new_classes, vouched=request.vouched)
         names = [table.names[position] for position in request.as_text]
         pieces: Iterable[Piece] = table.pieces(request) if in_pieces else [table.read(request)]
+        # The last piece waits for the report, so that a small file gives a stop and no rows.
+        held: list[WithIds] = []
         for data, texts in pieces:
+            yield from held
             matched = matcher.match(under_expected_names(data, request))
-            yield matched, dict(zip(names, texts, strict=True))
-    matcher.warn()
+            held = [(matched, dict(zip(names, texts, strict=True)))]
+    matcher.report(is_scored=not in_pieces)
+    yield from held

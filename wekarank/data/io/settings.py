@@ -1,29 +1,13 @@
 """What the user may say about a file, in place of the reader's guesses."""
 
-import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from wekarank.data.numerals import plain_number
+from wekarank.data.typing.request import Request
 from wekarank.support.checks import one_of, whole_number
-from wekarank.support.errors import InputError, argument, either, shown
+from wekarank.support.errors import InputError
 
 SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " ": "space"}
-
-#: Missing in any column.
-_USUAL_MISSING = frozenset(
-    {"", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "\\N"}
-)
-#: Missing among numbers or dates, in any letter case. Among text, these can be labels.
-_MISSING_AMONG_NUMBERS = frozenset(
-    {"none", "missing", "na", "n/a", "n.a.", "nan", "-nan", "null", "-", "--", "–", "—", "."}
-    | {"#nv", "#n/d", "#n/b", "#n/v", "#saknas", "#i/t", "#yok", "#н/д"}
-)
-_STARTS_AMONG_NUMBERS = {
-    each for text in _MISSING_AMONG_NUMBERS for each in text[0] + text[0].upper()
-}
-#: A spreadsheet's other errors have one shape in all languages: #DIV/0!, #WERT!, #¿NOMBRE?
-_SPREADSHEET_ERROR = re.compile(r"#[¡¿]?[^\W\d][\w/.]{1,15}[!?]")
 
 
 @dataclass(frozen=True)
@@ -54,34 +38,8 @@ class CsvSettings:
         if missing is not None:
             listed = missing if isinstance(missing, Iterable) else str(missing)
             listed = [listed] if isinstance(listed, str) else listed
-            spellings = frozenset(["", *(str(text).strip() for text in listed)])
+            spellings = frozenset(str(text).strip() for text in listed)
         return cls(_separator(separator), decimal, header_line, spellings, keep_index)
-
-    @property
-    def missing_texts(self) -> frozenset[str]:
-        return _USUAL_MISSING if self.missing is None else self.missing
-
-    @property
-    def missing_numbers(self) -> list[float]:
-        """Those such as -999, which a parser of numbers would not notice."""
-        numbers = (plain_number(text.replace(",", ".")) for text in self.missing or ())
-        return [number for number in numbers if number is not None]
-
-    def is_missing(self, text: str) -> bool:
-        return text in self.missing_texts
-
-    def without_gaps(self, texts: Iterable[str]) -> list[str]:
-        """The texts that are no missing number. Most are cleared by their first character."""
-        starts = {text[:1] for text in self.missing_texts} | _STARTS_AMONG_NUMBERS
-        return [
-            text for text in texts if text[:1] not in starts or not self.is_missing_number(text)
-        ]
-
-    def is_missing_number(self, text: str) -> bool:
-        if self.missing is not None:
-            return text in self.missing
-        is_error = text[:1] == "#" and _SPREADSHEET_ERROR.fullmatch(text) is not None
-        return is_error or text in _USUAL_MISSING or text.lower() in _MISSING_AMONG_NUMBERS
 
 
 @dataclass(frozen=True)
@@ -92,13 +50,8 @@ class Hints:
     sheet: str | int | None = None
     names: Collection[str] = ()
 
-
-def setting(name: str, value: str | int | None = None) -> str:
-    """One of `wekarank.read`'s arguments as the caller knows it, for a message."""
-    if value is None:
-        return argument(name)
-    text = shown(value) if isinstance(value, str) else value
-    return either(f"{name}={text}", f"{argument(name)} {value if str(value).isalnum() else text}")
+    def added_to(self, request: Request) -> Request:
+        return replace(request, decimal=self.csv.decimal, missing=self.csv.missing)
 
 
 def _separator(given: str | None) -> str | None:

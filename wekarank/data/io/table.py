@@ -1,34 +1,19 @@
 """What a format's reader gives: a table whose names are known, ready to read some columns."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from wekarank.data.attribute import Attribute
+from wekarank.data.attribute import distinct_texts
 from wekarank.data.dataset import Dataset
-from wekarank.data.matrices import assemble
-from wekarank.data.retyping import distinct_texts, retyped
+from wekarank.data.matrices import assemble, by_column, column_of
+from wekarank.data.typing.column import Raw
+from wekarank.data.typing.request import Request
+from wekarank.data.typing.step import Typing
 
-
-@dataclass(frozen=True)
-class Request:
-    """The columns to read, by their 0-based positions in the file.
-
-    ``stated`` holds the user's types, and ``expected`` the training data's, which only a format
-    without types needs. The columns ``as_text`` are wanted as the file spells them. Those
-    ``untyped`` were empty in training, so that their expected type means nothing. With
-    ``is_fixed``, no setting could change a type or leave out a column, so none is advised.
-    """
-
-    positions: Sequence[int]
-    stated: Mapping[int, Attribute] = field(default_factory=dict)
-    expected: Mapping[int, Attribute] = field(default_factory=dict)
-    class_position: int | None = None
-    as_text: Sequence[int] = ()
-    untyped: Collection[int] = ()
-    is_fixed: bool = False
+NO_ROWS = "there are no rows below the header. Check that it is complete."
 
 
 class Piece(NamedTuple):
@@ -71,16 +56,20 @@ class WholeTable(Table):
 
 
 def with_stated_types(data: Dataset, request: Request) -> Dataset:
-    """``data`` has the columns of the request's positions."""
-    attributes, recoded = list(data.attributes), {}
-    for index, position in enumerate(request.positions):
-        if position in request.stated:
-            attributes[index], recoded[index] = retyped(
-                data.column(index), attributes[index], request.stated[position], data.source
-            )
-    if not recoded:
+    """For a format that declares its types. ``data`` has the columns of the request's positions."""
+    pairs = enumerate(request.positions)
+    asked = [(index, at) for index, at in pairs if at in request.stated or request.missing]
+    if not asked:
         return data
-    values = assemble(data.values, range(data.n_attributes), recoded)
+    typing = Typing(replace(request, class_position=None), data.source)
+    attributes, columns, recoded = list(data.attributes), by_column(data.values), {}
+    for index, position in asked:
+        raw = Raw.typed(attributes[index], column_of(columns, index))
+        ((attributes[index], values),) = typing.typed({position: raw})
+        if values is not raw.values:
+            recoded[index] = values
+    typing.report()
+    values = assemble(columns, range(data.n_attributes), recoded)
     return replace(data, values=values, attributes=tuple(attributes))
 
 

@@ -11,7 +11,6 @@ from codecs import getincrementaldecoder
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -24,8 +23,6 @@ from wekarank.support.errors import InputError, argument, note, shown
 _CHUNK_BYTES = 2**20
 _BLOCK_CHARACTERS = 3_000_000
 _HEAD_CHARACTERS = 2**16
-#: chardet tells code pages apart by this much of what it is given.
-_SCORED_BYTES = 2**14
 _ENCODINGS = [
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
@@ -166,21 +163,16 @@ class Source:
         return InputError(message, self.name, line)
 
     def _detected(self) -> str:
-        """chardet sees the file from just before its first byte that is not plain ASCII."""
+        """chardet sees a megabyte, from the first line that is not plain ASCII."""
         before_nul, has_nul, _ = self.start.partition(b"\0")
-        chunks = (
-            chunk + self.raw.read(_SCORED_BYTES) + self.raw.readline(_CHUNK_BYTES)
-            for chunk in _chunks(self.raw, self.name)
-            if not chunk.isascii() or has_nul
-        )
+        chunks = (chunk for chunk in _chunks(self.raw, self.name) if has_nul or not chunk.isascii())
         if not (sample := next(chunks, b"")):
             return "utf-8"
 
         import chardet
 
-        # Given much ASCII before the accents, chardet takes Central European text for Western.
-        if not has_nul:
-            sample = sample[max(0, int(np.argmax(np.frombuffer(sample, np.uint8) > 127)) - 64) :]
+        accent = 0 if has_nul else int(np.argmax(np.frombuffer(sample, np.uint8) > 127))
+        sample = sample[sample.rfind(b"\n", 0, accent) + 1 :] + self.raw.read(_CHUNK_BYTES)
         found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
         if found is None:
             raise self.error(_BINARY, before_nul.count(b"\n") + 1 if has_nul else None)
@@ -199,27 +191,15 @@ class Source:
                 f"right: most likely {likely}, or else {western}. "
                 f"If it is UTF-8 with a stray byte, {argument('encoding', 'utf-8')} names the line."
             )
-        if any(map(_has_utf8, chain([sample], chunks))):
-            raise self.error(
-                f"parts of this are UTF-8, and parts are not. {argument('encoding', 'utf-8')} "
-                "names the line to retype. If it is all Windows-1252, give "
-                f"{argument('encoding', 'cp1252')}."
-            )
         words = _words(sample, found, found)
         note(f"{self.name}: read as Windows-1252, as in {words} ({argument('encoding')}).")
         return found
 
 
-def _has_utf8(chunk: bytes) -> bool:
-    # Each letter of UTF-8 has a byte from 80 to BF, which is quick to rule out.
-    is_possible = np.frombuffer(chunk, np.int8).min() < -64
-    return bool(is_possible) and not chunk.decode("utf-8", "ignore").isascii()
-
-
 def _words(sample: bytes, encoding: str, likely: str) -> str:
     """A few words with accents. Those come first that ``likely`` and Windows-1252 read apart."""
     words = sorted(
-        dict.fromkeys(_ACCENTED_WORD.findall(sample[:_SCORED_BYTES])),
+        dict.fromkeys(_ACCENTED_WORD.findall(sample[: 2**14])),
         key=lambda word: word.decode(likely, "replace") == word.decode("cp1252", "replace"),
     )
     return shown(" ".join(word.decode(encoding, "replace") for word in words[:3]))

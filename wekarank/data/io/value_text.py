@@ -9,7 +9,7 @@ import numpy as np
 from wekarank.data.attribute import Attribute
 from wekarank.data.columns import class_option
 from wekarank.data.dataset import Dataset
-from wekarank.data.dates import date_pattern
+from wekarank.data.dates import EXACT_DATE_FORMAT, date_pattern
 from wekarank.support.errors import InputError, shown
 
 Speller: TypeAlias = Callable[[float], str]
@@ -55,7 +55,9 @@ def with_fitting_patterns(data: Dataset, choices: Callable[[str], Sequence[str]]
             return attribute
         column = data.column(index)
         dates = np.unique(column[~np.isnan(column)]).tolist()
-        for pattern in choices(attribute.date_format or ""):
+        patterns = choices(attribute.date_format or "")
+        # Without its zone, a date would later pass for the clock time of the training data's.
+        for pattern in [EXACT_DATE_FORMAT] if attribute.zone not in (None, "UTC") else patterns:
             try:
                 if all(map(date_pattern(pattern).keeps, dates)):
                     return replace(attribute, date_format=pattern)

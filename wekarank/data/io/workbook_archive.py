@@ -56,7 +56,9 @@ class WorkbookArchive:
         self._zip = zipfile.ZipFile(io.BytesIO(content))
         members = self._zip.infolist()
         self._members = {"/" + each.filename.replace("\\", "/").lower(): each for each in members}
-        if not any(name.endswith((".rels", "/content.xml")) for name in self._members):
+        if not any(
+            name.endswith((".rels", "/content.xml", "/workbook.xml")) for name in self._members
+        ):
             raise source.error(
                 "this is a zip archive, such as a saved model, and no workbook. "
                 "If it holds a data file, unpack that."

@@ -1,6 +1,5 @@
 """Finding and preparing the labelled texts for the submodular replication."""
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,10 +13,10 @@ from wekarank.data.columns import type_option
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.formats import format_by_name
 from wekarank.data.io.reading import as_matching, read
-from wekarank.data.retyping import retyped
 from wekarank.data.splitting import stratified_split
+from wekarank.data.typing.step import retyped
 from wekarank.support.arrays import Ints, Matrix
-from wekarank.support.errors import InputError, WekarankNote, counted, note, some_of, warn
+from wekarank.support.errors import InputError, counted, note, some_of, warn
 from wekarank.support.files import PathLike
 
 WHERE_TO_GET = (
@@ -58,10 +57,7 @@ def read_texts(path: Path, **options: Any) -> Dataset:
     if format_by_name(path) != "arff" and path.is_file():
         # The tweets' class is known by its name. Without one, their unused ids raise no doubt.
         classless: dict[str, Any] = {**options, "class_attribute": None}
-        with warnings.catch_warnings():
-            # Tweets become texts below. Any other file gets this note when it is read again.
-            warnings.filterwarnings("ignore", ".* looks like free text", WekarankNote)
-            table = read(path, **classless)
+        table = read(path, **classless)
         if _are_tweets(table):
             return _tweets(table)
     return read(path, **options)
@@ -120,7 +116,7 @@ def _tweets(data: Dataset) -> Dataset:
     columns = []
     for wanted in (Attribute("text", "string"), Attribute("target", "nominal")):
         index = positions[wanted.name]
-        columns.append(retyped(data.column(index), data.attributes[index], wanted, data.source))
+        columns.append(retyped(data.attributes[index], data.column(index), wanted, data.source))
     attributes, values = zip(*columns, strict=True)
     return replace(data, values=np.column_stack(values), attributes=attributes, class_index=1)
 

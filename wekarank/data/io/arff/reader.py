@@ -15,9 +15,10 @@ from wekarank.data.io.arff.rows import Block, RowReader
 from wekarank.data.io.arff.tokens import Token, tokenize
 from wekarank.data.io.arff.values import Column
 from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import Piece, Request, Table, column_texts, with_stated_types
+from wekarank.data.io.table import Piece, Table, column_texts, with_stated_types
 from wekarank.data.io.text_source import Source, TextSource
 from wekarank.data.matrices import sealed, stack
+from wekarank.data.typing.request import Request
 from wekarank.support.arrays import Matrix
 from wekarank.support.errors import counted, note
 

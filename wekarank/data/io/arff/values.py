@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from wekarank.data.attribute import Attribute
-from wekarank.data.dates import date_pattern
+from wekarank.data.dates import date_pattern, zones_in
 from wekarank.data.io.arff.tokens import LineError, Mark, Token
 from wekarank.data.numerals import PLAIN_NUMBER
-from wekarank.data.retyping import as_printed, unique_by
+from wekarank.data.typing.labels import as_printed, unique_by
 from wekarank.support.errors import did_you_mean, shown
 
 _JAVA_HEX = re.compile(r"[+-]?0x(?:[0-9a-f]+\.?[0-9a-f]*|\.[0-9a-f]+)p[+-]?[0-9]{1,4}")
@@ -36,12 +36,18 @@ class Column:
         self.zero = zero
         self.is_open = is_open or attribute.kind == "string"
         self._null = null
+        self._a_date: list[str] = []
         self._is_numeric = attribute.kind == "numeric"
         self._codes = {label: float(code) for code, label in enumerate(attribute.labels)}
 
     def finished(self) -> Attribute:
+        if self.is_open:
+            return replace(self.attribute, labels=tuple(self._codes))
+        # A zone after the pattern's end has been counted, so these are no clock times.
         return (
-            replace(self.attribute, labels=tuple(self._codes)) if self.is_open else self.attribute
+            replace(self.attribute, zone="UTC")
+            if self._a_date and zones_in(self._a_date)
+            else self.attribute
         )
 
     def forget_strings(self) -> None:
@@ -77,6 +83,7 @@ class Column:
         raise LineError(f"the value of {name} has a brace. Put the value in quotes.")
 
     def _date(self, text: str) -> float:
+        self._a_date = self._a_date or [text]
         try:
             return date_pattern(self.attribute.date_format).parse(text)
         except ValueError:

@@ -1,48 +1,39 @@
-"""Splitting a large block of plain rows with pandas, which also parses its numbers."""
+"""Splitting a large block of plain rows into columns, with its numbers parsed on the way."""
 
-import csv
-import io
 import re
+from collections.abc import Collection, Mapping
 from functools import reduce
 from operator import or_
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wekarank.data.io.csv.records import Dialect, Record, Run
+from wekarank.data.io.csv.dialect import Dialect
+from wekarank.data.io.grid.rows import Record, Run
 from wekarank.data.numerals import exact_doubles
+from wekarank.data.typing.shortcuts import BareNumbers
 
-#: pandas spends as much on each column as the csv module does on some hundred cells.
+#: pandas spends as much on each column as on some hundred cells.
 _WIDEST = 2000
 #: Bytes. Masks of this size stay in the processor's cache.
 _PIECE = 2**16
 
 
 class Splitter:
-    """Gives the cells that `Dialect.records` gives, or declines.
-
-    It cannot take every block, since pandas fills a short row in silence and counts no lines.
-    The columns ``fractional`` come as doubles wherever they hold only numbers and ``gaps``. So do
-    the columns ``whole``, unless a code such as 007 might be among them.
-    """
+    """Gives the cells that `Dialect.split` gives, or declines a block that has an odd row."""
 
     def __init__(self, dialect: Dialect, width: int, header: Record | None) -> None:
-        self.fractional: set[int] = set()
-        self.whole: set[int] = set()
-        self.gaps: dict[str, None] = {}
-        self.mark = "."
         self._dialect, self._width = dialect, width
-        self._is_usable = dialect.separator in ",;|:\t" and 1 < width <= _WIDEST
+        self._is_usable = dialect.separator in {*",;|:\t"} and 1 < width <= _WIDEST
         separator = re.escape(dialect.separator)
         names = f"|{re.escape(header.cells[0])}[\"']?{separator}" if header else ""
         # A comment, an empty row, a rule, or the header again.
         self._odd_row = re.compile(rf"""\n[ "']*+(?:[#`]|[-=_: \t"'{separator}]*+\n{names})""")
 
-    def keep_text(self, place: int) -> None:
-        self.fractional.discard(place)
-        self.whole.discard(place)
-
-    def split(self, first_line: int, text: str) -> Run | None:
+    def split(
+        self, first_line: int, text: str, numbers: Mapping[int, BareNumbers], gaps: Collection[str]
+    ) -> Run | None:
+        """The columns ``numbers`` come as doubles wherever they hold only numbers and ``gaps``."""
         dialect, width = self._dialect, self._width
         separator = dialect.separator
         text = f"\n{text}" if text.endswith("\n") else f"\n{text}\n"
@@ -55,24 +46,20 @@ class Splitter:
         import pandas as pd
 
         rows = text.encode()
-        has_codes = bool(self.whole) and _may_have_codes(rows, separator)
-        numeric = self.fractional if has_codes else self.fractional | self.whole
+        whole = {at for at, column in numbers.items() if not column.has_marks}
+        numeric = set(numbers) - (whole if whole and _may_have_codes(rows, separator) else set())
+        decimal = next((column.decimal for column in numbers.values()), "point")
         # A first row of our own fixes the width and the types, and a last cell shows short rows.
         guide = separator.join("0e0" if at in numeric else "text" for at in range(width))
         content = guide.encode() + rows
         marked = content.replace(b"\n", f"{separator}0\n".encode())
         try:
-            frame = pd.read_csv(
-                io.BytesIO(marked),
+            frame = dialect.parse(
+                marked,
                 sep=separator,
-                header=None,
-                decimal=self.mark,
-                na_values={at: list(self.gaps) for at in numeric},
-                keep_default_na=False,
-                quotechar=dialect.quote or '"',
-                quoting=csv.QUOTE_MINIMAL if dialect.quote else csv.QUOTE_NONE,
+                decimal={"point": ".", "comma": ",", None: "\r"}[decimal],
+                na_values={at: list(gaps) for at in numeric},
                 skipinitialspace=" " in text,
-                low_memory=False,
                 **exact_doubles(),
             )
         except ValueError:
@@ -83,7 +70,7 @@ class Splitter:
         for at in numeric:
             if columns[at].dtype.kind != "f":
                 columns[at] = pd.Series(columns[at], dtype=object).fillna("").tolist()
-            elif (np.abs(columns[at]) >= (1e15 if at in self.whole else np.inf)).any():
+            elif (np.abs(columns[at]) >= (1e15 if at in whole else np.inf)).any():
                 return None
         return Run(range(first_line, first_line + len(ends)), columns)
 

@@ -9,12 +9,12 @@ import numpy as np
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.data.io import value_text
-from wekarank.data.io.csv.dates import date_readings
-from wekarank.data.io.csv.numbers import is_number
 from wekarank.data.io.csv.output import cell_text
-from wekarank.data.io.settings import CsvSettings
 from wekarank.data.matrices import by_column, column_of
 from wekarank.data.numerals import are_whole
+from wekarank.data.typing.dates import date_readings
+from wekarank.data.typing.gaps import Gaps
+from wekarank.data.typing.numbers import are_times, is_number
 from wekarank.support.arrays import Floats
 from wekarank.support.errors import argument, some_of
 
@@ -67,7 +67,7 @@ def _column_losses(attribute: Attribute, column: Floats, is_class: bool) -> Iter
         yield "CSV declares no labels, so their order is lost in {}. It can decide ties."
     if attribute.kind == "nominal" and _pass_for_values(used, is_class):
         yield untyped % "{} may read back as numbers or dates"
-    if any(map(CsvSettings().is_missing, used)):
+    if not Gaps().texts.isdisjoint(used):
         setting = argument("missing")
         yield f"some labels of {{}} will read back as missing, unless {setting} says otherwise."
     if not all(map(_survives, filter(None, used))):
@@ -75,13 +75,15 @@ def _column_losses(attribute: Attribute, column: Floats, is_class: bool) -> Iter
 
 
 def _pass_for_values(labels: list[str], is_class: bool) -> bool:
-    known = [label for label in labels if not CsvSettings().is_missing_number(label)]
+    known = Gaps().known(labels)
     if is_class:
         return all(map(is_number, known)) and not all(
             label.lstrip("+-").isdecimal() for label in known
         )
     numbers = sum(map(is_number, known))
-    return not labels or numbers > 0.8 * len(known) or bool(date_readings(known))
+    return (
+        not labels or numbers > 0.8 * len(known) or are_times(known) or bool(date_readings(known))
+    )
 
 
 def _survives(text: str) -> bool:

@@ -1,21 +1,25 @@
-"""Finding the row of column names among a CSV file's first records."""
+"""Finding the row of column names among a grid's first records."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from itertools import filterfalse, islice, pairwise
 from typing import NamedTuple
 
-from wekarank.data.io.csv.dates import date_readings
-from wekarank.data.io.csv.numbers import COMMA, POINT, is_number
-from wekarank.data.io.csv.output import unguarded
-from wekarank.data.io.csv.records import Dialect, Record
-from wekarank.data.io.settings import CsvSettings, Hints, setting
+from wekarank.data.columns import setting
+from wekarank.data.io.grid.rows import Record
+from wekarank.data.io.settings import Hints
 from wekarank.data.matching import name_key
-from wekarank.support.errors import InputError, note
+from wekarank.data.typing.dates import date_readings
+from wekarank.data.typing.gaps import Gaps
+from wekarank.data.typing.numbers import COMMA, POINT, are_times, is_number
+from wekarank.support.errors import InputError, note, shown
 
 _LAST_PLACE = 40
 _EVIDENCE_CELLS = 200_000
 _NO_UNIT = {"-", "--", "–", "—", "[-]", "(-)"}
+#: As in <5 and about 2.5, which no unit is.
+_NEARLY_NUMBER = re.compile(r"[<>≤≥~]|\d[.,]\d|\s\d")
 _ORANGE_TYPES = {"continuous", "discrete", "string", "time", "c", "d", "s", "t"}
 _ORANGE_ROLES = {"class": "class", "c": "class"}
 _ORANGE_ROLES |= dict.fromkeys(("meta", "m", "ignore", "i", "weight", "w"), "ignore")
@@ -37,38 +41,54 @@ def guess_layout(records: list[Record], hints: Hints, path: str) -> Layout:
         raise InputError("there are no rows, only empty cells.", path)
     if stated is not None:
         return Layout(records[0], records[1:]) if stated else Layout(None, records)
-    rows = [[cell.strip() for cell in record.cells] for record in records]
+    rows, gaps = [record.texts for record in records], Gaps(hints.csv.missing)
     if len(rows) > 2 and (roles := _orange_roles(rows[1], rows[2])):
         note(
             f"{path}: took lines {records[1].line} and {records[2].line} for Orange's types and "
             f"roles, and left out any column marked meta, weight or ignore ({flag})."
         )
         return Layout(records[0], records[3:], roles)
-    top, has_header = _find_top(rows, hints.csv, hints.names)
+    top, has_header = _find_top(rows, gaps, hints.names)
     line = records[top].line
     if top:
         note(f"{path}: skipped the title above line {line} ({flag}).")
     if not has_header:
         note(
-            f"{path}: line {line} looks like data, so the columns are named column1, column2 and "
-            f"so on. If it holds names, use {setting('header_line', line)}."
+            f"{path}: line {line} is data, so the columns are named column1, column2 and so on. "
+            f"For names, use {setting('header_line', line)}."
         )
         return Layout(None, records[top:])
-    body = _Body(rows[top + 1 :], hints.csv)
-    has_units = body.opens_with_text() or body.opens_with_dashes()
-    if has_units:
-        line = records[top + 1].line
-        note(f"{path}: skipped line {line}, which looks like units or more names ({flag}).")
-    elif 2 * sum(map(is_number, rows[top][:100])) >= len(rows[top][:100]):
-        note(f"{path}: took line {line} for names. If it is data, use {setting('header_line', 0)}.")
-    return Layout(records[top], records[top + 1 + has_units :])
+    body = _Body(rows[top + 1 :], gaps)
+    if all(map(is_number, rows[top])) and body.has_each_of(rows[top]):
+        raise InputError(
+            f"this line may be data, or numbers that name the columns. Use "
+            f"{setting('header_line', 0)} for data, or {setting('header_line', line)} for names.",
+            path,
+            line,
+        )
+    if 2 * sum(map(is_number, rows[top][:100])) >= len(rows[top][:100]):
+        note(f"{path}: took the numbers on line {line} for names ({flag}).")
+    start = top + 1
+    while body.opens_with_units():
+        note(f"{path}: skipped the units on line {records[start].line} ({flag}).")
+        body = _Body(rows[(start := start + 1) :], gaps)
+    if texts := body.opening_texts():
+        line = records[start].line
+        raise InputError(
+            f"{shown(texts[0])} stands above numbers. If this line holds units or more names, "
+            f"delete it, or take it for the names with {setting('header_line', line)}. "
+            f"If it is data, correct it, or use {setting('missing', texts[0])}.",
+            path,
+            line,
+        )
+    return Layout(records[top], records[start:])
 
 
-def header_titles(header: Record | None, rows: list[Record], dialect: Dialect) -> list[str]:
+def header_titles(header: Record | None, rows: list[Record], separator: str | None) -> list[str]:
     """One for each cell of a row; empty where the column has no name."""
     if header is None:
         return [""] * len(rows[0].cells)
-    titles = [unguarded(cell.strip()) for cell in header.cells]
+    titles = header.texts
     widths = {len(row.cells) for row in rows}
     if titles[0] == "#" and widths == {len(titles) - 1}:
         return titles[1:]  # numpy writes the names as a comment.
@@ -77,7 +97,7 @@ def header_titles(header: Record | None, rows: list[Record], dialect: Dialect) -
     # R writes no name above its row names. Between commas, numbers could be half of a decimal.
     firsts = [row.cells[0] for row in rows]
     counts_up = firsts == [str(number) for number in range(1, len(rows) + 1)]
-    may_name = dialect.separator != "," and all(map(str.isdecimal, firsts))
+    may_name = separator != "," and all(map(str.isdecimal, firsts))
     are_names = len(set(firsts)) == len(firsts) > 2 and (
         may_name or not any(map(is_number, firsts))
     )
@@ -95,22 +115,20 @@ def _orange_roles(types: list[str], roles: list[str]) -> dict[int, str]:
     return {at: _ORANGE_ROLES[cell] for at, cell in given.items()}
 
 
-def _find_top(
-    rows: list[list[str]], settings: CsvSettings, expected: Collection[str]
-) -> tuple[int, bool]:
+def _find_top(rows: list[list[str]], gaps: Gaps, expected: Collection[str]) -> tuple[int, bool]:
     """Where the table starts, and whether with names. ``expected`` are those it should have."""
     top = _first_full_row(rows)
     # Where files have been joined, the header comes again.
-    body = _Body([row for row in rows[top + 1 :] if row != rows[top]], settings)
+    body = _Body([row for row in rows[top + 1 :] if row != rows[top]], gaps)
     named = _row_with_names(rows[: top + 2], expected)
     if named is not None:
         return named, True
     if body.is_headed_by(rows[top]):
         may_be_title = rows[top][0].startswith(("# ", "% ")) or any(map(is_number, rows[top]))
-        return top + (may_be_title and body.opens_with_text() and all(rows[top + 1][1:])), True
+        return top + (may_be_title and bool(body.opening_texts()) and all(rows[top + 1][1:])), True
     if top and _could_be_short_header(rows[top - 1], len(rows[top])):
         return top - 1, True
-    while top and len(rows[top - 1]) == len(rows[top]) and body.could_hold(rows[top - 1]):
+    while top and len(rows[top - 1]) > 1 and body.could_hold(rows[top - 1]):
         top -= 1
     return top, False
 
@@ -160,23 +178,26 @@ def _could_be_short_header(cells: list[str], width: int) -> bool:
 class _Body:
     """What the columns below some row hold."""
 
-    def __init__(self, rows: list[list[str]], settings: CsvSettings) -> None:
-        self._settings = settings
+    def __init__(self, rows: list[list[str]], gaps: Gaps) -> None:
+        self._gaps = gaps
         self._rows = rows[: max(5, _EVIDENCE_CELLS // max(map(len, rows), default=1))]
 
     def _column(self, index: int, start: int = 0, most: int | None = None) -> list[str]:
         cells = (row[index] for row in self._rows[start:] if index < len(row))
-        return list(islice(filterfalse(self._settings.is_missing_number, cells), most))
+        return list(islice(filterfalse(self._gaps.among_numbers, cells), most))
 
     def _known(self, cells: list[str]) -> list[int]:
-        return [at for at, cell in enumerate(cells) if not self._settings.is_missing_number(cell)]
+        return [at for at, cell in enumerate(cells) if not self._gaps.among_numbers(cell)]
 
     def _holds_numbers(self, index: int, start: int = 0) -> bool:
         cells = self._column(index, start, most=20)
         return bool(cells) and sum(map(is_number, cells)) >= 0.8 * len(cells)
 
-    def _holds_dates(self, index: int) -> bool:
-        return bool(date_readings(self._column(index, most=1)))
+    def _holds_moments(self, index: int) -> bool:
+        return any(map(_is_moment, self._column(index, most=1)))
+
+    def has_each_of(self, cells: list[str]) -> bool:
+        return all(cell in self._column(at) for at, cell in enumerate(cells))
 
     def _are_positions(self, cells: list[str]) -> bool:
         """pandas numbers the columns that have no name. A mere 0,1 may be a row of integers."""
@@ -188,10 +209,8 @@ class _Body:
     def could_hold(self, cells: list[str]) -> bool:
         """Whether a row with gaps is data: it has only numbers over numbers, and a sign of it."""
         numeric = [is_number(cells[at]) for at in self._known(cells) if self._holds_numbers(at)]
-        return all(numeric) and (bool(numeric) or self._has_known_label(cells))
-
-    def _has_known_label(self, cells: list[str], start: int = 0) -> bool:
-        return any(cell in self._column(at, start) for at, cell in enumerate(cells))
+        labels = (cell in self._column(at) for at, cell in enumerate(cells))
+        return all(numeric) and (bool(numeric) or any(labels))
 
     def is_headed_by(self, cells: list[str]) -> bool:
         if not self._rows:
@@ -210,7 +229,7 @@ class _Body:
         # Numbered columns may stand beside named ones.
         if len(over_numbers) > 2 and over_numbers == list(map(str, range(len(over_numbers)))):
             return True
-        if any(date_readings([cells[at]]) and self._holds_dates(at) for at in known):
+        if any(_is_moment(cells[at]) and self._holds_moments(at) for at in known):
             return False
         if recurring and sum(recurring) > len(recurring) / 2:
             return False
@@ -219,37 +238,35 @@ class _Body:
             return bool(recurring) and not any(recurring) and _form_a_scale(over_numbers)
         return True
 
-    def opens_with_text(self) -> bool:
-        """Whether the first row has text above every column of numbers, as a row of units has."""
+    def opening_texts(self) -> list[str]:
+        """The first row's cells above the numbers, if all are text and it has no known label."""
+        if len(self._rows) < 3:
+            return []
+        first, below = self._rows[0], min(3, len(self._rows) // 2)
+        places = [at for at in self._known(first) if self._holds_numbers(at, below)]
+        if any(is_number(first[at]) or first[at] in self._column(at, below) for at in places):
+            return []
+        labels = (at for at, cell in enumerate(first) if at not in places)
+        is_data = len(first) < 2 or any(first[at] in self._column(at, below) for at in labels)
+        return [] if is_data else [first[at] for at in places]
+
+    def opens_with_units(self) -> bool:
+        """Only if the first row holds nothing that a row of data could: no label, and no number."""
         if len(self._rows) < 3:
             return False
-        texts = 0
-        for index, cell in enumerate(self._rows[0]):
-            if self._holds_numbers(index, start=1) and not self._settings.is_missing_number(cell):
-                if is_number(cell) or cell in self._column(index, start=1):
-                    return False
-                texts += 1
-        if texts and self._has_known_label(self._rows[0], start=1):
-            return False
-        # Above a single column, text could be a slip in a row of data. Such a row has labels too.
-        return texts > 1 or (texts == 1 and len(self._rows[0]) > 1 and self._opens_without_labels())
-
-    def opens_with_dashes(self) -> bool:
-        """As units of plain numbers are written. Where a dash comes again, it is a gap or label."""
-        if len(self._rows) < 3 or self._settings.missing is not None:
-            return False
         first, *below = self._rows
-        dashes = {cell for cell in first if cell}
+        if texts := self.opening_texts():
+            others = {cell for cell in first if cell and cell[0] not in "([{"} - set(texts)
+            return others <= _NO_UNIT and not any(map(_NEARLY_NUMBER.search, texts))
+        # Where a dash comes again, it is a gap or a label.
+        dashes = set(first) - {""}
         are_units = dashes <= _NO_UNIT and all(map(dashes.isdisjoint, below))
-        return are_units and any(self._holds_numbers(at, start=1) for at in range(len(first)))
+        has_numbers = (self._holds_numbers(at, start=1) for at in range(len(first)))
+        return are_units and not self._gaps.are_stated and any(has_numbers)
 
-    def _opens_without_labels(self) -> bool:
-        for index, cell in enumerate(self._rows[0]):
-            below = self._column(index, start=1)
-            may_be_data = cell in below or len(set(below)) > len(below) / 2
-            if cell and may_be_data and not self._holds_numbers(index, start=1):
-                return False
-        return True
+
+def _is_moment(text: str) -> bool:
+    return bool(date_readings([text])) or are_times([text])
 
 
 def _form_a_scale(texts: list[str]) -> bool:

@@ -1,0 +1,1 @@
+"""Rows of cells as people lay them out, in a CSV file or a sheet."""

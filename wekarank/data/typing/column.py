@@ -1,0 +1,170 @@
+"""A column as a format gives it, and as the typing step works on it."""
+
+import datetime
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, count, islice
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from wekarank.data.attribute import Attribute
+from wekarank.data.columns import setting, type_option
+from wekarank.data.numerals import label_text
+from wekarank.data.typing.gaps import Gaps
+from wekarank.support.arrays import Floats
+from wekarank.support.errors import InputError, either, note, place_of, some_of
+
+Typed: TypeAlias = tuple[Attribute, Floats]
+
+#: Not every function that takes a frame or a dict has the arguments of `wekarank.read`.
+_IN_MEMORY = " Or convert the values first: to numbers, dates, None, or a frame's categories."
+
+
+class Raw(NamedTuple):
+    """A column that its format has typed as ``found``, or one of ``cells``.
+
+    Each cell is a text or a Python value, and mostly comes once. ``values`` then has each row's
+    place among them, or -1 for none.
+    """
+
+    name: str
+    values: Floats
+    cells: Sequence[Any] = ()
+    found: Attribute | None = None
+
+    @classmethod
+    def of(cls, name: str, cells: Sequence[Any]) -> "Raw":
+        different = code_table()
+        return cls(name, coded(cells, different), list(different))
+
+    @classmethod
+    def typed(cls, found: Attribute, values: Floats) -> "Raw":
+        return cls(found.name, values, found=found)
+
+
+@dataclass
+class Facts:
+    """What a table's columns share, and where they leave their notes.
+
+    Attributes
+    ----------
+    is_fixed
+        Whether training data has fixed the columns and their types.
+    decimal, proven
+        The decimal mark that the user has stated, and the one that the table's numbers prove.
+    lines
+        The rows' lines, in runs.
+    readings
+        The decimal mark or the date pattern in which a column's earlier pieces were read.
+    """
+
+    source: str | None
+    separator: str | None = None
+    is_fixed: bool = True
+    decimal: str | None = None
+    proven: str | None = None
+    lines: Iterable[Sequence[int]] = ()
+    readings: dict[str, str] = field(default_factory=dict)
+    notes: dict[str, dict[str, None]] = field(default_factory=lambda: defaultdict(dict))
+    gaps_seen: dict[str, None] = field(default_factory=dict)
+
+    def tell(self, name: str, message: str) -> None:
+        """``{}`` in the message stands for the columns of which it is told."""
+        self.notes[message][name] = None
+
+    def report(self, expected_gaps: Collection[str]) -> None:
+        place = place_of(self.source)
+        for message, names in self.notes.items():
+            note(place + message.replace("{}", some_of(list(names)), 1))
+        if gaps := [text for text in self.gaps_seen if text not in ("", "?", *expected_gaps)]:
+            note(f"{place}read {some_of(gaps)} as missing ({setting('missing')}).")
+        self.notes.clear()
+        self.gaps_seen.clear()
+
+
+class Column:
+    """A column of cells, as its different ``texts`` and each row's place among them.
+
+    Those in ``numbers`` stand for true numbers, whatever the decimal mark. Where the format
+    ``is_declared`` to hold text, no text is a missing label unless the user says so.
+    """
+
+    def __init__(self, raw: Raw, gaps: Gaps, facts: Facts, *, is_declared: bool = False) -> None:
+        self.name, self.codes, self.gaps, self.facts = raw.name, raw.values, gaps, facts
+        kinds = set(map(type, raw.cells))
+        self.is_declared = is_declared and datetime.time not in kinds
+        self.has_only_numbers = kinds <= {int, float}
+        self.texts = list(raw.cells if kinds <= {str} else map(cell_text, raw.cells))
+        pairs = zip(self.texts, raw.cells, strict=True) if kinds & {int, float} else ()
+        self.numbers = {text: cell for text, cell in pairs if type(cell) in (int, float)}
+        if len(set(self.texts)) < len(self.texts):
+            different = code_table()
+            self.codes = self._by_row(coded(self.texts, different), -1)
+            self.texts = list(different)
+
+    @cached_property
+    def known(self) -> list[str]:
+        """The texts that would be values among numbers or dates."""
+        return self.gaps.known(map(str.strip, self.texts))
+
+    def expand(self, values: Floats) -> Floats:
+        """Each row's value, from that of each `known` text."""
+        if len(values) < len(self.texts):
+            by_text = dict(zip(self.known, values.tolist(), strict=True))
+            values = np.array([by_text.get(text.strip(), np.nan) for text in self.texts])
+        return self.by_row(values)
+
+    def by_row(self, values: Floats) -> Floats:
+        """Each row's value, from that of each of ``texts``."""
+        for at in np.flatnonzero(np.isnan(values)).tolist():
+            self.facts.gaps_seen[self.texts[at]] = None
+        return np.asarray(self._by_row(values, np.nan))
+
+    def _by_row(self, values: Any, for_none: Any) -> Any:
+        return np.append(values, for_none)[self.codes.astype(np.intp)]
+
+    def row_texts(self) -> list[str]:
+        return list(self._by_row(np.array(self.texts, dtype=object), ""))
+
+    def tell(self, message: str) -> None:
+        self.facts.tell(self.name, message)
+
+    def option(self, kind: str) -> str:
+        return type_option(self.name, kind)
+
+    def error(self, text: str, message: str) -> InputError:
+        """An error on the first line that has this text."""
+        code = next(at for at, each in enumerate(self.texts) if text in (each, each.strip()))
+        row = int((self.codes == code).argmax())
+        line = next(islice(chain(*self.facts.lines), row, None), None)
+        if self.facts.source is None:
+            message += either(_IN_MEMORY, "")
+        return InputError(message, self.facts.source, line)
+
+
+def cell_text(cell: Any) -> str:
+    """A cell as a label. A date or a duration is spelt so that it can be read in one way only."""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))  # A long code keeps its digits, and gets no exponent.
+    if isinstance(cell, datetime.datetime):
+        return cell.isoformat(" ").removesuffix(" 00:00:00")
+    return label_text(cell)
+
+
+def code_table() -> dict[Any, int]:
+    """Gives each new cell the next code."""
+    return defaultdict(count().__next__)
+
+
+def coded(cells: Any, different: dict[Any, int]) -> Floats:
+    """Each cell's code in a `code_table`."""
+    if isinstance(cells, list | tuple):
+        return np.fromiter(map(different.__getitem__, cells), np.float64, len(cells))
+
+    import pandas as pd
+
+    places, seen = pd.factorize(cells)
+    return np.asarray(coded(seen.tolist(), different)[places])
