@@ -91,7 +91,7 @@ def test_a_cell_is_split_no_further_than_its_labels():
 @pytest.mark.parametrize(
     ("exclude", "words"),
     [
-        ("Ash", "no such class. Did you mean 'ash'"),
+        ("ashh", "no such class. Did you mean 'ash'"),
         (["ash", "elm", "oak"], "rules out every class"),
         ([["ash"], ["ash", "elm", "oak"]], "in row 2, exclude rules out every class"),
         ([["ash"]], "1 set of classes, and there are 2 rows"),
