@@ -4,8 +4,11 @@ These tests depend on how `wekarank.data.io` is built, and change with it. The o
 reading and writing use public names alone.
 """
 
+import csv
 import gzip
-from itertools import combinations
+import io
+import random
+from itertools import accumulate, combinations
 
 import numpy as np
 import pytest
@@ -19,6 +22,7 @@ from wekarank.data.io import limits, text_source
 from wekarank.data.io.arff import blocks
 from wekarank.data.io.arff.rows import RowReader
 from wekarank.data.io.csv import splitter
+from wekarank.data.io.csv.dialect import Dialect
 from wekarank.data.io.csv.output import csv_text, write_csv
 from wekarank.data.io.formats import FORMATS, Format
 from wekarank.data.io.grid import table as grid
@@ -75,6 +79,26 @@ def test_pandas_takes_ordinary_rows_of_csv(saved, monkeypatch):
 def test_a_block_of_csv_may_end_after_any_line(saved, monkeypatch, layout):
     monkeypatch.setattr(text_source, "_BLOCK_CHARACTERS", 1)
     test_csv.test_layouts_of_the_same_table(saved, *test_csv.SAME_TABLE[layout])
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_cells_and_lines_are_those_of_the_csv_module(separator):
+    chance = random.Random(1)
+    for _ in range(200):
+        rows = [
+            [
+                "".join(chance.choices(f'ab"\n#\\é.{separator}', k=chance.randrange(4)))
+                for _ in range(width)
+            ]
+            for width in chance.choices([1, 2, 3], k=3)
+        ]
+        csv.writer(saved := io.StringIO(), delimiter=separator, lineterminator="\n").writerows(rows)
+        blocks = enumerate(saved.getvalue().splitlines(keepends=True), 1)
+        found = [
+            row for block in blocks for row in Dialect(separator).records(*block, blocks, None)
+        ]
+        lines = accumulate((1 + "".join(row).count("\n") for row in rows), initial=1)
+        assert found == list(zip(lines, rows, strict=False))
 
 
 def test_a_label_called_sum_at_the_end_of_a_block_is_no_total(saved, monkeypatch):

@@ -11,6 +11,7 @@ import numpy as np
 from wekarank.data.attribute import Attribute, unused_name
 from wekarank.data.matrices import sparse_entries, with_column
 from wekarank.data.numerals import SCIPY_MISSING, are_whole, label_text, numbers_as_labels
+from wekarank.data.typing.request import Request
 from wekarank.support.arrays import Floats, Matrix
 from wekarank.support.errors import InputError, shown, warn
 from wekarank.support.frames import as_pandas, is_frame
@@ -60,13 +61,13 @@ def _features(features: Any) -> tuple[Matrix, tuple[Attribute, ...]]:
         if table.dtype.kind in "biuf":
             return table, tuple(map(Attribute, names))
 
-        import pandas as pd
-
-        features = pd.DataFrame(table, columns=names)
+    import pandas as pd
 
     from wekarank.data.frames import from_frame
 
-    return from_frame(features)[:2]
+    if is_frame(features):
+        return from_frame(features, Request(range(features.shape[1])))
+    return from_frame(pd.DataFrame(table, columns=names))
 
 
 def _array(values: Any) -> Any:

@@ -56,11 +56,12 @@ class BareNumbers(Shortcut):
     def parse(self, cells: Any) -> Floats | None:
         """pandas' splitter gives doubles where it can."""
         are_doubles = isinstance(cells, np.ndarray) and cells.dtype.kind == "f"
-        values = cells if are_doubles else self._from_text(np.asarray(cells, object).tolist())
+        values = cells if are_doubles else self._from_text(cells)
         self.has_marks = self.has_marks or (values is not None and not are_whole(values))
         return values
 
-    def _from_text(self, cells: list[str]) -> Floats | None:
+    def _from_text(self, cells: Any) -> Floats | None:
+        cells = cells if isinstance(cells, list | tuple) else np.asarray(cells, object).tolist()
         joined = "\0" + "\0".join(cells)
         # Python takes 1_0 for a number, and a code such as 007 may need to stay as it is.
         refused = {"point": ",_", "comma": "._", None: ".,_"}[self.decimal]

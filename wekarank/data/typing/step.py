@@ -138,7 +138,7 @@ def _true_numbers(cells: Sequence[Any]) -> Floats | None:
         cell == "" or (type(cell) in limits and abs(cell) < limits[type(cell)]) for cell in cells
     ):
         return None
-    return np.array([np.nan if cell == "" else cell for cell in (*cells, "")], dtype=np.float64)
+    return np.array([np.nan if cell == "" else cell for cell in (*cells, "")], np.float64) + 0.0
 
 
 def _spelt(found: Attribute, values: Floats) -> Raw:

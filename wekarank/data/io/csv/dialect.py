@@ -21,8 +21,8 @@ _RARE_SEPARATORS = ":~^¦\x1f\x01"
 _EXCEL_HINT = re.compile(r'"?sep=([^"\n])"?\n', re.IGNORECASE)
 _DOUBLE_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
-#: Ends a line. Unicode sets this code point aside for a program's own use.
-_END = "\ufdd3"
+#: Marks the end of a line, with control codes that no text has.
+_END = "\x02\x15\x03"
 
 
 @dataclass(frozen=True)
@@ -63,33 +63,36 @@ class Dialect:
         self, text: str, line: int, path: str | None, *, check: bool = True
     ) -> tuple[list[Record], str, int]:
         """The whole rows, of any length. Then the text of a last one that is open, and its line."""
-        text = text.removesuffix("\n")
+        text, quote = text.removesuffix("\n"), self.quote
         plain, mark = self._prepared(text)
-        if not (self.quote and self.quote in plain):
+        if not (quote and quote in plain):
             # Without quotes there is nothing to parse, and so no need to wait for pandas.
             if plain.startswith(" ") or f"{mark} " in plain or "\n " in plain:
                 plain = re.sub(rf"(?<![^{re.escape(mark)}\n]) +", "", plain)
             rows = enumerate(plain.split("\n"), line)
             return [Record(number, row.split(mark)) for number, row in rows], "", line
-        # pandas pads short rows and counts no lines, so it gets one cell a line, and each line's
+        # pandas pads short rows and counts no lines, so it gets each cell as a row, and each line's
         # end as a cell. The last quote closes one that is open, and is otherwise text.
-        lines = f"{plain}\n.{self.quote}".replace("\n", f"{mark}{_END}{mark}").replace(mark, "\n")
-        options = {"sep": "\r", "lineterminator": "\n", "skip_blank_lines": False, "names": [0]}
-        cells = self.parse(lines.encode(), dtype=object, skipinitialspace=True, **options)[0]
+        end = f"{mark}{_END}{mark}"
+        content = f"{plain}\n.{quote}".replace("\n", end).encode()
+        options = {"sep": "\r", "lineterminator": mark, "skip_blank_lines": False, "names": [0]}
+        cells = self.parse(content, dtype=object, skipinitialspace=True, **options)[0]
         *rows_of_cells, last = ("\0" + "\0".join(cells.tolist())).split(f"\0{_END}")
-        records, first_line, as_saved = [], line, plain.split("\n")
+        records, first_line, checked = [], line, 0
         for row in rows_of_cells:
-            row = row[1:].replace(f"\n{_END}\n", _END).replace("\n", mark).replace(_END, "\n")
-            start, n_lines = line - first_line, 1 + row.count("\n")
-            if (
-                check
-                and n_lines > 1
-                and not self._are_closed(row, as_saved[start : start + n_lines])
-            ):
-                raise self._open_quote(path, line)
-            records.append(Record(line, self._unescaped(row).split("\0")))
-            line += n_lines
-        rest = "" if last == f"\0.{self.quote}" else text.split("\n", line - first_line)[-1] + "\n"
+            records.append(Record(line, row[1:].split("\0")))
+            for at, cell in enumerate(records[-1].cells if end in row else ()):
+                records[-1].cells[at] = cell = cell.replace(end, "\n")
+                # A quote left open swallows rows up to the next one, and text then follows that.
+                if n_breaks := cell.count("\n"):
+                    saved = quote + cell.replace(quote, 2 * quote) + quote
+                    if check and (checked := plain.find(saved, checked)) < 0:
+                        raise self._open_quote(path, records[-1].line)
+                    line += n_breaks
+            line += 1
+        rest = "" if last == f"\0.{quote}" else text.split("\n", line - first_line)[-1] + "\n"
+        if quote == "'" and "\\" in plain:
+            records = [Record(number, list(map(_unescaped, cells))) for number, cells in records]
         return records, rest, line
 
     def _prepared(self, text: str) -> tuple[str, str]:
@@ -101,26 +104,16 @@ class Dialect:
             if text.startswith('"'):
                 names, end, rows = text.partition("\n")
                 text = _DOUBLE_QUOTED.sub(_in_single_quotes, names) + end + rows
-        if self.separator not in (" ", LINED_UP):
+        # pandas takes only a single byte.
+        if self.separator not in (" ", LINED_UP) and self.separator.isascii():
             return text, self.separator
-        gap = r"[ \t]+" if self.separator == " " else r"[ \t]{2,}|\t"
         text = "\n".join(map(str.strip, text.split("\n")))
-        if self.quote not in text:
-            return re.sub(gap, "\t", text), "\t"
-        quoted = rf"(?<!\S)({self.quote}(?:[^{self.quote}]|{self.quote * 2})*+{self.quote})"
-        return re.sub(f"{quoted}|{gap}", lambda found: found[1] or "\t", text), "\t"
-
-    def _unescaped(self, row: str) -> str:
-        """Weka spells a line break or a tab as Java does."""
-        if self.quote != "'" or "\\" not in row:
-            return row
-        return re.sub(r"\\([^\0])", lambda pair: _CONTROLS.get(pair[1], pair[1]), row)
-
-    def _are_closed(self, row: str, lines: list[str]) -> bool:
-        """A quote left open swallows rows up to the next one, and text then follows that."""
-        quote, text = self.quote, "\n".join(lines)
-        cells = (cell for cell in row.split("\0") if "\n" in cell)
-        return all(quote + cell.replace(quote, 2 * quote) + quote in text for cell in cells)
+        if self.separator == " " and self.quote not in text:
+            return re.sub("  +", " ", text.replace("\t", " ")).replace(" ", "\x1f"), "\x1f"
+        gap = {" ": r"[ \t]+", LINED_UP: r"[ \t]{2,}|\t"}.get(self.separator, self.separator)
+        quote = self.quote
+        quoted = rf"(?<![^\s{self.separator}])({quote}(?:[^{quote}]|{quote * 2})*+{quote})"
+        return re.sub(f"{quoted}|{gap}", lambda found: found[1] or "\x1f", text), "\x1f"
 
     def _open_quote(self, path: str | None, line: int) -> InputError:
         return InputError(
@@ -129,6 +122,11 @@ class Dialect:
             path,
             line,
         )
+
+
+def _unescaped(cell: str) -> str:
+    """Weka spells a line break or a tab as Java does."""
+    return re.sub(r"\\(.)", lambda pair: _CONTROLS.get(pair[1], pair[1]), cell)
 
 
 def _in_single_quotes(cell: re.Match[str]) -> str:

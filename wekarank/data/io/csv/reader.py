@@ -45,11 +45,15 @@ class CsvTable(Grid):
             note(f"{text.name}: read with the {name} as separator ({setting('separator')}).")
         if not dialect.quote:
             note(f"{text.name}: kept the quotes as text, since they do not enclose whole cells.")
-        blocks = self._from(hints.csv.header_line or (2 if hinted else 1)).blocks(
-            _SAMPLE_CHARACTERS
+        # Columns are quicker, but worth importing pandas for only in a large file. Quotes need it.
+        has_quotes = bool(dialect.quote) and dialect.quote in head
+        self._by_columns = text.size >= (
+            _SAMPLE_CHARACTERS if has_quotes else limits.LARGE_FILE_BYTES
         )
-        runs = (dialect.records(*numbered, blocks, text.name) for numbered in blocks)
         self._gaps_seen: dict[str, None] = {}
+        first_line = hints.csv.header_line or (2 if hinted else 1)
+        blocks = self._from(first_line).blocks(_SAMPLE_CHARACTERS)
+        runs = (dialect.records(*numbered, blocks, text.name) for numbered in blocks)
         super().__init__(chain.from_iterable(runs), text.name, source.stem, hints)
 
     def _from(self, line: int) -> TextSource:
@@ -61,11 +65,11 @@ class CsvTable(Grid):
     def _parts(self, shortcuts: Mapping[int, Shortcut]) -> Iterator[Run | list[Record]]:
         dialect, blocks = self._dialect, self._from(self._first_line).blocks()
         splitter = Splitter(dialect, len(self._titles), self._header)
+        # Where cells have several lines, no block could be split into columns.
+        has_paragraphs = self.sample.lines[-1] - self._first_line > 2 * len(self.sample.lines)
         for first, text in blocks:
             numbers = {at: each for at, each in shortcuts.items() if isinstance(each, BareNumbers)}
-            is_quick = self._text.size >= limits.LARGE_FILE_BYTES and not self._may_end_in_footer(
-                text
-            )
+            is_quick = self._by_columns and not (has_paragraphs or self._may_end_in_footer(text))
             if is_quick and (run := splitter.split(first, text, numbers, self._gaps_seen)):
                 yield run
             else:
@@ -79,27 +83,22 @@ class CsvTable(Grid):
         request, facts, sample = typing.request, typing.facts, self.sample.columns
         # pandas passes over these unseen, so it gets only those that the note already has.
         self._gaps_seen = facts.gaps_seen
-        remembered = {each.decimal for each in request.expected.values()}
-        has_commas = any("," in "".join(cells) for cells in sample)
         decimal: str | None = "point"
-        if self.separator == ";" or has_commas or "comma" in remembered:
-            gaps = typing.gaps(-1)
-            known = (gaps.known(map(str.strip, set(sample[place]))) for place in self.places)
+        had_comma = any(each.decimal == "comma" for each in request.expected.values())
+        if self.separator == ";" or had_comma or any("," in "".join(cells) for cells in sample):
+            known = (typing.gaps(-1).known(map(str.strip, sample[at])) for at in self.places)
             decimal = facts.proven = proven_decimal(known)
-            if not (decimal or self.separator == ";" or "comma" in remembered):
-                decimal = "point"
         shortcuts: dict[int, Shortcut] = {}
         for position in set(request.positions) - set(request.as_text):
             place, wanted = self.places[position], request.wanted(position)
-            kind = (
-                wanted.kind if wanted else "class" if position == request.class_position else None
-            )
+            if position == request.class_position and not wanted:
+                continue
+            kind = wanted.kind if wanted else None
             column = self.names[position], typing.gaps(position), facts
             numbers, dates = BareNumbers(*column), PlainDates(*column)
-            is_large = self._text.size >= limits.LARGE_FILE_BYTES
             if kind in (None, "numeric") and numbers.suits(sample[place], facts.decimal or decimal):
                 shortcuts[place] = numbers
-            elif kind in (None, "date") and is_large and dates.suits(sample[place], wanted):
+            elif kind in (None, "date") and self._by_columns and dates.suits(sample[place], wanted):
                 shortcuts[place] = dates
         return shortcuts
 

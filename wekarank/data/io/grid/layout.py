@@ -243,12 +243,14 @@ class _Body:
         if len(self._rows) < 3:
             return []
         first, below = self._rows[0], min(3, len(self._rows) // 2)
-        places = [at for at in self._known(first) if self._holds_numbers(at, below)]
-        if any(is_number(first[at]) or first[at] in self._column(at, below) for at in places):
-            return []
+        places = set()
+        for at in filter(lambda at: self._holds_numbers(at, below), self._known(first)):
+            if is_number(first[at]) or first[at] in self._column(at, below):
+                return []
+            places.add(at)
         labels = (at for at, cell in enumerate(first) if at not in places)
         is_data = len(first) < 2 or any(first[at] in self._column(at, below) for at in labels)
-        return [] if is_data else [first[at] for at in places]
+        return [] if is_data else [first[at] for at in sorted(places)]
 
     def opens_with_units(self) -> bool:
         """Only if the first row holds nothing that a row of data could: no label, and no number."""
