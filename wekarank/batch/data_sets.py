@@ -11,10 +11,10 @@ from typing import Any, TypeAlias
 from wekarank.data.bundled import bundled_folder, locate
 from wekarank.data.columns import ColumnFinder
 from wekarank.data.dataset import Dataset
-from wekarank.data.io.formats import format_by_name, is_packed, known_suffixes, table_name
+from wekarank.data.io.formats import format_by_name, known_suffixes
 from wekarank.data.io.reading import read, read_joined
-from wekarank.data.io.settings import CsvSettings
-from wekarank.data.io.text_source import check_encoding
+from wekarank.data.io.settings import Hints
+from wekarank.data.io.text_source import check_encoding, is_packed, table_name
 from wekarank.data.typing.request import declared_types
 from wekarank.support.errors import InputError, argument, did_you_mean
 from wekarank.support.files import PathLike
@@ -170,8 +170,8 @@ def check_read_options(options: object) -> None:
         raise InputError(f"read_options must be a table of settings, not {options!r}.")
     check_keys(options, list(inspect.signature(read).parameters)[1:], "reading option")
     # A slip in these would otherwise be recorded as a failure of every file.
-    csv_keys = inspect.signature(CsvSettings.checked).parameters
-    CsvSettings.checked(**{key: value for key, value in options.items() if key in csv_keys})
+    hint_keys = inspect.signature(Hints.checked).parameters
+    Hints.checked(**{key: value for key, value in options.items() if key in hint_keys})
     check_encoding(options.get("encoding"))
     if (types := options.get("types")) is not None:
         _check_types(types)

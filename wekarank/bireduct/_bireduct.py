@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekarank.data.cutting import cut_to
 from wekarank.data.dataset import NO_CLASS, Dataset, from_state, to_state
+from wekarank.data.io.reading import cut_to
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
 from wekarank.support.arrays import Ints

@@ -10,14 +10,15 @@ from wekarank.bridge.learner_lines import with_filters
 from wekarank.bridge.serialization import line_of
 from wekarank.cascade.weka_options import Weka
 from wekarank.data.dataset import Dataset
-from wekarank.data.io.opening import hints_of, open_table
+from wekarank.data.io.opening import open_table
+from wekarank.data.io.settings import Hints
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.errors import InputError, argument
 
 #: A pick that a model declined to make, or a list position that was not worked out.
 NO_PICK = -1
 
-_NOT_OF_FORMAT = ("class_attribute", "ignore", "types", "encoding")
+_NOT_OF_FORMAT = ("class_attribute", "ignore")
 
 
 class Model(Protocol):
@@ -95,7 +96,7 @@ def check_ignoring(
         names: Sequence[str] = ()
         if path.is_file():  # A pipe cannot be opened again.
             formats = {key: options[key] for key in options.keys() - _NOT_OF_FORMAT}
-            with open_table(path, options.get("encoding"), hints_of(**formats)) as (table, _):
+            with open_table(path, Hints.checked(**formats)) as (table, _):
                 names = table.names
         chosen.check_columns(data, names, argument("ignore"))
 

@@ -116,7 +116,7 @@ def command(
         tested = None
     else:
         data = reader.read(path, **options)
-        tested, carried = reader.read_matching_with_ids(test_path, data, ids, new_classes=True)
+        ((tested, carried),) = reader.read_matching_in_pieces(test_path, data, ids, in_one=True)
     check_ignoring(learner, settings["filters"], data, path, reader.settings)
     settings["rankings"] = rankings is not None
     with progress_bar("Evaluating"):

@@ -8,7 +8,8 @@ import click
 from wekarank.cli.options.common import print_json
 from wekarank.cli.options.data import main_files
 from wekarank.data.dataset import Dataset
-from wekarank.data.io.formats import companion_files, format_by_name, is_packed
+from wekarank.data.io.formats import companion_files, format_by_name
+from wekarank.data.io.text_source import is_packed
 from wekarank.data.io.writing import output_format
 from wekarank.render.document import Report
 from wekarank.render.plots import check_plot_path, save_plot

@@ -160,7 +160,7 @@ def _answer_file(
 
 def _pieces(question: Question, reader: Reader, path: Path) -> Iterator[RankedRows]:
     model, columns, first_row = question.model, question.text_columns, 1
-    pieces = reader.read_matching_in_pieces(path, model.data, columns, new_classes=True)
+    pieces = reader.read_matching_in_pieces(path, model.data, columns)
     # Copies that remember earlier rows are costly, and a file of one piece needs none.
     ahead = deque(itertools.islice(pieces, 2 * model.models.keeps_state))
     sweeper = Sweeper()

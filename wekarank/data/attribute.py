@@ -133,9 +133,10 @@ def decoded(codes: Floats, attribute: Attribute) -> Any:
     return table[np.nan_to_num(codes, nan=-1).astype(np.intp)]
 
 
-def distinct_texts(known: Floats, attribute: Attribute) -> tuple[list[str], Ints]:
-    """The different values as text, in the order of their codes, and each value's place there."""
-    distinct, places = np.unique(known, return_inverse=True)
+def distinct_texts(values: Floats, attribute: Attribute) -> tuple[list[str], Ints]:
+    """The different values as text, in rising order, and each row's place there, or -1 for none."""
+    is_known, places = ~np.isnan(values), np.full(len(values), -1)
+    distinct, places[is_known] = np.unique(values[is_known], return_inverse=True)
     if attribute.has_labels:
         return [attribute.labels[int(code)] for code in distinct.tolist()], places
     spell = date_pattern(attribute.date_format).format if attribute.kind == "date" else label_text

@@ -126,10 +126,8 @@ class Roles:
         if len(classes := classes[classes >= 0]) < _ENOUGH_ROWS:
             return False
         # The mean and the variance of the runs test, for any number of classes.
-        n, (squares, cubes) = (
-            len(classes),
-            ((data.class_counts**power).sum() for power in (2.0, 3.0)),
-        )
+        n = len(classes)
+        squares, cubes = (data.class_counts**2.0).sum(), (data.class_counts**3.0).sum()
         by_chance = n - squares / n
         variance = (squares * (squares + n * (n + 1)) - 2 * n * cubes - n**3) / (n**2 * (n - 1))
         fewer = by_chance - np.count_nonzero(np.diff(classes))

@@ -417,10 +417,8 @@ class Dataset:
         frame, is_default = as_pandas(frame), isinstance(class_attribute, Unchosen)
         finder = ColumnFinder(names := column_names(frame), None)
         wanted = len(names) if is_default else class_attribute
-        target, stated = (
-            None if wanted is None else finder.one(wanted),
-            declared_types(types, finder),
-        )
+        target = None if wanted is None else finder.one(wanted)
+        stated = declared_types(types, finder)
         typed = from_frame(frame, Request(range(len(names)), stated, class_position=target))
         data = Dataset(*typed, target, _row_weights(weights), relation)
         note_lookalikes(data.attributes, None)

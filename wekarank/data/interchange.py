@@ -102,8 +102,9 @@ def _class_column(y: Any, taken: set[str]) -> tuple[Attribute, Floats]:
             labels, codes = numbers_as_labels(numbers)
             return Attribute.nominal(name, labels), codes
     texts = [None if cell is None else label_text(cell) for cell in cells]
-    target = Attribute.nominal(name, sorted({text for text in texts if text is not None}))
-    return target, _codes(texts, target)
+    labels = tuple(sorted({text for text in texts if text is not None}))
+    code_of = {None: np.nan} | {label: float(code) for code, label in enumerate(labels)}
+    return Attribute.nominal(name, labels), np.array([code_of[text] for text in texts])
 
 
 def _is_number(cell: Any) -> bool:
@@ -114,16 +115,6 @@ def _is_missing(cell: Any) -> bool:
     if isinstance(cell, bytes):
         return cell == SCIPY_MISSING
     return cell is None or (isinstance(cell, float | np.floating) and math.isnan(cell))
-
-
-def _codes(texts: Sequence[str | None], attribute: Attribute) -> Floats:
-    codes = {label: code for code, label in enumerate(attribute.labels)}
-    try:
-        return np.array([np.nan if text is None else codes[text] for text in texts], dtype=float)
-    except KeyError as error:
-        raise InputError(
-            f"{shown(error.args[0])} is not a declared label of {shown(attribute.name)}."
-        ) from None
 
 
 def from_liac(content: Mapping[str, Any]) -> tuple[Matrix, tuple[Attribute, ...]]:
@@ -146,10 +137,10 @@ class _LiacColumn:
     def __init__(self, name: str, declared: str | Sequence[Any]) -> None:
         if not isinstance(declared, str):
             self.attribute = Attribute.nominal(name, map(label_text, declared))
-        elif declared.upper() in ("NUMERIC", "REAL", "INTEGER", "STRING"):
-            self.attribute = Attribute(
-                name, "string" if declared.upper() == "STRING" else "numeric"
-            )
+        elif declared.upper() == "STRING":
+            self.attribute = Attribute(name, "string")
+        elif declared.upper() in ("NUMERIC", "REAL", "INTEGER"):
+            self.attribute = Attribute(name)
         else:
             raise InputError(f"{shown(name)} has the type {declared!r}, which liac-arff has not.")
         self._codes = {label: code for code, label in enumerate(self.attribute.labels)}
@@ -222,8 +213,7 @@ def to_liac(values: Matrix, attributes: Sequence[Attribute], relation: str) -> d
     if isinstance(values, np.ndarray):
         rows = [[cell(at, value) for at, value in enumerate(row)] for row in values.tolist()]
     else:
-        strings = (at for at, attribute in enumerate(attributes) if attribute.kind == "string")
-        entries = sparse_entries(values, always=strings)
+        entries = sparse_entries(values, attributes)
         rows = [{at: cell(at, value) for at, value in row} for row in entries]
     header = [(attribute.name, declared(attribute)) for attribute in attributes]
     return {"description": "", "relation": relation, "attributes": header, "data": rows}

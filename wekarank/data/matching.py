@@ -73,15 +73,22 @@ def match(data: Dataset, header: Dataset, *, new_classes: bool = False) -> Datas
 class Matcher:
     """`match` for a table that comes in pieces. What is doubtful adds up until `report`.
 
-    The user has stated the types of those ``vouched``, whose values are then taken on trust.
+    The user has stated the types of those ``vouched``, whose values are then taken on trust. One
+    that ``joins`` adds every label and string to the header's, used or not, and doubts none.
     """
 
     def __init__(
-        self, header: Dataset, *, new_classes: bool = False, vouched: Collection[str] = ()
+        self,
+        header: Dataset,
+        *,
+        new_classes: bool = False,
+        joins: bool = False,
+        vouched: Collection[str] = (),
     ) -> None:
         self._header, self._attributes, self._vouched = header, list(header.attributes), vouched
+        self._joins, classes = joins, [header.class_index] if new_classes else []
         #: The attributes that take on new labels.
-        self._open: Collection[int | None] = [header.class_index] if new_classes else []
+        self._open: Collection[int | None] = range(header.n_attributes) if joins else classes
         self._untold: dict[int, Counter[str]] = defaultdict(Counter)
         self._n_unknown, self._n_missing = Counter[int](), Counter[int]()
         self._notes: dict[str, None] = {}
@@ -123,29 +130,25 @@ class Matcher:
         return self._relabelled(index, found, values) if wanted.has_labels else (wanted, values)
 
     def _relabelled(self, index: int, found: Attribute, values: Floats) -> Typed:
-        wanted, is_known = self._attributes[index], ~np.isnan(values)
-        texts, places = distinct_texts(values[is_known], found)
+        wanted = self._attributes[index]
+        texts, places = distinct_texts(values, found)
         if index in self._open:
-            wanted = self._attributes[index] = _widened(wanted, self._new_labels(found, texts))
+            offered = found.labels if self._joins else texts
+            wanted = self._attributes[index] = _widened(wanted, offered)
         codes = label_codes(texts, wanted.labels)
         n_trained = len(self._header.attributes[index].labels)
         # Classes that follow the training data's own have been declared, or matched before.
         is_declared = index in self._open and found.labels[:n_trained] == wanted.labels[:n_trained]
-        self._n_missing[index] += len(values) - len(places)
-        for text, code, count in zip(texts, codes, np.bincount(places).tolist(), strict=True):
+        n_missing, *counts = np.bincount(places + 1, minlength=1).tolist()
+        self._n_missing[index] += n_missing
+        for text, code, count in zip(texts, codes, counts, strict=True):
             if not code < n_trained:
                 self._untold[index][text[:60]] += count
                 self._n_unknown[index] += 0 if is_declared else count
             elif (label := wanted.labels[int(code)]) != text and _differ_in_case(text, label):
-                self._notes[
-                    f"in {shown(wanted.name)}, {shown(text)} is taken for {shown(label)}."
-                ] = None
-        recoded = np.full(len(values), np.nan)
-        recoded[is_known] = np.array(codes)[places]
-        return wanted, recoded
-
-    def _new_labels(self, found: Attribute, used: Sequence[str]) -> Sequence[str]:
-        return used
+                taken = f"in {shown(wanted.name)}, {shown(text)} is taken for {shown(label)}."
+                self._notes[taken] = None
+        return wanted, np.array([*codes, np.nan])[places]
 
     @cached_property
     def _empty(self) -> set[int]:
@@ -153,7 +156,8 @@ class Matcher:
 
     def report(self, *, is_scored: bool = True) -> None:
         """Tell of the rows since the last report. Unless they are scored, any class will do."""
-        place, notes, untold = place_of(self._source), self._notes, self._untold
+        place, notes = place_of(self._source), self._notes
+        untold = {} if self._joins else self._untold
         self._notes, self._untold = {}, defaultdict(Counter)
         for index, unknown in untold.items():
             if index != self._header.class_index or (is_scored and self._open):
@@ -162,10 +166,8 @@ class Matcher:
             note(place + text)
         for index, unknown in untold.items():
             trained, rows = self._header.attributes[index], counted(unknown.total(), "row")
-            labels, hint = (
-                some_of(list(unknown)),
-                did_you_mean(next(iter(unknown)), trained.labels[:1000]),
-            )
+            labels = some_of(list(unknown))
+            hint = did_you_mean(next(iter(unknown)), trained.labels[:1000])
             if index in self._open:
                 warn(
                     f"{place}no list can hold the class of {rows}, since the training data does "
@@ -198,21 +200,6 @@ class Matcher:
             )
 
 
-class _Joiner(Matcher):
-    """Keeps every label and string, used or not."""
-
-    def __init__(self, header: Dataset, vouched: Collection[str]) -> None:
-        super().__init__(header, vouched=vouched)
-        self._open = range(header.n_attributes)
-
-    def _new_labels(self, found: Attribute, used: Sequence[str]) -> Sequence[str]:
-        return found.labels
-
-    def report(self, *, is_scored: bool = True) -> None:
-        self._untold.clear()
-        super().report()
-
-
 def without_new_classes(matched: Dataset, header: Dataset) -> Dataset:
     """Rows from ``match(..., new_classes=True)``, with those classes missing."""
     at = header.class_index
@@ -239,17 +226,14 @@ def join(tables: Sequence[Dataset], vouched: Collection[str] = ()) -> Dataset:
     for data in tables[1:]:
         positions = find_attributes(data.names, joined.with_class_index(None), data.source)
         note_extra_columns(data.names, positions, data.source)
-        data, empty = data.select(position or 0 for position in positions), empty_attributes(joined)
-        own, so_far = [], []
-        for index, (found, wanted) in enumerate(
-            zip(data.attributes, joined.attributes, strict=True)
-        ):
-            own.append(found if found.name == wanted.name else replace(found, name=wanted.name))
-            wanted = own[-1] if index in empty else wanted
+        data = renamed(data.select(position or 0 for position in positions), joined.names)
+        so_far, empty = list(joined.attributes), empty_attributes(joined)
+        for index, found in enumerate(data.attributes):
+            wanted = found if index in empty else so_far[index]
             codes = tuple(sorted({*wanted.missing, *found.missing}))
-            so_far.append(wanted if codes == wanted.missing else replace(wanted, missing=codes))
-        joiner = _Joiner(joined._derived(attributes=so_far), vouched)
-        more = joiner.match(data._derived(attributes=own))
+            so_far[index] = wanted if codes == wanted.missing else replace(wanted, missing=codes)
+        joiner = Matcher(joined._derived(attributes=so_far), joins=True, vouched=vouched)
+        more = joiner.match(data)
         joiner.report()
         values = more.values if joined.is_sparse else more.dense()
         joined = replace(
@@ -259,6 +243,15 @@ def join(tables: Sequence[Dataset], vouched: Collection[str] = ()) -> Dataset:
             weights=np.concatenate([joined.weights, data.weights]),
         )
     return joined
+
+
+def renamed(data: Dataset, names: Sequence[str]) -> Dataset:
+    """``data`` under the names of the attributes that its columns have been found to be."""
+    if tuple(names) == data.names:
+        return data
+    pairs = zip(data.attributes, names, strict=True)
+    attributes = [each if each.name == name else replace(each, name=name) for each, name in pairs]
+    return data._derived(attributes=attributes)
 
 
 def empty_attributes(header: Dataset) -> set[int]:

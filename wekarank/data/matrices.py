@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from wekarank.data.attribute import Attribute
 from wekarank.support.arrays import Floats, Matrix
 
 
@@ -84,9 +85,11 @@ def stack(parts: Iterable[Matrix], width: int, n_parts: int) -> Matrix:
     return matrix
 
 
-def sparse_entries(values: Matrix, always: Iterable[int]) -> Iterator[list[tuple[int, float]]]:
-    """Each CSR row's columns and values. The columns ``always`` are listed even where 0."""
-    zeros = dict.fromkeys(always, 0.0)
+def sparse_entries(
+    values: Matrix, attributes: Sequence[Attribute]
+) -> Iterator[list[tuple[int, float]]]:
+    """Each CSR row's columns and values. A string has no zero, so it is never left out."""
+    zeros = {at: 0.0 for at, attribute in enumerate(attributes) if attribute.kind == "string"}
     for start, end in pairwise(values.indptr.tolist()):
         columns, stored = values.indices[start:end].tolist(), values.data[start:end].tolist()
         yield sorted((zeros | dict(zip(columns, stored, strict=True))).items())

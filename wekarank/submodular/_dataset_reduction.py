@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from wekarank.data.attribute import Attribute
-from wekarank.data.cutting import cut_to
 from wekarank.data.dataset import Dataset, from_state, to_state
-from wekarank.data.io.reading import as_dataset, as_matching
+from wekarank.data.io.reading import as_dataset, as_matching, cut_to
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
 from wekarank.submodular._dataset_items import CodedItems, Words

@@ -13,7 +13,7 @@ from wekarank.data.bundled import locate
 
 if TYPE_CHECKING:
     from wekarank.data.dataset import Dataset
-    from wekarank.data.io.reading import WithIds
+    from wekarank.data.io.table import Piece
 
 _MAIN_FILES = "wekarank.main_files"
 
@@ -29,9 +29,9 @@ class Reader:
 
         ``options`` are those of `read_joined`, and the user's own win.
         """
-        return self.read_with_ids(path, (), **options)[0]
+        return self.read_with_ids(path, (), **options).data
 
-    def read_with_ids(self, path: str | Path, ids: Iterable[str], **options: Any) -> "WithIds":
+    def read_with_ids(self, path: str | Path, ids: Iterable[str], **options: Any) -> "Piece":
         """`read`, and the columns ``ids`` by name, as the text that the files have."""
         from wekarank.data.io.reading import read_joined_with_ids
 
@@ -43,23 +43,19 @@ class Reader:
         self, path: str | Path, header: "Dataset", *, new_classes: bool = False
     ) -> "Dataset":
         """A second file, recoded by name to have ``header``'s attributes."""
-        return self.read_matching_with_ids(path, header, (), new_classes=new_classes)[0]
+        from wekarank.data.io.reading import read_matching
 
-    def read_matching_with_ids(
-        self, path: str | Path, header: "Dataset", ids: Iterable[str], *, new_classes: bool = False
-    ) -> "WithIds":
-        """`read_matching`, and the columns ``ids`` by name, as the text that the file has."""
-        from wekarank.data.io.reading import read_matching_with_ids
-
-        return read_matching_with_ids(path, header, ids, new_classes=new_classes, **self.formats)
+        return read_matching(path, header, new_classes=new_classes, **self.formats)
 
     def read_matching_in_pieces(
-        self, path: str | Path, header: "Dataset", ids: Iterable[str], *, new_classes: bool = False
-    ) -> Iterator["WithIds"]:
-        """`read_matching_with_ids`, a run of rows at a time."""
+        self, path: str | Path, header: "Dataset", ids: Iterable[str], *, in_one: bool = False
+    ) -> Iterator["Piece"]:
+        """`read_matching` with its new classes, and the columns ``ids`` as text."""
         from wekarank.data.io.reading import read_matching_in_pieces
 
-        return read_matching_in_pieces(path, header, ids, new_classes=new_classes, **self.formats)
+        return read_matching_in_pieces(
+            path, header, ids, in_one=in_one, new_classes=True, **self.formats
+        )
 
     @property
     def formats(self) -> dict[str, Any]:

@@ -15,14 +15,9 @@ from wekarank.data.io.csv import reader as csv
 from wekarank.data.io.csv import writer as csv_writer
 from wekarank.data.io.settings import Hints
 from wekarank.data.io.table import Table
-from wekarank.data.io.text_source import Source, is_packed, suffix_of, table_name
+from wekarank.data.io.text_source import Source, suffix_of
 from wekarank.support.errors import InputError
 from wekarank.support.files import PathLike
-
-__all__ = [
-    "FORMATS", "READ_BY_DEFAULT", "WRITTEN_BY_DEFAULT", "Format", "companion_files", "data_files",
-    "format_by_name", "format_of", "is_packed", "known_suffixes", "table_name", "writable_formats",
-]  # fmt: skip
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from wekarank.data.io.csv.dialect import guess_dialect, without_hint
 from wekarank.data.io.csv.output import unguarded
 from wekarank.data.io.grid.rows import is_blank
 from wekarank.data.io.records import RecordMatcher
-from wekarank.data.io.settings import CsvSettings
+from wekarank.data.io.settings import Hints
+from wekarank.data.io.table import Piece
 from wekarank.data.matching import Matcher, find_attributes, name_key
 from wekarank.data.numerals import label_text
 from wekarank.data.typing.step import Typing
@@ -34,16 +35,13 @@ class LineReader:
         *,
         optional: Iterable[str] = (),
         new_classes: bool = False,
-        separator: str | None = None,
-        header_line: int | None = None,
         **options: Any,
     ) -> None:
         self._header, self._ids = header, list(ids)
-        self._records = RecordMatcher(header, **options)
+        self._records = RecordMatcher(header, hints := Hints.checked(**options))
         self._typing = Typing(request := self._records.request, None)
         self._matcher = Matcher(header, new_classes=new_classes, vouched=request.vouched)
-        self._separator = CsvSettings.checked(separator).separator
-        self._header_line = header_line
+        self._separator, self._header_line = hints.separator, hints.header_line
         self._names: list[str] | None = None
         self._first: list[str] | None = None
         self.id_names: list[str] | None = None
@@ -51,7 +49,7 @@ class LineReader:
         self._is_json = False
         self._line = 0
 
-    def read(self, line: str) -> tuple[Dataset, dict[str, list[str]]] | None:
+    def read(self, line: str) -> Piece | None:
         """The line's row and its ids; None for a line that holds no row."""
         self._line += 1
         line = line.removeprefix("\ufeff").rstrip("\r\n")
@@ -69,7 +67,7 @@ class LineReader:
             ids = {name: [_id_text(record.get(name))] for name in names}
             row = self._matcher.match(self._records.typed([record], self._typing))
             self._matcher.report(is_scored=False)
-            return row, ids
+            return Piece(row, ids)
         except InputError as error:
             raise InputError(marked_cause(error), line=self._line) from None
 

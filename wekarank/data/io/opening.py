@@ -1,7 +1,7 @@
 """Opening a file of any format as a table, and choosing which of its columns to ask for."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import IO, Any, TypeAlias
@@ -10,82 +10,66 @@ from wekarank.data.bundled import locate
 from wekarank.data.columns import ColumnFinder, class_option
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.formats import FORMATS, format_of
-from wekarank.data.io.settings import CsvSettings, Hints
+from wekarank.data.io.settings import Hints
 from wekarank.data.io.table import Table, WholeTable
 from wekarank.data.io.text_source import open_source
-from wekarank.data.matching import (
-    empty_attributes,
-    find_attributes,
-)
-from wekarank.data.typing.request import Request, restated_types
+from wekarank.data.matching import find_attributes
+from wekarank.data.typing.request import Request
 from wekarank.support.errors import InputError, argument, counted, note, shown
 from wekarank.support.files import PathLike
 from wekarank.support.frames import is_pandas
 
 File: TypeAlias = PathLike | IO[Any]
 Columns: TypeAlias = Iterable[str | int] | str
-Types: TypeAlias = Mapping[str | int, str] | None
 
 
 def is_file(data: object) -> bool:
     return isinstance(data, str | os.PathLike) or (hasattr(data, "read") and not is_pandas(data))
 
 
-def hints_of(sheet: str | int | None = None, **csv: Any) -> Hints:
-    return Hints(CsvSettings.checked(**csv), sheet)
-
-
 @contextmanager
-def open_table(path: File, encoding: str | None, hints: Hints) -> Iterator[tuple[Table, str]]:
+def open_table(path: File, hints: Hints) -> Iterator[tuple[Table, str]]:
     if not is_file(path):
         raise InputError(
             f"path must be a file or a bundled set's name, not {type(path).__name__}. "
             "Dataset.from_frame and Dataset.from_arrays take data that is in memory."
         )
     file = locate(path) if isinstance(path, str | os.PathLike) else path
-    with open_source(file, encoding) as source:
+    with open_source(file, hints.encoding) as source:
         name = format_of(source)
         row = FORMATS[name]
-        csv = hints.csv
-        layout = {"separator": csv.separator, "header_line": csv.header_line, "sheet": hints.sheet}
-        if idle := [
-            key for key, value in layout.items() if value is not None and key not in row.takes
-        ]:
-            note(f"{source.name}: {argument(idle[0])} has no effect on {name.upper()}.")
+        for key in ("separator", "header_line", "sheet"):
+            if getattr(hints, key) is not None and key not in row.takes:
+                note(f"{source.name}: {argument(key)} has no effect on {name.upper()}.")
+                break
         table = row.read(source, hints)
         yield WholeTable(table, source.name) if isinstance(table, Dataset) else table, source.name
 
 
 @contextmanager
 def open_matching(
-    path: File, header: Dataset, ids: Columns, types: Types, encoding: str | None, hints: Hints
+    path: File, header: Dataset, ids: Columns, hints: Hints
 ) -> Iterator[tuple[Table, Request]]:
+    """The table, and the request for those of its columns that ``header`` needs."""
     # Spare columns do no harm in a second file, and the index may be wanted as an id.
     features = [header.names[index] for index in header.feature_indices]
-    hints = replace(hints, csv=replace(hints.csv, keep_index=True), names=features)
-    with open_table(path, encoding, hints) as (table, source):
-        yield table, hints.added_to(_matching_request(table, header, ids, types, source))
+    with open_table(path, replace(hints, keep_index=True, names=features)) as (table, source):
+        as_text = ColumnFinder(table.names, source).many(ids)
+        request = hints.matching(header, table.names, _find_columns(table, header, source))
+        yield table, replace(request, as_text=as_text)
 
 
-def _matching_request(
-    table: Table, header: Dataset, ids: Columns, types: Types, source: str | None
-) -> Request:
-    """The table's columns that ``header`` needs."""
-    finder = ColumnFinder(table.names, source)
-    as_text = finder.many(ids)
-    found = _find_columns(table, header, source)
-    expected = {at: header.attributes[index] for index, at in enumerate(found) if at is not None}
-    unknown = {at for index in empty_attributes(header) if (at := found[index]) is not None}
-    stated = restated_types(types, expected, table.names)
-    return Request(list(expected), stated, expected, None, as_text, unknown, is_fixed=True)
-
-
-def under_expected_names(data: Dataset, request: Request) -> Dataset:
-    names = tuple(request.expected[position].name for position in request.positions)
-    if names == data.names:
-        return data
-    pairs = zip(data.attributes, names, strict=True)
-    return replace(data, attributes=tuple(replace(found, name=name) for found, name in pairs))
+def kept_positions(
+    ignore: Columns, class_attribute: str | int | None, table: Table, source: str
+) -> list[int]:
+    """A column that the file itself leaves out stays if the user makes it the class."""
+    ignored = set(ColumnFinder(table.names, source).many(ignore))
+    ignored.update(
+        at for at in table.ignored if class_attribute not in (table.names[at], at + 1, str(at + 1))
+    )
+    if not (kept := [at for at in range(len(table.names)) if at not in ignored]):
+        raise InputError("every attribute is ignored. Leave some in.", source)
+    return kept
 
 
 def class_position(

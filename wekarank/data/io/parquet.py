@@ -53,12 +53,12 @@ class ParquetTable(Table):
         source = self._source
         typed = from_frame(self._frame, request, source.name)
         data = Dataset(*typed, relation=source.stem, source=source.name)
-        columns = (self._frame.iloc[:, position] for position in request.as_text)
-        texts = [
-            ["" if gap else label_text(cell) for cell, gap in zip(cells, cells.isna(), strict=True)]
-            for cells in columns
-        ]
-        return Piece(data, texts)
+        return Piece(data, {self.names[at]: self._texts(at) for at in request.as_text})
+
+    def _texts(self, position: int) -> list[str]:
+        cells = self._frame.iloc[:, position]
+        pairs = zip(cells, cells.isna(), strict=True)
+        return ["" if is_gap else label_text(cell) for cell, is_gap in pairs]
 
 
 def write(data: Dataset, stream: IO[bytes]) -> Sequence[str]:
@@ -66,8 +66,6 @@ def write(data: Dataset, stream: IO[bytes]) -> Sequence[str]:
     losses = class_and_weight_losses(data, "Parquet")
     if strings := [attribute.name for attribute in data.attributes if attribute.kind == "string"]:
         losses.append(f"the strings of {some_of(strings)} will read back as labels.")
-    content = (
-        replace(data, values=data.dense()).to_frame().to_parquet(engine="pyarrow", index=False)
-    )
-    stream.write(content)
+    frame = replace(data, values=data.dense()).to_frame()
+    stream.write(frame.to_parquet(engine="pyarrow", index=False))
     return losses

@@ -11,28 +11,26 @@ from wekarank.data.dataset import Dataset
 from wekarank.data.io.opening import (
     Columns,
     File,
-    Types,
     class_position,
-    hints_of,
     is_file,
+    kept_positions,
     open_matching,
     open_table,
-    under_expected_names,
 )
-from wekarank.data.io.settings import CsvSettings, Hints
-from wekarank.data.io.table import Piece
+from wekarank.data.io.settings import Hints
+from wekarank.data.io.table import Piece, Table
 from wekarank.data.matching import (
     Matcher,
+    find_attributes,
     join,
     match,
     note_extra_columns,
+    renamed,
 )
 from wekarank.data.typing.request import Request, declared_types
 from wekarank.support.errors import InputError, note, some_of
 from wekarank.support.frames import as_pandas, is_frame
 
-#: Rows, and the texts of their id columns by name.
-WithIds: TypeAlias = tuple[Dataset, dict[str, list[str]]]
 #: Only learning stops for a feature. Converting stops for a doubtful class; looking never does.
 Purpose: TypeAlias = Literal["learn", "convert", "look"]
 
@@ -97,55 +95,54 @@ def read(
     >>> read("iris", ignore="1-2")
     <Dataset 'iris': 150 rows, 3 attributes, class 'class'>
     """
-    csv = CsvSettings.checked(separator, decimal, header_line, missing, keep_index)
-    return _read(path, Hints(csv, sheet), class_attribute, ignore, types, encoding)[0]
+    hints = Hints.checked(
+        types, encoding, separator, decimal, header_line, missing, keep_index, sheet
+    )
+    return _read(path, hints, class_attribute, ignore)[0]
 
 
 def _read(
     path: File,
     hints: Hints,
-    class_attribute: str | int | None = DEFAULT_CLASS,
+    class_attribute: str | int | None,
     ignore: Columns = (),
-    types: Types = None,
-    encoding: str | None = None,
-    not_ids: Columns = (),
     ids: Columns = (),
+    not_ids: Columns = (),
     purpose: Purpose = "learn",
 ) -> tuple[Dataset, dict[str, list[str]], set[str]]:
     """The rows, their ids, and the names that were left out."""
-    with open_table(path, encoding, hints) as (table, source):
+    with open_table(path, hints) as (table, source):
         finder = ColumnFinder(table.names, source)
-        unused = (
-            at
-            for at in table.ignored
-            if class_attribute not in (table.names[at], at + 1, str(at + 1))
-        )
-        ignored = {*finder.many(ignore), *unused}
-        kept = [position for position in range(len(table.names)) if position not in ignored]
-        if not kept:
-            raise InputError("every attribute is ignored. Leave some in.", source)
+        kept = kept_positions(ignore, class_attribute, table, source)
         target = class_position(class_attribute, table, kept, source)
-        stated, as_text = declared_types(types, finder), finder.many(ids)
-        data, texts = table.read(hints.added_to(Request(kept, stated, {}, target, as_text)))
+        stated, as_text = declared_types(hints.types, finder), finder.many(ids)
+        request = Request(kept, stated, {}, target, as_text)
+        data, texts = table.read(replace(request, decimal=hints.decimal, missing=hints.missing))
     data = data.with_class_index(None if target is None else kept.index(target))
     note_lookalikes(() if table.guesses_types else data.attributes, source)
     if target is not None:
-        names, spared = table.names, list(as_text)
-        for column in not_ids:
-            with suppress(InputError):  # An id may be in the test file alone.
-                spared += finder.many(column)
-        guessed = set(kept) - set(stated) if table.guesses_types else ()
-        roles = Roles(
-            data, *({names[at] for at in some} for some in (guessed, spared, table.unnamed))
-        )
-        targets = [name for name in meka_targets(data.relation, names) if name in data.names]
+        roles = _roles(data, table, request, not_ids)
+        targets = [name for name in meka_targets(data.relation, table.names) if name in data.names]
         if isinstance(class_attribute, Unchosen) and target != table.class_position:
             roles.check_last_as_class(targets, stops=purpose != "look")
-        elif others := [name for name in targets if name != names[target]]:
+        elif others := [name for name in targets if name != table.names[target]]:
             note(f"{source}: MEKA's other targets count as features: {some_of(others)}.")
         roles.check_features(stops=purpose == "learn")
-    by_name = {table.names[at]: column for at, column in zip(as_text, texts, strict=True)}
-    return data, by_name, {table.names[position] for position in ignored}
+    return data, texts, set(table.names) - set(data.names)
+
+
+def _roles(data: Dataset, table: Table, request: Request, not_ids: Columns) -> Roles:
+    names, spared = table.names, list(request.as_text)
+    for column in not_ids:
+        with suppress(InputError):  # An id may be in the test file alone.
+            spared += ColumnFinder(names, None).many(column)
+    guessed = set(request.positions) - set(request.stated) if table.guesses_types else ()
+    return Roles(
+        data,
+        guessed={names[at] for at in guessed},
+        spared={names[at] for at in spared},
+        unnamed={names[at] for at in table.unnamed},
+    )
 
 
 def as_dataset(data: Any, class_attribute: str = DEFAULT_CLASS, not_ids: Columns = ()) -> Dataset:
@@ -153,7 +150,7 @@ def as_dataset(data: Any, class_attribute: str = DEFAULT_CLASS, not_ids: Columns
     if isinstance(data, Dataset):
         return data
     if is_file(data):
-        return _read(data, hints_of(), class_attribute, not_ids=not_ids)[0]
+        return _read(data, Hints(), class_attribute, not_ids=not_ids)[0]
     return Dataset.from_frame(_frame(data), class_attribute=class_attribute)
 
 
@@ -162,6 +159,15 @@ def as_matching(data: Any, header: Dataset, *, new_classes: bool = False) -> Dat
     if is_file(data):
         return read_matching(data, header, new_classes=new_classes)
     return match(without_guesses(data), header, new_classes=new_classes)
+
+
+def cut_to(new: Any, header: Dataset, *, new_classes: bool = False) -> Any:
+    """A frame's own columns of the header's names, or anything else as a matching Dataset."""
+    if not is_frame(new):
+        return as_matching(new, header, new_classes=new_classes)
+    new = as_pandas(new)
+    positions = find_attributes([str(name) for name in new.columns], header, None)
+    return new.iloc[:, [position for position in positions if position is not None]]
 
 
 def without_guesses(data: Any) -> Dataset:
@@ -190,7 +196,7 @@ def read_joined(tables: Sequence[Any], **options: Any) -> Dataset:
     Later files are read with the types of the first table. ``options`` are those of `read`, a
     ``purpose``, and ``not_ids``: columns that have a use of their own, so may look like ids.
     """
-    return read_joined_with_ids(tables, (), **options)[0]
+    return read_joined_with_ids(tables, (), **options).data
 
 
 def read_joined_with_ids(
@@ -199,18 +205,14 @@ def read_joined_with_ids(
     *,
     class_attribute: str | int | None = DEFAULT_CLASS,
     ignore: Columns = (),
-    types: Types = None,
-    encoding: str | None = None,
     not_ids: Columns = (),
     purpose: Purpose = "learn",
     **options: Any,
-) -> WithIds:
+) -> Piece:
     """`read_joined`, and the files' columns ``ids`` as text, whether they are ignored or not."""
-    hints, first = hints_of(**options), tables[0]
+    hints, first = Hints.checked(**options), tables[0]
     if is_file(first):
-        joined, texts, ignored = _read(
-            first, hints, class_attribute, ignore, types, encoding, not_ids, ids, purpose
-        )
+        joined, texts, ignored = _read(first, hints, class_attribute, ignore, ids, not_ids, purpose)
     else:
         joined, texts, ignored = as_dataset(first), {}, set()
     for more in tables[1:]:
@@ -218,14 +220,14 @@ def read_joined_with_ids(
             joined = join([joined, without_guesses(more)])
             continue
         header = joined.with_class_index(None)
-        with open_matching(more, header, list(texts), types, encoding, hints) as (table, request):
+        with open_matching(more, header, list(texts), hints) as (table, request):
             data, more_texts = table.read(replace(request, is_fixed=not is_file(first)))
         known = [at for at, name in enumerate(table.names) if name in ignored]
         note_extra_columns(table.names, [*request.positions, *known], data.source)
-        joined = join([joined, under_expected_names(data, request)], request.vouched)
-        for column, rest in zip(texts.values(), more_texts, strict=True):
+        joined = join([joined, renamed(data, header.names)], request.vouched)
+        for column, rest in zip(texts.values(), more_texts.values(), strict=True):
             column += rest
-    return joined, texts
+    return Piece(joined, texts)
 
 
 def read_matching(path: File, header: Dataset, **options: Any) -> Dataset:
@@ -256,49 +258,34 @@ def read_matching(path: File, header: Dataset, **options: Any) -> Dataset:
         If the file is faulty, lacks an attribute, or has a value of the wrong type or unit, or
         a column of mostly unknown labels.
     """
-    return read_matching_with_ids(path, header, (), **options)[0]
-
-
-def read_matching_with_ids(path: File, header: Dataset, ids: Columns, **options: Any) -> WithIds:
-    """`read_matching`, and the columns ``ids`` by name, each as the text that the file has.
-
-    A CSV file's first column is called ``index`` here if it has no name.
-    """
-    (whole,) = _matched(path, header, ids, in_pieces=False, **options)
-    return whole
+    (whole,) = read_matching_in_pieces(path, header, in_one=True, **options)
+    return whole.data
 
 
 def read_matching_in_pieces(
-    path: File, header: Dataset, ids: Columns = (), **options: Any
-) -> Iterator[WithIds]:
-    """`read_matching_with_ids` in runs of rows, so that ARFF and CSV take little memory.
-
-    Warnings come once, most of them at the end. Where the decimal mark or the order of a date
-    shows only after rows that depend on it, reading stops and asks for the setting.
-    """
-    return _matched(path, header, ids, in_pieces=True, **options)
-
-
-def _matched(
     path: File,
     header: Dataset,
-    ids: Columns,
+    ids: Columns = (),
     *,
-    in_pieces: bool,
+    in_one: bool = False,
     new_classes: bool = False,
-    types: Types = None,
-    encoding: str | None = None,
     **options: Any,
-) -> Iterator[WithIds]:
-    with open_matching(path, header, ids, types, encoding, hints_of(**options)) as (table, request):
+) -> Iterator[Piece]:
+    """`read_matching` in runs of rows, so that ARFF and CSV take little memory, or ``in_one``.
+
+    The columns ``ids`` come as the text that the file has. A CSV file's first column is called
+    ``index`` here if it has no name.
+
+    Warnings come once, most of them at the end. Where the decimal mark or the order of a date
+    shows only after runs that depend on it, reading stops and asks for the setting.
+    """
+    with open_matching(path, header, ids, Hints.checked(**options)) as (table, request):
         matcher = Matcher(header, new_classes=new_classes, vouched=request.vouched)
-        names = [table.names[position] for position in request.as_text]
-        pieces: Iterable[Piece] = table.pieces(request) if in_pieces else [table.read(request)]
+        names = [attribute.name for attribute in request.expected.values()]
         # The last piece waits for the report, so that a small file gives a stop and no rows.
-        held: list[WithIds] = []
-        for data, texts in pieces:
+        held: list[Piece] = []
+        for data, texts in [table.read(request)] if in_one else table.pieces(request):
             yield from held
-            matched = matcher.match(under_expected_names(data, request))
-            held = [(matched, dict(zip(names, texts, strict=True)))]
-    matcher.report(is_scored=not in_pieces)
+            held = [Piece(matcher.match(renamed(data, names)), texts)]
+    matcher.report(is_scored=in_one)
     yield from held

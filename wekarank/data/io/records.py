@@ -10,57 +10,33 @@ from typing import Any
 import numpy as np
 
 from wekarank.data.dataset import Dataset
-from wekarank.data.io.settings import CsvSettings
-from wekarank.data.matching import empty_attributes, find_attributes, match
+from wekarank.data.io.settings import Hints
+from wekarank.data.matching import find_attributes, match
 from wekarank.data.matrices import sealed
 from wekarank.data.numerals import plain_number
 from wekarank.data.typing.column import Raw
 from wekarank.data.typing.gaps import Gaps
-from wekarank.data.typing.request import Request, restated_types
 from wekarank.data.typing.step import Typing
 from wekarank.support.errors import InputError, shown
 
 
 class RecordMatcher:
-    """Turns dicts into rows of ``header``. ``options`` are those of `wekarank.read`.
+    """Turns dicts into rows of ``header``.
 
     A column of plain numbers or known labels needs no typing step, and takes microseconds.
     """
 
-    def __init__(
-        self,
-        header: Dataset,
-        *,
-        types: Mapping[str | int, str] | None = None,
-        decimal: str | None = None,
-        missing: Iterable[str] | str | None = None,
-        **_for_files: Any,
-    ) -> None:
-        settings, expected = (
-            CsvSettings.checked(None, decimal, None, missing),
-            dict(enumerate(header.attributes)),
-        )
-        self.request = Request(
-            list(expected),
-            restated_types(types, expected, header.names),
-            expected,
-            untyped=empty_attributes(header),
-            is_fixed=True,
-            decimal=settings.decimal,
-            missing=settings.missing,
-        )
-        self._header = header
+    def __init__(self, header: Dataset, hints: Hints | None = None) -> None:
+        self.request = (hints or Hints()).matching(header, header.names, range(header.n_attributes))
+        self._header, expected = header, self.request.expected
         self._features = {header.names[index] for index in header.feature_indices}
-        self._gaps = Gaps(
-            settings.missing, (code for each in expected.values() for code in each.missing)
-        )
+        remembered = (code for each in header.attributes for code in each.missing)
+        self._gaps = Gaps(self.request.missing, remembered)
         numeric = [
             at for at, each in expected.items() if each.kind == "numeric" and each.unit != "%"
         ]
-        self._numeric, self._numeric_names = (
-            np.array(numeric, np.intp),
-            [header.names[at] for at in numeric],
-        )
+        self._numeric = np.array(numeric, np.intp)
+        self._numeric_names = [header.names[at] for at in numeric]
         self._others = sorted(expected.keys() - numeric)
         self._codes: dict[int, dict[Any, float]] = {
             at: {None: math.nan} | {label: code for code, label in enumerate(each.labels)}

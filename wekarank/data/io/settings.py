@@ -1,9 +1,11 @@
 """What the user may say about a file, in place of the reader's guesses."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 
-from wekarank.data.typing.request import Request
+from wekarank.data.dataset import Dataset
+from wekarank.data.matching import empty_attributes
+from wekarank.data.typing.request import Request, Types, restated_types
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError
 
@@ -11,47 +13,60 @@ SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " "
 
 
 @dataclass(frozen=True)
-class CsvSettings:
-    """None means: guess. See `wekarank.read`."""
+class Hints:
+    """The settings of `wekarank.read`, where None means: guess.
 
+    ``names`` are the columns that the file must have.
+    """
+
+    types: Types = None
+    encoding: str | None = None
     separator: str | None = None
     decimal: str | None = None
     header_line: int | None = None
     missing: frozenset[str] | None = None
     keep_index: bool = False
+    sheet: str | int | None = None
+    names: Collection[str] = ()
 
     @classmethod
     def checked(
         cls,
+        types: Types = None,
+        encoding: str | None = None,
         separator: str | None = None,
         decimal: str | None = None,
         header_line: int | None = None,
         missing: Iterable[str] | str | None = None,
         keep_index: bool = False,
-    ) -> "CsvSettings":
+        sheet: str | int | None = None,
+    ) -> "Hints":
         if decimal is not None:
             decimal = {".": "point", ",": "comma"}.get(decimal, decimal)
             one_of("the decimal mark", decimal, ("point", "comma"))
         if header_line is not None:
             header_line = whole_number("the header line", header_line, 0)
-        spellings = None
         if missing is not None:
-            listed = missing if isinstance(missing, Iterable) else str(missing)
-            listed = [listed] if isinstance(listed, str) else listed
-            spellings = frozenset(str(text).strip() for text in listed)
-        return cls(_separator(separator), decimal, header_line, spellings, keep_index)
+            is_one = isinstance(missing, str) or not isinstance(missing, Iterable)
+            missing = frozenset(str(text).strip() for text in ([missing] if is_one else missing))
+        separator = _separator(separator)
+        return cls(types, encoding, separator, decimal, header_line, missing, keep_index, sheet)
 
-
-@dataclass(frozen=True)
-class Hints:
-    """What is known of a file before it is opened. ``names`` are the columns that it must have."""
-
-    csv: CsvSettings = field(default_factory=CsvSettings)
-    sheet: str | int | None = None
-    names: Collection[str] = ()
-
-    def added_to(self, request: Request) -> Request:
-        return replace(request, decimal=self.csv.decimal, missing=self.csv.missing)
+    def matching(
+        self, header: Dataset, names: Sequence[str], found: Sequence[int | None]
+    ) -> Request:
+        """The request for the attributes of ``header``, which are ``found`` among ``names``."""
+        pairs = zip(found, header.attributes, strict=True)
+        expected = {at: attribute for at, attribute in pairs if at is not None}
+        return Request(
+            list(expected),
+            restated_types(self.types, expected, names),
+            expected,
+            untyped={at for index in empty_attributes(header) if (at := found[index]) is not None},
+            is_fixed=True,
+            decimal=self.decimal,
+            missing=self.missing,
+        )
 
 
 def _separator(given: str | None) -> str | None:

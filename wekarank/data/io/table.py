@@ -17,10 +17,10 @@ NO_ROWS = "there are no rows below the header. Check that it is complete."
 
 
 class Piece(NamedTuple):
-    """Rows of the requested columns, without a class, and the texts of those ``as_text``."""
+    """Rows of the requested columns, and by name the texts of those wanted ``as_text``."""
 
     data: Dataset
-    texts: list[list[str]]
+    texts: dict[str, list[str]]
 
 
 class Table:
@@ -35,6 +35,7 @@ class Table:
     guesses_types = False
 
     def read(self, request: Request) -> Piece:
+        """All the rows, with no class set."""
         raise NotImplementedError
 
     def pieces(self, request: Request) -> Iterator[Piece]:
@@ -51,7 +52,7 @@ class WholeTable(Table):
 
     def read(self, request: Request) -> Piece:
         data = self._data.with_class_index(None)
-        texts = [column_texts(data, position) for position in request.as_text]
+        texts = {self.names[at]: column_texts(data, at) for at in request.as_text}
         return Piece(with_stated_types(data.select(request.positions), request), texts)
 
 
@@ -75,9 +76,5 @@ def with_stated_types(data: Dataset, request: Request) -> Dataset:
 
 def column_texts(data: Dataset, index: int) -> list[str]:
     """Each row's value as text, with ``?`` where it is missing."""
-    column = data.column(index)
-    known = ~np.isnan(column)
-    texts, places = distinct_texts(column[known], data.attributes[index])
-    cells = np.full(len(column), "?", dtype=object)
-    cells[known] = np.array(texts, dtype=object)[places]
-    return list(cells)
+    texts, places = distinct_texts(data.column(index), data.attributes[index])
+    return list(np.array([*texts, "?"], dtype=object)[places])

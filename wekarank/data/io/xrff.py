@@ -179,10 +179,9 @@ def _lines(data: Dataset) -> Iterator[str]:
     yield "</attributes>\n</header>\n<body>\n<instances>\n"
     spell = spellers(data.attributes, _escaped, missing="\0")
     if data.is_sparse:
-        strings = (at for at, attribute in enumerate(data.attributes) if attribute.kind == "string")
         rows = (
             [_value(spell[at](value), f' index="{at + 1}"') for at, value in entries]
-            for entries in sparse_entries(data.values, always=strings)
+            for entries in sparse_entries(data.values, data.attributes)
         )
     else:
         rows = (list(map(_value, cells)) for cells in dense_rows(data, spell))

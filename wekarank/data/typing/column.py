@@ -9,6 +9,7 @@ from itertools import chain, count, islice
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wekarank.data.attribute import Attribute
 from wekarank.data.columns import setting, type_option
@@ -31,7 +32,7 @@ class Raw(NamedTuple):
     """
 
     name: str
-    values: Floats
+    values: NDArray[Any]
     cells: Sequence[Any] = ()
     found: Attribute | None = None
 

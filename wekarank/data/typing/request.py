@@ -2,12 +2,15 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from wekarank.data.attribute import KINDS, Attribute
 from wekarank.data.columns import ColumnFinder
 from wekarank.data.dates import date_pattern
 from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError
+
+Types: TypeAlias = Mapping[str | int, str] | None
 
 
 @dataclass(frozen=True)
@@ -49,9 +52,7 @@ class Request:
         return {self.expected[at].name for at in self.stated if at in self.expected}
 
 
-def declared_types(
-    types: Mapping[str | int, str] | None, finder: ColumnFinder
-) -> dict[int, Attribute]:
+def declared_types(types: Types, finder: ColumnFinder) -> dict[int, Attribute]:
     """For each column in ``{"age": "numeric", "3-5": "date:d/M/y"}``, a nameless attribute."""
     if not isinstance(types, Mapping | None):
         raise InputError(f"types must be a dict such as {{'zip': 'nominal'}}, not {types!r}.")
@@ -63,7 +64,7 @@ def declared_types(
 
 
 def restated_types(
-    types: Mapping[str | int, str] | None, expected: Mapping[int, Attribute], names: Sequence[str]
+    types: Types, expected: Mapping[int, Attribute], names: Sequence[str]
 ) -> dict[int, Attribute]:
     """`declared_types` for new rows: only by name, and only where the training data agrees."""
     stated = {}
@@ -71,9 +72,7 @@ def restated_types(
         declared = _declaration(text)
         wanted = {columns, *map(str.strip, str(columns).split(","))}
         for at, attribute in expected.items():
-            if attribute.kind == declared.kind and not wanted.isdisjoint(
-                (names[at], attribute.name)
-            ):
+            if attribute.kind == declared.kind and wanted & {names[at], attribute.name}:
                 stated[at] = declared
     return stated
 

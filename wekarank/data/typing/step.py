@@ -66,30 +66,34 @@ class Typing:
         return has_digits and (wanted is None or wanted.kind == "numeric")
 
     def _prepared(self, position: int, raw: Raw) -> Column | Typed:
-        """A column that is already as it is wanted stays so. Any other is read from its texts."""
-        found, values, gaps = raw.found, raw.values, self.gaps(position)
+        """A column that has a type, or only true numbers, is done here. Any other is to be read."""
+        if raw.found is not None:
+            return self._converted(position, raw.found, raw.values)
         wanted, is_class = self.request.wanted(position), position == self.request.class_position
-        kind = wanted.kind if wanted else None
-        if found is None:
-            is_plain = not is_class and kind in (None, "numeric")
-            if not is_plain or (table := _true_numbers(raw.cells)) is None:
-                return Column(raw, gaps, self.facts, is_declared=self._is_declared)
-            found, values = Attribute(raw.name), table[values.astype(np.intp)]
+        takes_numbers = not is_class and (wanted is None or wanted.kind == "numeric")
+        if takes_numbers and (table := _true_numbers(raw.cells)) is not None:
+            return self._converted(position, Attribute(raw.name), table[raw.values.astype(np.intp)])
+        return Column(raw, self.gaps(position), self.facts, is_declared=self._is_declared)
+
+    def _converted(self, position: int, found: Attribute, values: Floats) -> Typed:
+        """A column that is already as it is wanted stays so. Any other is read from its texts."""
+        wanted, gaps = self.request.wanted(position), self.gaps(position)
+        kind = (wanted or found).kind
         if found.kind == "numeric":
             values = gaps.blanked(values)
-            if is_class and not wanted and are_whole(values):
+            if position == self.request.class_position and not wanted and are_whole(values):
                 kind = "nominal"
         if wanted and found.kind == "date" and position in self.request.stated:
             if kind == "date":
                 return replace(found, date_format=wanted.date_format), values
             if kind == "numeric":
-                return Attribute(raw.name), values
-        if kind in (None, found.kind) and (
-            not gaps.codes or set(gaps.codes).isdisjoint(found.labels)
-        ):
+                return Attribute(found.name), values
+        has_gap_labels = gaps.codes and not set(gaps.codes).isdisjoint(found.labels)
+        if kind == found.kind and not has_gap_labels:
             return found, values
-        column = Column(_spelt(found, values), gaps, self.facts, is_declared=True)
-        return self._as(column, wanted or Attribute(raw.name, kind or found.kind), position)
+        texts, places = distinct_texts(values, found)
+        column = Column(Raw(found.name, places, texts), gaps, self.facts, is_declared=True)
+        return self._as(column, wanted or Attribute(found.name, kind), position)
 
     def _read(self, position: int, column: Column) -> Typed:
         if wanted := self.request.wanted(position):
@@ -139,12 +143,3 @@ def _true_numbers(cells: Sequence[Any]) -> Floats | None:
     ):
         return None
     return np.array([np.nan if cell == "" else cell for cell in (*cells, "")], np.float64) + 0.0
-
-
-def _spelt(found: Attribute, values: Floats) -> Raw:
-    """Numbers and dates come in rising order, and labels in their own."""
-    known = ~np.isnan(values)
-    texts, places = distinct_texts(values[known], found)
-    codes = np.full(len(values), -1.0)
-    codes[known] = places
-    return Raw(found.name, codes, texts)

@@ -13,8 +13,8 @@ from wekarank.bridge.learner import WekaLearner
 from wekarank.cascade.out_of_fold import Entrant, Fold, out_of_fold
 from wekarank.data.columns import class_option
 from wekarank.data.dataset import NO_CLASS, Dataset
-from wekarank.data.io.formats import table_name
 from wekarank.data.io.reading import as_dataset
+from wekarank.data.io.text_source import table_name
 from wekarank.data.splitting import Pair
 from wekarank.replications.bireduct.report import (
     GREEDY,

@@ -13,8 +13,9 @@ from wekarank.data.bundled import bundled_folder, locate
 from wekarank.data.dataset import Dataset
 from wekarank.data.generated import gaussians, generate
 from wekarank.data.generated.drawing import frozen_random
-from wekarank.data.io.formats import data_files, table_name
+from wekarank.data.io.formats import data_files
 from wekarank.data.io.reading import read
+from wekarank.data.io.text_source import table_name
 from wekarank.data.io.writing import write
 from wekarank.replications.thesis import design
 from wekarank.support.errors import InputError, RunError, argument, counted, note, some_of

@@ -15,7 +15,7 @@ from wekarank.data.io.arff.rows import Block, RowReader
 from wekarank.data.io.arff.tokens import Token, tokenize
 from wekarank.data.io.arff.values import Column
 from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import Piece, Table, column_texts, with_stated_types
+from wekarank.data.io.table import NO_ROWS, Piece, Table, column_texts, with_stated_types
 from wekarank.data.io.text_source import Source, TextSource
 from wekarank.data.matrices import sealed, stack
 from wekarank.data.typing.request import Request
@@ -87,7 +87,7 @@ class DeclaredTable(Table):
                 has_rows = True
                 yield block
         if not has_rows:
-            raise source.error("there are no rows below the header. Check that it is complete.")
+            raise source.error(NO_ROWS)
         if reader.n_stray_commas:
             note(
                 f"{source.name}: passed over a comma too many, as Weka does, in "
@@ -104,9 +104,9 @@ class DeclaredTable(Table):
 
     def _piece(self, block: Block, columns: Sequence[Column], request: Request) -> Piece:
         attributes, n_kept = [column.finished() for column in columns], len(request.positions)
-        values, texts = sealed(block.values), []
-        for index in range(n_kept, len(columns)):
-            texts.append(column_texts(Dataset(values[:, [index]], (attributes[index],)), 0))
+        values, texts = sealed(block.values), {}
+        for index, attribute in enumerate(attributes[n_kept:], n_kept):
+            texts[attribute.name] = column_texts(Dataset(values[:, [index]], (attribute,)), 0)
         values = values[:, :n_kept] if texts else values
         relation, path = self._header.relation, self._source.name
         data = Dataset(values, tuple(attributes[:n_kept]), None, block.weights, relation, path)

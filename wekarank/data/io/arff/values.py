@@ -44,11 +44,8 @@ class Column:
         if self.is_open:
             return replace(self.attribute, labels=tuple(self._codes))
         # A zone after the pattern's end has been counted, so these are no clock times.
-        return (
-            replace(self.attribute, zone="UTC")
-            if self._a_date and zones_in(self._a_date)
-            else self.attribute
-        )
+        has_zone = self._a_date and zones_in(self._a_date)
+        return replace(self.attribute, zone="UTC") if has_zone else self.attribute
 
     def forget_strings(self) -> None:
         """Start the codes again, so that a file read in pieces does not pile up its strings."""

@@ -66,34 +66,39 @@ class Dialect:
         text, quote = text.removesuffix("\n"), self.quote
         plain, mark = self._prepared(text)
         if not (quote and quote in plain):
-            # Without quotes there is nothing to parse, and so no need to wait for pandas.
-            if plain.startswith(" ") or f"{mark} " in plain or "\n " in plain:
-                plain = re.sub(rf"(?<![^{re.escape(mark)}\n]) +", "", plain)
-            rows = enumerate(plain.split("\n"), line)
-            return [Record(number, row.split(mark)) for number, row in rows], "", line
-        # pandas pads short rows and counts no lines, so it gets each cell as a row, and each line's
-        # end as a cell. The last quote closes one that is open, and is otherwise text.
+            return _bare_records(plain, mark, line), "", line
         end = f"{mark}{_END}{mark}"
-        content = f"{plain}\n.{quote}".replace("\n", end).encode()
-        options = {"sep": "\r", "lineterminator": mark, "skip_blank_lines": False, "names": [0]}
-        cells = self.parse(content, dtype=object, skipinitialspace=True, **options)[0]
-        *rows_of_cells, last = ("\0" + "\0".join(cells.tolist())).split(f"\0{_END}")
+        rows, is_open = self._quoted_rows(plain, mark, end)
         records, first_line, checked = [], line, 0
-        for row in rows_of_cells:
-            records.append(Record(line, row[1:].split("\0")))
-            for at, cell in enumerate(records[-1].cells if end in row else ()):
-                records[-1].cells[at] = cell = cell.replace(end, "\n")
-                # A quote left open swallows rows up to the next one, and text then follows that.
-                if n_breaks := cell.count("\n"):
-                    saved = quote + cell.replace(quote, 2 * quote) + quote
-                    if check and (checked := plain.find(saved, checked)) < 0:
-                        raise self._open_quote(path, records[-1].line)
-                    line += n_breaks
+        for row in rows:
+            records.append(record := Record(line, row[1:].split("\0")))
             line += 1
-        rest = "" if last == f"\0.{quote}" else text.split("\n", line - first_line)[-1] + "\n"
+            if end not in row:
+                continue
+            record.cells[:] = [cell.replace(end, "\n") for cell in record.cells]
+            for cell in (cell for cell in record.cells if "\n" in cell):
+                # A quote left open swallows rows up to the next one, and text then follows that.
+                saved = quote + cell.replace(quote, 2 * quote) + quote
+                if check and (checked := plain.find(saved, checked)) < 0:
+                    raise self._open_quote(path, record.line)
+                line += cell.count("\n")
+        rest = text.split("\n", line - first_line)[-1] + "\n" if is_open else ""
         if quote == "'" and "\\" in plain:
             records = [Record(number, list(map(_unescaped, cells))) for number, cells in records]
         return records, rest, line
+
+    def _quoted_rows(self, plain: str, mark: str, end: str) -> tuple[list[str], bool]:
+        """The whole rows, and whether an open one follows.
+
+        A row has a NUL before each cell, and ``end`` for each line break inside one.
+        """
+        # pandas pads short rows and counts no lines, so it gets each cell as a row, and each line's
+        # end as a cell. The last quote closes one that is open, and is otherwise text.
+        content = f"{plain}\n.{self.quote}".replace("\n", end).encode()
+        options = {"sep": "\r", "lineterminator": mark, "skip_blank_lines": False, "names": [0]}
+        cells = self.parse(content, dtype=object, skipinitialspace=True, **options)[0]
+        *rows, last = ("\0" + "\0".join(cells.tolist())).split(f"\0{_END}")
+        return rows, last != f"\0.{self.quote}"
 
     def _prepared(self, text: str) -> tuple[str, str]:
         """The text with inner quotes doubled and one character between cells, and that one."""
@@ -122,6 +127,13 @@ class Dialect:
             path,
             line,
         )
+
+
+def _bare_records(plain: str, mark: str, line: int) -> list[Record]:
+    """Without quotes there is nothing to parse, and so no need to wait for pandas."""
+    if plain.startswith(" ") or f"{mark} " in plain or "\n " in plain:
+        plain = re.sub(rf"(?<![^{re.escape(mark)}\n]) +", "", plain)
+    return [Record(number, row.split(mark)) for number, row in enumerate(plain.split("\n"), line)]
 
 
 def _unescaped(cell: str) -> str:

@@ -23,16 +23,16 @@ _FORMULA = re.compile(r"'*(?:[\t\r]|\s*(?:[=@]|[+-].))", re.DOTALL)
 _NEEDS_QUOTES = re.compile(r"""[",;|\t\r\n]|^['#%\s]|\s$""")
 
 
-def write_csv(rows: Rows, path: PathLike | None = None, *, separator: str = ",") -> None:
+def write_csv(rows: Rows, path: PathLike | None = None) -> None:
     """Write the rows, header included, to a file (atomically, as UTF-8) or else to stdout."""
     if path is None:
-        sys.stdout.writelines(csv_lines(rows, separator=separator))
+        sys.stdout.writelines(csv_lines(rows))
         return
     with atomic_text(path) as stream:
-        stream.writelines(csv_lines(rows, separator=separator))
+        stream.writelines(csv_lines(rows))
 
 
-def csv_text(rows: Rows, *, separator: str = ",") -> str:
+def csv_text(rows: Rows) -> str:
     """The rows as one text.
 
     >>> print(csv_text([["label", "score"], ["=1+1", -2.0], ["a, b", None]]), end="")
@@ -40,13 +40,13 @@ def csv_text(rows: Rows, *, separator: str = ",") -> str:
     "'=1+1",-2
     "a, b",
     """
-    return "".join(csv_lines(rows, separator=separator))
+    return "".join(csv_lines(rows))
 
 
-def csv_lines(rows: Rows, *, separator: str = ",") -> Iterator[str]:
+def csv_lines(rows: Rows) -> Iterator[str]:
     for row in rows:
         cells = [cell_text(cell) for cell in row]
-        yield ('""' if cells == [""] else separator.join(cells)) + "\n"
+        yield ('""' if cells == [""] else ",".join(cells)) + "\n"
 
 
 def cell_text(cell: object) -> str:

@@ -35,7 +35,7 @@ class CsvTable(Grid):
         for start, what in _OTHER_TEXT.items():
             if re.match(start, head.lstrip()):
                 raise text.error(f"this file is {what}. Save the table as CSV, and read that.")
-        stated = hints.csv.separator or hinted
+        stated = hints.separator or hinted
         self._dialect = dialect = guess_dialect(head, stated)
         self.separator, self.most_runs = dialect.separator, text.most_blocks
         usual = "\t" if suffix_of(text.name) in (".tsv", ".tab") else ","
@@ -51,7 +51,7 @@ class CsvTable(Grid):
             _SAMPLE_CHARACTERS if has_quotes else limits.LARGE_FILE_BYTES
         )
         self._gaps_seen: dict[str, None] = {}
-        first_line = hints.csv.header_line or (2 if hinted else 1)
+        first_line = hints.header_line or (2 if hinted else 1)
         blocks = self._from(first_line).blocks(_SAMPLE_CHARACTERS)
         runs = (dialect.records(*numbered, blocks, text.name) for numbered in blocks)
         super().__init__(chain.from_iterable(runs), text.name, source.stem, hints)

@@ -34,14 +34,14 @@ class Layout(NamedTuple):
 
 
 def guess_layout(records: list[Record], hints: Hints, path: str) -> Layout:
-    stated, flag = hints.csv.header_line, setting("header_line")
+    stated, flag = hints.header_line, setting("header_line")
     if stated and (not records or records[0].line != stated):
         raise InputError(f"there are no names on this line. Check {flag}.", path, stated)
     if not records:
         raise InputError("there are no rows, only empty cells.", path)
     if stated is not None:
         return Layout(records[0], records[1:]) if stated else Layout(None, records)
-    rows, gaps = [record.texts for record in records], Gaps(hints.csv.missing)
+    rows, gaps = [record.texts for record in records], Gaps(hints.missing)
     if len(rows) > 2 and (roles := _orange_roles(rows[1], rows[2])):
         note(
             f"{path}: took lines {records[1].line} and {records[2].line} for Orange's types and "

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, takewhile
 from typing import Any
 
@@ -19,6 +19,7 @@ from wekarank.data.io.settings import Hints
 from wekarank.data.io.table import NO_ROWS, Piece, Table
 from wekarank.data.matrices import sealed, stack
 from wekarank.data.typing.column import Column, Raw, code_table, coded
+from wekarank.data.typing.gaps import Gaps
 from wekarank.data.typing.numbers import is_number
 from wekarank.data.typing.request import Request
 from wekarank.data.typing.shortcuts import Shortcut
@@ -40,7 +41,7 @@ class Grid(Table):
 
     def __init__(self, records: Iterable[Record], source: str, relation: str, hints: Hints) -> None:
         """``records`` need go only as far as the sample."""
-        self._source, self._relation, self._settings = source, relation, hints.csv
+        self._source, self._relation, self._hints = source, relation, hints
         self._skipped: dict[str, set[int]] = defaultdict(set)
         self._header, rows, roles = guess_layout(self._first(records), hints, source)
         if not rows:
@@ -86,9 +87,8 @@ class Grid(Table):
     def pieces(self, request: Request) -> Iterator[Piece]:
         typing = Typing(request, self._source, separator=self.separator)
         shortcuts = self._shortcuts(typing)
-        yield from filter(
-            None, (self._piece([run], 1, typing, shortcuts) for run in self._runs(shortcuts))
-        )
+        pieces = (self._piece([run], 1, typing, shortcuts) for run in self._runs(shortcuts))
+        yield from filter(None, pieces)
         self._report(typing)
 
     def _piece(
@@ -96,51 +96,35 @@ class Grid(Table):
     ) -> Piece | None:
         """None if a shortcut gave up after the first run, so that the runs must be read again."""
         positions = [*typing.request.positions, *typing.request.as_text]
-        places = [self.places[position] for position in positions]
-        tables = [code_table() for _ in places]
+        columns = [_Collector(self.names[at], self.places[at], shortcuts) for at in positions]
         lines, n_shortcuts = [], []
 
-        def column_values(run: Run, place: int, different: dict[Any, int]) -> Floats:
-            cells, shortcut = run.columns[place], shortcuts.get(place)
-            if shortcut is not None and (values := shortcut.parse(cells)) is not None:
-                return values
-            shortcuts.pop(place, None)
-            return coded(cells, different)
-
         def run_values(run: Run) -> Floats:
-            values = [column_values(run, *each) for each in zip(places, tables, strict=True)]
+            values = np.array([column.add(run) for column in columns]).T
             lines.append(run.lines)
             n_shortcuts.append(len(shortcuts))
-            return np.array(values).T
+            return values
 
-        values = stack(map(run_values, runs), len(places), n_runs)
+        values = stack(map(run_values, runs), len(columns), n_runs)
         if not lines:
             raise InputError(NO_ROWS, self._source)
         if n_shortcuts[0] != n_shortcuts[-1]:
             return None
-        # Each table is let go at once, since that of a column of ids is large.
-        raws = [
-            Raw.typed(shortcuts[place].finished(), column)
-            if (cells := list(tables.pop(0))) == [] and place in shortcuts
-            else Raw(self.names[position], column, self._as_meant(cells))
-            for position, place, column in zip(positions, places, values.T, strict=True)
-        ]
-        typing.facts.lines, attributes = lines, []
-        # A column's values take the place of its codes.
-        for at, typed in enumerate(
-            typing.typed(dict(zip(typing.request.positions, raws, strict=False)))
-        ):
-            attributes.append(typed[0])
-            values[:, at] = typed[1]
-        texts = [
-            Column(raw, typing.gaps(-1), typing.facts).row_texts()
-            for raw in raws[len(attributes) :]
-        ]
-        values = sealed(values[:, : len(attributes)].copy() if texts else values)
-        return Piece(
-            Dataset(values, tuple(attributes), None, relation=self._relation, source=self._source),
-            texts,
-        )
+        typing.facts.lines = lines
+        raws = [column.raw(values[:, at], self._as_meant) for at, column in enumerate(columns)]
+        return self._typed(raws, values, typing)
+
+    def _typed(self, raws: Sequence[Raw], values: Floats, typing: Typing) -> Piece:
+        """``values`` holds the codes of the ``raws``, and gets the typed values in their place."""
+        positions, attributes = typing.request.positions, []
+        kept, as_text = dict(zip(positions, raws, strict=False)), raws[len(positions) :]
+        for at, (attribute, column) in enumerate(typing.typed(kept)):
+            attributes.append(attribute)
+            values[:, at] = column
+        texts = {raw.name: Column(raw, Gaps(), typing.facts).row_texts() for raw in as_text}
+        values = sealed(values[:, : len(kept)].copy() if texts else values)
+        data = Dataset(values, tuple(attributes), relation=self._relation, source=self._source)
+        return Piece(data, texts)
 
     def _report(self, typing: Typing) -> None:
         for what, lines in self._skipped.items():
@@ -154,7 +138,7 @@ class Grid(Table):
             if len(record.cells) > limits.MAX_ATTRIBUTES:
                 message = f"there are more columns than the limit of {limits.MAX_ATTRIBUTES:,}."
                 raise InputError(message, self._source, record.line)
-            if record.line >= (self._settings.header_line or 0) and not is_blank(record.cells):
+            if record.line >= (self._hints.header_line or 0) and not is_blank(record.cells):
                 sample.append(record)
                 n_cells += len(record.cells)
             if len(sample) == _SAMPLE_ROWS or (n_cells > _SAMPLE_CELLS and len(sample) > 10):
@@ -166,14 +150,14 @@ class Grid(Table):
         held: list[Record] = []
         above = 0
         for part in self._parts(shortcuts):
-            rows = held if isinstance(part, Run) else held + self._rows(part)
-            end = len(rows)
-            while not isinstance(part, Run) and end > max(0, len(rows) - _MOST_FOOTERS):
-                if not self._may_be_footer(rows[end - 1]):
-                    break
-                end -= 1
-            held = rows[end:]
-            for run in [Run.of(rows[:end]), *([part] if isinstance(part, Run) else [])]:
+            if isinstance(part, Run):
+                runs, held = [Run.of(held), part], []
+            else:
+                rows = held + self._rows(part)
+                footers = list(takewhile(self._may_be_footer, reversed(rows[-_MOST_FOOTERS:])))
+                end = len(rows) - len(footers)
+                runs, held = [Run.of(rows[:end])], rows[end:]
+            for run in runs:
                 if run.lines:
                     above = run.lines[-1]
                     yield run
@@ -181,14 +165,19 @@ class Grid(Table):
             yield Run.of(rows)
 
     def _plain_runs(self) -> Iterator[Run]:
-        runs = (
-            part if isinstance(part, Run) else Run.of(self._rows(part)) for part in self._parts({})
-        )
-        return (run for run in runs if run.lines)
+        """All the rows, as cells, with the footers too."""
+        for part in self._parts({}):
+            if (run := part if isinstance(part, Run) else Run.of(self._rows(part))).lines:
+                yield run
+
+    def _runs_above(self, line: int) -> Iterator[Run]:
+        for run in takewhile(lambda run: run.lines[0] < line, self._plain_runs()):
+            end = int(np.searchsorted(run.lines, line))
+            yield Run(run.lines[:end], [column[:end] for column in run.columns])
 
     def _rows(self, records: Iterable[Record]) -> list[Record]:
         width, rows = len(self._titles), []
-        header = self._header.cells if self._header and self._settings.header_line is None else None
+        header = self._header.cells if self._header and self._hints.header_line is None else None
         for record in records:
             line, cells = record
             if is_blank(cells):
@@ -228,7 +217,7 @@ class Grid(Table):
         )
 
     def _may_be_footer(self, record: Record) -> bool:
-        if self._settings.header_line is not None:
+        if self._hints.header_line is not None:
             return False
         return summary_word(record.texts) is not None or (self._has_footers and _is_lone(record))
 
@@ -236,20 +225,12 @@ class Grid(Table):
         """For a row at the end. Totals are skipped, and what may or may not be data is an error."""
         texts, word = record.texts, summary_word(record.texts)
         place = next(at for at, text in enumerate(texts) if text) if word is None else word
-
-        def rows_above() -> Iterator[Run]:
-            for run in takewhile(lambda run: run.lines[0] < record.line, self._plain_runs()):
-                end = int(np.searchsorted(run.lines, record.line))
-                yield Run(run.lines[:end], [column[:end] for column in run.columns])
-
-        if any(record.cells[place] in list(run.columns[place]) for run in rows_above()):
+        above = (list(run.columns[place]) for run in self._runs_above(record.line))
+        if any(record.cells[place] in cells for cells in above):
             return True  # It is a label.
         if word is None:
             is_doubtful = is_set_off or (len(texts) > 2 and " " in texts[place])
-        elif are_totals(record.cells, rows_above()) or (
-            _is_lone(record)
-            and any(map(is_number, Record(0, self.sample.columns[word][:20]).texts))
-        ):
+        elif self._is_total(record, word):
             self._skipped["total"].add(record.line)
             return False
         else:
@@ -264,6 +245,13 @@ class Grid(Table):
             )
         return True
 
+    def _is_total(self, record: Record, word: int) -> bool:
+        """Whether the row has the sums of those above, or only its word, which is below numbers."""
+        if are_totals(record.cells, self._runs_above(record.line)):
+            return True
+        first_texts = Record(0, self.sample.columns[word][:20]).texts
+        return _is_lone(record) and any(map(is_number, first_texts))
+
     def _name_columns(self) -> tuple[list[int], list[str]]:
         """Drops the columns that hold nothing, and the index. The rest all get a name."""
         titles, header = self._titles, self._header
@@ -274,7 +262,7 @@ class Grid(Table):
         kept = [at for at in range(len(titles)) if at not in empty] or [0]
         if not header:
             kept = list(range(kept[-1] + 1))
-        elif kept[0] == 0 and len(kept) > 1 and self._settings.keep_index:
+        elif kept[0] == 0 and len(kept) > 1 and self._hints.keep_index:
             titles[0] = titles[0] or unused_name("index", titles)
         elif kept[0] == 0:
             # pandas adds another index each time that the file is read and saved again.
@@ -305,6 +293,28 @@ class Sheet(Grid):
 
     def _parts(self, shortcuts: Mapping[int, Shortcut]) -> Iterator[Run | list[Record]]:
         yield [row for row in self._all if row.line >= self._first_line]
+
+
+class _Collector:
+    """One column, run by run: its values while it has one of the ``shortcuts``, and else codes."""
+
+    def __init__(self, name: str, place: int, shortcuts: dict[int, Shortcut]) -> None:
+        self._name, self._place, self._shortcuts = name, place, shortcuts
+        self._different = code_table()
+
+    def add(self, run: Run) -> Floats:
+        cells, shortcut = run.columns[self._place], self._shortcuts.get(self._place)
+        if shortcut and (values := shortcut.parse(cells)) is not None:
+            return values
+        self._shortcuts.pop(self._place, None)
+        return coded(cells, self._different)
+
+    def raw(self, values: Floats, as_meant: Callable[[list[Any]], list[Any]]) -> Raw:
+        if shortcut := self._shortcuts.get(self._place):
+            return Raw.typed(shortcut.finished(), values)
+        cells = list(self._different)
+        self._different.clear()  # That of a column of ids is large.
+        return Raw(self._name, values, as_meant(cells))
 
 
 def _is_hashed(cells: list[Any]) -> bool:
