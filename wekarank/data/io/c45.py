@@ -9,7 +9,7 @@ from wekarank.data.io.arff.header import Header
 from wekarank.data.io.arff.reader import DeclaredTable
 from wekarank.data.io.arff.tokens import Mark, Token
 from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import Table
+from wekarank.data.io.table import FileTable
 from wekarank.data.io.text_source import Source, open_source, suffix_of, table_name
 from wekarank.support.errors import InputError, marked_cause, note, shown
 
@@ -43,7 +43,7 @@ def recognises(source: Source) -> bool:
     return suffix == ".names" or (suffix in _ROWS and confirms(Path(source.name)))
 
 
-def read(source: Source, _hints: Hints) -> Table:
+def read(source: Source, _hints: Hints) -> FileTable:
     path = Path(source.name)
     header = _header(_beside(path, ".names"), source.encoding)
     if suffix_of(path) != ".names":

@@ -13,7 +13,7 @@ from wekarank.data.io.csv.reader import CsvTable
 from wekarank.data.io.grid.rows import Record
 from wekarank.data.io.grid.table import Sheet
 from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import Table
+from wekarank.data.io.table import FileTable
 from wekarank.data.io.text_source import Source
 from wekarank.data.io.workbook_archive import Findings, Merge, WorkbookArchive
 from wekarank.support.errors import InputError, note, shown, some_of
@@ -36,7 +36,7 @@ def recognises(source: Source) -> bool:
     return source.start.startswith((_ZIP, _OLD_OFFICE)) or bool(_BARE_SHEET.match(source.start))
 
 
-def read(source: Source, hints: Hints) -> Table:
+def read(source: Source, hints: Hints) -> FileTable:
     if not recognises(source):
         return CsvTable(source, hints)  # Many programs save plain text as .xls.
     if _BARE_SHEET.match(source.start):

@@ -14,7 +14,7 @@ from wekarank.data.io.arff import reader as arff
 from wekarank.data.io.csv import reader as csv
 from wekarank.data.io.csv import writer as csv_writer
 from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import Table
+from wekarank.data.io.table import FileTable
 from wekarank.data.io.text_source import Source, suffix_of
 from wekarank.support.errors import InputError
 from wekarank.support.files import PathLike
@@ -29,7 +29,7 @@ class Format:
     suffixes
         In lower case, with the point.
     read
-        Gives a Dataset, or a `Table` that reads only the columns asked for.
+        Gives a Dataset, or a `FileTable` that reads only the columns asked for.
     write
         Writes the bytes, and gives a sentence for each thing that the format cannot hold.
     recognises
@@ -45,7 +45,7 @@ class Format:
     """
 
     suffixes: tuple[str, ...]
-    read: Callable[[Source, Hints], Table | Dataset]
+    read: Callable[[Source, Hints], FileTable | Dataset]
     write: Callable[[Dataset, IO[bytes]], Sequence[str]] | None = None
     recognises: Callable[[Source], bool] = lambda source: False
     confirms: Callable[[Path], bool] = lambda path: True

@@ -8,7 +8,7 @@ from wekarank.data.io.arff import reader as arff
 from wekarank.data.io.arff.header import Header
 from wekarank.data.io.arff.tokens import Mark, Token
 from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import Table
+from wekarank.data.io.table import FileTable
 from wekarank.data.io.text_source import Source, TextSource, peek
 from wekarank.support.errors import InputError, did_you_mean, marked_cause, note, shown, some_of
 
@@ -33,7 +33,7 @@ def confirms(path: Path) -> bool:
     return b"@attribute" in peek(path).lower().replace(b"\0", b"")
 
 
-def read(source: Source, hints: Hints) -> Table:
+def read(source: Source, hints: Hints) -> FileTable:
     # Without roles or brackets, a .dat file is as likely ARFF, and may then use its quoting.
     head = source.text.head()
     if not _ROLES.search(head) and not _BRACKETS.search(head):

@@ -11,7 +11,7 @@ from wekarank.data.columns import ColumnFinder, class_option
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.formats import FORMATS, format_of
 from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import Table, WholeTable
+from wekarank.data.io.table import FileTable, WholeTable
 from wekarank.data.io.text_source import open_source
 from wekarank.data.matching import find_attributes
 from wekarank.data.typing.request import Request
@@ -28,7 +28,7 @@ def is_file(data: object) -> bool:
 
 
 @contextmanager
-def open_table(path: File, hints: Hints) -> Iterator[tuple[Table, str]]:
+def open_table(path: File, hints: Hints) -> Iterator[tuple[FileTable, str]]:
     if not is_file(path):
         raise InputError(
             f"path must be a file or a bundled set's name, not {type(path).__name__}. "
@@ -49,7 +49,7 @@ def open_table(path: File, hints: Hints) -> Iterator[tuple[Table, str]]:
 @contextmanager
 def open_matching(
     path: File, header: Dataset, ids: Columns, hints: Hints
-) -> Iterator[tuple[Table, Request]]:
+) -> Iterator[tuple[FileTable, Request]]:
     """The table, and the request for those of its columns that ``header`` needs."""
     # Spare columns do no harm in a second file, and the index may be wanted as an id.
     features = [header.names[index] for index in header.feature_indices]
@@ -60,7 +60,7 @@ def open_matching(
 
 
 def kept_positions(
-    ignore: Columns, class_attribute: str | int | None, table: Table, source: str
+    ignore: Columns, class_attribute: str | int | None, table: FileTable, source: str
 ) -> list[int]:
     """A column that the file itself leaves out stays if the user makes it the class."""
     ignored = set(ColumnFinder(table.names, source).many(ignore))
@@ -73,7 +73,7 @@ def kept_positions(
 
 
 def class_position(
-    wanted: str | int | None, table: Table, kept: list[int], source: str
+    wanted: str | int | None, table: FileTable, kept: list[int], source: str
 ) -> int | None:
     names, declared = table.names, table.class_position
     keyword = wanted.lower() if isinstance(wanted, str) and wanted not in names else None
@@ -95,7 +95,7 @@ def class_position(
     return position
 
 
-def _find_columns(table: Table, header: Dataset, source: str | None) -> list[int | None]:
+def _find_columns(table: FileTable, header: Dataset, source: str | None) -> list[int | None]:
     """By name; or in order, where the file has no names and just the right number of columns."""
     features = header.feature_indices
     if table.has_header or {header.names[index] for index in features} <= set(table.names):

@@ -7,7 +7,7 @@ from typing import IO
 
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import Piece, Table
+from wekarank.data.io.table import FileTable, Piece
 from wekarank.data.io.text_source import Source
 from wekarank.data.io.value_text import class_and_weight_losses
 from wekarank.data.numerals import label_text
@@ -21,7 +21,7 @@ def recognises(source: Source) -> bool:
     return source.start.startswith(b"PAR1\x15")
 
 
-class ParquetTable(Table):
+class ParquetTable(FileTable):
     """The columns have a frame's types. An index counts as a column if it has a name."""
 
     guesses_types = True

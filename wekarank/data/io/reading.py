@@ -18,7 +18,7 @@ from wekarank.data.io.opening import (
     open_table,
 )
 from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import Piece, Table
+from wekarank.data.io.table import FileTable, Piece
 from wekarank.data.matching import (
     Matcher,
     find_attributes,
@@ -131,7 +131,7 @@ def _read(
     return data, texts, set(table.names) - set(data.names)
 
 
-def _roles(data: Dataset, table: Table, request: Request, not_ids: Columns) -> Roles:
+def _roles(data: Dataset, table: FileTable, request: Request, not_ids: Columns) -> Roles:
     names, spared = table.names, list(request.as_text)
     for column in not_ids:
         with suppress(InputError):  # An id may be in the test file alone.

@@ -23,7 +23,7 @@ class Piece(NamedTuple):
     texts: dict[str, list[str]]
 
 
-class Table:
+class FileTable:
     """``class_position`` and ``ignored`` are what the file itself says of its columns."""
 
     names: Sequence[str]
@@ -43,7 +43,7 @@ class Table:
         yield self.read(request)
 
 
-class WholeTable(Table):
+class WholeTable(FileTable):
     """For a reader that gives a Dataset."""
 
     def __init__(self, data: Dataset, source: str) -> None:

@@ -12,7 +12,7 @@ from wekarank.data.dates import EXACT_DATE_FORMAT, date_pattern
 from wekarank.data.io import limits
 from wekarank.data.io.arff.header import Header
 from wekarank.data.io.arff.reader import DeclaredTable
-from wekarank.data.io.arff.rows import Block, RowReader
+from wekarank.data.io.arff.rows import RowBlock, RowReader
 from wekarank.data.io.arff.tokens import LineError, Mark, Token
 from wekarank.data.io.settings import Hints
 from wekarank.data.io.text_source import Source
@@ -49,7 +49,7 @@ class XrffTable(DeclaredTable):
         self._first = next(self._rows, [])
         super().__init__(source.text, document.header(), list)
 
-    def _read_blocks(self, reader: RowReader) -> Iterator[Block]:
+    def _read_blocks(self, reader: RowReader) -> Iterator[RowBlock]:
         return map(reader.read_numbered, chain([self._first], self._rows))
 
 

@@ -47,7 +47,7 @@ class Raw(NamedTuple):
 
 
 @dataclass
-class Facts:
+class TableFacts:
     """What a table's columns share, and where they leave their notes.
 
     Attributes
@@ -93,7 +93,9 @@ class Column:
     ``is_declared`` to hold text, no text is a missing label unless the user says so.
     """
 
-    def __init__(self, raw: Raw, gaps: Gaps, facts: Facts, *, is_declared: bool = False) -> None:
+    def __init__(
+        self, raw: Raw, gaps: Gaps, facts: TableFacts, *, is_declared: bool = False
+    ) -> None:
         self.name, self.codes, self.gaps, self.facts = raw.name, raw.values, gaps, facts
         kinds = set(map(type, raw.cells))
         self.is_declared = is_declared and datetime.time not in kinds

@@ -50,7 +50,7 @@ _DOUBTFUL = {
 }
 
 
-class Reading(NamedTuple):
+class DateReading(NamedTuple):
     """One way to read some texts. One that does not fit it has NaN."""
 
     pattern: str
@@ -61,15 +61,15 @@ class Reading(NamedTuple):
         return int(np.isnan(self.values).sum())
 
 
-def in_pattern(texts: Sequence[str], pattern: str) -> Reading:
+def in_pattern(texts: Sequence[str], pattern: str) -> DateReading:
     parse, values = date_pattern(pattern).parse, np.full(len(texts), np.nan)
     for at, text in enumerate(texts):
         with suppress(ValueError):
             values[at] = parse(text)
-    return Reading(pattern, values)
+    return DateReading(pattern, values)
 
 
-def date_readings(texts: Sequence[str]) -> list[Reading]:
+def date_readings(texts: Sequence[str]) -> list[DateReading]:
     """The readings that the first few texts suggest, best first."""
     for text in texts[:3]:
         for shape, patterns in _SHAPES.items():
@@ -79,7 +79,7 @@ def date_readings(texts: Sequence[str]) -> list[Reading]:
     return []
 
 
-def _with_times(texts: Sequence[str], shape: re.Pattern[str], day: str) -> Reading:
+def _with_times(texts: Sequence[str], shape: re.Pattern[str], day: str) -> DateReading:
     """Spreadsheets leave out a time of midnight, so each text may have its own kind of time."""
     values, used = np.full(len(texts), np.nan), []
     rest = np.flatnonzero([shape.match(text) is not None for text in texts])
@@ -87,7 +87,7 @@ def _with_times(texts: Sequence[str], shape: re.Pattern[str], day: str) -> Readi
         values[rest] = in_pattern([texts[at] for at in rest.tolist()], day + time).values
         used += [] if np.isnan(values[rest]).all() else [time]
         rest = rest[np.isnan(values[rest])]
-    return Reading(day + min(used, key=_TIMES.index, default=""), values)
+    return DateReading(day + min(used, key=_TIMES.index, default=""), values)
 
 
 def guess_dates(column: Column) -> Typed | None:
@@ -132,12 +132,12 @@ def read_dates(column: Column, wanted: Attribute, *, is_stated: bool) -> Typed:
         alike = [each for each in readings if not order or _order(each.pattern) in (order, None)]
         if not alike or alike[0].n_misfits == len(texts):
             other = readings[0].pattern if readings and not readings[0].n_misfits else None
-            return _dates(column, Reading(pattern, values), other)
+            return _dates(column, DateReading(pattern, values), other)
         found = _only(column, texts, alike)
         values[rest] = found.values
         if not order and (len(rest) == len(known) or _order(found.pattern)):
             pattern = earlier[column.name] = found.pattern
-    return _dates(column, Reading(pattern, values))
+    return _dates(column, DateReading(pattern, values))
 
 
 def _order(pattern: str) -> str | None:
@@ -145,7 +145,7 @@ def _order(pattern: str) -> str | None:
     return found[0][0] if (found := _ORDER.match(pattern)) else None
 
 
-def _only(column: Column, texts: Sequence[str], readings: Sequence[Reading]) -> Reading:
+def _only(column: Column, texts: Sequence[str], readings: Sequence[DateReading]) -> DateReading:
     """The best reading. Two that fit and differ are an error."""
     best, other = readings[0], readings[-1]
     if not other.n_misfits and (other.values != best.values).any():
@@ -159,7 +159,7 @@ def _only(column: Column, texts: Sequence[str], readings: Sequence[Reading]) -> 
     return best
 
 
-def _dates(column: Column, reading: Reading, other_pattern: str | None = None) -> Typed:
+def _dates(column: Column, reading: DateReading, other_pattern: str | None = None) -> Typed:
     name, known = shown(column.name), column.known
     if reading.n_misfits:
         text = known[int(np.isnan(reading.values).argmax())]

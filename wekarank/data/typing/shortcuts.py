@@ -13,7 +13,7 @@ import numpy as np
 from wekarank.data.attribute import Attribute
 from wekarank.data.dates import zone_name, zones_in
 from wekarank.data.numerals import are_whole
-from wekarank.data.typing.column import Facts
+from wekarank.data.typing.column import TableFacts
 from wekarank.data.typing.dates import date_readings, in_pattern, pattern_note
 from wekarank.data.typing.gaps import Gaps
 from wekarank.data.typing.numbers import decimal_note, is_number
@@ -26,7 +26,7 @@ _YEAR_1600 = -11_676_096_000_000
 
 
 class Shortcut:
-    def __init__(self, name: str, gaps: Gaps, facts: Facts) -> None:
+    def __init__(self, name: str, gaps: Gaps, facts: TableFacts) -> None:
         self._name, self._gaps, self._facts = name, gaps, facts
 
     def parse(self, cells: Any) -> Floats | None:

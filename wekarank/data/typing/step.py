@@ -10,7 +10,7 @@ import numpy as np
 from wekarank.data.attribute import TIME, Attribute, distinct_texts
 from wekarank.data.numerals import are_whole
 from wekarank.data.typing import guessing, labels, numbers
-from wekarank.data.typing.column import Column, Facts, Raw, Typed
+from wekarank.data.typing.column import Column, Raw, TableFacts, Typed
 from wekarank.data.typing.dates import read_dates
 from wekarank.data.typing.gaps import Gaps
 from wekarank.data.typing.request import Request
@@ -32,7 +32,7 @@ class Typing:
         is_declared: bool = False,
     ) -> None:
         self.request, self._is_declared = request, is_declared
-        self.facts = Facts(source, separator, request.is_fixed, request.decimal)
+        self.facts = TableFacts(source, separator, request.is_fixed, request.decimal)
         self._gaps: dict[tuple[str, ...], Gaps] = {}
 
     def gaps(self, position: int) -> Gaps:

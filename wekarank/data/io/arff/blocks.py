@@ -17,10 +17,10 @@ from typing import Any
 
 import numpy as np
 
-from wekarank.data.io.arff.rows import Block, RowReader, split_weight
+from wekarank.data.io.arff.rows import RowBlock, RowReader, split_weight
 from wekarank.data.io.arff.sparse_blocks import SparseBlockReader
 from wekarank.data.io.arff.tokens import LineError, Mark, Token, tokenize
-from wekarank.data.io.arff.values import Column
+from wekarank.data.io.arff.values import ColumnReader
 from wekarank.data.numerals import exact_doubles
 from wekarank.support.errors import InputError
 
@@ -32,7 +32,7 @@ _WIDEST = 2000
 _THREADS = 2
 
 
-def read_blocks(texts: Iterator[tuple[int, str]], careful: RowReader) -> Iterator[Block]:
+def read_blocks(texts: Iterator[tuple[int, str]], careful: RowReader) -> Iterator[RowBlock]:
     """Read each numbered text the quick way if it can be, and else the careful way."""
     width, columns = len(careful.names), careful.columns
     numeric = {column.position for column in columns if column.attribute.kind == "numeric"}
@@ -40,7 +40,7 @@ def read_blocks(texts: Iterator[tuple[int, str]], careful: RowReader) -> Iterato
     pending: deque[tuple[int, str, Future[Any]]] = deque()
     sparse = SparseBlockReader(width, columns)
 
-    def finish(leave: int) -> Iterator[Block]:
+    def finish(leave: int) -> Iterator[RowBlock]:
         while len(pending) > leave:
             first_line, text, cells = pending.popleft()
             block = None
@@ -102,7 +102,9 @@ def _keep_freed_buffers() -> None:
     np.empty(30_000_000, np.uint8)
 
 
-def _convert(frame: Any, width: int, numeric: set[int], columns: Sequence[Column]) -> Block:
+def _convert(
+    frame: Any, width: int, numeric: set[int], columns: Sequence[ColumnReader]
+) -> RowBlock:
     arrays = [series.values[1:] for _, series in frame.items()]
     weights, weight_codes = _by_text(arrays[width], _weight)
     # Whatever can go wrong with a cell's shape shows here, before any string gets its code.
@@ -116,7 +118,7 @@ def _convert(frame: Any, width: int, numeric: set[int], columns: Sequence[Column
             values[output] = np.array([column.value(token) for token in distinct])[codes]
     if np.isinf(values).any():
         raise LineError("not finite")
-    return Block(values.T, np.array(weights, dtype=np.float64)[weight_codes])
+    return RowBlock(values.T, np.array(weights, dtype=np.float64)[weight_codes])
 
 
 def _by_text(cells: Any, parse: Callable[[str], Any]) -> tuple[list[Any], Any]:

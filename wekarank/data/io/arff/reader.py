@@ -11,11 +11,11 @@ from wekarank.data.dataset import Dataset
 from wekarank.data.dates import date_pattern
 from wekarank.data.io import limits
 from wekarank.data.io.arff.header import Header, looks_like_arff, read_header
-from wekarank.data.io.arff.rows import Block, RowReader
+from wekarank.data.io.arff.rows import RowBlock, RowReader
 from wekarank.data.io.arff.tokens import Token, tokenize
-from wekarank.data.io.arff.values import Column
+from wekarank.data.io.arff.values import ColumnReader
 from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import NO_ROWS, Piece, Table, column_texts, with_stated_types
+from wekarank.data.io.table import NO_ROWS, FileTable, Piece, column_texts, with_stated_types
 from wekarank.data.io.text_source import Source, TextSource
 from wekarank.data.matrices import sealed, stack
 from wekarank.data.typing.request import Request
@@ -27,14 +27,14 @@ def recognises(source: Source) -> bool:
     return looks_like_arff(source.text.head())
 
 
-def read(source: Source, _hints: Hints, null: str | None = None) -> Table:
+def read(source: Source, _hints: Hints, null: str | None = None) -> FileTable:
     source.text.refuse_empty()
     header = read_header(source.text)
     header = replace(header, relation=header.relation or source.stem, null=null)
     return DeclaredTable(source.text, header)
 
 
-class DeclaredTable(Table):
+class DeclaredTable(FileTable):
     """``source`` stands at the first row, and ``split`` turns a line into its values."""
 
     def __init__(
@@ -53,7 +53,7 @@ class DeclaredTable(Table):
                 yield block.values
 
         values = stack(matrices(), len(columns), self._source.most_blocks)
-        return self._piece(Block(values, np.concatenate(weights)), columns, request)
+        return self._piece(RowBlock(values, np.concatenate(weights)), columns, request)
 
     def pieces(self, request: Request) -> Iterator[Piece]:
         columns = self._columns(request)
@@ -62,23 +62,25 @@ class DeclaredTable(Table):
             for column in columns:
                 column.forget_strings()
 
-    def _columns(self, request: Request) -> list[Column]:
+    def _columns(self, request: Request) -> list[ColumnReader]:
         header, columns = self._header, []
         for at in request.positions:
             if at in header.faults and at not in request.stated:
                 raise header.faults[at]
             is_open = at in header.unlisted
-            columns.append(Column(at, header.attributes[at], is_open=is_open, null=header.null))
+            columns.append(
+                ColumnReader(at, header.attributes[at], is_open=is_open, null=header.null)
+            )
         return columns + [self._text_column(position) for position in request.as_text]
 
-    def _text_column(self, position: int) -> Column:
+    def _text_column(self, position: int) -> ColumnReader:
         declared = self._header.attributes[position]
         zero = next(iter(declared.labels), None) if declared.has_labels else "0"
         if declared.kind == "date":
             zero = date_pattern(declared.date_format).format(0)
-        return Column(position, Attribute(declared.name, "string"), zero)
+        return ColumnReader(position, Attribute(declared.name, "string"), zero)
 
-    def _blocks(self, columns: Sequence[Column]) -> Iterator[Block]:
+    def _blocks(self, columns: Sequence[ColumnReader]) -> Iterator[RowBlock]:
         source = self._source
         reader = RowReader(self.names, columns, source.name, self._split)
         has_rows = False
@@ -94,7 +96,7 @@ class DeclaredTable(Table):
                 f"{counted(reader.n_stray_commas, 'row')} from line {reader.first_stray_comma}."
             )
 
-    def _read_blocks(self, reader: RowReader) -> Iterator[Block]:
+    def _read_blocks(self, reader: RowReader) -> Iterator[RowBlock]:
         if self._source.size < limits.LARGE_FILE_BYTES or self._split is not tokenize:
             return (reader.read(*numbered) for numbered in self._source.blocks())
 
@@ -102,7 +104,7 @@ class DeclaredTable(Table):
 
         return read_blocks(self._source.blocks(), reader)
 
-    def _piece(self, block: Block, columns: Sequence[Column], request: Request) -> Piece:
+    def _piece(self, block: RowBlock, columns: Sequence[ColumnReader], request: Request) -> Piece:
         attributes, n_kept = [column.finished() for column in columns], len(request.positions)
         values, texts = sealed(block.values), {}
         for index, attribute in enumerate(attributes[n_kept:], n_kept):

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekarank.data.io.arff.tokens import LineError, Mark, Token, token_text
-from wekarank.data.io.arff.values import Column
+from wekarank.data.io.arff.values import ColumnReader
 from wekarank.data.numerals import plain_number
 from wekarank.support.arrays import Floats, Matrix
 from wekarank.support.errors import InputError, argument, counted, shown
 
 
-class Block(NamedTuple):
+class RowBlock(NamedTuple):
     """A run of rows."""
 
     values: Matrix
@@ -27,7 +27,7 @@ class RowReader:
     def __init__(
         self,
         names: Sequence[str],
-        columns: Sequence[Column],
+        columns: Sequence[ColumnReader],
         path: str,
         split: Callable[[Any], list[Token]],
     ) -> None:
@@ -43,10 +43,10 @@ class RowReader:
         # Where a sparse row leaves out an open column, it still needs a code for its zero.
         self._open = [column for column in columns if column.is_open]
 
-    def read(self, first_line: int, text: str) -> Block:
+    def read(self, first_line: int, text: str) -> RowBlock:
         return self.read_numbered(enumerate(text.split("\n"), first_line))
 
-    def read_numbered(self, lines: Iterable[tuple[int, Any]]) -> Block:
+    def read_numbered(self, lines: Iterable[tuple[int, Any]]) -> RowBlock:
         rows = _Rows(len(self.columns))
         for number, line in lines:
             try:
@@ -55,7 +55,7 @@ class RowReader:
             except LineError as error:
                 if not str(line).isspace():
                     raise InputError(str(error), self._path, number) from None
-        return Block(rows.matrix(), np.array(rows.weights))
+        return RowBlock(rows.matrix(), np.array(rows.weights))
 
     def _add(self, tokens: list[Token], rows: "_Rows", line: int) -> None:
         tokens, weight = split_weight(tokens)
@@ -108,7 +108,7 @@ class RowReader:
             for output, value in self._outputs[position]
         }
 
-    def _omitted(self, column: Column) -> str:
+    def _omitted(self, column: ColumnReader) -> str:
         if column.zero is None:
             raise LineError(
                 f"the sparse row leaves out the string attribute {shown(column.attribute.name)}, "

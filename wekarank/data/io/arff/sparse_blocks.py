@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wekarank.data.io.arff.rows import Block
+from wekarank.data.io.arff.rows import RowBlock
 from wekarank.data.io.arff.tokens import LineError, Mark
-from wekarank.data.io.arff.values import Column
+from wekarank.data.io.arff.values import ColumnReader
 from wekarank.support.arrays import Bools, Floats, Matrix
 
 # Printable ASCII, without the characters that the tokenizer treats specially.
@@ -19,7 +19,7 @@ _TO_SPACES = str.maketrans("{},", "   ")
 class SparseBlockReader:
     """Takes rows without quotes, comments or weights, whose indices rise. Raises ValueError."""
 
-    def __init__(self, width: int, columns: Sequence[Column]) -> None:
+    def __init__(self, width: int, columns: Sequence[ColumnReader]) -> None:
         self._columns = columns
         self._has_strings = any(column.is_open for column in columns)
         self._outputs = np.full(width, -1, dtype=np.int32)
@@ -27,7 +27,7 @@ class SparseBlockReader:
         self._is_numeric = np.zeros(width, dtype=bool)
         self._is_numeric[[c.position for c in columns if c.attribute.kind == "numeric"]] = True
 
-    def read(self, text: str) -> Block:
+    def read(self, text: str) -> RowBlock:
         from scipy import sparse
 
         lines = [line for line in text.split("\n") if line]
@@ -44,7 +44,7 @@ class SparseBlockReader:
         values = self._values(words[1::2], outputs, self._is_numeric[positions])
         kept = outputs >= 0
         entries = values[kept], (rows[kept], outputs[kept])
-        return Block(
+        return RowBlock(
             sparse.csr_array(entries, (len(lines), len(self._columns))), np.ones(len(lines))
         )
 

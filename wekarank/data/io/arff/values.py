@@ -15,7 +15,7 @@ from wekarank.support.errors import did_you_mean, shown
 _JAVA_HEX = re.compile(r"[+-]?0x(?:[0-9a-f]+\.?[0-9a-f]*|\.[0-9a-f]+)p[+-]?[0-9]{1,4}")
 
 
-class Column:
+class ColumnReader:
     """Reads the values of the file's ``position``-th attribute as ``attribute``.
 
     A string attribute is open: it takes any text and gives each new one the next code. ``zero`` is

@@ -10,7 +10,7 @@ from wekarank.data.io import limits
 from wekarank.data.io.csv.dialect import LINED_UP, guess_dialect, without_hint
 from wekarank.data.io.csv.output import unguarded
 from wekarank.data.io.csv.splitter import Splitter
-from wekarank.data.io.grid.rows import Record, Run
+from wekarank.data.io.grid.rows import Record, RowRun
 from wekarank.data.io.grid.table import Grid
 from wekarank.data.io.settings import SEPARATOR_NAMES, Hints
 from wekarank.data.io.text_source import Source, TextSource, suffix_of
@@ -62,7 +62,7 @@ class CsvTable(Grid):
             pass
         return self._text
 
-    def _parts(self, shortcuts: Mapping[int, Shortcut]) -> Iterator[Run | list[Record]]:
+    def _parts(self, shortcuts: Mapping[int, Shortcut]) -> Iterator[RowRun | list[Record]]:
         dialect, blocks = self._dialect, self._from(self._first_line).blocks()
         splitter = Splitter(dialect, len(self._titles), self._header)
         # Where cells have several lines, no block could be split into columns.

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wekarank.data.io.csv.dialect import Dialect
-from wekarank.data.io.grid.rows import Record, Run
+from wekarank.data.io.grid.rows import Record, RowRun
 from wekarank.data.numerals import exact_doubles
 from wekarank.data.typing.shortcuts import BareNumbers
 
@@ -32,7 +32,7 @@ class Splitter:
 
     def split(
         self, first_line: int, text: str, numbers: Mapping[int, BareNumbers], gaps: Collection[str]
-    ) -> Run | None:
+    ) -> RowRun | None:
         """The columns ``numbers`` come as doubles wherever they hold only numbers and ``gaps``."""
         dialect, width = self._dialect, self._width
         separator = dialect.separator
@@ -72,7 +72,7 @@ class Splitter:
                 columns[at] = pd.Series(columns[at], dtype=object).fillna("").tolist()
             elif (np.abs(columns[at]) >= (1e15 if at in whole else np.inf)).any():
                 return None
-        return Run(range(first_line, first_line + len(ends)), columns)
+        return RowRun(range(first_line, first_line + len(ends)), columns)
 
 
 def _may_have_codes(rows: bytes, separator: str) -> bool:

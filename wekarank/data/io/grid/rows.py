@@ -21,14 +21,14 @@ class Record(NamedTuple):
         return [(cell if type(cell) is str else cell_text(cell)).strip() for cell in self.cells]
 
 
-class Run(NamedTuple):
+class RowRun(NamedTuple):
     """Rows by column, each as its cells or already as doubles, and the rows' lines."""
 
     lines: Sequence[int]
     columns: Sequence[Any]
 
     @classmethod
-    def of(cls, rows: Sequence[Record]) -> "Run":
+    def of(cls, rows: Sequence[Record]) -> "RowRun":
         columns = list(zip(*(row.cells for row in rows), strict=True))
         return cls(array("q", (row.line for row in rows)), columns)
 

@@ -13,10 +13,10 @@ from wekarank.data.columns import setting
 from wekarank.data.dataset import Dataset
 from wekarank.data.io import limits
 from wekarank.data.io.grid.layout import guess_layout, header_titles
-from wekarank.data.io.grid.rows import Record, Run, is_blank
+from wekarank.data.io.grid.rows import Record, RowRun, is_blank
 from wekarank.data.io.grid.totals import are_totals, summary_word
 from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import NO_ROWS, Piece, Table
+from wekarank.data.io.table import NO_ROWS, FileTable, Piece
 from wekarank.data.matrices import sealed, stack
 from wekarank.data.typing.column import Column, Raw, code_table, coded
 from wekarank.data.typing.gaps import Gaps
@@ -32,7 +32,7 @@ _MOST_FOOTERS = 50
 _INDEX_NAME = re.compile(r"Unnamed: 0(?:\.\d+)?|\.\.\.1")
 
 
-class Grid(Table):
+class Grid(FileTable):
     """``sample`` has the first rows, and ``places`` the place in a row of each of ``names``."""
 
     guesses_types = True
@@ -55,7 +55,7 @@ class Grid(Table):
         # Rows with a single cell are ordinary where they also stand above fuller ones.
         lone = [_is_lone(record) for record in sample]
         self._has_footers = width > 1 and not lone[0] and lone == sorted(lone)
-        self.sample = Run.of(sample)
+        self.sample = RowRun.of(sample)
         self.places, self.names = self._name_columns()
         self.has_header = self._header is not None
         unnamed = (at for at, place in enumerate(self.places) if not self._titles[place])
@@ -64,7 +64,7 @@ class Grid(Table):
         self.class_position = declared.index("class") if "class" in declared else None
         self.ignored = [position for position, role in enumerate(declared) if role == "ignore"]
 
-    def _parts(self, shortcuts: Mapping[int, Shortcut]) -> Iterator[Run | list[Record]]:
+    def _parts(self, shortcuts: Mapping[int, Shortcut]) -> Iterator[RowRun | list[Record]]:
         """All from ``_first_line`` on. A run holds only whole rows of data."""
         raise NotImplementedError
 
@@ -92,14 +92,14 @@ class Grid(Table):
         self._report(typing)
 
     def _piece(
-        self, runs: Iterable[Run], n_runs: int, typing: Typing, shortcuts: dict[int, Shortcut]
+        self, runs: Iterable[RowRun], n_runs: int, typing: Typing, shortcuts: dict[int, Shortcut]
     ) -> Piece | None:
         """None if a shortcut gave up after the first run, so that the runs must be read again."""
         positions = [*typing.request.positions, *typing.request.as_text]
         columns = [_Collector(self.names[at], self.places[at], shortcuts) for at in positions]
         lines, n_shortcuts = [], []
 
-        def run_values(run: Run) -> Floats:
+        def run_values(run: RowRun) -> Floats:
             values = np.array([column.add(run) for column in columns]).T
             lines.append(run.lines)
             n_shortcuts.append(len(shortcuts))
@@ -145,35 +145,35 @@ class Grid(Table):
                 break
         return sample
 
-    def _runs(self, shortcuts: Mapping[int, Shortcut]) -> Iterator[Run]:
+    def _runs(self, shortcuts: Mapping[int, Shortcut]) -> Iterator[RowRun]:
         """The rows of data. Those that may be a footer wait for the rows below them."""
         held: list[Record] = []
         above = 0
         for part in self._parts(shortcuts):
-            if isinstance(part, Run):
-                runs, held = [Run.of(held), part], []
+            if isinstance(part, RowRun):
+                runs, held = [RowRun.of(held), part], []
             else:
                 rows = held + self._rows(part)
                 footers = list(takewhile(self._may_be_footer, reversed(rows[-_MOST_FOOTERS:])))
                 end = len(rows) - len(footers)
-                runs, held = [Run.of(rows[:end])], rows[end:]
+                runs, held = [RowRun.of(rows[:end])], rows[end:]
             for run in runs:
                 if run.lines:
                     above = run.lines[-1]
                     yield run
         if rows := [row for row in held if self._is_data(row, held[0].line > above + 1)]:
-            yield Run.of(rows)
+            yield RowRun.of(rows)
 
-    def _plain_runs(self) -> Iterator[Run]:
+    def _plain_runs(self) -> Iterator[RowRun]:
         """All the rows, as cells, with the footers too."""
         for part in self._parts({}):
-            if (run := part if isinstance(part, Run) else Run.of(self._rows(part))).lines:
+            if (run := part if isinstance(part, RowRun) else RowRun.of(self._rows(part))).lines:
                 yield run
 
-    def _runs_above(self, line: int) -> Iterator[Run]:
+    def _runs_above(self, line: int) -> Iterator[RowRun]:
         for run in takewhile(lambda run: run.lines[0] < line, self._plain_runs()):
             end = int(np.searchsorted(run.lines, line))
-            yield Run(run.lines[:end], [column[:end] for column in run.columns])
+            yield RowRun(run.lines[:end], [column[:end] for column in run.columns])
 
     def _rows(self, records: Iterable[Record]) -> list[Record]:
         width, rows = len(self._titles), []
@@ -291,7 +291,7 @@ class Sheet(Grid):
         self._all = rows
         super().__init__(rows, source, relation, hints)
 
-    def _parts(self, shortcuts: Mapping[int, Shortcut]) -> Iterator[Run | list[Record]]:
+    def _parts(self, shortcuts: Mapping[int, Shortcut]) -> Iterator[RowRun | list[Record]]:
         yield [row for row in self._all if row.line >= self._first_line]
 
 
@@ -302,7 +302,7 @@ class _Collector:
         self._name, self._place, self._shortcuts = name, place, shortcuts
         self._different = code_table()
 
-    def add(self, run: Run) -> Floats:
+    def add(self, run: RowRun) -> Floats:
         cells, shortcut = run.columns[self._place], self._shortcuts.get(self._place)
         if shortcut and (values := shortcut.parse(cells)) is not None:
             return values

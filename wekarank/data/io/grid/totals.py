@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import product
 
-from wekarank.data.io.grid.rows import Run
+from wekarank.data.io.grid.rows import RowRun
 from wekarank.data.typing.column import cell_text
 from wekarank.data.typing.numbers import POINT, STYLES, NumberStyle, is_number
 
@@ -22,7 +22,7 @@ def summary_word(texts: Sequence[str]) -> int | None:
     return next((at for at, text in enumerate(texts) if _SUMMARY.fullmatch(text)), None)
 
 
-def are_totals(cells: Sequence[object], runs: Iterable[Run]) -> bool:
+def are_totals(cells: Sequence[object], runs: Iterable[RowRun]) -> bool:
     """Whether the numbers among the cells are the sums of these rows, by either decimal mark."""
     numbers = [at for at, cell in enumerate(cells) if is_number(cell_text(cell).strip())]
     sums, n_rows = defaultdict[tuple[str, int], float](float), 0
