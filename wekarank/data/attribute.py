@@ -143,6 +143,12 @@ def distinct_texts(values: Floats, attribute: Attribute) -> tuple[list[str], Int
     return list(map(spell, distinct.tolist())), places
 
 
+def numbers_as_labels(name: str, numbers: Floats) -> tuple[Attribute, Floats]:
+    """A nominal column, whose labels are the different numbers in rising order."""
+    labels, places = distinct_texts(numbers, Attribute(name))
+    return Attribute.nominal(name, labels), np.where(places < 0, np.nan, places)
+
+
 def unused_name(name: str, taken: Collection[str]) -> str:
     while name in taken:
         name += "_"

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from wekarank.data.attribute import Attribute, unused_name
+from wekarank.data.attribute import Attribute, numbers_as_labels, unused_name
 from wekarank.data.matrices import sparse_entries, with_column
-from wekarank.data.numerals import SCIPY_MISSING, are_whole, label_text, numbers_as_labels
+from wekarank.data.numerals import SCIPY_MISSING, are_whole, label_text
 from wekarank.data.typing.request import Request
 from wekarank.support.arrays import Floats, Matrix
 from wekarank.support.errors import InputError, shown, warn
@@ -99,8 +99,7 @@ def _class_column(y: Any, taken: set[str]) -> tuple[Attribute, Floats]:
         if not are_whole(numbers):
             return Attribute(name), numbers
         if not (np.abs(numbers) >= 2**53).any():
-            labels, codes = numbers_as_labels(numbers)
-            return Attribute.nominal(name, labels), codes
+            return numbers_as_labels(name, numbers)
     texts = [None if cell is None else label_text(cell) for cell in cells]
     labels = tuple(sorted({text for text in texts if text is not None}))
     code_of = {None: np.nan} | {label: float(code) for code, label in enumerate(labels)}

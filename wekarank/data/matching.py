@@ -318,6 +318,20 @@ def find_attributes(names: Sequence[str], header: Dataset, source: str | None) -
     return positions
 
 
+def feature_names(header: Dataset) -> list[str]:
+    return [header.names[index] for index in header.feature_indices]
+
+
+def names_by_order(width: int, header: Dataset, source: str | None) -> list[str] | None:
+    """The names of columns that have none, if there are as many as in training, class or not."""
+    names = list(header.names) if width == header.n_attributes else feature_names(header)
+    if len(names) != width:
+        return None
+    place = place_of(source)
+    note(f"{place}there is no row of names, so columns are taken in the training data's order.")
+    return names
+
+
 def name_key(name: str) -> str:
     """What stays of a name when it is retyped: no case, and no kind of space."""
     plain = unicodedata.normalize("NFKC", name).casefold()

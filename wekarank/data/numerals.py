@@ -37,14 +37,6 @@ def are_whole(numbers: Floats) -> bool:
     return not ((np.floor(numbers) < numbers) | np.isinf(numbers)).any()
 
 
-def numbers_as_labels(numbers: Floats) -> tuple[tuple[str, ...], Floats]:
-    """The distinct numbers as labels, in rising order, and each number's code."""
-    known = ~np.isnan(numbers)
-    distinct = np.unique(numbers[known])
-    codes = np.where(known, np.searchsorted(distinct, numbers), np.nan)
-    return tuple(map(label_text, distinct.tolist())), codes
-
-
 def exact_doubles() -> dict[str, str]:
     """The setting with which `pandas.read_csv` rounds as Python does. From 3.1 it needs none."""
     import pandas as pd

@@ -2,18 +2,17 @@
 
 import io
 import re
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from wekarank.data.attribute import Attribute
+from wekarank.data.attribute import Attribute, numbers_as_labels
 from wekarank.data.dataset import Dataset
 from wekarank.data.io import limits
 from wekarank.data.io.settings import Hints
 from wekarank.data.io.text_source import Source
 from wekarank.data.matrices import with_column
-from wekarank.data.numerals import are_whole, label_text, numbers_as_labels
+from wekarank.data.numerals import are_whole, label_text
 from wekarank.support.arrays import Floats
 from wekarank.support.errors import note, shown
 
@@ -51,10 +50,7 @@ def read(source: Source, hints: Hints) -> Dataset:
     features.resize(len(targets), width)
     if re.search(r"\sqid:", text):
         note(f"{source.name}: left out the query ids.")
-    target = Attribute("class")
-    if are_whole(targets):
-        labels, targets = _labels(targets, text)
-        target = Attribute.nominal("class", labels)
+    target, targets = _class_column(targets, text)
     attributes = (*(Attribute(f"att_{index}") for index in range(first, width)), target)
     values = with_column(features[:, first:], targets)
     return Dataset(values, attributes, width - first, relation=source.stem, source=source.name)
@@ -69,15 +65,18 @@ def _load(text: str) -> Any:
     return features, targets
 
 
-def _labels(targets: Floats, text: str) -> tuple[Sequence[str], Floats]:
-    """From 2**53 on, neighbours share a double, so the text has to tell them apart."""
+def _class_column(targets: Floats, text: str) -> tuple[Attribute, Floats]:
+    if not are_whole(targets):
+        return Attribute("class"), targets
     if not (np.abs(targets) >= 2**53).any():
-        return numbers_as_labels(targets)
+        return numbers_as_labels("class", targets)
+    # From 2**53 on, neighbours share a double, so the text has to tell them apart.
     words = re.findall(r"(?m)^[^\S\n]*+([^\s#]+)", text)
     numbers = [int(word) if word.lstrip("+-").isdecimal() else float(word) for word in words]
     distinct = sorted({number for number in numbers if number == number})
     codes = {number: float(code) for code, number in enumerate(distinct)}
-    return [*map(label_text, distinct)], np.array([codes.get(each, np.nan) for each in numbers])
+    target = Attribute.nominal("class", map(label_text, distinct))
+    return target, np.array([codes.get(each, np.nan) for each in numbers])
 
 
 def _fault(source: Source, text: str) -> Exception:

@@ -14,7 +14,7 @@ from wekarank.data.io.grid.rows import is_blank
 from wekarank.data.io.records import RecordMatcher
 from wekarank.data.io.settings import Hints
 from wekarank.data.io.table import Piece
-from wekarank.data.matching import Matcher, find_attributes, name_key
+from wekarank.data.matching import Matcher, feature_names, find_attributes, name_key, names_by_order
 from wekarank.data.numerals import label_text
 from wekarank.data.typing.step import Typing
 from wekarank.support.errors import InputError, counted, marked_cause, note, shown
@@ -101,14 +101,10 @@ class LineReader:
     def _take_names(self, cells: list[str]) -> bool:
         """Whether the first line has the names. If not, the order is the training data's."""
         header = self._header
-        features = [header.names[index] for index in header.feature_indices]
-        is_named = not set(map(name_key, features)).isdisjoint(map(name_key, cells))
-        by_width = {len(features): features, header.n_attributes: list(header.names)}
+        is_named = not set(map(name_key, feature_names(header))).isdisjoint(map(name_key, cells))
         is_data = not (is_named or self._header_line) or self._header_line == 0
-        if is_data and len(cells) in by_width:
-            note("there is no row of names, so columns are taken in the training data's order.")
-            self.id_names = _columns(by_width[len(cells)], self._ids)
-            self._names = by_width[len(cells)]
+        if is_data and (names := names_by_order(len(cells), header, None)):
+            self._names, self.id_names = names, _columns(names, self._ids)
             return False
         names = [cells[0] or "index", *cells[1:]]
         if (twice := first_repeat(filter(None, names))) is not None:

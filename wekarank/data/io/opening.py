@@ -13,7 +13,7 @@ from wekarank.data.io.formats import FORMATS, format_of
 from wekarank.data.io.settings import Hints
 from wekarank.data.io.table import FileTable, WholeTable
 from wekarank.data.io.text_source import open_source
-from wekarank.data.matching import find_attributes
+from wekarank.data.matching import feature_names, find_attributes, names_by_order
 from wekarank.data.typing.request import Request
 from wekarank.support.errors import InputError, argument, counted, note, shown
 from wekarank.support.files import PathLike
@@ -52,8 +52,8 @@ def open_matching(
 ) -> Iterator[tuple[FileTable, Request]]:
     """The table, and the request for those of its columns that ``header`` needs."""
     # Spare columns do no harm in a second file, and the index may be wanted as an id.
-    features = [header.names[index] for index in header.feature_indices]
-    with open_table(path, replace(hints, keep_index=True, names=features)) as (table, source):
+    hints = replace(hints, keep_index=True, names=feature_names(header))
+    with open_table(path, hints) as (table, source):
         as_text = ColumnFinder(table.names, source).many(ids)
         request = hints.matching(header, table.names, _find_columns(table, header, source))
         yield table, replace(request, as_text=as_text)
@@ -97,16 +97,12 @@ def class_position(
 
 def _find_columns(table: FileTable, header: Dataset, source: str | None) -> list[int | None]:
     """By name; or in order, where the file has no names and just the right number of columns."""
-    features = header.feature_indices
-    if table.has_header or {header.names[index] for index in features} <= set(table.names):
+    if table.has_header or set(feature_names(header)) <= set(table.names):
         return find_attributes(table.names, header, source)
-    if len(table.names) not in (len(features), header.n_attributes):
+    if (names := names_by_order(len(table.names), header, source)) is None:
         raise InputError(
             f"there is no row of names, and {counted(len(table.names), 'column')} cannot be "
             f"matched to {counted(header.n_attributes, 'attribute')}. Add a row of names.",
             source,
         )
-    note(f"{source}: there is no row of names, so columns are taken in the training data's order.")
-    order = features if len(table.names) == len(features) else range(header.n_attributes)
-    positions = {index: position for position, index in enumerate(order)}
-    return [positions.get(index) for index in range(header.n_attributes)]
+    return find_attributes(names, header, source)

@@ -11,7 +11,7 @@ import numpy as np
 
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.settings import Hints
-from wekarank.data.matching import find_attributes, match
+from wekarank.data.matching import feature_names, find_attributes, match
 from wekarank.data.matrices import sealed
 from wekarank.data.numerals import plain_number
 from wekarank.data.typing.column import Raw
@@ -29,7 +29,7 @@ class RecordMatcher:
     def __init__(self, header: Dataset, hints: Hints | None = None) -> None:
         self.request = (hints or Hints()).matching(header, header.names, range(header.n_attributes))
         self._header, expected = header, self.request.expected
-        self._features = {header.names[index] for index in header.feature_indices}
+        self._features = set(feature_names(header))
         remembered = (code for each in header.attributes for code in each.missing)
         self._gaps = Gaps(self.request.missing, remembered)
         numeric = [

@@ -85,7 +85,8 @@ def _with_times(texts: Sequence[str], shape: re.Pattern[str], day: str) -> DateR
     rest = np.flatnonzero([shape.match(text) is not None for text in texts])
     for time in sorted(_TIMES, key=lambda time: in_pattern(texts[:1], day + time).n_misfits):
         values[rest] = in_pattern([texts[at] for at in rest.tolist()], day + time).values
-        used += [] if np.isnan(values[rest]).all() else [time]
+        if not np.isnan(values[rest]).all():
+            used.append(time)
         rest = rest[np.isnan(values[rest])]
     return DateReading(day + min(used, key=_TIMES.index, default=""), values)
 
