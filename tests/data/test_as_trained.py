@@ -18,8 +18,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 HOUR = 3_600_000
 
 
-def column(*cells, top="x;c"):
-    return "\n".join([top, *(f"{cell};{'pq'[at % 2]}" for at, cell in enumerate(cells))]) + "\n"
+def column(*cells):
+    return "\n".join(["x|c", *(f"{cell}|{'pq'[at % 2]}" for at, cell in enumerate(cells))]) + "\n"
 
 
 REMEMBERED = {
@@ -84,8 +84,10 @@ def test_stated_codes_work_on_a_format_with_types(name):
 @pytest.mark.parametrize(
     ("cells", "new", "cause", "value"),
     [
-        (["0.05", "0.6"], "5%", "5% may be 5 or 0.05", 5),
-        (["5%", "60%"], "0.05", "5% may be 5 or 0.05", 0.05),
+        (["0.05", "0.6"], "5%", "'5%', but the training data had bare numbers", 5),
+        (["5%", "60%"], "0.05", "bare numbers, but the training data had text such", 0.05),
+        (["0:59:30", "1:02:10"], "59:30", "read as hours and minutes", 214_200),
+        (["08:00", "13:00"], "0.5", "bare numbers, but the training data had times", 0.5),
         (["$5", "$6"], "€5", "with €, but the training data had numbers with \\$", 5),
         (["8.5", "9"], "08:30", "is a time", 30_600),
         (["1970-01-05 08:00"] * 2, "1970-01-01 10:00+09:00", "time zone \\+09:00", HOUR),
@@ -100,6 +102,28 @@ def test_another_unit_stops_unless_the_type_is_stated(saved, rank, cells, new, c
     assert f"--type x={kind}" in rank(train, path).err
     assert rank(train, path, "--type", f"x={kind}").code == 0
     assert read_matching(path, train, types={"x": kind}).values[0, 0] == value
+
+
+@pytest.mark.parametrize(
+    ("cells", "text"), [(["1,5", "2"], "x,c\n1.125,p\n"), (["1,234.5", "2"], "x;c\n1,125;p\n")]
+)
+def test_a_file_saved_by_another_custom_does_not_inherit_thousands(saved, cells, text):
+    train = read(saved(column(*cells), "train.csv"))
+    with pytest.raises(InputError, match=r"line 2: .*may mark decimals or thousands"):
+        read_matching(saved(text), train)
+
+
+def test_dates_through_wekas_instances_keep_their_instants(saved):
+    from wekarank.bridge.wrappers import from_instances, to_instances
+
+    train = read(saved(column("1970-01-05 08:00+09:00", "1970-01-06 08:00+09:00")))
+    assert as_tested(train, from_instances(to_instances(train))) == rows_of(train)
+
+
+def test_a_frames_dates_all_have_a_zone_or_none():
+    moments = [pd.Timestamp("2024-01-01", tz=zone) for zone in ("Asia/Tokyo", None)]
+    with pytest.raises(InputError, match="some dates of 'on' have a time zone"):
+        Dataset.from_frame(pd.DataFrame({"on": moments}))
 
 
 def test_percentages_come_back_from_their_own_frame(saved):

@@ -133,6 +133,11 @@ def test_each_guess_of_the_layout_has_a_setting(saved):
         (["12:00:01 AM", "1:30 pm", "12:15 PM"], [1, 48_600, 44_100]),
         (["01:30.5", "59:59.0", "1:00:00"], [90.5, 3599, 3600]),
         (["0 days 00:01:30", "1 day, 2:00:00", "-1 days +23:59:00"], [90, 93_600, -60]),
+        (["1:10", "1:20", "50:50"], ["1:10", "1:20", "50:50"]),
+        (
+            ["-5123456789012345678", "-5123456789012345679"],
+            ["-5123456789012345678", "-5123456789012345679"],
+        ),
         (["2:1", "0:3"], ["2:1", "0:3"]),
         (["5%", "0", "7%"], [5, 0, 7]),
         (["2 Jan 1970", "1 February 1970"], [DAY, 31 * DAY]),
@@ -200,7 +205,29 @@ def test_lined_up_columns_may_have_single_spaces_inside(saved):
         read(saved(lines(*rows, "          3              ash")))
 
 
-@pytest.mark.parametrize("second", ["<5,<1,clay,yew", "m,years,kind,name", "about 5,ca. 3,,"])
+def test_a_single_space_in_every_row_may_part_cells_or_not(saved):
+    path = saved(lines("site name    mass   c", "North Bay    1.5    p", "Old Town     2      q"))
+    with pytest.raises(InputError, match=r"'site name' may be one cell or several"):
+        read(path)
+    assert [read(path, separator=name).n_attributes for name in ("spaces", "space")] == [3, 4]
+    assert read(saved(lines("a b    c", "1 2    p", "3 4    q"))).names == ("a", "b", "c")
+    with pytest.raises(InputError, match="line 3: the row has 2 cells"):
+        read(
+            saved(
+                lines(
+                    "city name  pop  c",
+                    "Los Angeles  4  p",
+                    "New York     q",
+                    "Oslo  1  p",
+                    "Le Mans  2  q",
+                )
+            )
+        )
+
+
+@pytest.mark.parametrize(
+    "second", ["<5,<1,clay,yew", "m,years,kind,name", "about 5,ca. 3,,", "ND,trace,,"]
+)
 def test_a_first_row_that_could_be_data_is_never_dropped(saved, second):
     with pytest.raises(InputError, match=r"line 2: .* stands above numbers.*header_line=2"):
         read(path := saved(lines(NAMES, second, *ROWS)))
@@ -216,7 +243,15 @@ def test_numbers_that_may_be_names_or_data_stop(saved):
 
 
 @pytest.mark.parametrize(
-    "below", [[",,", "Source,,"], ["Source: our survey,,"], ["Mean,2,"], ["Total,99,"]]
+    "below",
+    [
+        [",,", "Source,,"],
+        ["Source: our survey,,"],
+        ["Mean,2,"],
+        ["Total,99,"],
+        ["Total,6,cod"],
+        ["Total,6,"],
+    ],
 )
 def test_a_note_or_a_summary_below_the_table_stops(saved, below):
     path = saved(lines("lake,depth,fish", "Ness,1,pike", "Tay,2,eel", "Ness,3,eel", *below))

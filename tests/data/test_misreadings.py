@@ -192,6 +192,8 @@ def test_numbers_as_text_are_numbers_unless_they_may_be_codes():
     whole = frame.assign(x=[str(n) for n in range(10, 22)])
     with pytest.raises(InputError, match=r"'x', such as '10', may be numbers or codes"):
         Dataset.from_frame(whole)
+    with pytest.raises(InputError, match=r"such as '3\.1', may be numbers or codes"):
+        Dataset.from_frame(frame.assign(x=[f"3.{n}" for n in range(1, 13)]))
     assert rows_of(Dataset.from_frame(whole[:8]))[0] == ["10", "a"]
     assert rows_of(Dataset.from_frame(whole.replace("11", "?")))[:2] == [[10, "a"], [None, "b"]]
     assert rows_of(Dataset.from_frame(whole.replace("10", "010")))[0] == ["010", "a"]

@@ -48,7 +48,8 @@ def workbook(path, *, hidden=(), folder="xl/", is_stale=False, **sheets):
         )
         top = f'<Relationship Id="a" Type="{SCHEMA}/officeDocument" Target="{folder}workbook.xml"/>'
         book.writestr("_rels/.rels", f"<Relationships>{top}</Relationships>")
-        styles = '<cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="46"/></cellXfs>'
+        formats = "".join(f'<xf numFmtId="{code}"/>' for code in (0, 14, 46, 20))
+        styles = f"<cellXfs>{formats}</cellXfs>"
         book.writestr(f"{folder}styles.xml", f"<styleSheet>{styles}</styleSheet>")
         for name, cells in sheets.items():
             rows = "".join(f"<row>{cell(at.split(':')[0], cells[at])}</row>" for at in cells)
@@ -115,6 +116,16 @@ def test_a_comma_in_a_workbooks_text_may_mark_either(tmp_path):
     with pytest.raises(InputError, match=r"line 2: .*may mark decimals or thousands"):
         read(path)
     assert [read(path, decimal=mark).values[0, 0] for mark in ("point", "comma")] == [1234, 1.234]
+
+
+def test_a_time_of_more_than_a_day_is_seconds_too(tmp_path):
+    cells = {f"A{row}": b' s="3"><v>%r</v>' % days for row, days in enumerate([0.25, 1, 1.5], 2)}
+    cells = {"A1": "took", "B1": "c"} | cells | {"B2": "p", "B3": "q", "B4": "p"}
+    assert read(workbook(tmp_path / "a.xlsx", one=cells)).column(0).tolist() == [
+        21_600,
+        86_400,
+        129_600,
+    ]
 
 
 def test_notes_below_a_sheets_table_stop(tmp_path):

@@ -84,7 +84,7 @@ def _attribute(java: Any) -> Attribute:
     if java.weight() != 1:
         warn(f"the weight of the attribute {shown(name)} is not used. Only rows' are.")
     if java.isDate():
-        return Attribute(name, "date", date_format=str(java.getDateFormat()))
+        return Attribute(name, "date", date_format=str(java.getDateFormat()), zone="UTC")
     if java.isNumeric():
         return Attribute(name)
     labels = tuple(str(java.value(code)) for code in range(java.numValues()))

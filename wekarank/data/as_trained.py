@@ -5,12 +5,19 @@ from contextlib import suppress
 
 import numpy as np
 
-from wekarank.data.attribute import TIME, Attribute
+from wekarank.data.attribute import SHORT_TIME, TIME, Attribute
 from wekarank.data.columns import type_option
 from wekarank.data.typing.column import Typed
 from wekarank.data.typing.step import retyped
 from wekarank.support.arrays import Floats
 from wekarank.support.errors import InputError, either, note, place_of, shown
+
+_UNITS = {
+    None: "bare numbers",
+    "%": "text such as '5%'",
+    TIME: "times such as '0:08:11'",
+    SHORT_TIME: "times such as '8:11', read as hours and minutes",
+}
 
 
 def is_as_trained(found: Attribute, wanted: Attribute) -> bool:
@@ -35,36 +42,33 @@ def as_trained(
     if zones[1] and not zones[0]:
         return found, _in_zone(values, wanted, source)
     if zones[0] and not (zones[1] or is_vouched):
+        flag = type_option(wanted.name, "date")
         raise InputError(
             f"the dates of {shown(wanted.name)} are in the time zone {found.zone}, but those of "
             "the training data had none. If those were clock times, remove the zone. If they "
-            f"were in UTC, {_way_out(wanted, 'convert these to UTC')}.",
+            f"were in UTC, {either('convert these to UTC', f'use {flag}')}.",
             source,
         )
     return found, values
 
 
-def _way_out(wanted: Attribute, in_python: str) -> str:
-    return either(in_python, f"use {type_option(wanted.name, wanted.kind)}")
-
-
 def _check_unit(found: Attribute, values: Floats, wanted: Attribute, source: str | None) -> None:
-    here, there = found.unit, wanted.unit
-    # A spreadsheet holds 5% as 0.05. Larger numbers from memory are in the Dataset's own scale.
-    may_be_fractions = source is not None or 0 < np.nanmax(np.abs(values)) <= 1
-    is_bare_percent = (here, there) == ("%", None) or (
-        (here, there) == (None, "%") and may_be_fractions
-    )
-    if is_bare_percent or (here and there and here != there):
-        now, then = (
-            "times" if unit == TIME else f"numbers with {unit}" if unit else "bare numbers"
-            for unit in (here, there)
-        )
-        in_python = f"use read_matching with {type_option(wanted.name, 'numeric')}"
-        scale = ", so 5% may be 5 or 0.05" if is_bare_percent else ""
+    here, there, largest = found.unit, wanted.unit, np.nanmax(np.abs(values))
+    # A spreadsheet holds 5% as 0.05, and noon as 0.5. Larger numbers from memory are in the
+    # Dataset's own scale.
+    may_be_fractions = largest > 0 and (source is not None or largest <= 1)
+    if here is None:
+        differ = there in ("%", TIME, SHORT_TIME) and may_be_fractions
+    else:
+        differ = here != there and (there is not None or here == "%")
+    if differ:
+        now, then = (_UNITS.get(unit, f"numbers with {unit}") for unit in (here, there))
+        flag = type_option(wanted.name, "numeric")
+        in_python = f" To take them as they stand, use read_matching with {flag}." if source else ""
+        way_out = either(in_python, f" To take them as they stand, use {flag}.")
         raise InputError(
-            f"{shown(wanted.name)} has {now}, but the training data had {then}{scale}. Write both "
-            f"alike. To take the digits as they stand, {_way_out(wanted, in_python)}.",
+            f"{shown(wanted.name)} has {now}, but the training data had {then}, so the scale may "
+            f"differ. Write them as there.{way_out}",
             source,
         )
 

@@ -18,8 +18,9 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 
 ISO_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
 
-#: The unit of times and durations, which are held as seconds.
-TIME = "time"
+#: The units of times and durations, which are held as seconds. One such as 8:11 is taken for hours
+#: and minutes, which is safe only among its like.
+TIME, SHORT_TIME = "time", "h:mm"
 
 _HOW_READ = ("zone", "missing", "decimal", "unit")
 _BLOCK_CELLS = 2**18
@@ -45,7 +46,7 @@ class Attribute:
     zone, missing, decimal, unit
         How the column was read, so that new rows are read in the same way: the dates' time zone,
         the stated codes for a missing value, the decimal mark (``point`` or ``comma``), and the
-        numbers' sign (such as ``%``) or ``time``. They take no part in comparisons.
+        numbers' sign (such as ``%``), ``time`` or ``h:mm``. They take no part in comparisons.
 
     Raises
     ------

@@ -84,7 +84,7 @@ def _raw(name: str, series: Any, source: str | None) -> Raw:
     if held in _NUMBERS:
         return _numbers(name, series, held)
     if held in _DATES:
-        return _dates(name, series)
+        return _dates(name, series, source)
     if held in ("timedelta64", "timedelta"):
         seconds = pd.to_timedelta(series).dt.total_seconds().to_numpy(np.float64)
         return Raw.typed(Attribute(name, unit=TIME), seconds)
@@ -112,8 +112,11 @@ def _numbers(name: str, series: Any, held: str) -> Raw:
     return Raw.typed(Attribute(name), numbers)
 
 
-def _dates(name: str, series: Any) -> Raw:
-    zone = getattr(next(iter(series.dropna().head(1)), None), "tzinfo", None)
+def _dates(name: str, series: Any, source: str | None) -> Raw:
+    some = series.dropna() if series.dtype == object else series.dropna().head(1)
+    zone, *others = dict.fromkeys(getattr(moment, "tzinfo", None) for moment in some) or [None]
+    if others and None in (zone, *others):
+        raise InputError(f"some dates of {shown(name)} have a time zone. Give all one.", source)
     instants = pd.to_datetime(series, utc=True).dt.tz_localize(None).dt.as_unit("ms").to_numpy()
     attribute = Attribute(name, "date", zone=None if zone is None else str(zone))
     return Raw.typed(attribute, np.where(series.isna(), np.nan, instants.astype(np.int64)))

@@ -104,7 +104,11 @@ _format_flags = stacked(
         help="Read these as numeric, nominal, string or date[:PATTERN].",
     ),
     click.option("--encoding", metavar="NAME", help="The text's encoding, if guessed wrong."),
-    click.option("--separator", metavar="CHAR", help="CSV: a character, tab or space."),
+    click.option(
+        "--separator",
+        metavar="CHAR",
+        help="CSV: a character, tab, space, or spaces for two or more.",
+    ),
     click.option("--decimal", metavar="point|comma", help="CSV: the decimal mark."),
     click.option(
         "--header-line",

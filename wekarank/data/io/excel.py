@@ -1,5 +1,6 @@
 """Workbooks, through calamine. A sheet is then a grid, as a CSV file is."""
 
+import datetime
 import io
 import re
 from collections.abc import Callable, Iterator
@@ -27,6 +28,7 @@ SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 #: The rows that hold anything, each with its number from 1. All start in column A and are as long.
 Rows = list[Record]
 
+_DAY_ZERO = datetime.datetime(1899, 12, 31)
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 #: The record that opens a sheet of Excel 2 to 4, or a later one outside its container.
 _BARE_SHEET = re.compile(rb"\t(\x00\x04|[\x02\x04\x08][\x06\x08\x10])\x00")
@@ -149,6 +151,7 @@ def _rows(
     for cells in rows.values():
         if found.durations or bool in map(type, cells):
             cells[:] = [meant.get(c, c) if isinstance(c, str | bool) else c for c in cells]
+    _lengthen_times(list(rows.values()))
     if merges := sheet.merged_cell_ranges if found.merges is None else found.merges:
         _fill_down(rows, merges)
     columns = reversed(range(len(margin) + sheet.width))
@@ -156,6 +159,15 @@ def _rows(
     for cells in rows.values():
         del cells[last + 1 :]
     return [Record(index + 1, cells) for index, cells in rows.items()]
+
+
+def _lengthen_times(rows: list[list[Any]]) -> None:
+    """Among times, calamine gives one of 24 hours or more as a date early in 1900."""
+    for at, cells in enumerate(zip(*rows, strict=True)):
+        if datetime.time in map(type, cells):
+            for row, cell in zip(rows, cells, strict=True):
+                if isinstance(cell, datetime.date) and cell.year == 1900:
+                    row[at] = datetime.datetime.fromisoformat(cell.isoformat()) - _DAY_ZERO
 
 
 def _holds(cell: Any) -> bool:

@@ -9,7 +9,16 @@ from wekarank.data.typing.request import Request, Types, restated_types
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError
 
-SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " ": "space"}
+#: The separator of columns that are lined up, so that a single space is part of a cell.
+LINED_UP = "  "
+SEPARATOR_NAMES = {
+    ",": "comma",
+    ";": "semicolon",
+    "\t": "tab",
+    "|": "pipe",
+    " ": "space",
+    LINED_UP: "spaces",
+}
 
 
 @dataclass(frozen=True)
@@ -74,7 +83,7 @@ def _separator(given: str | None) -> str | None:
         return None
     by_name = {name: mark for mark, name in SEPARATOR_NAMES.items()} | {"\\t": "\t"}
     mark = by_name.get(str(given).lower(), str(given))
-    if len(mark) != 1 or mark in "\"'\\\r\n\0":
+    if mark not in SEPARATOR_NAMES and (len(mark) != 1 or mark in "\"'\\\r\n\0"):
         raise InputError(
             f"the separator must be one character, other than a quote, or one of "
             f"{', '.join(SEPARATOR_NAMES.values())}, not {given!r}."

@@ -12,7 +12,7 @@ from wekarank.data.columns import setting
 from wekarank.data.dates import date_pattern, zone_name, zones_in
 from wekarank.data.typing.column import Column, Typed
 from wekarank.support.arrays import Floats
-from wekarank.support.errors import shown
+from wekarank.support.errors import either, shown
 
 _MONTH = "[A-Za-z]{3,9}"
 #: How a date begins, and the patterns that it may then have.
@@ -165,11 +165,12 @@ def _dates(column: Column, reading: DateReading, other_pattern: str | None = Non
     if reading.n_misfits:
         text = known[int(np.isnan(reading.values).argmax())]
         other = column.option(f"date:{other_pattern}") if other_pattern else setting("types")
+        apart = " That holds for all the files given, so `wekarank convert` one that differs first."
         raise column.error(
             text,
             f"{name} holds dates in the pattern {reading.pattern}, but {shown(text)} is not one. "
             f"Correct it, use {setting('missing', text)} if it means a missing value, or give "
-            f"the pattern with {other}.",
+            f"the pattern with {other}.{either('', apart) if other_pattern else ''}",
         )
     zones = zones_in(known)
     if len(zones) < len(known) and zone_name(zones) not in (None, "UTC"):

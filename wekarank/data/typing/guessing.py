@@ -3,6 +3,7 @@
 import re
 
 from wekarank.data.columns import setting, type_option
+from wekarank.data.numerals import PLAIN_NUMBER
 from wekarank.data.typing.column import Column, Typed
 from wekarank.data.typing.dates import guess_dates, refuse_possible_dates
 from wekarank.data.typing.labels import plain_labels, read_labels, refuse_twins
@@ -43,7 +44,7 @@ def guess(column: Column) -> Typed:
         if column.is_declared and not column.has_only_numbers:
             column.tell(f"read the text of {{}} as numbers ({_as('nominal')}).")
         return read_numbers(column)
-    if are_times(column.known):
+    if are_times(known := column.known) and not _may_be_ratios(known):
         return read_times(column)
     if dates := guess_dates(column):
         return dates
@@ -81,12 +82,17 @@ def _holds_codes(column: Column) -> bool:
     if column.has_only_numbers:
         return len(set(map(float, column.numbers.values()))) < len(column.numbers)
     first = (column.texts[int(code)] for code in column.codes[:20] if code >= 0)
-    if not all(text.isdecimal() or text in column.gaps.texts for text in first):
+    if not all(text.lstrip("-").isdecimal() or text in column.gaps.texts for text in first):
         return False
-    return all(map(str.isdecimal, column.known)) and any(
+    return all(text.removeprefix("-").isdecimal() for text in column.known) and any(
         (text[0] == "0" and len(text) > 1) or (len(text) > 15 and f"{float(text):.0f}" != text)
         for text in column.known
     )
+
+
+def _may_be_ratios(texts: list[str]) -> bool:
+    """A few such as 1:20 and 50:50 lose nothing as labels."""
+    return len(texts) <= _FEW_CODES and all(re.fullmatch(r"[1-9]\d*:\d\d", text) for text in texts)
 
 
 def _is_mistyped(column: Column) -> bool:
@@ -96,7 +102,10 @@ def _is_mistyped(column: Column) -> bool:
         return True
     if len(known) <= _FEW_CODES:
         return False
-    if len(known) == len(column.texts) and all(map(_WHOLE.fullmatch, known)):
+    are_whole = len(known) == len(column.texts) and all(map(_WHOLE.fullmatch, known))
+    # As numbers, the versions 3.1 and 3.10 would be one.
+    would_merge = all(map(PLAIN_NUMBER.fullmatch, known)) and len({*map(float, known)}) < len(known)
+    if are_whole or would_merge:
         raise column.error(
             known[0],
             f"the text in {shown(column.name)}, such as {shown(known[0])}, may be numbers or "

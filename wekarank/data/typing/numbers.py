@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wekarank.data.attribute import TIME, Attribute
+from wekarank.data.attribute import SHORT_TIME, TIME, Attribute
 from wekarank.data.columns import setting
 from wekarank.data.numerals import PLAIN_NUMBER, TRUTH_VALUES
 from wekarank.data.typing.column import Column, Typed
@@ -143,10 +143,15 @@ def _style(column: Column, texts: list[str], remembered: str | None) -> NumberSt
         return min(POINT, COMMA, key=lambda style: [*map(style.parse, texts)].count(None))
     if by_point is None or by_comma is None or by_point == by_comma:
         return COMMA if by_point is None else POINT
+    # Spreadsheets separate by semicolons where the comma marks decimals, and the point thousands.
+    joined = "".join(texts)
+    doubtful = "." if facts.separator == ";" and "," not in joined else ","
+    if (facts.separator, remembered) in ((",", "comma"), (";", "point")):
+        # This file is saved by another custom than the training data, so its decimals may be too.
+        usual = "." if remembered == "comma" else ","
+        doubtful, remembered = (usual, None) if usual in joined else (doubtful, remembered)
     if settled := facts.proven or facts.readings.get(column.name) or remembered:
         return STYLES[settled]
-    # Spreadsheets separate by semicolons where the comma marks decimals, and the point thousands.
-    doubtful = "." if facts.separator == ";" and "," not in "".join(texts) else ","
     if text := next((text for text in texts if doubtful in text), None):
         mark, other = ("comma", "point") if doubtful == "," else ("point", "comma")
         raise column.error(
@@ -212,7 +217,8 @@ def read_times(column: Column) -> Typed:
             "minutes, or minutes and seconds. Write each time with all three, as in 0:08:11.",
         )
     column.tell("read the times of {} as seconds.")
-    return Attribute(column.name, unit=TIME), column.expand(np.array(list(map(_seconds, times))))
+    attribute = Attribute(column.name, unit=SHORT_TIME if short else TIME)
+    return attribute, column.expand(np.array(list(map(_seconds, times))))
 
 
 def _seconds(time: re.Match[str]) -> float:

@@ -19,7 +19,7 @@ from wekarank.data.typing.gaps import Gaps
 from wekarank.data.typing.numbers import decimal_note, is_number
 from wekarank.support.arrays import Floats
 
-_CODE = re.compile(r"\0 *+(?:0\d|\d{16}\d*+(?![.,]))")
+_CODE = re.compile(r"\0 *+(?:0\d|-?\d{16}\d*+(?![.,]))")
 #: pandas' codes for the parts of a date pattern.
 _PARTS = {"yyyy": "%Y", "MM": "%m", "dd": "%d", "HH": "%H", "mm": "%M", "ss": "%S", "'T'": "T"}
 _YEAR_1600 = -11_676_096_000_000

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from wekarank.data.attribute import TIME, Attribute, distinct_texts
+from wekarank.data.attribute import SHORT_TIME, TIME, Attribute, distinct_texts
 from wekarank.data.numerals import are_whole
 from wekarank.data.typing import guessing, labels, numbers
 from wekarank.data.typing.column import Column, Raw, TableFacts, Typed
@@ -112,7 +112,7 @@ class Typing:
             return replace(attribute, kind="string"), codes
         if wanted.kind == "date":
             return read_dates(column, wanted, is_stated=is_stated)
-        if (is_stated or wanted.unit == TIME) and numbers.are_times(column.known):
+        if (is_stated or wanted.unit in (TIME, SHORT_TIME)) and numbers.are_times(column.known):
             return numbers.read_times(column)
         return numbers.read_numbers(column, wanted.decimal)
 

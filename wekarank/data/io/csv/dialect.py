@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from wekarank.data.columns import setting
 from wekarank.data.io import limits
 from wekarank.data.io.grid.rows import Record, is_blank
-from wekarank.support.errors import InputError
-
-#: The separator of columns that are lined up, so that a single space is part of a cell.
-LINED_UP = "  "
+from wekarank.data.io.settings import LINED_UP
+from wekarank.data.typing.numbers import is_number
+from wekarank.support.errors import InputError, shown
 
 # In a tie the earlier wins: a comma in every row may be a decimal mark, and a tab hardly is text.
 _SEPARATORS = "\t;|,"
@@ -151,7 +151,7 @@ def without_hint(head: str) -> tuple[str, str | None]:
     return (head[hint.end() - 1 :], hint[1]) if hint and hint[1] not in "'\\" else (head, None)
 
 
-def guess_dialect(head: str, separator: str | None) -> Dialect:
+def guess_dialect(head: str, separator: str | None, path: str | None = None) -> Dialect:
     """The separator that gives the most rows of one length."""
     if separator is not None:
         return _with_quote(head, separator)
@@ -163,17 +163,39 @@ def guess_dialect(head: str, separator: str | None) -> Dialect:
         return best
     # R's header is a cell short, and numpy's has one too many.
     rows = lines[1:] if lines[0].startswith(('"', "# ")) and len(lines) > 3 else lines
-    spaced = {mark: _agreement(_with_quote(head, mark), rows) for mark in (" ", LINED_UP)}
-    mark = max(spaced, key=spaced.__getitem__)
-    # Rows of unequal length among lined-up columns are then named as the fault.
-    if spaced[mark] > 0.8 or (mark == LINED_UP and spaced[mark] >= 0.5):
-        return _with_quote(head, mark)
+    if spaced := _by_spaces(head, rows, path):
+        return spaced
     # A column of times or addresses has colons too, but not in its name.
     if len(lines) > 2 and not re.search(r"\d:\d\d|://", lines[0]):
         for rare in map(Dialect, _RARE_SEPARATORS):
             if rare.separator in head and _agreement(rare, lines) == 1:
                 return rare
     return best if agreement.get(best) else Dialect(",")
+
+
+def _by_spaces(head: str, lines: list[str], path: str | None) -> Dialect | None:
+    single, lined_up = (_with_quote(head, mark) for mark in (" ", LINED_UP))
+    by_single, by_runs = _agreement(single, lines), _agreement(lined_up, lines)
+    if by_single <= 0.8 or by_runs > by_single:
+        # Rows of unequal length among lined-up columns are then named as the fault.
+        return lined_up if by_runs >= 0.5 else None
+    if by_runs == by_single:
+        rows = (
+            each.split("\n".join(lines), 1, None, check=False)[0] for each in (lined_up, single)
+        )
+        joined = [
+            cell
+            for one, other in zip(*rows, strict=False)
+            for cell in one.cells
+            if cell not in other.cells
+        ]
+        if joined and not any(is_number(word) for cell in joined for word in cell.split()):
+            raise InputError(
+                f"{shown(joined[0])} may be one cell or several. For one, use "
+                f"{setting('separator', 'spaces')}; for several, {setting('separator', 'space')}.",
+                path,
+            )
+    return single
 
 
 def _with_quote(head: str, separator: str) -> Dialect:

@@ -7,7 +7,7 @@ from typing import Any
 
 from wekarank.data.columns import setting
 from wekarank.data.io import limits
-from wekarank.data.io.csv.dialect import LINED_UP, guess_dialect, without_hint
+from wekarank.data.io.csv.dialect import guess_dialect, without_hint
 from wekarank.data.io.csv.output import unguarded
 from wekarank.data.io.csv.splitter import Splitter
 from wekarank.data.io.grid.rows import Record, RowRun
@@ -36,12 +36,11 @@ class CsvTable(Grid):
             if re.match(start, head.lstrip()):
                 raise text.error(f"this file is {what}. Save the table as CSV, and read that.")
         stated = hints.separator or hinted
-        self._dialect = dialect = guess_dialect(head, stated)
+        self._dialect = dialect = guess_dialect(head, stated, text.name)
         self.separator, self.most_runs = dialect.separator, text.most_blocks
         usual = "\t" if suffix_of(text.name) in (".tsv", ".tab") else ","
         if not stated and self.separator != usual:
-            names = SEPARATOR_NAMES | {LINED_UP: "run of spaces"}
-            name = names.get(self.separator, f"character {self.separator!r}")
+            name = SEPARATOR_NAMES.get(self.separator, f"character {self.separator!r}")
             note(f"{text.name}: read with the {name} as separator ({setting('separator')}).")
         if not dialect.quote:
             note(f"{text.name}: kept the quotes as text, since they do not enclose whole cells.")

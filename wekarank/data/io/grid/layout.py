@@ -18,8 +18,12 @@ from wekarank.support.errors import InputError, note, shown
 _LAST_PLACE = 40
 _EVIDENCE_CELLS = 200_000
 _NO_UNIT = {"-", "--", "–", "—", "[-]", "(-)"}
-#: As in <5 and about 2.5, which no unit is.
-_NEARLY_NUMBER = re.compile(r"[<>≤≥~]|\d[.,]\d|\s\d")
+#: In brackets, with a sign, or among the commonest. ND and trace could be values.
+_UNIT = re.compile(
+    r"[(\[{].*|[^<>]*[a-z][/^²³].*|[%‰°$€£].{0,3}|[kcdmµμn]?(?:[mgsl]|mol|hz|pa)[23]?|ha|in|ft|lbs?"
+    r"|ppm|min|h|t|(?:second|minute|hour|day|week|month|year|degree|metre|meter)s?|yrs?|eur|usd",
+    re.IGNORECASE,
+)
 _ORANGE_TYPES = {"continuous", "discrete", "string", "time", "c", "d", "s", "t"}
 _ORANGE_ROLES = {"class": "class", "c": "class"}
 _ORANGE_ROLES |= dict.fromkeys(("meta", "m", "ignore", "i", "weight", "w"), "ignore")
@@ -253,13 +257,13 @@ class _Body:
         return [] if is_data else [first[at] for at in sorted(places)]
 
     def opens_with_units(self) -> bool:
-        """Only if the first row holds nothing that a row of data could: no label, and no number."""
+        """Only if the first row has a unit, and neither a label nor a number."""
         if len(self._rows) < 3:
             return False
         first, *below = self._rows
         if texts := self.opening_texts():
             others = {cell for cell in first if cell and cell[0] not in "([{"} - set(texts)
-            return others <= _NO_UNIT and not any(map(_NEARLY_NUMBER.search, texts))
+            return others <= _NO_UNIT and any(map(_UNIT.fullmatch, texts))
         # Where a dash comes again, it is a gap or a label.
         dashes = set(first) - {""}
         are_units = dashes <= _NO_UNIT and all(map(dashes.isdisjoint, below))

@@ -231,8 +231,12 @@ class Grid(FileTable):
         if word is None:
             is_doubtful = is_set_off or (len(texts) > 2 and " " in texts[place])
         elif self._is_total(record, word):
-            self._skipped["total"].add(record.line)
-            return False
+            # A row with labels of its own, or whose few digits add up by chance, may be data.
+            rest = [text for text in texts[:word] + texts[word + 1 :] if text]
+            is_doubtful = not all(map(is_number, rest)) or 0 < len("".join(rest)) < 3
+            if not is_doubtful:
+                self._skipped["total"].add(record.line)
+                return False
         else:
             is_doubtful = word == self.places[0] and len(texts) > 1
         if is_doubtful:
