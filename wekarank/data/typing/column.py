@@ -27,14 +27,15 @@ _IN_MEMORY = " Or convert the values first: to numbers, dates, None, or a frame'
 class Raw(NamedTuple):
     """A column that its format has typed as ``found``, or one of ``cells``.
 
-    Each cell is a text or a Python value, and mostly comes once. ``values`` then has each row's
-    place among them, or -1 for none.
+    Each cell is a text or a Python value. ``values`` then has each row's place among them, or -1
+    for none. ``are_distinct`` spares many texts a search for repeats.
     """
 
     name: str
     values: NDArray[Any]
     cells: Sequence[Any] = ()
     found: Attribute | None = None
+    are_distinct: bool = False
 
     @classmethod
     def of(cls, name: str, cells: Sequence[Any]) -> "Raw":
@@ -103,7 +104,7 @@ class Column:
         self.texts = list(raw.cells if kinds <= {str} else map(cell_text, raw.cells))
         pairs = zip(self.texts, raw.cells, strict=True) if kinds & {int, float} else ()
         self.numbers = {text: cell for text, cell in pairs if type(cell) in (int, float)}
-        if len(set(self.texts)) < len(self.texts):
+        if not (raw.are_distinct and kinds <= {str}) and len(set(self.texts)) < len(self.texts):
             different = code_table()
             self.codes = self._by_row(coded(self.texts, different), -1)
             self.texts = list(different)

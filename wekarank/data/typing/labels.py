@@ -48,6 +48,8 @@ def read_labels(
     if spell is str and all(map(str.isascii, column.texts)):
         is_label = ~np.fromiter(map((gaps - protected).__contains__, column.texts), bool)
         attribute = Attribute.nominal(column.name, compress(column.texts, is_label))
+        if is_label.all() and not column.is_declared:
+            return attribute, column.codes
         return attribute, column.by_row(np.where(is_label, is_label.cumsum() - 1, np.nan))
     labels: dict[str, str] = {}
     places: dict[str, int] = {}

@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Collection, Mapping
-from functools import reduce
-from operator import or_
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +10,7 @@ from wekarank.data.io.csv.dialect import Dialect
 from wekarank.data.io.grid.rows import Record, RowRun
 from wekarank.data.numerals import exact_doubles
 from wekarank.data.typing.shortcuts import BareNumbers
+from wekarank.support.arrays import Bools
 
 #: pandas spends as much on each column as on some hundred cells.
 _WIDEST = 2000
@@ -80,12 +79,12 @@ def _may_have_codes(rows: bytes, separator: str) -> bool:
     codes = np.frombuffer(rows, np.uint8)
     # Pieces overlap by the three bytes that are looked at around a 0.
     pieces = (codes[start : start + _PIECE + 3] for start in range(0, len(codes), _PIECE))
-    return any(_has_padded_cell(piece, separator) for piece in pieces)
-
-
-def _has_padded_cell(codes: NDArray[np.uint8], separator: str) -> bool:
-    is_padded = (codes[1:-2] == ord("0")) & (codes[2:-1] - ord("0") < 10)
-    is_start = reduce(or_, (codes[:-3] == before for before in f"\n \"'{separator}".encode()))
-    starts = 1 + np.flatnonzero(is_padded & is_start)
+    opens_cell = np.isin(np.arange(256), list(f"\n \"'{separator}".encode()))
     in_dates = b"-./:".replace(separator.encode(), b"")
+    return any(_has_padded_cell(piece, opens_cell, in_dates) for piece in pieces)
+
+
+def _has_padded_cell(codes: NDArray[np.uint8], opens_cell: Bools, in_dates: bytes) -> bool:
+    zeros = 1 + np.flatnonzero((codes[1:-2] == ord("0")) & (codes[2:-1] - ord("0") < 10))
+    starts = zeros[opens_cell.take(codes.take(zeros - 1))]
     return bool(codes[starts + 2].tobytes().strip(in_dates))

@@ -120,7 +120,8 @@ class Grid(FileTable):
         kept, as_text = dict(zip(positions, raws, strict=False)), raws[len(positions) :]
         for at, (attribute, column) in enumerate(typing.typed(kept)):
             attributes.append(attribute)
-            values[:, at] = column
+            if column is not raws[at].values:
+                values[:, at] = column
         texts = {raw.name: Column(raw, Gaps(), typing.facts).row_texts() for raw in as_text}
         values = sealed(values[:, : len(kept)].copy() if texts else values)
         data = Dataset(values, tuple(attributes), relation=self._relation, source=self._source)
@@ -318,7 +319,8 @@ class _Collector:
             return Raw.typed(shortcut.finished(), values)
         cells = list(self._different)
         self._different.clear()  # That of a column of ids is large.
-        return Raw(self._name, values, as_meant(cells))
+        meant = as_meant(cells)
+        return Raw(self._name, values, meant, are_distinct=meant == cells)
 
 
 def _is_hashed(cells: list[Any]) -> bool:
