@@ -156,7 +156,7 @@ def test_clock_times_are_in_the_training_datas_zone(saved, tmp_path):
 
 def test_an_update_in_another_letter_case_adds_no_class(saved):
     ranker = CascadeRanker("ZeroR").fit(saved("x,c\n1,ash\n2,elm\n3,a\n", "a.csv"))
-    ranker.update(saved("x,c\n1,Ash\n2,ELM\n3,a\n4,A\n5,yew\n"))
+    ranker.update(saved("x,c\n1,Ash\n2,ELM\n2,elm.\n3,a\n4,A\n5,yew\n"))
     assert ranker.classes_.tolist() == ["ash", "elm", "a", "A", "yew"]
 
 

@@ -162,6 +162,7 @@ def test_a_pipe(tmp_path, name):
         (b"\xac\xed\x00\x05sr", "Weka model"),
         (bytes(range(256)) * 4, "binary"),
         (bytes(5000), "binary"),
+        (b"x,c\n1,ash\0\n" + b"2.5,elm\n" * 40, "line 2: there is a NUL"),
         (b"x,c\n1,a\n2,\0\n", "line 3: there is a NUL"),
         (gzip.compress(b"x,c\n1,a\n" * 99, mtime=0)[:-12], "cut short"),
         (b'[{"x": 1, "c": "a"}]', "JSON"),

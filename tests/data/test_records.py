@@ -135,6 +135,12 @@ def test_lines_of_csv_give_what_the_file_gives(saved, rank, stream, text, flags)
     assert [record["actual"] for record in records] == ["oak" if "oak" in text else None, None]
 
 
+def test_names_below_a_title_set_a_streams_order(stream):
+    refusal, answer = stream("Survey,,\nage,girth,soil\n10,1.5,wet\n")[0]
+    assert refusal["line"] == 1
+    assert_read_as([answer], [[1.5, 10, "wet"]])
+
+
 def test_lines_of_json(stream):
     text = json.dumps({**ROW, "id": 7}) + "\n" + json.dumps({**ROW, "age": None, "id": "x"})
     records, _ = stream(text, "--id", "id")

@@ -17,7 +17,7 @@ from wekarank.data.matrices import assemble, by_column, column_of, sealed, stack
 from wekarank.data.numerals import TRUTH_VALUES
 from wekarank.data.typing.column import Typed
 from wekarank.data.typing.guessing import without_fraction
-from wekarank.data.typing.labels import label_codes, unique_by
+from wekarank.data.typing.labels import label_codes, loosely, unique_by
 from wekarank.support.arrays import Floats
 from wekarank.support.errors import (
     InputError,
@@ -145,7 +145,7 @@ class Matcher:
             if not code < n_trained:
                 self._untold[index][text[:60]] += count
                 self._n_unknown[index] += 0 if is_declared else count
-            elif (label := wanted.labels[int(code)]) != text and _differ_in_case(text, label):
+            elif (label := wanted.labels[int(code)]) != text and _is_retyped(text, label):
                 taken = f"in {shown(wanted.name)}, {shown(text)} is taken for {shown(label)}."
                 self._notes[taken] = None
         return wanted, np.array([*codes, np.nan])[places]
@@ -271,8 +271,8 @@ def note_extra_columns(
         note(f"{place_of(source)}left out {some_of(extra)}, which the earlier data does not have.")
 
 
-def _differ_in_case(text: str, label: str) -> bool:
-    return text.casefold() == label.casefold() and text.lower() not in TRUTH_VALUES
+def _is_retyped(text: str, label: str) -> bool:
+    return loosely(text) == loosely(label) and text.lower() not in TRUTH_VALUES
 
 
 def _widened(wanted: Attribute, texts: Sequence[str]) -> Attribute:
@@ -287,7 +287,7 @@ def _widened(wanted: Attribute, texts: Sequence[str]) -> Attribute:
             or (
                 len(text) < 3
                 and (label := wanted.labels[int(code)]) in given
-                and _differ_in_case(text, label)
+                and _is_retyped(text, label)
             )
         ]
         if all(label.removeprefix("-").isdecimal() for label in wanted.labels):

@@ -42,6 +42,7 @@ class LineReader:
         self._typing = Typing(request := self._records.request, None)
         self._matcher = Matcher(header, new_classes=new_classes, vouched=request.vouched)
         self._separator, self._header_line = hints.separator, hints.header_line
+        self._feature_keys = set(map(name_key, feature_names(header)))
         self._names: list[str] | None = None
         self._first: list[str] | None = None
         self.id_names: list[str] | None = None
@@ -80,7 +81,7 @@ class LineReader:
         if is_blank(record.cells) or record.cells == self._first:
             return None
         cells = list(map(unguarded, record.texts))
-        if self._names is None:
+        if self._names is None or self._are_late_names(cells):
             has_names = self._take_names(cells)
             self._separator = self._typing.facts.separator = dialect.separator
             if has_names:
@@ -98,10 +99,15 @@ class LineReader:
             )
         return dict(zip(self._names, cells, strict=False))
 
+    def _are_late_names(self, cells: list[str]) -> bool:
+        """A title may have passed for a row, and the order below it may be another."""
+        is_in_order = self._first is None and self._header_line is None
+        return is_in_order and self._feature_keys <= set(map(name_key, cells))
+
     def _take_names(self, cells: list[str]) -> bool:
         """Whether the first line has the names. If not, the order is the training data's."""
         header = self._header
-        is_named = not set(map(name_key, feature_names(header))).isdisjoint(map(name_key, cells))
+        is_named = not self._feature_keys.isdisjoint(map(name_key, cells))
         is_data = not (is_named or self._header_line) or self._header_line == 0
         if is_data and (names := names_by_order(len(cells), header, None)):
             self._names, self.id_names = names, _columns(names, self._ids)

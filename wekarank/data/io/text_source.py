@@ -174,7 +174,7 @@ class Source:
         accent = 0 if has_nul else int(np.argmax(np.frombuffer(sample, np.uint8) > 127))
         sample = sample[sample.rfind(b"\n", 0, accent) + 1 :] + self.raw.read(_CHUNK_BYTES)
         found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
-        if found is None:
+        if found is None or (has_nul and not found.startswith("utf")):
             raise self.error(_BINARY, before_nul.count(b"\n") + 1 if has_nul else None)
         if found.startswith("utf"):
             return found

@@ -81,8 +81,7 @@ def refuse_twins(column: Column, labels: Sequence[str]) -> None:
     """Among ids and sentences, whose rows have labels of their own, twins change nothing."""
     alike = defaultdict(list)
     for label in labels if len(labels) <= max(8, len(column.codes) / 2) else ():
-        plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
-        alike[" ".join(plain.split())].append(label)
+        alike[loosely(label)].append(label)
     # Single letters and short codes often differ by case on purpose.
     if twins := next((same for key, same in alike.items() if len(same) > 1 and len(key) > 2), None):
         raise column.error(
@@ -95,7 +94,7 @@ def refuse_twins(column: Column, labels: Sequence[str]) -> None:
 def label_codes(texts: Sequence[str], labels: Sequence[str]) -> list[float]:
     """Each text's index in ``labels``, or NaN. Another spelling of one label counts as it."""
     codes = {label: float(code) for code, label in enumerate(labels)}
-    for key in (_as_saved, _in_any_case):
+    for key in (_as_saved, loosely):
         if rest := [text for text in texts if text not in codes]:
             near = unique_by(key, labels)
             found = ((text, near.get(key(text))) for text in rest)
@@ -111,8 +110,10 @@ def _as_saved(label: str) -> Hashable:
     return TRUTH_VALUES.get(text.lower(), text) if number is None else number
 
 
-def _in_any_case(label: str) -> str:
-    return " ".join(as_printed(label).casefold().split())
+def loosely(label: str) -> str:
+    """What stays of a label when it is typed again: no case, width, spare space or final point."""
+    plain = unicodedata.normalize("NFKC", as_printed(label)).casefold().rstrip(".")
+    return " ".join(plain.split())
 
 
 def unique_by(key: Callable[[str], Hashable], texts: Iterable[str]) -> dict[Hashable, str | None]:
