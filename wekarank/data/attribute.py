@@ -64,8 +64,8 @@ class Attribute:
     unit: str | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "labels", tuple(self.labels))
-        object.__setattr__(self, "missing", tuple(self.missing))
+        if not (type(self.labels) is type(self.missing) is tuple):
+            vars(self).update(labels=tuple(self.labels), missing=tuple(self.missing))
         if self.kind == "date" and self.date_format is None:
             object.__setattr__(self, "date_format", ISO_DATE_FORMAT)
         if not all(issubclass(kind, str) for kind in {type(self.name), *map(type, self.labels)}):

@@ -36,7 +36,7 @@ class ColumnReader:
         self.zero = zero
         self.is_open = is_open or attribute.kind == "string"
         self._null = null
-        self._a_date: list[str] = []
+        self._a_date = ""
         self._is_numeric = attribute.kind == "numeric"
         self._codes = {label: float(code) for code, label in enumerate(attribute.labels)}
 
@@ -44,7 +44,7 @@ class ColumnReader:
         if self.is_open:
             return replace(self.attribute, labels=tuple(self._codes))
         # A zone after the pattern's end has been counted, so these are no clock times.
-        has_zone = self._a_date and zones_in(self._a_date)
+        has_zone = self._a_date and zones_in([self._a_date])
         return replace(self.attribute, zone="UTC") if has_zone else self.attribute
 
     def forget_strings(self) -> None:
@@ -80,7 +80,7 @@ class ColumnReader:
         raise LineError(f"the value of {name} has a brace. Put the value in quotes.")
 
     def _date(self, text: str) -> float:
-        self._a_date = self._a_date or [text]
+        self._a_date = text
         try:
             return date_pattern(self.attribute.date_format).parse(text)
         except ValueError:
