@@ -126,6 +126,15 @@ def test_a_frames_dates_all_have_a_zone_or_none():
         Dataset.from_frame(pd.DataFrame({"on": moments}))
 
 
+@pytest.mark.parametrize("cells", [["5%", "60%"], ["08:00", "13:00"], ["0:59:30", "1:02:10"]])
+def test_a_true_fraction_stops_in_a_dict_as_in_a_frame(saved, cells):
+    train = read(saved(column(*cells)))
+    for rows in ({"x": 0.5}, pd.DataFrame({"x": [0.5]})):
+        with pytest.raises(InputError, match="'x' has bare numbers"):
+            as_ranked(train, rows)
+    assert as_ranked(train, {"x": 90}) == [[90]]
+
+
 def test_percentages_come_back_from_their_own_frame(saved):
     train = read(saved(column("5%", "0.5%")))
     assert as_ranked(train, train.to_frame()) == [[5], [0.5]]

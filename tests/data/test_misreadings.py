@@ -252,6 +252,16 @@ def test_numbers_as_text_in_parquet_are_numbers(saved):
     assert rows_of(read(path, types={"a": "nominal"}))[1] == ["1.5", "p"]
 
 
+def test_a_day_in_parquet_is_an_id_without_a_time(tmp_path, rank):
+    days = np.array(["2024-01-01", "NaT"], "datetime64[D]")
+    table = pa.table(
+        {"on": days, "at": days.astype("datetime64[ms]"), "x": [1, 2], "c": list("ab")}
+    )
+    parquet.write_table(table, path := tmp_path / "a.parquet")
+    ids = rank(read(path, ignore="on,at"), path, "--id", "on,at").json["ids"]
+    assert ids == {"on": ["2024-01-01", ""], "at": ["2024-01-01 00:00:00", ""]}
+
+
 def test_the_last_day_in_the_old_timestamps_of_parquet(tmp_path):
     days = np.array(["9999-12-31", "1500-01-01", "2024-02-29T08:00:00.250"], "datetime64[ms]")
     table = pa.table({"on": days, "c": list("aba")})

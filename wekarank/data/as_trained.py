@@ -12,6 +12,9 @@ from wekarank.data.typing.step import retyped
 from wekarank.support.arrays import Floats
 from wekarank.support.errors import InputError, either, note, place_of, shown
 
+#: A spreadsheet holds 5% as 0.05, and noon as 0.5.
+HELD_AS_FRACTIONS = ("%", TIME, SHORT_TIME)
+
 _UNITS = {
     None: "bare numbers",
     "%": "text such as '5%'",
@@ -54,11 +57,10 @@ def as_trained(
 
 def _check_unit(found: Attribute, values: Floats, wanted: Attribute, source: str | None) -> None:
     here, there, largest = found.unit, wanted.unit, np.nanmax(np.abs(values))
-    # A spreadsheet holds 5% as 0.05, and noon as 0.5. Larger numbers from memory are in the
-    # Dataset's own scale.
+    # Larger numbers from memory are in the Dataset's own scale.
     may_be_fractions = largest > 0 and (source is not None or largest <= 1)
     if here is None:
-        differ = there in ("%", TIME, SHORT_TIME) and may_be_fractions
+        differ = there in HELD_AS_FRACTIONS and may_be_fractions
     else:
         differ = here != there and (there is not None or here == "%")
     if differ:

@@ -29,7 +29,7 @@ class ParquetTable(FileTable):
     def __init__(self, source: Source, _hints: Hints) -> None:
         require_extra("pyarrow", "pyarrow", source.name)
 
-        from pyarrow import parquet  # type: ignore[import-untyped]
+        from pyarrow import parquet, types  # type: ignore[import-untyped]
 
         self._source, content = source, source.content()
         try:
@@ -45,6 +45,7 @@ class ParquetTable(FileTable):
             ) from error
         if self._frame.empty:
             raise source.error("this file is empty, so there are no rows.")
+        self._days = {each.name for each in file.schema_arrow if types.is_date(each.type)}
         self.names = [str(name) for name in self._frame.columns]
 
     def read(self, request: Request) -> Piece:
@@ -57,6 +58,7 @@ class ParquetTable(FileTable):
 
     def _texts(self, position: int) -> list[str]:
         cells = self._frame.iloc[:, position]
+        cells = cells.dt.date if self.names[position] in self._days else cells
         pairs = zip(cells, cells.isna(), strict=True)
         return ["" if is_gap else label_text(cell) for cell, is_gap in pairs]
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from wekarank.data.as_trained import HELD_AS_FRACTIONS
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.settings import Hints
 from wekarank.data.matching import feature_names, find_attributes, match
@@ -33,7 +34,9 @@ class RecordMatcher:
         remembered = (code for each in header.attributes for code in each.missing)
         self._gaps = Gaps(self.request.missing, remembered)
         numeric = [
-            at for at, each in expected.items() if each.kind == "numeric" and each.unit != "%"
+            at
+            for at, each in expected.items()
+            if each.kind == "numeric" and each.unit not in HELD_AS_FRACTIONS
         ]
         self._numeric = np.array(numeric, np.intp)
         self._numeric_names = [header.names[at] for at in numeric]
