@@ -1,7 +1,6 @@
 """Stops for a table whose last column may not be its class, or whose features cannot serve."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -11,7 +10,7 @@ import numpy as np
 from wekarank.data.attribute import Attribute
 from wekarank.data.columns import class_option, ignore_option, type_option
 from wekarank.data.numerals import plain_number
-from wekarank.data.typing.labels import as_printed
+from wekarank.data.typing.labels import as_printed, lookalikes
 from wekarank.support.errors import InputError, argument, note, place_of, shown, some_of, warn
 
 if TYPE_CHECKING:
@@ -145,11 +144,9 @@ def note_lookalikes(declared: Iterable[Attribute], source: str | None) -> None:
     for attribute in declared:
         if attribute.kind != "nominal" or all(map(str.isascii, attribute.labels)):
             continue
-        alike = defaultdict(list)
-        for label in attribute.labels:
-            alike[as_printed(label)].append(label[:60])
-        if twins := next((group for group in alike.values() if len(group) > 1), None):
+        if groups := lookalikes(attribute.labels, as_printed):
+            twins = ", ".join(ascii(label[:60]) for label in groups[0][:3])
             note(
                 f"{place_of(source)}{shown(attribute.name)} declares labels that differ only in a "
-                f"kind of space, accent or invisible character: {', '.join(map(ascii, twins[:3]))}."
+                f"kind of space, accent or invisible character: {twins}."
             )

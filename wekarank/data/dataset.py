@@ -312,7 +312,7 @@ class Dataset:
         InputError
             If there is no such column.
         """
-        return self._derived(class_index=class_index)
+        return self if class_index == self.class_index else self._derived(class_index=class_index)
 
     def take(self, rows: ArrayLike) -> "Dataset":
         """Some rows, in the order given.

@@ -278,18 +278,16 @@ def _is_retyped(text: str, label: str) -> bool:
 def _widened(wanted: Attribute, texts: Sequence[str]) -> Attribute:
     """``wanted``, with the texts that it lacks after its own labels."""
     if wanted.kind == "nominal":
-        given = set(texts)
-        # Short codes that stand side by side in one table differ by case on purpose.
-        texts = [
-            text
-            for text, code in zip(texts, label_codes(texts, wanted.labels), strict=True)
-            if math.isnan(code)
-            or (
-                len(text) < 3
-                and (label := wanted.labels[int(code)]) in given
-                and _is_retyped(text, label)
-            )
-        ]
+        given, codes = set(texts), label_codes(texts, wanted.labels)
+
+        def is_new(text: str, code: float) -> bool:
+            if math.isnan(code):
+                return True
+            # Short codes that stand side by side in one table differ by case on purpose.
+            label = wanted.labels[int(code)]
+            return len(text) < 3 and label in given and _is_retyped(text, label)
+
+        texts = [text for text, code in zip(texts, codes, strict=True) if is_new(text, code)]
         if all(label.removeprefix("-").isdecimal() for label in wanted.labels):
             texts = list(map(without_fraction, texts))
     return replace(wanted, labels=tuple(dict.fromkeys([*wanted.labels, *texts])))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from wekarank.data.dataset import NO_CLASS, Dataset
+from wekarank.data.matching import feature_names
 from wekarank.irt import Evolution, Network, Settings, Trials
 from wekarank.render.document import Facts, Paragraph, Plot, Report, Table, number
 from wekarank.render.plots import PALETTE
@@ -106,7 +107,7 @@ def network_json(network: Network) -> dict[str, Any]:
     header = network.header
     return {
         "relation": header.relation,
-        "attributes": [header.names[index] for index in header.feature_indices],
+        "attributes": feature_names(header),
         "class": header.class_attribute.name,
         "classes": network.classes,
         "parameters": network.n_parameters,

@@ -7,6 +7,7 @@ from typing import Any
 from wekarank.cascade.methods import METHODS
 from wekarank.cascade.model_cache import count_models
 from wekarank.cascade.splits import Splitting
+from wekarank.data.matching import feature_names
 from wekarank.ranker.calibration import Calibration
 from wekarank.ranker.coverage import pooled_facts
 from wekarank.ranker.fitted import Ranker
@@ -31,7 +32,7 @@ def model_summary(ranker: Ranker) -> dict[str, Any]:
         "split": {name: getattr(how, name) for name in ("split", "folds", "seed", "split_column")},
         "relation": ranker.header.relation,
         "rows": data.n_rows if digest is None else int(digest.class_counts.sum()),
-        "attributes": [data.names[at] for at in data.feature_indices],
+        "attributes": feature_names(data),
         "class": data.class_attribute.name,
         "classes": list(data.classes),
         "models": [[data.classes[at] for at in sorted(key)] for key in ranker.trained_sets()],

@@ -116,8 +116,10 @@ def _read(
         kept = kept_positions(ignore, class_attribute, table, source)
         target = class_position(class_attribute, table, kept, source)
         stated, as_text = declared_types(hints.types, finder), finder.many(ids)
-        request = Request(kept, stated, {}, target, as_text)
-        data, texts = table.read(replace(request, decimal=hints.decimal, missing=hints.missing))
+        request = Request(
+            kept, stated, {}, target, as_text, decimal=hints.decimal, missing=hints.missing
+        )
+        data, texts = table.read(request)
     data = data.with_class_index(None if target is None else kept.index(target))
     note_lookalikes(() if table.guesses_types else data.attributes, source)
     if target is not None:

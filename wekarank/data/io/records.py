@@ -51,8 +51,6 @@ class RecordMatcher:
         """One dict, or a list of them. Extra keys are passed over, and the class may be absent."""
         records = [records] if isinstance(records, Mapping) else records
         data = self.typed(records, Typing(self.request, None))
-        if data.attributes is self._header.attributes:
-            return data
         return match(data, self._header, new_classes=new_classes)
 
     def typed(self, records: Iterable[Any], typing: Typing) -> Dataset:

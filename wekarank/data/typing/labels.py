@@ -79,16 +79,25 @@ def plain_labels(column: Column, wanted: Sequence[str] = ()) -> Typed:
 
 def refuse_twins(column: Column, labels: Sequence[str]) -> None:
     """Among ids and sentences, whose rows have labels of their own, twins change nothing."""
-    alike = defaultdict(list)
-    for label in labels if len(labels) <= max(8, len(column.codes) / 2) else ():
-        alike[loosely(label)].append(label)
+    if len(labels) > max(8, len(column.codes) / 2):
+        return
     # Single letters and short codes often differ by case on purpose.
-    if twins := next((same for key, same in alike.items() if len(same) > 1 and len(key) > 2), None):
+    if twins := next(
+        (same for same in lookalikes(labels, loosely) if len(loosely(same[0])) > 2), None
+    ):
         raise column.error(
             twins[1],
             f"{shown(column.name)} has labels that look alike: {some_of(twins)}. Spell them in "
             f"one way, or use {column.option('nominal')} to keep them apart.",
         )
+
+
+def lookalikes(labels: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
+    """The groups of several labels that share a key."""
+    alike = defaultdict(list)
+    for label in labels:
+        alike[key(label)].append(label)
+    return [group for group in alike.values() if len(group) > 1]
 
 
 def label_codes(texts: Sequence[str], labels: Sequence[str]) -> list[float]:

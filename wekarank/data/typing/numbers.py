@@ -104,7 +104,7 @@ def read_numbers(column: Column, remembered: str | None = None) -> Typed:
     texts, facts = spelt_numbers(column), column.facts
     style, values = _style(column, texts, remembered), []
     for text in column.known:
-        value = column.numbers.get(text, style.parse(text))
+        value = column.numbers[text] if text in column.numbers else style.parse(text)
         value = TRUTH_VALUES.get(text.lower()) if value is None else value
         if value is None or not abs(value) < 2**1024:
             raise column.error(text, _not_a_number(column, text, style))

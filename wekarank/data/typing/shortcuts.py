@@ -29,6 +29,10 @@ class Shortcut:
     def __init__(self, name: str, gaps: Gaps, facts: TableFacts) -> None:
         self._name, self._gaps, self._facts = name, gaps, facts
 
+    @property
+    def gaps_seen(self) -> list[str]:
+        return list(self._facts.gaps_seen)
+
     def parse(self, cells: Any) -> Floats | None:
         raise NotImplementedError
 

@@ -14,6 +14,7 @@ from wekarank.data.io.grid.rows import Record, RowRun
 from wekarank.data.io.grid.table import Grid
 from wekarank.data.io.settings import SEPARATOR_NAMES, Hints
 from wekarank.data.io.text_source import Source, TextSource, suffix_of
+from wekarank.data.typing.gaps import Gaps
 from wekarank.data.typing.numbers import proven_decimal
 from wekarank.data.typing.shortcuts import BareNumbers, PlainDates, Shortcut
 from wekarank.data.typing.step import Typing
@@ -49,7 +50,6 @@ class CsvTable(Grid):
         self._by_columns = text.size >= (
             _SAMPLE_CHARACTERS if has_quotes else limits.LARGE_FILE_BYTES
         )
-        self._gaps_seen: dict[str, None] = {}
         first_line = hints.header_line or (2 if hinted else 1)
         blocks = self._from(first_line).blocks(_SAMPLE_CHARACTERS)
         runs = (dialect.records(*numbered, blocks, text.name) for numbered in blocks)
@@ -69,7 +69,7 @@ class CsvTable(Grid):
         for first, text in blocks:
             numbers = {at: each for at, each in shortcuts.items() if isinstance(each, BareNumbers)}
             is_quick = self._by_columns and not (has_paragraphs or self._may_end_in_footer(text))
-            if is_quick and (run := splitter.split(first, text, numbers, self._gaps_seen)):
+            if is_quick and (run := splitter.split(first, text, numbers)):
                 yield run
             else:
                 yield dialect.records(first, text, blocks, self._source)
@@ -80,12 +80,11 @@ class CsvTable(Grid):
 
     def _shortcuts(self, typing: Typing) -> dict[int, Shortcut]:
         request, facts, sample = typing.request, typing.facts, self.sample.columns
-        # pandas passes over these unseen, so it gets only those that the note already has.
-        self._gaps_seen = facts.gaps_seen
         decimal: str | None = "point"
         had_comma = any(each.decimal == "comma" for each in request.expected.values())
         if self.separator == ";" or had_comma or any("," in "".join(cells) for cells in sample):
-            known = (typing.gaps(-1).known(map(str.strip, sample[at])) for at in self.places)
+            gaps = Gaps(request.missing)
+            known = (gaps.known(map(str.strip, sample[at])) for at in self.places)
             decimal = facts.proven = proven_decimal(known)
         shortcuts: dict[int, Shortcut] = {}
         for position in set(request.positions) - set(request.as_text):

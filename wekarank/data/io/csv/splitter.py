@@ -1,7 +1,7 @@
 """Splitting a large block of plain rows into columns, with its numbers parsed on the way."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,9 +30,9 @@ class Splitter:
         self._odd_row = re.compile(rf"""\n[ "']*+(?:[#`]|[-=_: \t"'{separator}]*+\n{names})""")
 
     def split(
-        self, first_line: int, text: str, numbers: Mapping[int, BareNumbers], gaps: Collection[str]
+        self, first_line: int, text: str, numbers: Mapping[int, BareNumbers]
     ) -> RowRun | None:
-        """The columns ``numbers`` come as doubles wherever they hold only numbers and ``gaps``."""
+        """The columns ``numbers`` come as doubles wherever they hold only numbers and gaps."""
         dialect, width = self._dialect, self._width
         separator = dialect.separator
         text = f"\n{text}" if text.endswith("\n") else f"\n{text}\n"
@@ -57,7 +57,8 @@ class Splitter:
                 marked,
                 sep=separator,
                 decimal={"point": ".", "comma": ",", None: "\r"}[decimal],
-                na_values={at: list(gaps) for at in numeric},
+                # pandas passes over these unseen, so it gets only those that the note already has.
+                na_values={at: numbers[at].gaps_seen for at in numeric},
                 skipinitialspace=" " in text,
                 **exact_doubles(),
             )
