@@ -109,20 +109,22 @@ _format_flags = stacked(
         metavar="CHAR",
         help="CSV: a character, tab, space, or spaces for two or more.",
     ),
-    click.option("--decimal", metavar="point|comma", help="CSV: the decimal mark."),
+    click.option("--decimal", metavar="point|comma", help="The decimal mark of numbers as text."),
     click.option(
         "--header-line",
         type=click.IntRange(min=0),
         metavar="N",
-        help="CSV: the line that has the names, or 0 for none.",
+        help="CSV, Excel: the line that has the names, or 0 for none.",
     ),
     click.option(
         "--missing",
         multiple=True,
         metavar="TEXT",
-        help="CSV: what means missing, in place of ?, NA and the like. Repeats.",
+        help="What means missing, in place of ?, NA and the like. Repeats.",
     ),
-    click.option("--keep-index", is_flag=True, help="CSV: keep a first column that has no name."),
+    click.option(
+        "--keep-index", is_flag=True, help="CSV, Excel: keep a first column that has no name."
+    ),
     click.option("--sheet", metavar="NAME", help="Excel: a sheet's name, or its position from 1."),
 )
 

@@ -51,7 +51,8 @@ def read(
 ) -> Dataset:
     """Read ARFF, CSV, Excel, Parquet, XRFF, KEEL, C4.5 or LIBSVM, plain or gzipped.
 
-    Whatever is left as None is guessed, and each guess is told in a `WekarankNote` warning.
+    What is left as None is settled by the file, and told in a `WekarankNote` warning. Where the
+    file does not settle it, reading stops.
 
     Parameters
     ----------
@@ -79,7 +80,7 @@ def read(
     keep_index
         CSV and Excel. Keep a first column that has no name, as ``index``.
     sheet
-        Excel only. A name or a 1-based position; by default the first sheet that has cells.
+        Excel only. A name or a 1-based position; by default the first visible sheet with a table.
 
     Returns
     -------
