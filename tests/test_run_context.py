@@ -6,11 +6,17 @@ import re
 import threading
 
 import click
+import numpy as np
 import pytest
+from sklearn import config_context
+from sklearn.compose import make_column_transformer
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import wekarank as wr
-from tests.helpers import ROOT
+from tests.data.tables import messages
+from tests.helpers import ROOT, run_python
 from wekarank.cli.main import cli as commands
 from wekarank.support.flags import flag_of
 
@@ -116,3 +122,63 @@ def test_work_that_a_splitter_starts_is_not_reported():
     wr.cross_validate("J48", "iris", folds=Busy(), progress=lambda a, b: seen.append(a / b))
     assert seen == sorted(seen)
     assert seen[0] < 1 == seen[-1]
+
+
+def picking(column):
+    """A column's name works only where the scaler gives a frame."""
+    return make_pipeline(
+        StandardScaler(), make_column_transformer(("passthrough", [column])), GaussianNB()
+    )
+
+
+def test_scikit_learns_settings_hold_in_threads_and_end_with_their_block():
+    expected = wr.cross_validate(picking(2), "iris", folds=3).cascade.accuracy
+    with config_context(transform_output="pandas"):
+        found = wr.cross_validate(picking("x2"), "iris", folds=3, jobs=2).cascade.accuracy
+        ranker = wr.CascadeRanker(picking("x2")).fit("iris")
+        assert ranker.rank("iris").shape == (150, 3)
+    assert list(found) == list(expected)
+    with pytest.raises(wr.LearnerError):
+        wr.cross_validate(picking("x2"), "iris", folds=3, jobs=2)
+
+
+def test_scikit_learns_settings_hold_in_a_batchs_children(tmp_path):
+    options = {"folds": 2, "timeout": 100, "reports": False}
+    with config_context(transform_output="pandas"):
+        counts = wr.run_batch("iris", [picking("x2")], tmp_path, **options).counts
+    assert (counts["computed"], counts["failed"]) == (1, 0)
+
+
+def test_a_weka_learner_does_not_load_scikit_learn():
+    run = "import sys, wekarank; wekarank.cross_validate('OneR', 'iris', folds=2)"
+    assert run_python("-c", f"{run}; print('sklearn' in sys.modules)").out == "False\n"
+
+
+#: Without variance in a class, its probabilities are NaN in every model.
+FLAT = wr.Dataset.from_arrays(np.ones((60, 1)), list("abc") * 20)
+REPEATERS = {
+    "folds": lambda folder: wr.cross_validate(GaussianNB(), FLAT, folds=3, jobs=2),
+    "plan": lambda folder: wr.plan(GaussianNB(), FLAT, confidence=0.5, folds=3),
+    "fit": lambda folder: wr.CascadeRanker(GaussianNB(), warm=True).fit(FLAT),
+    "units": lambda folder: wr.run_batch(FLAT, GaussianNB(), folder, runs=2, reports=False),
+    "children": lambda folder: wr.run_batch(
+        FLAT, GaussianNB(), folder, runs=2, timeout=100, reports=False
+    ),
+}
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("call", REPEATERS.values(), ids=REPEATERS)
+def test_a_warning_comes_once_in_each_call(call, tmp_path):
+    for folder in "ab":
+        with messages() as said:
+            call(tmp_path / folder)
+        assert sum("gave NaN" in text for text in said) == 1
+
+
+def test_a_file_that_is_read_twice_gives_its_note_once(cli, tmp_path):
+    (path := tmp_path / "a.csv").write_text("x,c\n1,p\nNA,q\n2,p\n3,q\n")
+    with messages() as said:
+        wr.evaluate("ZeroR", path, test=path)
+    assert sum("'NA' as missing" in text for text in said) == 1
+    assert cli("evaluate", path, "-T", path).err.count("'NA' as missing") == 1

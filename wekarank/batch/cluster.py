@@ -1,11 +1,9 @@
 """Jobs on a Dask cluster. The data travels with each job, so no disk is shared."""
 
-import functools
 import logging
 import pickle
 import platform
 import threading
-import warnings
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, closing
 from typing import Any
@@ -17,13 +15,20 @@ from wekarank.support.errors import (
     InputError,
     JavaError,
     RunError,
-    WekarankWarning,
     argument,
     marked,
     note,
+    tell_held,
+    warnings_once,
 )
 from wekarank.support.installing import install_command
-from wekarank.support.run import MAX_THREADS, check_cancelled, running
+from wekarank.support.run import (
+    MAX_THREADS,
+    check_cancelled,
+    running,
+    sklearn_config,
+    with_sklearn_config,
+)
 
 CONNECT_SECONDS = 10
 #: Workers that join after the start find this many jobs under way, at the least.
@@ -32,8 +37,6 @@ _POLL_SECONDS = 0.1
 
 #: On a worker: the children that run its jobs when there is a time limit.
 _children = Children()
-#: On a worker: the warnings of the job that each thread is doing.
-_heard = threading.local()
 
 
 class ClusterWorkers:
@@ -61,9 +64,9 @@ class ClusterWorkers:
 
         try:
             # As bytes, which Dask does not search for tasks of its own.
-            arguments = pickle.dumps(job), self._timeout, alone
+            arguments = pickle.dumps((job, sklearn_config())), self._timeout, alone
             future = self._client.submit(cross_validate_on_worker, *arguments, pure=False)
-            answer: tuple[JobEnd, list[Warning]] = self._wait_for(future)
+            answer: tuple[JobEnd, Any] = self._wait_for(future)
         except KilledWorker:
             return Failure("each worker that took it died. Look in the workers' logs.", True)
         except CancelledError as error:
@@ -74,8 +77,7 @@ class ClusterWorkers:
             cause = f"{type(error).__name__}: {str(error).rstrip('.')}"
             hint = "Its scheduler and workers all need this version of wekarank."
             raise self._broke(f"{cause}. {hint}") from error
-        for warning in answer[1]:
-            warnings.warn(warning, stacklevel=1)
+        tell_held(answer[1])
         return answer[0]
 
     def _broke(self, cause: str) -> RunError:
@@ -95,28 +97,9 @@ def cross_validate_on_worker(packed: bytes, timeout: float | None, alone: bool) 
     except JavaError as error:
         # As a mere failure of this job, it would take the queue's other jobs with it one by one.
         raise JavaError(f"on {platform.node()}, {marked(error)}") from error
-    _listen_for_warnings()
-    _heard.warnings = []
-    try:
-        with running(jobs=1):
-            return _run(pickle.loads(packed), timeout, alone), _heard.warnings
-    finally:
-        del _heard.warnings
-
-
-@functools.cache
-def _listen_for_warnings() -> None:
-    """For good, since `warnings.catch_warnings` would mix up the worker's threads."""
-    show = warnings.showwarning
-
-    def keep(message: Any, category: type[Warning], *place: Any, **named: Any) -> None:
-        if issubclass(category, WekarankWarning) and hasattr(_heard, "warnings"):
-            _heard.warnings.append(message)
-        else:
-            show(message, category, *place, **named)
-
-    warnings.showwarning = keep
-    warnings.simplefilter("always", WekarankWarning)
+    job, config = pickle.loads(packed)
+    with running(jobs=1), with_sklearn_config(config), warnings_once(held=True) as held:
+        return _run(job, timeout, alone), held
 
 
 def _run(job: Job, timeout: float | None, alone: bool) -> JobEnd:

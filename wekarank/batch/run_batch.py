@@ -27,6 +27,7 @@ MAX_RUNS = 10_000
 MAX_UNITS = 1_000_000
 
 
+@running()
 def run_batch(
     data: DataSets,
     learners: Any,
@@ -142,6 +143,7 @@ def run_batch(
         return how.carry_out(PreparedBatch(plan, sources, carried), Path(output))
 
 
+@running()
 def run_batch_file(path: PathLike, output: PathLike, **settings: Any) -> BatchResults:
     """Run the batch that a TOML file, or the original program's JSON file, describes.
 

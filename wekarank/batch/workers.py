@@ -13,7 +13,6 @@ import subprocess
 import sys
 import threading
 import time
-import warnings
 from contextlib import suppress
 from typing import IO, Any, Protocol
 
@@ -22,9 +21,15 @@ from wekarank.batch.plan import BatchPlan
 from wekarank.bridge import jvm
 from wekarank.bridge.dependencies import brings_code
 from wekarank.cascade.reduction_cache import Reductions
-from wekarank.support.errors import WekarankWarning, argument, either
+from wekarank.support.errors import argument, either, tell_held, warnings_once
 from wekarank.support.process import share_one_arena
-from wekarank.support.run import check_cancelled, running, thread_count
+from wekarank.support.run import (
+    check_cancelled,
+    running,
+    sklearn_config,
+    thread_count,
+    with_sklearn_config,
+)
 
 #: About as many threads as one cross-validation keeps busy.
 _THREADS_PER_LANE = 4
@@ -131,7 +136,7 @@ class _Child:
 
     def run(self, job: Job, timeout: float | None) -> JobEnd:
         # A child that is stuck reads nothing, and a large job would not fit into the pipe.
-        request = job, thread_count()
+        request = job, thread_count(), sklearn_config()
         threading.Thread(target=self._ask, args=[request], daemon=True).start()
         self.is_sound = False
         if (answer := self._next_answer(_START_SECONDS)) is None:
@@ -148,8 +153,7 @@ class _Child:
                 may_be_innocent=True,
             )
         result: JobEnd = answer[0]
-        for warning in answer[1]:
-            warnings.warn(warning, stacklevel=1)
+        tell_held(answer[1])
         self.is_sound = not (isinstance(result, Failure) and result.may_be_innocent)
         return result
 
@@ -191,11 +195,10 @@ def serve() -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     while (request := requests.get()) != _ENDED:
-        job, threads = request
-        with running(jobs=threads), warnings.catch_warnings(record=True) as caught:
+        job, threads, config = request
+        with running(jobs=threads), with_sklearn_config(config), warnings_once(held=True) as held:
             result = _work(job, answers)
-        ours = [entry.message for entry in caught if issubclass(entry.category, WekarankWarning)]
-        _send((result, ours), answers)
+        _send((result, held), answers)
     os._exit(0)
 
 

@@ -195,7 +195,8 @@ class _Walk:
             # The first model trained, so this learner only balks at the few rows that are left.
             warn(
                 "the learner failed once some classes were excluded, so there the first model's "
-                f"probabilities choose the next class. {marked(error)}"
+                f"probabilities choose the next class. {marked(error)}",
+                topic="balked",
             )
             return np.full(len(rows), NO_PICK), self._ranking.probabilities[group.positions]
 

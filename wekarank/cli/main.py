@@ -10,9 +10,9 @@ import click
 
 from wekarank.cli.lazy_group import LazyGroup, Session
 from wekarank.support import process
-from wekarank.support.errors import WekarankError, WekarankNote, WekarankWarning, marked
+from wekarank.support.errors import WekarankError, WekarankNote, WekarankWarning, marked, warn
 from wekarank.support.flags import with_flags
-from wekarank.support.run import changed_run
+from wekarank.support.run import changed_run, running
 from wekarank.support.terminal import guarded_streams
 from wekarank.support.version import __version__
 
@@ -54,8 +54,9 @@ def cli(context: click.Context) -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code."""
     session = Session()
-    with warnings.catch_warnings(), changed_run(spell=with_flags), guarded_streams():
-        _print_warnings_once()
+    with warnings.catch_warnings(), running(), changed_run(spell=with_flags), guarded_streams():
+        warnings.simplefilter("always", WekarankWarning)
+        warnings.showwarning = _show_warning
         try:
             code = cli.main(arguments, "wekarank", standalone_mode=False, obj=session)
             sys.stdout.flush()
@@ -105,15 +106,10 @@ def _report(error: Exception, *, debug: bool) -> int:
     return 1
 
 
-def _print_warnings_once() -> None:
-    seen: set[str] = set()
-
-    def show(message: Warning | str, category: type[Warning], *_: object, **__: object) -> None:
-        kind = "Note" if issubclass(category, WekarankNote) else "Warning"
-        line = f"{kind}: {with_flags(marked(message))}"
-        if line not in seen:
-            seen.add(line)
-            print(line, file=sys.stderr)
-
-    warnings.simplefilter("always", WekarankWarning)
-    warnings.showwarning = show
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    if isinstance(message, WekarankWarning):
+        kind = "Note" if isinstance(message, WekarankNote) else "Warning"
+        print(f"{kind}: {with_flags(marked(message))}", file=sys.stderr)
+    else:
+        # As one of ours, a library's warning does not repeat either.
+        warn(str(message))

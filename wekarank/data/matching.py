@@ -171,12 +171,14 @@ class Matcher:
             if index in self._open:
                 warn(
                     f"{place}no list can hold the class of {rows}, since the training data does "
-                    f"not have {labels}. Each counts as a miss.{hint}"
+                    f"not have {labels}. Each counts as a miss.{hint}",
+                    topic=(place, trained.name),
                 )
             else:
                 warn(
                     f"{place}{shown(trained.name)} counts as missing in {rows} whose label the "
-                    f"training data does not have: {labels}.{hint}"
+                    f"training data does not have: {labels}.{hint}",
+                    topic=(place, trained.name),
                 )
 
     def _refuse_if_mostly_unknown(self, index: int, labels: Sequence[str]) -> None:

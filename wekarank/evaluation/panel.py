@@ -41,6 +41,7 @@ DEFAULT_PANEL = (
 )
 
 
+@running()
 def cross_validated_responses(
     data: Dataset | PathLike,
     learners: Sequence[Any] | None = None,

@@ -151,6 +151,7 @@ class Plan(Displayed):
         draw_hit_rates(self, axes)
 
 
+@running()
 def plan(
     learner: Any,
     data: Any,

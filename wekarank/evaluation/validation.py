@@ -23,6 +23,7 @@ from wekarank.support.errors import InputError
 from wekarank.support.run import Progress, running
 
 
+@running()
 def cross_validate(
     learner: Any,
     data: Any,
@@ -112,6 +113,7 @@ def cross_validate(
         return run_evaluation(base, data, settings, full_lists=rankings)
 
 
+@running()
 def evaluate(
     learner: Any,
     data: Any,

@@ -261,6 +261,7 @@ class Trials(Displayed):
         draw_runs(self, axes)
 
 
+@running()
 def run_trials(
     data: Dataset | PathLike,
     settings: Settings | None = None,

@@ -1,6 +1,5 @@
 """A response matrix from a file: what its cells mean as answers, and whether it is one at all."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,9 @@ from wekarank.support.errors import (
     marked_cause,
     note,
     shown,
+    tell_held,
     warn,
+    warnings_once,
 )
 from wekarank.support.files import PathLike
 
@@ -83,22 +84,20 @@ def read_unless_data_set(path: PathLike, **options: Any) -> Responses | None:
     return None if _looks_like_a_data_set(table) else _responses_in(table, notes, False)
 
 
-def _read_table(path: PathLike, options: dict[str, Any]) -> tuple[Dataset, list[Warning | str]]:
+def _read_table(path: PathLike, options: dict[str, Any]) -> tuple[Dataset, Any]:
     """The reader's notes are held back, since they hold only if this reading is the one used."""
     file = locate(path)
     # pandas and R write the respondents' names in a column that has no heading.
     options = {"keep_index": True, **options, "class_attribute": None}
-    with warnings.catch_warnings(record=True) as notes:
-        warnings.simplefilter("always")
+    with warnings_once(held=True) as notes:
         table = read(file, **options)
     if "header_line" not in options and file.is_file() and _opens_with_item_numbers(table):
         return _read_table(file, {**options, "header_line": 1})
-    return table, [held.message for held in notes]
+    return table, notes
 
 
-def _responses_in(table: Dataset, notes: list[Warning | str], transpose: bool) -> Responses:
-    for message in notes:
-        warnings.warn(message, stacklevel=3)
+def _responses_in(table: Dataset, notes: Any, transpose: bool) -> Responses:
+    tell_held(notes)
     if (table.weights != 1).any():
         warn("the rows have weights, which item response theory does not use.")
     names_at = _name_column(table)

@@ -165,13 +165,17 @@ class DriftWatch:
             self._labelled += np.bincount(actual, minlength=size)
             self._misses += np.bincount(actual[is_miss], minlength=size)
 
-    def messages(self) -> list[str]:
-        found = self._moved_attributes(), self._short_overall() or self._short_classes()
-        return [message for message in found if message]
+    def findings(self) -> dict[str, str]:
+        """The messages, by topic."""
+        found = {
+            "moved": self._moved_attributes(),
+            "short": self._short_overall() or self._short_classes(),
+        }
+        return {topic: message for topic, message in found.items() if message}
 
     def warn(self) -> None:
-        for message in self.messages():
-            warn(message)
+        for topic, message in self.findings().items():
+            warn(message, topic)
 
     def _moved_attributes(self) -> str | None:
         columns = self._model.usual_values.moved(self._unusual, self._n_rows)

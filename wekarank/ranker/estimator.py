@@ -150,6 +150,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         self.random_state = random_state
         self.n_jobs = n_jobs
 
+    @running()
     def fit(
         self, X: Any, y: Any = None, sample_weight: Any = None, *, calibration_data: Any = None
     ) -> Self:
@@ -205,6 +206,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
             self.__dict__.pop("feature_names_in_", None)
         return self
 
+    @running()
     def update(
         self, X: Any, y: Any = None, sample_weight: Any = None, *, calibration_data: Any = None
     ) -> Self:

@@ -32,7 +32,7 @@ from wekarank.support.archive import (
 )
 from wekarank.support.errors import InputError, either, warn
 from wekarank.support.files import PathLike
-from wekarank.support.run import stage
+from wekarank.support.run import running, stage
 from wekarank.support.version import __version__
 
 MODEL_FORMAT = ArchiveFormat("wekarank-cascade", 3, "model file")
@@ -87,6 +87,7 @@ def read_model(path: PathLike) -> Ranker:
     return ranker
 
 
+@running()
 def load_model(path: PathLike, eviction: Mapping[str, Any] | None = None) -> Ranker:
     """The file's ranker, ready to rank. ``eviction`` has settings for this run alone."""
     ranker = read_model(path)

@@ -174,7 +174,7 @@ class Tally:
             "coverage": self.coverage,
             "coverage_by_class": [asdict(entry) for entry in self.coverage_by_class],
             "mean_length": self.mean_length,
-            "drift": self.watch.messages(),
+            "drift": list(self.watch.findings().values()),
             "rows_scored": self.n_scored,
             "rows_with_exclusions": self.n_struck,
             "models_trained": self.model.models.cost.models,

@@ -208,6 +208,7 @@ class IrtReplication(Replication):
         legend_beside(axes)
 
 
+@running()
 def replicate_irt(
     data: Dataset | PathLike, *, runs: int = 5, seed: int = 1, progress: Progress | None = None
 ) -> IrtReplication:

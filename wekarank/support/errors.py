@@ -7,7 +7,10 @@ and processes, and be worded at the end: for Python by ``str``, or by the comman
 import os
 import re
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
 
 # Unicode sets these code points aside for a program's own use, and ``repr`` escapes them.
 _OPEN, _OR, _CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
@@ -96,12 +99,51 @@ class WekarankNote(WekarankWarning):
     """Something was guessed or decided for the user, and can be set by hand."""
 
 
-def warn(message: str) -> None:
-    warnings.warn(WekarankWarning(message), stacklevel=3)
+class _Told(NamedTuple):
+    """A run's warnings so far, by topic."""
+
+    by_topic: dict[Hashable, WekarankWarning]
+    is_held: bool
+
+
+_told: ContextVar[_Told | None] = ContextVar("told", default=None)
+
+
+def warn(message: str, topic: Hashable = None) -> None:
+    """Once in a run. A ``topic`` stands for a message whose details vary from time to time."""
+    tell(WekarankWarning(message), topic)
 
 
 def note(message: str) -> None:
-    warnings.warn(WekarankNote(message), stacklevel=3)
+    tell(WekarankNote(message))
+
+
+def tell(warning: WekarankWarning, topic: Hashable = None) -> None:
+    """Give a warning, unless this run has had it."""
+    told = _told.get() or _Told({}, False)
+    # One step, so that of two threads only one is the first.
+    first = told.by_topic.setdefault(topic or marked(warning), warning)
+    if first is warning and not told.is_held:
+        warnings.warn(warning, stacklevel=4)
+
+
+@contextmanager
+def warnings_once(*, held: bool = False) -> Iterator[dict[Hashable, WekarankWarning]]:
+    """No warning repeats in the block, or in one around it.
+
+    Those that are ``held`` are only collected, apart from all others, for `tell_held`.
+    """
+    told = (not held and _told.get()) or _Told({}, held)
+    token = _told.set(told)
+    try:
+        yield told.by_topic
+    finally:
+        _told.reset(token)
+
+
+def tell_held(held: dict[Hashable, WekarankWarning]) -> None:
+    for topic, warning in held.items():
+        tell(warning, topic)
 
 
 def argument(name: str, value: object = None) -> str:

@@ -6,6 +6,7 @@ finds them without being handed them. Worker threads inherit everything but the 
 
 import itertools
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -13,7 +14,7 @@ from contextvars import ContextVar
 from typing import Any, NamedTuple, TypeAlias
 
 from wekarank.support.checks import whole_number
-from wekarank.support.errors import argument, for_python
+from wekarank.support.errors import argument, for_python, warnings_once
 
 #: Called with the work done and the total, in any unit. The total may change on the way.
 Progress: TypeAlias = Callable[[float, float], None]
@@ -64,21 +65,36 @@ def changed_run(**changes: Any) -> Iterator[None]:
         _current.reset(token)
 
 
-def running(
-    jobs: int | None = None, progress: Progress | None = None
-) -> AbstractContextManager[None]:
-    """Take a public function's arguments. What is None stays as the enclosing run has it."""
+@contextmanager
+def running(jobs: int | None = None, progress: Progress | None = None) -> Iterator[None]:
+    """Take a public function's arguments. What is None stays as the enclosing run has it.
+
+    No warning repeats within the outermost run. ``@running()`` makes one of a whole function.
+    """
     run = _current.get()
-    threads = run.threads if jobs is None else _checked_jobs(jobs)
-    if progress is None:
-        return changed_run(threads=threads)
 
     def report(done: float, total: float) -> None:
+        assert progress is not None
         # The callback is the caller's code. Work that it starts is no part of this run.
         with changed_run(**run._asdict()):
             progress(done, total)
 
-    return changed_run(threads=threads, progress=report)
+    threads = run.threads if jobs is None else _checked_jobs(jobs)
+    reporter = run.progress if progress is None else report
+    with warnings_once(), changed_run(threads=threads, progress=reporter):
+        yield
+
+
+def sklearn_config() -> dict[str, Any]:
+    """scikit-learn's settings, which it keeps for each thread. Empty while it is not in use."""
+    # Another thread may be half way through importing it.
+    return dict(getattr(sys.modules.get("sklearn"), "get_config", dict)())
+
+
+def with_sklearn_config(config: dict[str, Any]) -> AbstractContextManager[None]:
+    """Take over the `sklearn_config` of another thread or process, as far as it applies here."""
+    shared = {name: config[name] for name in config.keys() & sklearn_config().keys()}
+    return sys.modules["sklearn"].config_context(**shared) if shared else nullcontext()
 
 
 def core_count() -> int:

@@ -10,6 +10,8 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextvars import copy_context
+from functools import partial
 from typing import Generic, TypeVar
 
 from wekarank.support.run import (
@@ -17,7 +19,9 @@ from wekarank.support.run import (
     changed_run,
     check_cancelled,
     current_run,
+    sklearn_config,
     thread_count,
+    with_sklearn_config,
 )
 
 Item = TypeVar("Item")
@@ -68,9 +72,7 @@ class _Work(Generic[Item, Result]):
         spare: threading.Semaphore | None,
     ) -> None:
         self.cancellation = Cancellation()
-        self._run = current_run()._replace(
-            progress=None, cancellation=self.cancellation, spare=spare
-        )
+        self._sklearn_config = sklearn_config()
         self._spare = spare
         self._to_start, self._serving = min(threads, len(items)), 0
         self._function = function
@@ -85,12 +87,15 @@ class _Work(Generic[Item, Result]):
             ):
                 self._to_start -= 1
                 self._serving += 1
-                _start(self._serve)
+                _start(partial(copy_context().run, self._serve))
 
     def _serve(self) -> None:
         self._busy.add(threading.get_ident())
         try:
-            with changed_run(**self._run._asdict()):
+            with (
+                changed_run(progress=None, cancellation=self.cancellation, spare=self._spare),
+                with_sklearn_config(self._sklearn_config),
+            ):
                 while (entry := self._next_item()) is not None:
                     self._outcomes.put((entry[0], self._function(entry[1])))
         except BaseException as error:

@@ -41,6 +41,7 @@ _CONVERGENCE_RUNS = 5
 _Score = TypeVar("_Score")
 
 
+@running()
 def replicate_bireduct(
     datasets: Sequence[Dataset | PathLike],
     *,

@@ -43,6 +43,7 @@ _SETTINGS = [
 _Chooser: TypeAlias = Callable[[int, int], Ints]
 
 
+@running()
 def replicate_submodular(
     data: Dataset | PathLike,
     *,

@@ -27,6 +27,7 @@ _WITH_LEARNERS = ("4.6", "4.8", *design.PUBLIC_TABLES, "4.16")
 _LEARNERS = either("learners", "--learners")
 
 
+@running()
 def replicate_thesis(
     output: PathLike,
     tables: Names = None,
