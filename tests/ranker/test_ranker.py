@@ -217,7 +217,7 @@ def test_a_failed_refit_leaves_the_fitted_model_as_it_was():
     X, y = load_iris(return_X_y=True, as_frame=True)
     ranker = wr.CascadeRanker().fit(X, y)
     with pytest.raises(wr.InputError):
-        ranker.set_params(k=9).fit(X.to_numpy(), y)
+        ranker.set_params(k=0).fit(X.to_numpy(), y)
     assert ranker.score(X.iloc[:, ::-1], y) == 0.98
 
 

@@ -2,14 +2,15 @@
 
 import copy
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn import config_context
+from sklearn import config_context, get_config
 from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
 from wekarank.data.coding import Coder
@@ -81,14 +82,9 @@ class SklearnLearner:
         labels = np.array(table.classes, dtype=object) if self._labels is None else self._labels
         y = labels[data.y]
         estimator = self._fresh_estimator(set(labels.tolist()) - set(y.tolist()))
-        weights = (
-            {_weight_argument(estimator, data): np.array(data.weights)}
-            if (data.weights != 1).any()
-            else {}
-        )
         features = _features(data, coder)
         with _reworded(f"{self.name} failed to train"):
-            estimator.fit(features, y, **weights)
+            _fit(estimator, features, y, data)
         return SklearnModel(
             estimator, coder, {label: at for at, label in enumerate(labels.tolist())}
         )
@@ -113,11 +109,35 @@ def _features(data: Dataset, coder: Coder | None) -> Any:
     return coder.transform(data)
 
 
+def _fit(estimator: Any, features: Any, y: NDArray[Any], data: Dataset) -> None:
+    if (data.weights == 1).all():
+        estimator.fit(features, y)
+        return
+    is_routed = _requests_weights(estimator)
+    name = "sample_weight" if is_routed else _weight_argument(estimator, data)
+    # Routing would refuse weights that no part has asked for.
+    with config_context(enable_metadata_routing=is_routed):
+        estimator.fit(features, y, **{name: np.array(data.weights)})
+
+
+def _requests_weights(estimator: Any) -> bool:
+    """Whether the user's metadata routing says where the weights go."""
+    if get_config()["enable_metadata_routing"]:
+        with suppress(NotImplementedError):  # As from AdaBoost, which has no routing.
+            return bool(get_routing_for_object(estimator).consumes("fit", ["sample_weight"]))
+    return False
+
+
 def _weight_argument(estimator: Any, data: Dataset) -> str:
     if hasattr(estimator, "steps"):
         name, last = estimator.steps[-1]
         return f"{name}__{_weight_argument(last, data)}"
-    if not has_fit_parameter(estimator, "sample_weight"):
+    # Searches have no public base class. They hand on what they get, as voting and stacking do.
+    if hasattr(estimator, "return_train_score"):
+        return _weight_argument(estimator.estimator, data)
+    if not (
+        hasattr(estimator, "named_estimators") or has_fit_parameter(estimator, "sample_weight")
+    ):
         raise InputError(
             f"the rows have weights, and {type(estimator).__name__}.fit takes no sample_weight. "
             "Choose another learner, or drop the weights.",

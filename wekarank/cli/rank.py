@@ -14,7 +14,7 @@ from wekarank.bridge.jvm import Sweeper
 from wekarank.cli.options.common import PATH, jobs_option, json_option, output_option, print_json
 from wekarank.cli.options.data import Reader, format_options
 from wekarank.cli.options.java import java_options
-from wekarank.cli.options.ranking import confidence_option, k_option, memory_options
+from wekarank.cli.options.ranking import confidence_option, k_option, memory_options, refuse_long_k
 from wekarank.cli.outputs import check_outputs
 from wekarank.cli.progress_bar import progress_bar
 from wekarank.cli.stream import answer_lines
@@ -110,6 +110,7 @@ def command(
     with running(jobs):
         with progress_bar("Loading"):
             ranker = load_model(model, eviction)
+            refuse_long_k(k, ranker.header)
             question = Question(ranker.adjusted(k, confidence), **asked)
         if ranker.calibration and (question.exclude or question.exclude_column):
             note("with classes excluded, the confidence still sets the lengths but is no promise.")

@@ -25,6 +25,7 @@ from wekarank.cli.options.ranking import (
     promise_options,
     reduction_option,
     refuse_idle_flags,
+    refuse_long_k,
     split_options,
 )
 from wekarank.cli.outputs import check_outputs, show
@@ -111,6 +112,8 @@ def _trained(reader: Reader, path: Path, no_data: bool, seed: int, **settings: A
     if no_data:
         check_shareable(recipe)
     data = reader.read(path, not_ids=list(recipe.columns.values()))
+    data.require_two_classes()
+    refuse_long_k(recipe.k, data)
     check_ignoring(recipe.learner, recipe.filters, data, path, reader.settings)
     with progress_bar("Training"):
         return Ranker.train(recipe, data)

@@ -48,7 +48,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         A Weka line such as ``"IBk -K 5"``, a pww3 ``Classifier``, or a scikit-learn classifier,
         which needs no Java.
     k
-        The lists' length: 3 by default, or the number of classes if that is smaller. With a
+        The lists' length: 3 by default, and cut to the number of classes that `fit` sees. With a
         ``confidence`` it is the longest that a list may be, and 6 by default; with ``per_class``
         it is how deep the cascade goes before the first model takes over, and 3 by default.
     method

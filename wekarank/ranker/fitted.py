@@ -32,7 +32,7 @@ from wekarank.ranker.drift import UsualValues
 from wekarank.ranker.recipe import Recipe
 from wekarank.ranker.thresholds import among_the_rest, rate, struck_out, while_in_doubt
 from wekarank.support.arrays import Bools, Floats, Ints
-from wekarank.support.checks import share
+from wekarank.support.checks import share, whole_number
 from wekarank.support.errors import (
     InputError,
     LearnerBalked,
@@ -98,7 +98,7 @@ class Ranker:
     Attributes
     ----------
     k
-        The lists' length: the recipe's, or else the default.
+        The lists' length: the recipe's or else the default, cut to the number of classes.
     learner
         The recipe's, with its filters. The recipe's method may wrap it.
     header
@@ -243,7 +243,11 @@ class Ranker:
 
     def adjusted(self, k: int | None = None, confidence: float | None = None) -> Self:
         """The ranker as if trained with this k and confidence. It shares the models of this one."""
-        k = self.k if k is None else list_length(k, len(self.classes))
+        k = (
+            self.k
+            if k is None
+            else list_length(None, len(self.classes), default=whole_number("k", k, 1))
+        )
         if confidence is None:
             confidence = self.recipe.confidence
         elif self.calibration is None:

@@ -118,10 +118,11 @@ class Recipe:
         return replace(how, split_column=dropped.pop()) if dropped else how
 
     def length_for(self, data: Dataset) -> int:
-        """``k`` once checked, or the default, for this data."""
+        """``k`` once checked, or the default, cut to this data's number of classes."""
         data.require_two_classes()
         default = DEFAULT_K if self.confidence is None else default_depth(self.per_class)
-        return checked_length(self.k, data, self.mode, [self.method], default)
+        default = default if self.k is None else whole_number("k", self.k, 1)
+        return checked_length(None, data, self.mode, [self.method], default)
 
 
 def default_depth(per_class: bool) -> int:

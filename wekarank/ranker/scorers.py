@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from wekarank.data.dataset import Dataset
-from wekarank.metrics.lists import Metrics, list_length
+from wekarank.metrics.lists import DEFAULT_K, Metrics, list_length
 from wekarank.metrics.scoring import actual_classes, metrics_of_short_lists, score_probabilities
 from wekarank.ranker.coverage import coverage_by_class
 from wekarank.ranker.estimator import CascadeRanker
@@ -32,7 +32,8 @@ def k_accuracy_scorer(k: int | None = None) -> Scorer:
     Parameters
     ----------
     k
-        How many places count: by default all of a ranker's, and 3 of another classifier's.
+        How many places count: by default all of a ranker's, and 3 of another classifier's. A
+        model with fewer classes lists them all.
 
     Returns
     -------
@@ -196,13 +197,13 @@ def _of_probabilities(estimator: Any, X: Any, y: Any, k: int | None) -> Metrics:
     padding = ((0, 0), (0, len(classes) - len(known)))
     probabilities = np.pad(estimator.predict_proba(X), padding, constant_values=-1)
     # No list reaches the classes that the model lacks.
-    k = min(list_length(k, len(classes)), len(known))
+    k = list_length(None, len(known), default=k or DEFAULT_K)
     return score_probabilities(np.where(actual < 0, np.nan, actual), probabilities, k=k)
 
 
 def _of_lists(ranker: CascadeRanker, X: Any, y: Any, k: int | None) -> Metrics:
     recipe = ranker._ranker.recipe
-    if k is not None and k > ranker.k_ and not recipe.per_class:
+    if k is not None and min(k, len(ranker.classes_)) > ranker.k_ and not recipe.per_class:
         raise InputError(f"the scorer's k is {k}, but the ranker's is {ranker.k_}.")
     # With a confidence, another k would move the threshold.
     data, lists = ranker._listed(X, k if recipe.confidence is None else None)

@@ -10,7 +10,8 @@ from wekarank.cascade.methods import CASCADE, DEFAULT_METHODS, METHODS
 from wekarank.cascade.model_cache import MODES, Eviction
 from wekarank.cascade.splits import SPLITS, column_splits
 from wekarank.cli.options.common import Decorator, none_if_empty, stacked, was_given
-from wekarank.metrics.lists import PROTOCOLS
+from wekarank.data.dataset import Dataset
+from wekarank.metrics.lists import PROTOCOLS, list_length
 from wekarank.ranker.recipe import CALIBRATIONS, DEFAULT_CALIBRATION_SHARE
 
 
@@ -18,6 +19,12 @@ def k_option(
     description: str = "The lists' length.  [default: 3, or the number of classes]",
 ) -> Decorator:
     return click.option("-k", "k", type=int, metavar="N", help=description)
+
+
+def refuse_long_k(k: int | None, data: Dataset) -> None:
+    """A ranker cuts k to fit, for the sake of scikit-learn's folds. Here it is a slip."""
+    if k is not None:
+        list_length(k, len(data.classes), data.source)
 
 
 protocol_option = click.option(
