@@ -5,7 +5,9 @@ import pytest
 
 import wekarank as wr
 from tests.bridge.public import evaluated, full_line
-from tests.weka_oracle import J, classes_below, classifier, command_of
+from tests.data.tables import BUNDLED
+from tests.evaluation.weka_folds import wekas_test_order
+from tests.weka_oracle import J, classes_below, classifier, command_of, weka_evaluation
 from wekarank.bridge.learner import WekaLearner
 
 DISCRETIZE = "weka.filters.supervised.attribute.Discretize"
@@ -51,6 +53,55 @@ def test_filters_give_what_wekas_filtered_classifier_does(lines, classes):
     result = wr.cross_validate("J48 -M 3", glass, k=1, folds=5, filters=lines)
     np.testing.assert_array_equal(result.cascade.confusion[0], expected)
     assert (expected != wekas_confusion(glass, [made("filters.AllFilter")])).any()
+
+
+SAMPLE = "supervised.instance.Resample"
+
+
+@pytest.mark.parametrize(
+    ("learner", "filters"),
+    [
+        ("RandomTree -S {}", ["Normalize"]),
+        ("RandomTree -S {}", ["Normalize", SAMPLE]),
+        ("MultilayerPerceptron -N 2 -S {}", ["Normalize"]),
+        ("J48", [SAMPLE + " -S {}"]),
+        ("J48", ["Normalize", "RandomProjection -N 3 -R {}"]),
+        ("J48", [f'MultiFilter -F "{SAMPLE} -S {{}}"']),
+        ("RandomTree -S 5", [SAMPLE + " -S {}", "Randomize -S 2147483647"]),
+    ],
+)
+def test_each_seed_counts_behind_filters_and_the_scheme_repeats_it_in_weka(learner, filters):
+    answers, order = set(), wekas_test_order(wr.read("glass"), 2)
+    for seed in (0, 1, 2):
+        seeded = [line.format(seed) for line in filters]
+        result = wr.cross_validate(learner.format(seed), "glass", 1, folds=2, filters=seeded)
+        scheme = result.to_dict()["settings"]["learner"].removeprefix("weka.")
+        theirs = weka_evaluation(scheme, BUNDLED["glass"], 2).predictions()
+        assert result.probabilities[order].tolist() == [list(one.distribution()) for one in theirs]
+        answers.add(result.probabilities.tobytes())
+    assert len(answers) == 3
+
+
+def test_default_seeds_and_a_written_filtered_classifier_stay_wekas():
+    given = full_line("MultilayerPerceptron -N 2 -S 0", filters="Randomize -S 42")
+    assert given == full_line("FilteredClassifier -F Randomize -W MultilayerPerceptron -- -N 2")
+    written = "FilteredClassifier -F Normalize -W RandomTree -- -S 2"
+    assert " -S 1 -W " in full_line(written)
+
+
+@pytest.mark.parametrize("method", ["cascade", "pairwise", "one-vs-rest"])
+def test_seeds_behind_filters_count_in_sweeps_and_in_updated_models(method, tmp_path):
+    settings = {"filters": "Normalize", "folds": 2, "methods": method, "reports": False}
+    batch = wr.run_batch("glass", "RandomTree -S {2,3}", tmp_path / "batch", k=1, **settings)
+    assert batch.to_frame()["accuracy"].nunique() == 2
+
+    glass, lists = wr.read("glass"), []
+    for seed in (2, 3):
+        ranker = wr.CascadeRanker(f"RandomTree -S {seed}", 2, method=method, filters="Normalize")
+        ranker.fit(glass.take(range(50))).save(tmp_path / "model")
+        lists.append(wr.load(tmp_path / "model").update(glass.take(range(50, 99))).rank(glass))
+        assert lists[-1].tolist() == ranker.fit(glass.take(range(99))).rank(glass).tolist()
+    assert lists[0].tolist() != lists[1].tolist()
 
 
 def test_selecting_attributes_for_labels_of_pure_noise_scores_chance():

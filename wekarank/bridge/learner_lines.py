@@ -4,7 +4,7 @@ import functools
 import re
 import shlex
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -170,19 +170,34 @@ def with_filters(line: str, filters: str | Sequence[str] | None) -> str:
                 f"{argument('filters')} takes Weka filters such as 'Remove -R 1', not {text!r}."
                 + either("", " A learner's own -F goes last, after --.")
             )
-    chain = [join_options(_checked(text.strip(), FILTER)) for text in texts]
+    # Alone, a fault is blamed on the right class.
+    parts = [from_line(text.strip(), FILTER) for text in texts]
+    chain = [join_options([class_name(made), *options]) for made, options in parts]
     steps = [word for text in chain for word in ("-F", text)]
     if len(chain) > 1:
         steps = ["-F", join_options(["weka.filters.MultiFilter", *steps])]
-    name, *options = _checked(line.strip(), CLASSIFIER)
-    inner = ["-W", name, *(["--", *options] if options else [])]
+    learner, options = from_line(line.strip(), CLASSIFIER)
+    if (seed := _one_seed([learner, *(made for made, _ in parts)])) != 1:
+        steps += ["-S", str(seed)]
+    inner = ["-W", class_name(learner), *(["--", *options] if options else [])]
     return join_options(["weka.classifiers.meta.FilteredClassifier", *steps, *inner])
 
 
-def _checked(line: str, family: Family) -> list[str]:
-    """The line's words, with the full name first. Alone, a fault is blamed on the right class."""
-    made, options = from_line(line, family)
-    return [class_name(made), *options]
+def _one_seed(parts: Iterable[Any]) -> int:
+    """For ``FilteredClassifier``, which replaces the seeds of these parts by draws from its own.
+
+    It is Weka's default of 1 while all have their defaults, and changes with any one of them.
+    """
+    seed = 1 + sum(shift * 1_000_003**at for at, shift in enumerate(_seed_shifts(parts)))
+    return int((seed + 2**31) % 2**32 - 2**31)
+
+
+def _seed_shifts(parts: Iterable[Any]) -> Iterator[int]:
+    for part in parts:
+        if isinstance(part, java_class("weka.core.Randomizable")):
+            yield int(part.getSeed()) - int(_configured(part.getClass(), []).getSeed())
+        if isinstance(part, java_class("weka.filters.MultiFilter")):
+            yield from _seed_shifts(part.getFilters())
 
 
 def _configured(java_type: Any, options: Sequence[str]) -> Any:
