@@ -9,6 +9,8 @@ from tests.bridge.public import FEW_IRISES, evaluated, full_line
 from tests.data.tables import BUNDLED
 from tests.weka_oracle import J
 
+pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
+
 
 def save_with_weka(file, line):
     name, *options = J("weka.core.Utils").splitOptions(full_line(line))
@@ -52,6 +54,25 @@ def test_a_damaged_model_is_named(tmp_path, change, words):
     file.write_bytes(change(file.read_bytes()))
     with pytest.raises(wr.InputError, match=rf"j48\.model: .*{words}"):
         evaluated(file)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "evaluate iris -x 2",
+        "evaluate iris -x 2 -F Normalize --json",
+        "train iris -d ours.model",
+        "plan iris -x 2",
+        "batch iris -o out --dry-run",
+    ],
+)
+def test_options_that_training_changed_are_shown(cli, tmp_path, command):
+    file = save_with_weka(tmp_path / "tree.model", "RandomTree -K 0")
+    line = full_line("RandomTree -K 3")
+    done = cli(*command.split(), "-W", "tree.model")
+    assert (done.code, done.err.count(f"training left them, is {line}\n")) == (0, 1)
+    with pytest.warns(wr.WekarankWarning, match=f"tree.model: .* is {line}$"):
+        wr.CascadeRanker(file).fit(FEW_IRISES)
 
 
 def test_other_mistakes_with_saved_models(cli, tmp_path):

@@ -18,7 +18,7 @@ from wekarank.bridge.jvm import class_name, java_class
 from wekarank.bridge.launch import JavaSettings
 from wekarank.bridge.learner_lines import class_named, options_of
 from wekarank.support.archive import format_of
-from wekarank.support.errors import InputError, LearnerError, either
+from wekarank.support.errors import InputError, LearnerError, either, note
 from wekarank.support.files import PathLike
 
 _JAVA_STREAM = b"\xac\xed\x00\x05"
@@ -154,7 +154,10 @@ def line_of(text: str) -> str:
         except _UNREADABLE as error:
             raise InputError(f"this model is damaged ({error}). Copy it again.", text) from error
         classifier = from_bytes(content, text)
-        return f"{class_name(classifier)} {options_of(classifier)}".strip()
+        line = f"{class_name(classifier)} {options_of(classifier)}".strip()
+        # Weka overwrites some, such as RandomTree's -K 0, and keeps no trace of what was given.
+        note(f"{text}: its learner, with the options as training left them, is {line}")
+        return line
     file, *options = re.split(r"\s+(?=-\w)", text, maxsplit=1)
     if options and is_weka_model(file):
         raise InputError(f"a saved model brings its own options. Leave out {options[0]!r}.", file)
