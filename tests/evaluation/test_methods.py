@@ -1,5 +1,8 @@
+import pickle
+
 import numpy as np
 import pytest
+from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
@@ -49,6 +52,49 @@ def test_decompositions_of_a_scikit_learn_learner_equal_its_own():
     votes = OneVsOneClassifier(GaussianNB()).fit(X, train.y).decision_function(new).round()
     assert result.answers["one-vs-rest"].probabilities == pytest.approx(rest)
     assert result.answers["pairwise"].probabilities == pytest.approx(votes / 3)
+
+
+def test_a_tied_pair_votes_as_in_weka():
+    ours, theirs = (
+        wr.evaluate(learner, "iris", test="iris", methods="pairwise").probabilities
+        for learner in (DummyClassifier(), "ZeroR")
+    )
+    assert ours.tolist() == theirs.tolist() == [[0, 1 / 3, 2 / 3]] * 150
+
+
+def texts_file(path, order, tag, sparse=False):
+    """A class's word gives it away. No text is in two files with different tags."""
+    cells = [
+        (f"'{('ash', 'elm', 'oak')[at]} {tag}{row}'", "pqr"[at]) for row, at in enumerate(order)
+    ]
+    rows = [("{{0 {},1 {}}}" if sparse else "{},{}").format(*row) for row in cells]
+    path.write_text("\n".join(["@attribute text string", "@attribute c {p,q,r}", "@data", *rows]))
+    return path
+
+
+@pytest.mark.parametrize("method", SCHEMES)
+@pytest.mark.parametrize("sparse", [False, True])
+@pytest.mark.parametrize(
+    ("learner", "filters"), [("J48", "StringToWordVector"), ("NaiveBayesMultinomialText", None)]
+)
+def test_decompositions_read_the_new_rows_texts(method, sparse, learner, filters, tmp_path):
+    train = texts_file(tmp_path / "train.arff", [0, 1, 2] * 6, "a", sparse)
+    # There are more new texts than old ones.
+    order = [2, 2, 1, 0, 1] * 6
+    test = texts_file(tmp_path / "test.arff", order, "b", sparse)
+    settings = {"methods": method, "filters": filters}
+    for result in (
+        wr.evaluate(learner, train, 1, test=test, **settings),
+        wr.cross_validate(learner, test, 1, folds=3, **settings),
+    ):
+        assert result.methods[method].accuracy[0] == 100
+
+    ranker = wr.CascadeRanker(learner, 1, method=method, filters=filters).fit(train)
+    expected = [["pqr"[at]] for at in order]
+    assert ranker.rank(test).tolist() == expected
+    ranker.save(tmp_path / "model")
+    assert b"oak b0" not in pickle.dumps(ranker)
+    assert wr.load(tmp_path / "model").rank(test).tolist() == expected
 
 
 def test_one_vs_rest_refuses_weights_for_classes_that_it_merges():

@@ -222,6 +222,7 @@ class WekaModel:
 
     def _predict(self, instances: Any) -> tuple[Ints, Floats]:
         classifier = self.classifier
+        quirks.show_strings(classifier, instances)
         if _inherits(classifier.__class__, "classifyInstance", "Instance"):
             # The inherited pick is the first maximum, so one pass gives both answers.
             probabilities = self._distributions(instances)

@@ -79,6 +79,25 @@ def tune(classifier: Any, options: Sequence[str]) -> None:
             kernel.setCacheSize(-1)
 
 
+def show_strings(classifier: Any, instances: Any) -> None:
+    """Before a model predicts these rows, which it must not share with another thread.
+
+    By pairs, ``MultiClassClassifier`` puts each row under a header that it kept from training, so
+    that a string's number would stand for a training row's text. Weka has no call to change that.
+    """
+    if not (
+        _is_a(classifier, "meta.MultiClassClassifier") and instances.checkForStringAttributes()
+    ):
+        return
+    owner = java_class("weka.classifiers.meta.MultiClassClassifier").class_
+    field = owner.getDeclaredField("m_TwoClassDataset")
+    field.setAccessible(True)
+    if (kept := field.get(classifier)) is not None:
+        header = java_class("weka.core.Instances")(instances, 0)
+        header.replaceAttributeAt(kept.classAttribute(), kept.classIndex())
+        field.set(classifier, header)
+
+
 def _is_plain_ibk(classifier: Any) -> bool:
     if class_name(classifier) != _IBK:
         return False

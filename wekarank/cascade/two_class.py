@@ -93,8 +93,9 @@ class Duels:
             elif self.tally == "own":
                 scores[:, first] = answer[:, first]
             else:
+                # As in Weka, a tie goes to the later class.
                 scores[:, first] += answer[:, first] > answer[:, second]
-                scores[:, second] += answer[:, second] > answer[:, first]
+                scores[:, second] += answer[:, first] <= answer[:, second]
         totals = scores.sum(axis=1, keepdims=True)
         picks = np.where(totals[:, 0] > 0, scores.argmax(axis=1), NO_PICK)
         return picks, np.divide(scores, totals, out=np.zeros_like(scores), where=totals > 0)
