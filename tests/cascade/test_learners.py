@@ -121,10 +121,3 @@ def test_small_weights_warn_for_scikit_learn_too_and_ordinary_ones_do_not():
         wr.cross_validate(GaussianNB(), weighted_iris(0.01), k=1, folds=2)
     with warnings.catch_warnings(action="error"):
         wr.cross_validate("J48", weighted_iris(0.5), k=1, folds=2)
-
-
-def test_an_attributes_weight_is_not_dropped_in_silence():
-    instances = wr.to_instances(wr.read("iris"))
-    instances.jobject.attribute(0).setWeight(2)
-    with pytest.warns(wr.WekarankWarning, match="attribute 'sepallength' is not used"):
-        wr.from_instances(instances)

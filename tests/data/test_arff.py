@@ -88,7 +88,7 @@ def test_headers_as_people_type_them(saved):
         data = read(saved(text, "mill.txt"))
     assert (data.relation, data.classes) == ("mill", ("miller's", "b", "?"))
     assert rows_of(data) == [[1, "?"]]
-    assert "weight of the attribute 'x'" in said[0]
+    assert ([each.weight for each in data.attributes], said) == ([0.5, 1], [])
 
 
 @pytest.mark.parametrize("gap", [0, LARGE])

@@ -16,7 +16,7 @@ from wekarank.bridge.instances import ROWS_PER_CALL, JavaRows, dense_values, loa
 from wekarank.bridge.jvm import java_class, versions
 from wekarank.bridge.launch import JavaSettings
 from wekarank.bridge.learner import WekaLearner, WekaModel
-from wekarank.data.dataset import Dataset
+from wekarank.data.dataset import Dataset, weighted_features
 from wekarank.support.arrays import Floats, Ints, slices
 from wekarank.support.errors import JavaError, either
 from wekarank.support.learner_checks import usable_probabilities, warn_of_small_weights
@@ -117,8 +117,9 @@ class FastLearner:
         if hide_class:
             return table
         warn_of_small_weights(data.weights, data.source)
+        is_covered = not weighted_features(data) and table.java.isCovered
         # Otherwise the parts' copy is let go, since its size may be the very reason.
-        return table if table.java.isCovered else replace(table, is_covered=False)
+        return table if is_covered else replace(table, is_covered=False)
 
     def train(self, table: _Table, rows: Ints) -> "_FastModel | _StockModel":
         with java_call():

@@ -123,15 +123,18 @@ _kept_header = functools.lru_cache(maxsize=4)(_header)
 def _attribute(attribute: Attribute) -> Any:
     make = java_class("weka.core.Attribute")
     if attribute.kind == "nominal":
-        return make(attribute.name, _java_list(attribute.labels))
-    if attribute.kind == "date":
-        return make(attribute.name, attribute.date_format)
-    if attribute.kind == "numeric":
-        return make(attribute.name)
-    strings = make(attribute.name, True)
-    for text in attribute.labels:
-        strings.addStringValue(text)
-    return strings
+        made = make(attribute.name, _java_list(attribute.labels))
+    elif attribute.kind == "date":
+        made = make(attribute.name, attribute.date_format)
+    elif attribute.kind == "numeric":
+        made = make(attribute.name)
+    else:
+        made = make(attribute.name, True)
+        for text in attribute.labels:
+            made.addStringValue(text)
+    if attribute.weight != 1:
+        made.setWeight(float(attribute.weight))
+    return made
 
 
 def _java_list(entries: Any) -> Any:

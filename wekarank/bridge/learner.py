@@ -20,7 +20,7 @@ from wekarank.bridge.learner_lines import (
     renamed,
     split_line,
 )
-from wekarank.data.dataset import Dataset
+from wekarank.data.dataset import Dataset, weighted_features
 from wekarank.support.arrays import Floats, Ints, slices
 from wekarank.support.errors import (
     InputError,
@@ -166,6 +166,9 @@ class WekaLearner:
         cause = cause_of(error)
         if simple_name(error) in _REFUSALS:
             return InputError(self._refusal(cause, table.data), table.data.source)
+        if refuser := re.search(r"(\w+): (Some|unequal) attribute weights", cause):
+            is_within = self.name == "FilteredClassifier"
+            return weights_refusal(refuser[1] if is_within else self.name, table.data)
         if "Model selection method not implemented" in cause:
             return LearnerError(
                 f"J48's reduced-error pruning (-R) is broken in Weka {versions()['weka']}. Leave "
@@ -195,6 +198,21 @@ class WekaLearner:
             f"{either('ignore=', '--ignore')}, or convert them with a filter, as in: "
             + either(f"filters={converter!r}", join_options(["-F", converter]))
         )
+
+
+def weights_refusal(name: str, data: Dataset) -> InputError:
+    """For a learner or a filter that has no use for the weights of attributes."""
+    names = weighted_features(data)
+    # Behind a filter, they may be weights that it gave.
+    which = f": {some_of(names)}" if names else ""
+    way_out = "NaiveBayes, without filters"
+    if name == "MultiClassClassifier":
+        name, way_out = f"{name}, which combines two-class models,", f"{way_out}, by another method"
+    return InputError(
+        f"{name} cannot use the weights of attributes{which}. Take the weights out of the header, "
+        f"or choose {way_out}.",
+        data.source,
+    )
 
 
 class WekaModel:

@@ -1,5 +1,6 @@
 """A Dataset to and from python-weka-wrapper3's ``Instances``."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.data.matrices import sealed
 from wekarank.support.arrays import Matrix
-from wekarank.support.errors import InputError, shown, warn
+from wekarank.support.errors import InputError
 
 
 def to_instances(data: Dataset) -> Any:
@@ -48,7 +49,7 @@ def from_instances(instances: Any) -> Dataset:
     Parameters
     ----------
     instances
-        Either's ``Instances``. The rows' weights are kept; those of attributes get a warning.
+        Either's ``Instances``. The weights of rows and of attributes are kept.
 
     Returns
     -------
@@ -81,14 +82,13 @@ def _attribute(java: Any) -> Attribute:
             f"the attribute {name!r} is relational (multi-instance), which is not supported. "
             "Flatten it first, as Weka's MultiInstanceToPropositional filter does."
         )
-    if java.weight() != 1:
-        warn(f"the weight of the attribute {shown(name)} is not used. Only rows' are.")
+    declared = functools.partial(Attribute, name, weight=float(java.weight()))
     if java.isDate():
-        return Attribute(name, "date", date_format=str(java.getDateFormat()), zone="UTC")
+        return declared("date", date_format=str(java.getDateFormat()), zone="UTC")
     if java.isNumeric():
-        return Attribute(name)
+        return declared()
     labels = tuple(str(java.value(code)) for code in range(java.numValues()))
-    return Attribute(name, "nominal" if java.isNominal() else "string", labels)
+    return declared("nominal" if java.isNominal() else "string", labels)
 
 
 def _dense(rows: list[Any], width: int) -> Matrix:

@@ -13,8 +13,9 @@ from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
+from wekarank.bridge.learner import weights_refusal
 from wekarank.data.coding import Coder
-from wekarank.data.dataset import Dataset
+from wekarank.data.dataset import Dataset, weighted_features
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.errors import InputError, LearnerBalked, WekarankError
 from wekarank.support.learner_checks import usable_probabilities, warn_of_small_weights
@@ -77,6 +78,8 @@ class SklearnLearner:
         return data
 
     def train(self, table: Dataset, rows: Ints) -> "SklearnModel":
+        if weighted_features(table):
+            raise weights_refusal(self.name, table)
         data = table.take(rows[table.y[rows] >= 0])
         coder = None if self._on_frame else Coder.fit(data)
         labels = np.array(table.classes, dtype=object) if self._labels is None else self._labels

@@ -1,7 +1,9 @@
 """One column's declaration, and the checks that a table's values fit their declarations."""
 
+import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -47,11 +49,14 @@ class Attribute:
         How the column was read, so that new rows are read in the same way: the dates' time zone,
         the stated codes for a missing value, the decimal mark (``point`` or ``comma``), and the
         numbers' sign (such as ``%``), ``time`` or ``h:mm``. They take no part in comparisons.
+    weight
+        Weka's attribute weight, which NaiveBayes and ``FilteredClassifier`` use.
 
     Raises
     ------
     InputError
-        If the kind is unknown or has no labels, or a label is not text or comes twice.
+        If the kind is unknown or has no labels, a label is not text or comes twice, or the weight
+        is negative or no finite number.
     """
 
     name: str
@@ -62,6 +67,7 @@ class Attribute:
     missing: tuple[str, ...] = field(default=(), compare=False, repr=False)
     decimal: str | None = field(default=None, compare=False, repr=False)
     unit: str | None = field(default=None, compare=False, repr=False)
+    weight: float = field(default=1.0, repr=False)
 
     def __post_init__(self) -> None:
         if not (type(self.labels) is type(self.missing) is tuple):
@@ -71,6 +77,10 @@ class Attribute:
         if not all(issubclass(kind, str) for kind in {type(self.name), *map(type, self.labels)}):
             raise InputError(f"the name and the labels of {self.name!r} must all be text.")
         one_of("an attribute's kind", self.kind, KINDS)
+        if self.weight != 1 and not (isinstance(self.weight, Real) and 0 <= self.weight < math.inf):
+            raise InputError(
+                f"the weight of {shown(self.name)} must be a number from 0 up, not {self.weight!r}."
+            )
         if self.labels and not self.has_labels:
             raise InputError(f"{shown(self.name)} is {self.kind}, so it cannot have labels.")
         if (
@@ -125,6 +135,8 @@ def declaration(attribute: Attribute) -> dict[str, Any]:
         entry["labels"] = list(attribute.labels)
     if attribute.date_format is not None:
         entry["date_format"] = attribute.date_format
+    if attribute.weight != 1:
+        entry["weight"] = float(attribute.weight)
     return entry
 
 

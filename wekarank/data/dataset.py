@@ -533,9 +533,24 @@ class Dataset:
         dict
             For its ``dump``.
         """
-        if (self.weights != 1).any():
-            warn("liac-arff has no row weights, so they are left out.")
+        for loss in weight_losses(self, "liac-arff"):
+            warn(loss)
         return interchange.to_liac(self.values, self.attributes, self.relation)
+
+
+def weighted_features(data: Dataset) -> list[str]:
+    """The names of those whose weight is not 1. The class's own weight means nothing to Weka."""
+    return [data.names[at] for at in data.feature_indices if data.attributes[at].weight != 1]
+
+
+def weight_losses(data: Dataset, format_name: str) -> list[str]:
+    """For a format that holds no weights."""
+    weights = {
+        "row": data.weights,
+        "attribute": np.array([each.weight for each in data.attributes]),
+    }
+    kinds = " or ".join(kind for kind, given in weights.items() if (given != 1).any())
+    return [f"{format_name} has no {kinds} weights, so they are left out."] if kinds else []
 
 
 def _cut(text: str) -> str:

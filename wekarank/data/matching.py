@@ -231,7 +231,8 @@ def join(tables: Sequence[Dataset], vouched: Collection[str] = ()) -> Dataset:
         data = renamed(data.select(position or 0 for position in positions), joined.names)
         so_far, empty = list(joined.attributes), empty_attributes(joined)
         for index, found in enumerate(data.attributes):
-            wanted = found if index in empty else so_far[index]
+            wanted = so_far[index]
+            wanted = replace(found, weight=wanted.weight) if index in empty else wanted
             codes = tuple(sorted({*wanted.missing, *found.missing}))
             so_far[index] = wanted if codes == wanted.missing else replace(wanted, missing=codes)
         joiner = Matcher(joined._derived(attributes=so_far), joins=True, vouched=vouched)

@@ -66,7 +66,8 @@ def with_stated_types(data: Dataset, request: Request) -> Dataset:
     attributes, columns, recoded = list(data.attributes), by_column(data.values), {}
     for index, position in asked:
         raw = Raw.typed(attributes[index], column_of(columns, index))
-        ((attributes[index], values),) = typing.typed({position: raw})
+        ((typed, values),) = typing.typed({position: raw})
+        attributes[index] = replace(typed, weight=attributes[index].weight)
         if values is not raw.values:
             recoded[index] = values
     typing.report()

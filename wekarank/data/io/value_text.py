@@ -8,7 +8,7 @@ import numpy as np
 
 from wekarank.data.attribute import Attribute
 from wekarank.data.columns import class_option
-from wekarank.data.dataset import Dataset
+from wekarank.data.dataset import Dataset, weight_losses
 from wekarank.data.dates import EXACT_DATE_FORMAT, date_pattern
 from wekarank.support.errors import InputError, shown
 
@@ -97,8 +97,7 @@ def class_losses(data: Dataset) -> list[str]:
 def class_and_weight_losses(data: Dataset, format_name: str) -> list[str]:
     """For a format that holds a plain grid of values."""
     losses = class_losses(data)
-    if (data.weights != 1).any():
-        losses.append(f"{format_name} has no row weights, so they are left out.")
+    losses += weight_losses(data, format_name)
     if data.is_sparse:
         losses.append(f"{format_name} has no sparse rows, so every zero is written out.")
     return losses

@@ -10,7 +10,7 @@ from wekarank.data.attribute import KINDS, Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.data.dates import EXACT_DATE_FORMAT, date_pattern
 from wekarank.data.io import limits
-from wekarank.data.io.arff.header import Header
+from wekarank.data.io.arff.header import Header, weighted
 from wekarank.data.io.arff.reader import DeclaredTable
 from wekarank.data.io.arff.rows import RowBlock, RowReader
 from wekarank.data.io.arff.tokens import LineError, Mark, Token
@@ -18,7 +18,7 @@ from wekarank.data.io.settings import Hints
 from wekarank.data.io.text_source import Source
 from wekarank.data.io.value_text import dense_rows, spellers, with_fitting_patterns, write_lines
 from wekarank.data.matrices import sparse_entries
-from wekarank.support.errors import InputError, note, shown
+from wekarank.support.errors import InputError, shown
 
 _DEEPEST = 20
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -27,9 +27,10 @@ _PROLOG = """<?xml version="1.0" encoding="utf-8"?>
 <!DOCTYPE dataset [
 <!ELEMENT dataset ANY><!ELEMENT header ANY><!ELEMENT attributes ANY><!ELEMENT attribute ANY>
 <!ELEMENT labels ANY><!ELEMENT label ANY><!ELEMENT body ANY><!ELEMENT instances ANY>
-<!ELEMENT instance ANY><!ELEMENT value ANY>
+<!ELEMENT instance ANY><!ELEMENT value ANY><!ELEMENT metadata ANY><!ELEMENT property ANY>
 <!ATTLIST dataset name CDATA #IMPLIED xml:space (preserve) #IMPLIED>
 <!ATTLIST attribute name CDATA #IMPLIED type CDATA #IMPLIED class CDATA "no" format CDATA #IMPLIED>
+<!ATTLIST property name CDATA #IMPLIED>
 <!ATTLIST instance type CDATA "normal" weight CDATA #IMPLIED>
 <!ATTLIST value index CDATA #IMPLIED missing CDATA "no">
 ]>
@@ -67,6 +68,7 @@ class _Document:
         self._open: list[tuple[str, dict[str, str]]] = []
         self._text: list[str] = []
         self._entries: list[Token] = []
+        self._weight = "1"
         self._done: list[tuple[int, list[Token]]] = []
         parser = self._parser = expat.ParserCreate()
         parser.buffer_text = True
@@ -109,7 +111,7 @@ class _Document:
             if settings.get("xml:space") == "preserve":
                 self._trimmed = ""
         elif tag in ("attribute", "instance"):
-            self._entries = []
+            self._entries, self._weight = [], "1"
         if settings.get("type") == "relational":
             raise LineError("relational (multi-instance) attributes are not supported.")
 
@@ -135,8 +137,8 @@ class _Document:
             self._done.append((self._parser.CurrentLineNumber, (row or [Mark.EMPTY]) + weight))
         elif tag == "attribute":
             self._declare(settings)
-        elif tag == "property" and settings.get("name") == "weight" and text not in ("1", "1.0"):
-            note(f"{self._source.name}: left out the weights of attributes. Only rows have one.")
+        elif tag == "property" and settings.get("name") == "weight":
+            self._weight = text
 
     def _declare(self, settings: dict[str, str]) -> None:
         name, kind = settings.get("name"), settings.get("type")
@@ -147,11 +149,12 @@ class _Document:
         labels = tuple(map(str, self._entries)) if kind == "nominal" else ()
         pattern = settings.get("format") or None if kind == "date" else None
         try:
-            self._attributes[name] = attribute = Attribute(name, kind, labels, pattern)
+            attribute = Attribute(name, kind, labels, pattern)
             if kind == "date":
                 date_pattern(attribute.date_format)
         except ValueError as error:
             raise LineError(f"the attribute {shown(name)} cannot be used: {error}") from None
+        self._attributes[name] = weighted(attribute, self._weight)
         if kind == "string" or "?" in labels:
             self._holding_marks.add(str(len(self._attributes) - 1))
         if settings.get("class") == "yes":
@@ -175,6 +178,8 @@ def _lines(data: Dataset) -> Iterator[str]:
             settings += f' format="{_escaped(attribute.date_format or "")}"'
         labels = "".join(f"<label>{_escaped(label)}</label>" for label in attribute.labels)
         inner = f"<labels>{labels}</labels>" if attribute.kind == "nominal" else ""
+        if (weight := float(attribute.weight)) != 1:
+            inner += f'<metadata><property name="weight">{weight!r}</property></metadata>'
         yield f"<attribute {settings}>{inner}</attribute>\n"
     yield "</attributes>\n</header>\n<body>\n<instances>\n"
     spell = spellers(data.attributes, _escaped, missing="\0")
@@ -187,8 +192,8 @@ def _lines(data: Dataset) -> Iterator[str]:
         rows = (list(map(_value, cells)) for cells in dense_rows(data, spell))
     kind = ' type="sparse"' if data.is_sparse else ""
     for row, weight in zip(rows, data.weights.tolist(), strict=True):
-        weighted = "" if weight == 1 else f' weight="{weight!r}"'
-        yield f"<instance{kind}{weighted}>{''.join(row)}</instance>\n"
+        setting = "" if weight == 1 else f' weight="{weight!r}"'
+        yield f"<instance{kind}{setting}>{''.join(row)}</instance>\n"
     yield "</instances>\n</body>\n</dataset>\n"
 
 

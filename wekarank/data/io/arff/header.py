@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from wekarank.data.attribute import Attribute, first_repeat, unused_name
 from wekarank.data.dates import date_pattern
 from wekarank.data.io import limits
 from wekarank.data.io.arff.tokens import LineError, Mark, Token, token_text, tokenize
 from wekarank.data.io.text_source import TextSource
-from wekarank.support.errors import InputError, argument, note, shown
+from wekarank.support.errors import InputError, argument, shown
 
 _KEYWORD = re.compile(r"\s*@(relation|attribute|data)(?!\w)", re.IGNORECASE)
 _DECLARATION = re.compile(r"^[^\S\n]*+@(?:attribute|(data))(?!\w)", re.IGNORECASE | re.MULTILINE)
@@ -83,7 +83,7 @@ def _declarations(source: TextSource) -> Header:
             relation = " ".join(map(token_text, tokens))
         elif keyword == "attribute":
             try:
-                _add(attributes, _attribute(tokens, lines, source.name))
+                _add(attributes, _attribute(tokens, lines))
             except _DeclarationError as error:
                 ignore = argument("ignore", len(attributes) + 1)
                 message = f"{error} Or leave it out with {ignore}."
@@ -125,7 +125,7 @@ def _add(attributes: dict[str, Attribute], attribute: Attribute) -> None:
     attributes[attribute.name] = attribute
 
 
-def _attribute(tokens: list[Token], lines: Iterator[str], path: str) -> Attribute:
+def _attribute(tokens: list[Token], lines: Iterator[str]) -> Attribute:
     if len(tokens) < 2 or tokens[0] in (Mark.OPEN, Mark.CLOSE):
         raise LineError("@attribute needs a name and a type, as in: @attribute age numeric")
     name, kind, rest = token_text(tokens[0]), token_text(tokens[1]).lower(), tokens[2:]
@@ -149,7 +149,13 @@ def _attribute(tokens: list[Token], lines: Iterator[str], path: str) -> Attribut
             f"the attribute {shown(name)} has the unknown type {shown(token_text(tokens[1]))}. "
             "Use numeric, string, date or {a list of labels}, and quote a name that has spaces."
         )
-    _check_ending(name, rest, path)
+    if len(rest) == 3 and (rest[0], rest[2]) == (Mark.OPEN, Mark.CLOSE):
+        return weighted(attribute, token_text(rest[1]))
+    if rest:
+        raise _DeclarationError(
+            f"{shown(token_text(rest[0]))} follows the type of {shown(name)}. "
+            "Put % before a comment, and quote a name that has spaces."
+        )
     return attribute
 
 
@@ -160,15 +166,14 @@ def _after_range(kind: str, rest: list[Token]) -> list[Token]:
     return rest[rest.index(Mark.OPEN) :] if Mark.OPEN in rest else []
 
 
-def _check_ending(name: str, rest: list[Token], path: str) -> None:
-    if len(rest) == 3 and (rest[0], rest[2]) == (Mark.OPEN, Mark.CLOSE):
-        if rest[1] not in ("1", "1.0"):
-            note(f"{path}: left out the weight of the attribute {shown(name)}. Only rows have one.")
-    elif rest:
+def weighted(attribute: Attribute, text: str) -> Attribute:
+    try:
+        return replace(attribute, weight=float(text))
+    except ValueError:
         raise _DeclarationError(
-            f"{shown(token_text(rest[0]))} follows the type of {shown(name)}. "
-            "Put % before a comment, and quote a name that has spaces."
-        )
+            f"the attribute {shown(attribute.name)} has the weight {shown(text)}. "
+            "Make it a number from 0 up."
+        ) from None
 
 
 def _labels(name: str, tokens: list[Token], lines: Iterator[str]) -> tuple[list[str], list[Token]]:

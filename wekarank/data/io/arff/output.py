@@ -37,7 +37,8 @@ def write(data: Dataset, stream: IO[bytes]) -> Sequence[str]:
 def arff_lines(data: Dataset) -> Iterator[str]:
     yield f"@relation {quoted(data.relation or 'data')}\n\n"
     for attribute in data.attributes:
-        yield f"@attribute {quoted(attribute.name)} {_declared(attribute)}\n"
+        weighted = "" if attribute.weight == 1 else f" {{{float(attribute.weight)!r}}}"
+        yield f"@attribute {quoted(attribute.name)} {_declared(attribute)}{weighted}\n"
     yield "\n@data\n"
     spell = spellers(data.attributes, quoted, missing="?")
     rows = _sparse_rows(data, spell) if data.is_sparse else map(",".join, dense_rows(data, spell))
