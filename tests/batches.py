@@ -5,12 +5,13 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
-from wekarank import Attribute, Dataset, InputError, load_batch, write
+from wekarank import Attribute, Dataset, InputError, load_batch, read, write
 
 #: Ignores interrupts, and would train for hours.
 ENDLESS = "MultilayerPerceptron -N 2000000000"
@@ -31,6 +32,13 @@ def figures(results, without=()):
     header, *rows = results.rows(folds=True)
     kept = [not name.endswith("_seconds") and name not in without for name in header]
     return [[cell if cell == cell else None for cell in compress(row, kept)] for row in rows]
+
+
+def sets_of_each_age():
+    """An empty class, a class smaller than five folds, and weights."""
+    iris = read("iris")
+    weighted = replace(iris, weights=1 + np.arange(150) % 3)
+    return {"glass": read("glass"), "rare": iris.take(np.arange(103)), "weighted": weighted}
 
 
 def start(*arguments):
@@ -93,3 +101,21 @@ def tell_of_stdin(X):
     """A transformer that fails, to say what its process has on stdin."""
     is_null = os.path.samestat(os.fstat(0), Path(os.devnull).stat())
     raise ValueError("stdin is the null device" if is_null else "stdin is something else")
+
+
+def wekas_tester(path):
+    """As the Analyse tab sets it up, on the file as Weka's own reader gives it."""
+    from tests.weka_oracle import J
+
+    table = J("weka.core.Instances")(J("java.io.StringReader")(path.read_text()))
+    tester = J("weka.experiment.PairedCorrectedTTester")()
+    tester.setOptions(["-D", "1", "-R", "2", "-F", "3", "-G", "4-6"])
+    tester.setInstances(table)
+    return tester, table
+
+
+def wekas_test(tester, table, dataset, schemes, column):
+    names = [str(tester.getResultsetName(at)) for at in range(tester.getNumResultsets())]
+    first, second = (next(at for at, name in enumerate(names) if s in name) for s in schemes)
+    row = next(row for row in table if row.stringValue(0) == dataset)
+    return tester.calculateStatistics(row, first, second, table.attribute(column).index())

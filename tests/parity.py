@@ -48,4 +48,14 @@ def thesis_faults(data, record, learner, *, rankings, jobs):
 
 def weka_faults(data, expected, learner, **options):
     k = len(expected["cascade"]["accuracy"])
-    return metric_faults(wr.cross_validate(learner_line(learner), data, k, **options), expected)
+    result = wr.cross_validate(learner_line(learner), data, k, **options)
+    # The record's macro averages are over all declared classes.
+    factor = len(result.classes) / len(set(result.actual))
+    over_present = {
+        method: {
+            name: np.multiply(values, factor if name in ("precision", "recall") else 1)
+            for name, values in expected[method].items()
+        }
+        for method in ("benchmark", "cascade")
+    }
+    return metric_faults(result, over_present)

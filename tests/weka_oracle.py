@@ -87,6 +87,36 @@ def weka_picks(line, path, folds, seed):
     return np.nan_to_num(np.array(pairs), nan=-1).astype(int)
 
 
+def weka_experiment(lines, path, folds, runs, output):
+    """The Experimenter's cross-validation, which writes its results to ``output``."""
+    experiment = J("weka.experiment.Experiment")()
+    producer = J("weka.experiment.CrossValidationResultProducer")()
+    evaluator = J("weka.experiment.ClassifierSplitEvaluator")()
+    listener = J("weka.experiment.InstancesResultListener")()
+    producer.setNumFolds(folds)
+    producer.setSplitEvaluator(evaluator)
+    listener.setOutputFile(J("java.io.File")(str(output)))
+
+    def step(owner, name, value):
+        described = J("java.beans.PropertyDescriptor")(name, owner.getClass())
+        return J("weka.experiment.PropertyNode")(value, described, owner.getClass())
+
+    experiment.setResultProducer(producer)
+    experiment.setResultListener(listener)
+    experiment.setRunUpper(runs)
+    experiment.setPropertyPath(
+        [step(producer, "splitEvaluator", evaluator), step(evaluator, "classifier", None)]
+    )
+    kind = jpype.JArray(J("weka.classifiers.Classifier"))
+    experiment.setPropertyArray(kind(list(map(classifier, lines))))
+    experiment.setUsePropertyIterator(True)
+    experiment.getDatasets().addElement(J("java.io.File")(str(path)))
+    experiment.initialize()
+    experiment.runExperiment()
+    experiment.postProcess()
+    return output
+
+
 class PlainCascade:
     """The method as the thesis words it, with none of the package's savings."""
 

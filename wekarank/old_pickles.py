@@ -112,7 +112,29 @@ class _GoneModule(ModuleType):
         from pkgutil import resolve_name
 
         place = _MOVED[self.__name__].get(name)
-        return _Record if place is None else resolve_name(f"wekarank.{place}")
+        kind = _Record if place is None else resolve_name(f"wekarank.{place}")
+        return _renewing(kind, _RESULTS[name]) if place and name in _RESULTS else kind
+
+
+def _renewing(kind: type, renew: Callable[[dict[str, Any]], dict[str, Any]]) -> type:
+    """A stand-in for a dataclass whose fields have changed. Its objects turn into that class's."""
+
+    def take(blank: Any, old: dict[str, Any]) -> None:
+        object.__setattr__(blank, "__class__", kind)
+        fields = vars(kind)["__dataclass_fields__"]
+        vars(blank).update({name: value for name, value in old.items() if name in fields})
+        vars(blank).update(renew(old))
+
+    return type(kind.__name__, (kind,), {"__setstate__": take})
+
+
+def _class_sizes(metrics: dict[str, Any]) -> dict[str, Any]:
+    counts = metrics["confusion"][0].sum(axis=1).round()
+    return {"class_counts": counts.astype(int), "class_weights": counts}
+
+
+#: Their new fields. An evaluation works its metrics out again, and knows of no copies.
+_RESULTS = {"Metrics": _class_sizes, "Evaluation": lambda old: {"has_copy": old["rows"] < 0}}
 
 
 class _Finder:

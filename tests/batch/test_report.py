@@ -10,7 +10,7 @@ import pytest
 from matplotlib.figure import Figure
 from scipy import stats
 
-from tests.batches import printed, prose, small_files
+from tests.batches import printed, prose, small_files, wekas_test, wekas_tester
 from wekarank import InputError, read, report_batch, run_batch, to_instances
 from wekarank.bridge.jvm import java_class
 from wekarank.metrics.catalogue import METRICS
@@ -28,22 +28,6 @@ def folder(tmp_path_factory):
     return run_batch(data, learners, tmp_path_factory.mktemp("out"), k=4, folds=5, runs=2).folder
 
 
-def wekas_tester(path):
-    """As the Analyse tab sets it up, on the file as Weka's own reader gives it."""
-    table = java_class("weka.core.Instances")(java_class("java.io.StringReader")(path.read_text()))
-    tester = java_class("weka.experiment.PairedCorrectedTTester")()
-    tester.setOptions(["-D", "1", "-R", "2", "-F", "3", "-G", "4-6"])
-    tester.setInstances(table)
-    return tester, table
-
-
-def wekas_test(tester, table, dataset, schemes, column):
-    names = [str(tester.getResultsetName(at)) for at in range(tester.getNumResultsets())]
-    first, second = (next(at for at, name in enumerate(names) if s in name) for s in schemes)
-    row = next(row for row in table if row.stringValue(0) == dataset)
-    return tester.calculateStatistics(row, first, second, table.attribute(column).index())
-
-
 @pytest.mark.parametrize(("metric", "alpha"), [("accuracy", 0.05), ("recall", 0.2)])
 def test_p_values_and_marks_are_wekas(folder, metric, alpha):
     tester, table = wekas_tester(folder / "results.arff")
@@ -59,15 +43,8 @@ def test_p_values_and_marks_are_wekas(folder, metric, alpha):
             assert ours["p"] == pytest.approx(theirs.differencesProbability, abs=1e-9)
             assert ours["mark"] == {1: "v", 0: "", -1: "*"}[theirs.differencesSignificance]
             marks.append(ours["mark"])
-    # iris has no fourth level.
-    assert (len(marks), set(marks)) == (3 * 23 + 2 * 6, {"v", "", "*"})
-
-
-def test_percent_correct_is_the_experimenters_mean_over_folds(tmp_path):
-    run_batch("glass", "J48", tmp_path)
-    tester, table = wekas_tester(tmp_path / "results.arff")
-    found = wekas_test(tester, table, "glass", ("cascade", "benchmark"), "Percent_correct")
-    assert found.xStats.mean == pytest.approx(66.75, abs=0.005)
+    # A list of four is whole for the four small sets, and one of three for iris.
+    assert (len(marks), set(marks)) == (3 * (6 + 6 + 5 + 1) + 2 * 5, {"v", "", "*"})
 
 
 def test_tests_across_data_sets_equal_scipys_on_the_frame(folder):
@@ -262,3 +239,32 @@ def test_results_show_themselves_in_a_notebook(folder):
     assert [line.get_xdata()[0] for line in comparison.plot(Figure().subplots()).lines] == means
     curves = comparison.results.plot(Figure().subplots()).lines
     assert [line.get_ydata()[comparison.level - 1] for line in curves] == pytest.approx(means)
+
+
+def test_sets_whose_lists_hold_every_class_are_left_out_of_means_tests_and_ranks(tmp_path, cli):
+    deep = sorted(small_files(tmp_path / "data", 6).iterdir())
+    batch = {"learners": ["J48", "NaiveBayes"], "folds": 3, "reports": False}
+    run_batch(deep, output=tmp_path / "deep", **batch)
+    run_batch([*deep, "iris", "wine"], output=tmp_path / "all", **batch)
+    alone, mixed = (
+        report_batch(tmp_path / name, level=3, write=False).to_dict()["statistics"]
+        for name in ("deep", "all")
+    )
+    for each in (alone, mixed):
+        each["against_benchmark"] = [one for one in each["against_benchmark"] if one["level"] == 3]
+        each["leaderboard"] = [row | {"cpu_seconds": 0} for row in each["leaderboard"]]
+    assert (alone.pop("full_lists"), mixed.pop("full_lists")) == ([], ["iris", "wine"])
+    assert mixed == alone
+    assert mixed["friedman"]["datasets"] == 6
+    text = prose(cli, tmp_path / "all", "--level", 3)
+    assert "Lists of 3 hold every class of 'iris', 'wine', so means, tests and ranks" in text
+    assert re.search(r"wine( 100.00){4} Mean of 6 ", text)
+    # The order within a whole list still counts here.
+    ranked = report_batch(tmp_path / "all", metric="mrr", level=3, write=False).to_dict()
+    assert ranked["statistics"]["friedman"]["datasets"] == 8
+
+
+def test_a_class_without_rows_does_not_keep_a_full_list_in(tmp_path, cli):
+    run_batch("glass", "J48", tmp_path, k=6, folds=2)
+    assert report_batch(tmp_path, write=False).level == 5
+    assert "none can be called the best. Lists of 6 hold" in prose(cli, tmp_path, "--level", 6)

@@ -51,11 +51,13 @@ def test_figures_equal_cross_validates(run, settings):
     groups = results.to_frame().groupby(["dataset", "learner", "run", "method"])
     assert len(groups) == 16
     metrics = results.to_frame().filter(regex="^(?!training_|.*_seconds)").select_dtypes(float)
-    assert len(metrics.columns) == 20
+    assert len(metrics.columns) == 22
     evaluated = functools.cache(cross_validate)
     for (dataset, learner, number, method), rows in groups:
         expected = evaluated(learner, dataset, folds=3, seed=6 + number, **settings)
-        for name in metrics:
+        others = expected.without_copies[method].accuracy
+        assert rows.accuracy_without_copies.tolist() == others
+        for name in metrics.columns.drop("accuracy_without_copies"):
             of_lists = expected.methods[method]
             scored = of_lists if hasattr(of_lists, name) else expected.summary
             np.testing.assert_array_equal(rows[name], getattr(scored, name))

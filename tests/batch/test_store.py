@@ -4,15 +4,17 @@ import io
 import json
 import os
 import random
+import re
 import shutil
 import sqlite3
 import warnings
 from contextlib import closing
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
-from tests.batches import figures, printed, times
+from tests.batches import figures, printed, prose, sets_of_each_age, times
 from tests.helpers import run_python
 from wekarank import (
     InputError,
@@ -42,6 +44,10 @@ RICH = {
 #: wekarank batch iris wine -W J48 -W OneR -x 2. What version 0.2.0 reported is beside it.
 VERSION_2 = FIXTURES / "version-2.sqlite"
 SMALL = {"data": ["iris", "wine"], "learners": ["J48", "OneR"], "folds": 2, "reports": False}
+#: Version 0.2.0's `run_batch` of `sets_of_each_age` with J48, k = 2 and five folds.
+VERSION_2_AGES = FIXTURES / "version-2-ages.sqlite"
+#: Neither release knew it.
+NEWER = ["accuracy_without_copies"]
 
 
 @pytest.fixture
@@ -72,7 +78,9 @@ def test_version_1_opens_and_its_keys_still_hold(copy_of, tmp_path):
     assert again.counts["reused"] == 2
     fresh = run_batch("iris", "J48", tmp_path / "fresh", folds=3, runs=2, reports=False)
     frame = stored.to_frame(folds=True)
-    absent = set(frame.columns[frame.isna().all()])
+    absent = {*frame.columns[frame.isna().all()], "outdated"}
+    # Version 1 does not say whether rows had weights. The data settles that.
+    assert (len(stored.outdated), again.outdated) == (2, [])
     assert not absent & {"accuracy", "precision", "recall", "training_rows", "training_attributes"}
     assert figures(stored, absent) == figures(again, absent) == figures(fresh, absent)
 
@@ -83,22 +91,31 @@ def test_a_store_reports_all_that_it_did_and_is_left_as_it_is(copy_of, tmp_path,
     old = json.loads(gzip.decompress(fixture.with_suffix(".reports.json.gz").read_bytes()))
     comparison = report_batch(tmp_path, write=False)
     new = {form: printed(cli, tmp_path, "--format", form) for form in ("text", "csv", "arff")}
-    assert is_within(json.loads(old["json"]), comparison.to_dict())
+    figures_then = json.loads(old["json"])
+    # Lists of three hold every class of these sets, and are no longer tested.
+    for contests in filter(
+        lambda each: isinstance(each, list), figures_then["statistics"].values()
+    ):
+        contests[:] = [each for each in contests if each.get("level") != 3]
+    assert is_within(figures_then, comparison.to_dict())
+    of_data_sets = re.findall(r"^(?:iris|wine|dated) .*", old["text"], re.MULTILINE)
     lines = iter(new["text"].splitlines())
-    assert [line for line in old["text"].splitlines() if line not in lines] == []
+    assert of_data_sets
+    assert [line for line in of_data_sets if line not in lines] == []
     assert is_within(*(list(csv.DictReader(each["csv"].splitlines())) for each in (old, new)))
     before, after = (read(io.StringIO(each["arff"]), class_attribute=None) for each in (old, new))
-    assert (
-        after.select(list(map(after.names.index, before.names))).fingerprint == before.fingerprint
-    )
+    then, now = before.to_frame(), after.to_frame()
+    # They held our accuracy under Weka's name. Version 1 lacks the counts for Weka's own figure.
+    assert then.pop("Percent_correct").tolist() == now.Accuracy_at_1.tolist()
+    assert now.Percent_correct.isna().all() == (fixture == VERSION_1_RICH)
+    pd.testing.assert_frame_equal(now[then.columns], then, check_exact=True)
     assert store.read_bytes() == fixture.read_bytes()
 
 
 def test_migration_loses_nothing_and_repeats_only_what_the_date_race_could_touch(copy_of, tmp_path):
     store = copy_of(VERSION_1_RICH)
-    before = load_batch(tmp_path).to_frame(folds=True)
-    with pytest.warns(WekarankWarning, match="dated: version 0.1.0 could get"):
-        results = run_batch(output=tmp_path, **RICH)
+    before = load_batch(tmp_path).to_frame(folds=True).drop(columns="outdated")
+    results = run_batch(output=tmp_path, **RICH)
     computed = [results.label(each.unit) for each in results.records if not each.reused]
     assert [(each["dataset"], each["learner"]) for each in computed] == [
         ("dated", "RandomTree")
@@ -137,7 +154,34 @@ def test_version_2_opens_and_its_keys_still_hold(copy_of, tmp_path):
     copy_of(VERSION_2)
     stored = load_batch(tmp_path)
     assert run_batch(output=tmp_path, **SMALL).counts["reused"] == 4
-    assert figures(stored) == figures(run_batch(output=tmp_path / "fresh", **SMALL))
+    fresh = run_batch(output=tmp_path / "fresh", **SMALL)
+    assert (figures(stored, NEWER), stored.outdated) == (figures(fresh, NEWER), [])
+
+
+def test_old_results_get_todays_definitions_or_a_mark_and_only_those_run_again(
+    copy_of, tmp_path, cli
+):
+    copy_of(VERSION_2_AGES)
+    batch = {"data": sets_of_each_age(), "learners": "J48", "k": 2, "folds": 5, "reports": False}
+    stored, fresh = load_batch(tmp_path), run_batch(output=tmp_path / "fresh", **batch)
+
+    def same(of_sets, columns, *, folds):
+        then, now = (each.to_frame(folds=folds) for each in (stored, fresh))
+        rows = now.dataset.isin(of_sets)
+        pd.testing.assert_frame_equal(then.loc[rows, columns], now.loc[rows, columns], rtol=1e-12)
+
+    same(["glass"], ["accuracy", "precision", "recall"], folds=True)
+    same(["rare"], ["accuracy", "precision", "recall"], folds=False)
+    same(["glass", "rare", "weighted"], ["percent_correct"], folds=True)
+    assert [each["dataset"] for each in stored.outdated] == ["rare", "weighted"]
+    assert set(stored.to_frame().query("outdated").dataset) == {"rare", "weighted"}
+    assert "older wekarank stored 2 results on 'rare', 'weighted'" in prose(cli, tmp_path)
+    assert "@attribute Outdated" in printed(cli, tmp_path, "--format", "arff")
+
+    again = run_batch(output=tmp_path, **batch)
+    assert [record.status for record in again.records] == ["reused", "computed", "computed"]
+    assert is_within(figures(again, NEWER), figures(fresh, NEWER))
+    assert "older wekarank" not in prose(cli, tmp_path)
 
 
 def test_a_report_needs_neither_java_nor_scikit_learn(copy_of, tmp_path):
@@ -210,7 +254,7 @@ def test_a_damaged_result_is_named_and_alone_computed_again(copy_of, tmp_path):
         WekarankWarning, match=f"{failure['learner']} on {failure['dataset']} is dam"
     ):
         mended = run_batch(output=tmp_path, **SMALL)
-    assert (figures(mended), mended.counts["computed"]) == (figures(whole), 1)
+    assert (figures(mended, NEWER), mended.counts["computed"]) == (figures(whole, NEWER), 1)
     is_kept = [times(mended, method) == times(whole, method) for method in ("benchmark", "cascade")]
     assert sorted(is_kept) == [False, True]
 
@@ -232,12 +276,12 @@ def test_damage_to_the_description_costs_no_work(copy_of, tmp_path, name):
 
 def test_a_lost_page_costs_only_the_results_on_it(copy_of, tmp_path):
     store = copy_of(VERSION_2)
-    whole, content = figures(load_batch(tmp_path)), bytearray(store.read_bytes())
+    whole, content = figures(load_batch(tmp_path), NEWER), bytearray(store.read_bytes())
     content[-4096:] = bytes(4096)
     store.write_bytes(content)
     with pytest.warns(WekarankWarning, match="this store is damaged"):
         results = run_batch(output=tmp_path, **SMALL)
-    assert (figures(results), results.counts["reused"] >= 2) == (whole, True)
+    assert (figures(results, NEWER), results.counts["reused"] >= 2) == (whole, True)
     with warnings.catch_warnings(action="error"):
         load_batch(tmp_path)
 
@@ -250,7 +294,7 @@ def test_no_flipped_bit_changes_a_figure_in_silence(tmp_path):
     content, draw = VERSION_2.read_bytes(), random.Random(1)
     (store := tmp_path / "batch.sqlite").write_bytes(content)
     whole = load_batch(tmp_path)
-    expected, rows, told = whole.to_dict(), figures(whole), 0
+    expected, rows, told = whole.to_dict(), figures(whole, NEWER), 0
     for flip in range(int(os.environ.get("WEKARANK_FLIPS", 100))):
         at = draw.randrange(len(content))
         at = at if flip % 2 else at - at % 4096 + draw.randrange(120 if at < 4096 else 24)
@@ -263,7 +307,7 @@ def test_no_flipped_bit_changes_a_figure_in_silence(tmp_path):
             assert caught or found.to_dict() == expected, at
             told += bool(caught)
             if "WEKARANK_FLIPS" in os.environ or (caught and flip % 5 == 0):
-                assert figures(run_batch(output=tmp_path, **SMALL)) == rows, at
+                assert figures(run_batch(output=tmp_path, **SMALL), NEWER) == rows, at
         except WekarankError:
             told += 1
     assert told > flip / 4

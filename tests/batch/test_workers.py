@@ -7,6 +7,7 @@ import signal
 import socket
 import sys
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import psutil
@@ -181,12 +182,17 @@ def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(
     assert run_batch(data, LEARNERS, tmp_path, **SETTINGS).counts["reused"] == UNITS
 
 
+def light():
+    """A worker has something to say of these rows."""
+    return replace(logged(), weights=[0.01] * 90)
+
+
 def test_a_cluster_takes_sweeps_and_reductions_and_passes_on_its_warnings(cluster, tmp_path):
-    arguments = logged(), ["IBk -K {1,3}", GaussianNB()]
+    arguments = light(), ["IBk -K {1,3}", GaussianNB()]
     settings = {"reduce": ["none", "select rows=50%"], "folds": 2, "reports": False}
-    with pytest.warns(WekarankWarning, match="exact copy in training"):
+    with pytest.warns(WekarankWarning, match="scaled the rows' weights"):
         there = run_batch(*arguments, tmp_path, scheduler=cluster.scheduler.address, **settings)
-    with pytest.warns(WekarankWarning, match="exact copy in training"):
+    with pytest.warns(WekarankWarning, match="scaled the rows' weights"):
         here = run_batch(*arguments, tmp_path / "here", **settings)
     assert (there.counts["computed"], figures(there)) == (6, figures(here))
 
@@ -194,8 +200,8 @@ def test_a_cluster_takes_sweeps_and_reductions_and_passes_on_its_warnings(cluste
 def test_a_cluster_keeps_to_the_time_limit(cluster, tmp_path):
     address = cluster.scheduler.address
     settings = {"scheduler": address, "timeout": 4, "folds": 2, "reports": False}
-    with pytest.warns(WekarankWarning, match="exact copy in training"):
-        results = run_batch(logged(), [ENDLESS, "ZeroR"], tmp_path, **settings)
+    with pytest.warns(WekarankWarning, match="scaled the rows' weights"):
+        results = run_batch(light(), [ENDLESS, "ZeroR"], tmp_path, **settings)
     assert [failure["cause"][:17] for failure in results.failures] == ["stopped after 4 s"]
     assert results.counts["computed"] == 1
 

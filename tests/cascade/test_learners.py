@@ -1,7 +1,6 @@
 """The forms that a learner can take, and the checks that all of them get."""
 
 import pickle
-import warnings
 
 import numpy as np
 import pandas as pd
@@ -100,24 +99,3 @@ def test_a_scikit_learn_learners_bad_probabilities_do_not_pass():
         wr.cross_validate(Wrong(), "iris", k=1, folds=2)
     with pytest.raises(wr.LearnerError, match="a probability for each row and class"):
         wr.cross_validate(Wrong(priors=[0.2, 0.3, 0.5]), "iris", k=1, folds=2)
-
-
-def weighted_iris(weight):
-    iris = wr.read("iris")
-    return wr.Dataset(iris.values, iris.attributes, iris.class_index, np.full(150, weight))
-
-
-@pytest.mark.parametrize(("weight", "words"), [(1 / 150, "average less than"), (0, "weight is 0")])
-def test_weights_that_stop_j48_keep_wekas_result_and_warn(weight, words):
-    with pytest.warns(wr.WekarankWarning, match=words):
-        result = wr.cross_validate("J48", weighted_iris(weight), k=1)
-    assert result.cascade.accuracy[0] == pytest.approx(100 / 3)
-    with pytest.warns(wr.WekarankWarning, match=words):
-        wr.CascadeRanker("J48").fit(weighted_iris(weight))
-
-
-def test_small_weights_warn_for_scikit_learn_too_and_ordinary_ones_do_not():
-    with pytest.warns(wr.WekarankWarning, match="average less than"):
-        wr.cross_validate(GaussianNB(), weighted_iris(0.01), k=1, folds=2)
-    with warnings.catch_warnings(action="error"):
-        wr.cross_validate("J48", weighted_iris(0.5), k=1, folds=2)

@@ -76,17 +76,17 @@ def test_no_group_or_time_is_on_both_sides(rows, folds):
             assert {*test} == {*np.flatnonzero(np.isin(keys, keys[test]))}
 
 
-def test_groups_close_the_leak_that_the_warning_names(recwarn):
+def test_groups_close_the_leak_of_copies():
     once = with_columns("glass", incident=np.arange(214))
     thrice = pd.concat([once] * 3)
-    with pytest.warns(wr.WekarankWarning, match="of the 642 test rows have an exact copy"):
-        leaky = wr.cross_validate("IBk", thrice.drop(columns="incident"), 1)
+    leaky = wr.cross_validate("IBk", thrice.drop(columns="incident"), 1)
     grouped = wr.cross_validate("IBk", thrice, 1, group="incident")
     honest = wr.cross_validate("IBk", "glass", 1)
     assert leaky.cascade.accuracy[0] > 97
     assert grouped.cascade.accuracy[0] == pytest.approx(honest.cascade.accuracy[0], abs=3)
     assert grouped.training_size[1] == 9
-    assert not [each for each in recwarn if "exact copy" in str(each.message)]
+    # glass itself has one pair of equal rows.
+    assert (leaky.rows_with_copies > 600, grouped.rows_with_copies <= 6) == (True, True)
 
 
 @quietly

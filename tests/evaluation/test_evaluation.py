@@ -7,8 +7,6 @@ from tests import parity, weka_oracle
 from tests.evaluation.weka_folds import wekas_folds, wekas_test_order
 from tests.weka_oracle import FIVE_LEARNERS, messy_arff
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*fewer rows than")
-
 
 def in_test_order(result, data, folds, seed=1):
     return result.ranking.lists[wekas_test_order(data, folds, seed)]
@@ -143,6 +141,7 @@ def test_progress_only_rises_and_ends_complete():
         assert seen[-1] == pytest.approx(1)
 
 
-def test_a_class_smaller_than_the_folds_is_warned_of():
-    with pytest.warns(wr.WekarankWarning, match="'tableware' has fewer rows than the 10 folds"):
-        wr.cross_validate("ZeroR", "glass")
+@pytest.mark.parametrize("name", ["glass", "soybean", "nursery"])
+def test_a_class_smaller_than_the_folds_is_ordinary(name, cli):
+    done = cli("evaluate", name, "-W", "ZeroR")
+    assert (done.code, done.err) == (0, "")

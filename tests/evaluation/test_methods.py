@@ -27,7 +27,9 @@ def test_decompositions_equal_wekas_own_classifier(method, name, options, tmp_pa
     order = wekas_test_order(wr.read(path), 4)
     assert result.probabilities[order].tolist() == theirs
     actual = [result.classes[at] if at >= 0 else None for at in result.actual[order]]
-    scored = wr.score_probabilities(actual, theirs, classes=result.classes)
+    scored = wr.score_probabilities(
+        actual, theirs, classes=result.classes, sample_weight=result.weights[order]
+    )
     assert result.methods[method].accuracy == pytest.approx(scored.accuracy)
 
 

@@ -12,8 +12,6 @@ import wekarank as wr
 from tests.evaluation.weka_folds import wekas_folds
 from tests.learners import Told, Watched
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*fewer rows than")
-
 
 @pytest.mark.parametrize("name", ["segment-challenge", "soybean", "car"])
 @pytest.mark.parametrize("learner", ["J48", "NaiveBayes"])

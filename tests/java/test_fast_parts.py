@@ -132,9 +132,9 @@ def test_a_part_is_named_only_once_it_has_trained_a_model():
 
 
 @pytest.mark.parametrize("line", USUAL)
-def test_an_evaluation_names_its_part_and_still_warns_of_tiny_weights(line):
+def test_an_evaluation_names_its_part_and_still_scales_tiny_weights(line):
     data = replace(wr.read("iris"), weights=np.full(150, 1 / 150))
-    with pytest.warns(wr.WekarankWarning, match="weights average less than"):
+    with pytest.warns(wr.WekarankWarning, match="scaled the rows' weights"):
         result = wr.cross_validate(line, data, k=1, folds=2)
     assert result.fast_parts == (line.split()[0],)
 

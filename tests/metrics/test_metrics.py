@@ -55,9 +55,9 @@ def test_the_thesis_protocol_turns_a_tied_hit_back_into_a_miss():
     assert original.recall_micro == [100, 0, 100]
 
 
-def test_an_empty_class_counts_as_zero_and_a_row_without_class_not_at_all():
+def test_neither_an_empty_class_nor_a_row_without_class_counts():
     metrics = score(["a", None, np.nan], ["a", "b", "b"], classes="ab")
-    assert (metrics.n_rows, metrics.accuracy, metrics.recall) == (1, [100], [50])
+    assert (metrics.n_rows, metrics.accuracy, metrics.recall) == (1, [100], [100])
 
 
 tied_rows = st.integers(2, 5).flatmap(
@@ -91,15 +91,20 @@ def test_averaged_ties_equal_the_mean_over_all_orders(rows):
         assert (np.diff(rising) > -1e-9).all()
 
 
-@given(st.lists(st.tuples(st.integers(0, 3), st.permutations(range(4))), min_size=1, max_size=20))
+ROW = st.tuples(st.integers(0, 3), st.permutations(range(4)), st.sampled_from([0.25, 1, 7]))
+
+
+@given(st.lists(ROW, min_size=1, max_size=20))
 def test_lists_agree_with_scikit_learn_and_never_lose_recall(rows):
-    actual, lists = zip(*rows, strict=True)
-    metrics = score(actual, lists)
+    actual, lists, weights = zip(*rows, strict=True)
+    metrics = wr.score_rankings(actual, lists, classes=range(4), sample_weight=weights)
     assert (np.diff([metrics.accuracy, metrics.recall]) >= 0).all()
-    predicted = [true if true in order[:2] else order[1] for true, order in rows]
+    predicted = [true if true in order[:2] else order[1] for true, order, _ in rows]
+    how = {"labels": sorted(set(actual)), "zero_division": 0, "sample_weight": weights}
     for name, function in (("precision", precision_score), ("recall", recall_score)):
         for average, suffix in (("macro", ""), ("micro", "_micro"), ("weighted", "_weighted")):
-            value = function(actual, predicted, labels=range(4), average=average, zero_division=0)
+            labels = {"labels": range(4)} if average == "micro" else {}
+            value = function(actual, predicted, average=average, **how | labels)
             assert getattr(metrics, name + suffix)[1] == pytest.approx(100 * value)
 
 
@@ -124,3 +129,26 @@ def test_metrics_need_no_java():
         "import sys, wekarank as wr; wr.score_rankings([1], [[1]]); print('jpype' in sys.modules)"
     )
     assert run_python("-c", code).out == "False\n"
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), max_size=12), st.integers(0, 99))
+def test_a_weight_counts_as_that_many_rows_with_ties_too(rows, seed):
+    actual, weights = np.array([(0, 1), *rows]).T
+    scores = np.random.default_rng(seed).integers(3, size=(len(actual), 4))
+    weighted = wr.score_probabilities(actual, scores, sample_weight=weights).to_dict()
+    repeated = wr.score_probabilities(actual.repeat(weights), scores.repeat(weights, axis=0))
+    for name, figures in repeated.to_dict().items():
+        np.testing.assert_allclose(weighted[name], figures, atol=1e-9, err_msg=name)
+
+
+def test_the_thesis_counts_each_row_once_and_every_declared_class():
+    given = [0, 0], [[0.9, 0.1], [0.2, 0.8]]
+    theirs = wr.score_probabilities(*given, k=1, sample_weight=[3, 1], protocol="thesis")
+    ours = wr.score_probabilities(*given, k=1, sample_weight=[3, 1])
+    assert (theirs.accuracy, theirs.recall, ours.accuracy, ours.recall) == ([50], [25], [75], [75])
+
+
+@pytest.mark.parametrize("weights", [[1], [1, -1], [0, 0], [1, np.nan], [1, np.inf], "ab"])
+def test_weights_that_cannot_serve_are_refused(weights):
+    with pytest.raises(wr.InputError, match="sample_weight must have a number of 0 or more"):
+        wr.score_rankings(["a", "b"], [["a"], ["a"]], sample_weight=weights)

@@ -46,7 +46,12 @@ def test_its_report_has_the_same_figures_and_files(cli, folder):
     reported = cli("report", "out", "--json").json
     assert_same(reported, json.loads(Path("report.json").read_text()), "report")
     assert cli("report", "out").code == 0
-    assert {path: cells_by_column(path) for path in files} == files
+    for path, then in files.items():
+        now = cells_by_column(path)
+        # It held our accuracy, which ties between pairs' votes set apart from Weka's figure.
+        if name := next((name for name in then if "Percent_correct" in name), None):
+            assert then.pop(name) == now["@attribute Accuracy_at_1 numeric"]
+        assert {name: now[name] for name in then} == then
 
 
 def test_its_record_lets_a_report_replace_the_files_that_it_names(cli, folder):

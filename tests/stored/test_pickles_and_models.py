@@ -32,6 +32,10 @@ def test_it_answers_as_it_did(name):
     record = RECORDS[name]
     it, rows = opened(FIXTURES / name), rows_as(record["rows"])
     questions = QUESTIONS[record["kind"]]
+    if name.endswith("/scorer-recall.pickle.gz"):
+        # It averaged over six classes, and the scored rows have five.
+        assert (len(set(rows.train[1])), len(set(rows.new[1]))) == (6, 5)
+        record = {"answers": {key: then * 6 / 5 for key, then in record["answers"].items()}}
     for question in sorted(record["answers"], key=list(questions).index):
         assert_same(plain(questions[question](it, rows)), record["answers"][question], question)
 
@@ -66,5 +70,5 @@ def test_a_ranker_that_lacks_its_input_refuses_an_update(name, reason):
 def test_the_second_releases_evaluations_plans_and_explanations_open():
     """Each is stored with the JSON and the text that it gave then."""
     for name, (result, figures, text) in opened(FIXTURES / "evaluations-0.2.0.pickle.gz").items():
-        assert json.loads(json.dumps(result.to_dict())) == json.loads(figures), name
+        assert_same(json.loads(json.dumps(result.to_dict())), json.loads(figures), name)
         assert repr(result) == text

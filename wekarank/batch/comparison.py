@@ -119,6 +119,7 @@ class Comparison(Displayed):
         self.columns = sorted(columns, key=lambda each: (each.scheme, order(each.method)))
         self.methods = sorted({column.method for column in columns}, key=order)
         self.datasets = sorted({dataset for dataset, _ in self._rows})
+        self._classes = {at: results.data[at].classes_with_rows for at in self.datasets}
         self.levels = range(1, max(map(len, self._means.values()), default=1) + 1)
         self.level = self._usual_level() if level is None else self._checked_level(level)
         self.baseline = self._find_baseline(baseline)
@@ -153,12 +154,20 @@ class Comparison(Displayed):
         return {name: fmean(self._cells[name][pooled]) for name in SPENT}
 
     def shared_by(self, columns: Sequence[Contender], level: int) -> list[int]:
-        """The data sets on which every one of these columns has that level."""
+        """The data sets on which every one of these columns has that level, less the `full`."""
+        full = self.full(level)
         return [
             dataset
             for dataset in self.datasets
-            if all(level <= len(self.curve(dataset, column)) for column in columns)
+            if dataset not in full
+            and all(level <= len(self.curve(dataset, column)) for column in columns)
         ]
+
+    def full(self, level: int) -> set[int]:
+        """The data sets whose lists of this length hold every class, and so tell nothing apart."""
+        if self.metric_row.scores_full_lists or not self.metric_row.by_level:
+            return set()
+        return {dataset for dataset, count in self._classes.items() if count <= level}
 
     @cached_property
     def leaders(self) -> list[Contender]:
@@ -249,7 +258,8 @@ class Comparison(Displayed):
         tests = {kind: list(map(self._contest_dict, getattr(self, kind))) for kind in kinds}
         settings = {"metric": self.metric, "level": self.level, "alpha": self.alpha}
         overall = {"friedman": self._friedman_dict(), "leaderboard": self._leaderboard_rows()}
-        absent = {"lacking": self.lacking, "undefined": self.undefined}
+        absent: dict[str, Any] = {"lacking": self.lacking, "undefined": self.undefined}
+        absent["full_lists"] = full_names(self, self.level)
         return self.results.to_dict() | {"statistics": settings | tests | overall | absent}
 
     def _usable_rows(self) -> Iterator[tuple[tuple[int, Contender], Ints]]:
@@ -268,7 +278,11 @@ class Comparison(Displayed):
                 yield (int(dataset), Contender(int(scheme), method)), rows[~has_gap]
 
     def _mean_curve(self, rows: Ints) -> Floats:
-        means = self._cells[self.metric][rows[:, POOLED]].mean(axis=0)
+        figures = self._cells[self.metric]
+        if self.metric_row.averages_folds:
+            means = np.nanmean(figures[rows[:, 1:]], axis=(0, 1))
+        else:
+            means = figures[rows[:, POOLED]].mean(axis=0)
         return np.asarray(means if self.metric_row.by_level else means[:1])
 
     def _stand_in(self, method: str, among: Sequence[str]) -> str:
@@ -310,7 +324,9 @@ class Comparison(Displayed):
         ours, theirs = ours[our_part, 1:, level - 1], theirs[their_part, 1:, level - 1]
         differences = cells[self.metric][ours] - cells[self.metric][theirs]
         differences = self._sign * differences[~np.isnan(differences)]
-        ratio = cells["test_rows"][theirs[0]].sum() / cells["split_rows"][theirs[0]].sum()
+        # Weka's figures get Weka's test, which sets the test rows' weight against a count of rows.
+        tested = cells["test_weight" if self.metric_row.experimenter else "test_rows"]
+        ratio = tested[theirs].sum() / cells["split_rows"][theirs].sum()
         p = significance.corrected_t_test(differences, ratio)
         mark = "" if p is None or p > self.alpha else "v" if differences.mean() > 0 else "*"
         return Pairing(values[0], values[1], p, mark)
@@ -319,7 +335,7 @@ class Comparison(Displayed):
         """The deepest that leaves a class unlisted on most data sets. A full list says nothing."""
         deepest: dict[int, int] = {}
         for (dataset, _), curve in self._means.items():
-            limit = deepest.get(dataset, self.results.data[dataset].classes - 1)
+            limit = deepest.get(dataset, self._classes[dataset] - 1)
             deepest[dataset] = min(limit, len(curve))
         return median_low(deepest.values()) if deepest else 1
 
@@ -402,6 +418,20 @@ class Comparison(Displayed):
 def at_level(comparison: Comparison, level: int | None = None) -> str:
     """To end a heading."""
     return f", top {level or comparison.level}" if comparison.metric_row.by_level else ""
+
+
+def full_names(comparison: Comparison, level: int) -> list[str]:
+    return [comparison.results.plan.datasets[at] for at in sorted(comparison.full(level))]
+
+
+def left_out(comparison: Comparison, level: int) -> str:
+    """To end a caption, where lists of this length hold every class of some data sets."""
+    if not (names := full_names(comparison, level)):
+        return ""
+    return (
+        f" Lists of {level} hold every class of {some_of(names, 6)}, so means, tests and ranks "
+        f"leave {'it' if len(names) == 1 else 'those'} out."
+    )
 
 
 def _checked_alpha(alpha: object) -> float:

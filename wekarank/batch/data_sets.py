@@ -95,6 +95,10 @@ class DataFacts:
     def classes(self) -> int:
         return len(self.class_counts)
 
+    @property
+    def classes_with_rows(self) -> int:
+        return self.classes - self.class_counts.count(0)
+
 
 def find_sources(data: DataSets, options: Mapping[str, Any] | None = None) -> list[NamedData]:
     """Files, folders, bundled names and tables, in the order given. A mapping's keys are names.

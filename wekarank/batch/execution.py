@@ -166,7 +166,7 @@ class _Execution:
             if isinstance(result, Failure):
                 self._store.end_unit(position, stored, spelled(result.cause))
             else:
-                self._store.end_unit(position, stored | job.keys, result)
+                self._store.end_unit(position, stored | job.keys(), result)
             return tally.finish(position)
 
         self._expect(self._order)

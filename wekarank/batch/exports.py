@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wekarank.batch.figures import FIRST_METRIC, POOLED, SPENT
+from wekarank.batch.figures import POOLED, SPENT, marks
 from wekarank.batch.plan import BatchPlan, Scheme
 from wekarank.batch.results import BatchResults
 from wekarank.cascade.methods import CASCADE
@@ -22,7 +22,11 @@ if TYPE_CHECKING:
 #: What tells one row of the Experimenter's from another.
 _FOLD = ["unit", "method", "fold"]
 #: The t-test corrects for the overlap of whole folds, so it gets unreduced sizes.
-_SIZES = {"split_rows": "Number_of_training_instances", "test_rows": "Number_of_testing_instances"}
+#: As in Weka, the first is a number of rows and the second a weight.
+_SIZES = {
+    "split_rows": "Number_of_training_instances",
+    "test_weight": "Number_of_testing_instances",
+}
 
 _THESIS_LEVELS = 5
 #: The original's columns, whatever metrics there are besides.
@@ -78,11 +82,13 @@ def experimenter_arff(results: BatchResults) -> Iterator[str]:
             rows[list(_SIZES)],
             by_level.reindex(columns=list(metrics.values())),
             rows[list(SPENT)].round(6),
+            rows[marks(rows)],
         ]
     )
     attributes = (
         *(attribute for attribute, _ in keys),
         *map(Attribute, [*_SIZES.values(), *metrics, *SPENT.values()]),
+        *(Attribute(name.capitalize()) for name in marks(rows)),
     )
     return arff_lines(
         Dataset(values.astype(np.float64), attributes, relation="InstanceResultListener")
@@ -116,7 +122,7 @@ def _coded(name: str, texts: list[str]) -> tuple[Attribute, list[int]]:
 
 def _metric_columns(depth: int) -> dict[str, tuple[str, int]]:
     """Each column's metric and level."""
-    columns = {"Percent_correct": (FIRST_METRIC, 1)}
+    columns: dict[str, tuple[str, int]] = {}
     for name, metric in METRICS.items():
         title = metric.experimenter or name.capitalize()
         if metric.by_level:

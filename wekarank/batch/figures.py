@@ -8,8 +8,8 @@ The frame has a row for each cross-validation, method, fold and level, in that o
     A figure of the first model, and a cost, is the same at every level.
 ``fold``
     From 1, after `POOLED`.
-``absent``
-    The metrics that the result was stored without.
+``absent``, ``outdated``
+    The metrics that the result was stored without, and whether any may have an older definition.
 Each of `METRICS`
     NaN where it is absent or undefined, and where a fold has no row with a class.
 Each of `COSTS`
@@ -29,14 +29,20 @@ from wekarank.support.arrays import Floats
 if TYPE_CHECKING:
     import pandas as pd
 
+#: Raise it when a change alters results, and bring the older ones up to it in `old_stores`.
+REVISION = 3
 #: What reports compare unless they are told otherwise.
 FIRST_METRIC = next(iter(METRICS))
 #: The ``fold`` of the rows that have the metrics of all folds together, and their mean costs.
 POOLED = 0
-#: By their names in the frame and in the store. ``split_rows`` are those before any reduction.
+#: By their names in the frame and in the store. ``split_rows`` are those before any reduction,
+#: ``test_weight`` is of the test rows that have a class, and ``copied_rows`` are such rows that
+#: have an exact copy in training.
 COSTS = {
     "split_rows": "train_rows",
     "test_rows": "test_rows",
+    "test_weight": "test_weight",
+    "copied_rows": "copied_rows",
     "training_rows": "used_rows",
     "training_attributes": "used_attributes",
     "models": "models",
@@ -64,18 +70,21 @@ class StoredFigures(TypedDict):
         has one level.
     costs
         For each cost, a figure for each fold.
+    revision
+        `REVISION` when it was stored.
     """
 
     figures: dict[str, list[list[float]]]
     costs: dict[str, list[float]]
     fast_parts: list[str]
+    revision: int
 
 
 def figures_to_store(result: Evaluation) -> dict[str, StoredFigures]:
     """By method."""
     folds = [None, *range(1, len(result.fold_records) + 1)]
     of_first_model: dict[object, list[dict[str, Any]]] = {}
-    stored = {}
+    copied, stored = _by_fold(result, result.has_copy), {}
     for method in result.settings.methods:
         if (wrap := METHODS[method].wrap) not in of_first_model:
             summaries = (result.summary_of(method, fold) for fold in folds)
@@ -85,14 +94,19 @@ def figures_to_store(result: Evaluation) -> dict[str, StoredFigures]:
             for name, metric in METRICS.items()
         }
         for at, fold in enumerate(folds):
-            if (metrics := result.metrics_of(method, fold)).n_rows:
+            if (metrics := result.metrics_of(method, fold)).total:
                 named = figures_of(metrics, by_level=True) | of_first_model[wrap][at]
-                for name, rows in figures.items():
-                    rows[at] = named[name]
+                if copied[fold - 1] if fold else copied.any():
+                    metrics = result.metrics_of(method, fold, with_copies=False)
+                if metrics.total:
+                    named |= figures_of(metrics, by_level=True, with_copies=False)
+                for name, figure in named.items():
+                    figures[name][at] = figure
         stored[method] = StoredFigures(
             figures={name: rows.tolist() for name, rows in figures.items()},
             costs=_costs(result, method),
             fast_parts=list(result.fast_parts),
+            revision=REVISION,
         )
     return stored
 
@@ -102,19 +116,23 @@ def absent_metrics(stored: StoredFigures) -> tuple[str, ...]:
     return tuple(name for name in METRICS if name not in stored["figures"])
 
 
+def marks(rows: "pd.DataFrame") -> list[str]:
+    """The column ``outdated``, which users see only if it marks one of these rows."""
+    return ["outdated"] if rows.outdated.any() else []
+
+
 class FigureRows:
     """Gathers the frame's rows as arrays, so that pandas can wait until figures are asked for."""
 
     def __init__(self) -> None:
         self.fast_parts: set[str] = set()
-        self._keys: list[tuple[int, int, int, int, str, tuple[str, ...]]] = []
+        self._keys: list[tuple[int, int, int, int, str, tuple[str, ...], bool]] = []
         self._blocks: list[Floats] = []
         self._numbers = ["fold", "level", *METRICS, *COSTS]
 
     def add(self, position: int, unit: Unit, method: str, stored: StoredFigures) -> None:
-        self._keys.append(
-            (position, unit.dataset, unit.scheme, unit.run, method, absent_metrics(stored))
-        )
+        age = absent_metrics(stored), stored["revision"] < REVISION
+        self._keys.append((position, unit.dataset, unit.scheme, unit.run, method, *age))
         self._blocks.append(numbers_of(stored))
         self.fast_parts.update(stored["fast_parts"])
 
@@ -122,7 +140,8 @@ class FigureRows:
         import pandas as pd
 
         places = dict.fromkeys(["unit", "dataset", "scheme", "run"], np.int64)
-        keys = pd.DataFrame(self._keys, columns=[*places, "method", "absent"]).astype(places)
+        keys = pd.DataFrame(self._keys, columns=[*places, "method", "absent", "outdated"])
+        keys = keys.astype(places | {"outdated": bool})
         sizes = list(map(len, self._blocks))
         numbers = np.concatenate([np.empty((0, len(self._numbers))), *self._blocks])
         # As views of the frame's numbers, the blocks take no memory of their own.
@@ -148,15 +167,24 @@ def numbers_of(stored: StoredFigures) -> Floats:
 
 
 def _costs(result: Evaluation, method: str) -> dict[str, list[float]]:
+    tested = np.bincount(result.fold)[1:]
+    weights, copied = _by_fold(result, result.weights), _by_fold(result, result.has_copy)
     folds = [
         vars(record.method_costs[method])
         | {
             "split_rows": record.split_rows,
-            "test_rows": tested,
+            "test_rows": tested[at],
+            "test_weight": weights[at],
+            "copied_rows": copied[at],
             "training_rows": record.training_rows,
             "training_attributes": record.training_attributes,
             "reduce_seconds": record.reduction_seconds,
         }
-        for record, tested in zip(result.fold_records, np.bincount(result.fold)[1:], strict=True)
+        for at, record in enumerate(result.fold_records)
     ]
     return {stored: [float(fold[name]) for fold in folds] for name, stored in COSTS.items()}
+
+
+def _by_fold(result: Evaluation, values: Any) -> Floats:
+    """Each fold's sum over its rows that have a class."""
+    return np.bincount(result.fold, values * (result.actual >= 0))[1:].astype(np.float64)

@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
-from wekarank.batch.figures import StoredFigures, figures_to_store
+from wekarank.batch.figures import REVISION, StoredFigures, figures_to_store
 from wekarank.bridge import jvm
 from wekarank.cascade.learner import choose_learner
 from wekarank.cascade.methods import checked_length
@@ -16,9 +16,6 @@ from wekarank.evaluation.runner import run_evaluation
 from wekarank.evaluation.settings import EvaluationSettings
 from wekarank.support.errors import WekarankError, argument, marked
 from wekarank.support.version import __version__
-
-#: Raise it when a change to wekarank alters results, so that stored ones are computed again.
-_REVISION = 2
 
 #: The fits that the jobs of a child process or of a cluster's worker share.
 _worker_reductions = Reductions()
@@ -56,13 +53,12 @@ class Job:
     weka_version: str
     version: str = __version__
 
-    @property
-    def keys(self) -> dict[str, str]:
+    def keys(self, revision: int = REVISION) -> dict[str, str]:
         """One for each method. Equal for equal results, whatever files and learners are called."""
         # Without those that are None, so that a new setting leaves stored keys as they are.
         given = replace(self.settings, train=None, methods=()).to_dict()
         settings = {name: value for name, value in given.items() if value is not None}
-        parts = [_REVISION, self.data.fingerprint, self.outside, self.weka_version, settings]
+        parts = [revision, self.data.fingerprint, self.outside, self.weka_version, settings]
         if self.outside and "CostSensitiveClassifier" in self.settings.learner:
             # It may look up its matrix by the relation's name.
             parts.append(self.data.relation)

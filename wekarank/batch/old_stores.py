@@ -1,7 +1,8 @@
-"""Stores of format 1, which version 0.1.0 wrote. Nothing else knows that format.
+"""What older releases stored. Nothing else knows their formats or definitions.
 
-`entries` upgrades one as it is opened. Its results keep their keys, which are digests of the data
-among other things and cannot be renewed without it, so `find` looks for them there.
+`entries` upgrades a store of format 1 as it is opened. Results keep their keys, which are digests
+of the data among other things and cannot be renewed without it, so `find` looks for them there.
+`renewed` brings one to today's definitions, as far as its counts allow.
 """
 
 import hashlib
@@ -11,17 +12,19 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
-from typing import Any
+from typing import Any, cast
+
+import numpy as np
 
 from wekarank.batch.data_sets import DataFacts
-from wekarank.batch.figures import COSTS, StoredFigures, numbers_of
+from wekarank.batch.figures import COSTS, REVISION, StoredFigures, numbers_of
 from wekarank.batch.job import Job
 from wekarank.batch.plan import NO_REDUCTION, BatchPlan
 from wekarank.bridge.dependencies import brings_code
 from wekarank.cascade.methods import BENCHMARK, CASCADE
-from wekarank.cascade.splits import choose_folds
+from wekarank.cascade.splits import SPLITS, choose_folds
 from wekarank.data.dataset import Dataset
-from wekarank.support.errors import note
+from wekarank.evaluation.settings import EvaluationSettings
 
 #: What a row that is not as it was written can raise. Format 1 has no checksums.
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError)
@@ -32,16 +35,60 @@ _SEEDED_BY_A_ROW = re.compile(
 )
 
 
-def find(job: Job, method: str, is_stored: Callable[[str], bool]) -> str | None:
-    """The key under which an upgraded store has this result, if that result can be trusted."""
-    for key in filter(is_stored, _keys(job, method)):
-        if not may_have_raced(job.settings.learner, job.data):
-            return key
-        note(
-            f"{job.data.relation}: version 0.1.0 could get some learners' results wrong on "
-            "data with dates, so those are to do again."
+def find(job: Job, method: str, get: Callable[[str], Any]) -> StoredFigures | None:
+    """This result as an older release stored it, if it can be trusted and wholly renewed."""
+    settings, data = job.settings, job.data
+    keys = [job.keys(2)[method]]
+    keys += [] if may_have_raced(settings.learner, data) else _first_keys(job, method)
+    if (old := next(filter(None, map(get, keys)), None)) is None:
+        return None
+    is_weighted = bool((data.weights != 1).any())
+    new = renewed(old, method, settings, data.class_counts.tolist(), is_weighted)
+    return new if new["revision"] == REVISION else None
+
+
+def renewed(
+    old: Any,
+    method: str,
+    settings: EvaluationSettings,
+    class_counts: list[int],
+    is_weighted: bool | None = None,
+) -> StoredFigures:
+    """With today's `REVISION` only if every figure is now what it would be today.
+
+    Before revision 3 each row counted once, macro averages were over all declared classes, and
+    a tied pair of scikit-learn's voted otherwise.
+    """
+    if "revision" in old:
+        return cast(StoredFigures, old)
+    figures, costs = dict(old["figures"]), _completed(old["costs"])
+    if "correct" in figures:
+        counts = np.nan_to_num([figures[name] for name in ("correct", "incorrect", "unclassified")])
+        totals = counts.sum(axis=0)
+        figures["percent_correct"] = (100 * counts[0] / np.where(totals, totals, np.nan)).tolist()
+        costs["test_weight"] = totals[1:, 0].tolist()
+        if is_weighted is None:
+            fit = (totals[1:, 0] <= costs["test_rows"]).all() and totals[0, 0] == sum(class_counts)
+            is_weighted = not fit or bool((counts % 1).any())
+    is_exact = method != "pairwise" or settings.learner.startswith("weka.")
+    if settings.protocol != "thesis":
+        present = [count for count in class_counts if count]
+        for name in ("precision", "recall"):
+            figures[name] = (np.array(figures[name]) * (len(class_counts) / len(present))).tolist()
+        # Only Weka's folds are sure to share out each class.
+        is_shared_out = settings.split_kind is SPLITS["folds"] and min(present) >= len(
+            costs["models"]
         )
-    return None
+        is_exact = is_exact and is_shared_out and is_weighted is False
+    revision = REVISION if is_exact else 2
+    return StoredFigures(
+        figures=figures, costs=costs, fast_parts=old["fast_parts"], revision=revision
+    )
+
+
+def _completed(costs: dict[str, list[float]]) -> dict[str, list[float]]:
+    tested = costs["test_rows"]
+    return costs | {"test_weight": tested, "copied_rows": [float("nan")] * len(tested)}
 
 
 def may_have_raced(command: str, data: Dataset) -> bool:
@@ -67,7 +114,7 @@ def entries(connection: sqlite3.Connection) -> Iterator[tuple[str, Any]]:
                 yield f"batch/unit/{at}", _or_none(_unit, units[at].methods, key, reused, cause)
 
 
-def _keys(job: Job, method: str) -> list[str]:
+def _first_keys(job: Job, method: str) -> list[str]:
     settings = job.settings
     if settings.split != choose_folds(protocol=settings.protocol).split:
         return []
@@ -100,11 +147,11 @@ def _figures(text: bytes, method: str) -> dict[str, Any]:
     if method == BENCHMARK:
         costs["models"] = [min(1, count) for count in costs["models"]]
         costs |= {name: costs[f"first_{name}"] for name in ("train_seconds", "predict_seconds")}
-    kept = {name: costs[name] for name in COSTS.values()}
-    stored = StoredFigures(figures=figures, costs=kept, fast_parts=[])
+    costs = _completed(costs)
+    stored = {"figures": figures, "costs": {name: costs[name] for name in COSTS.values()}}
     # What cannot be read must fail now, before it gets a checksum.
-    numbers_of(stored)
-    return dict(stored)
+    numbers_of(cast(StoredFigures, stored))
+    return stored | {"fast_parts": []}
 
 
 def _batch(description: bytes, versions: bytes) -> dict[str, Any]:

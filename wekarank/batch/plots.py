@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from wekarank.batch.comparison import Comparison, Contender, Standing, at_level
+from wekarank.batch.comparison import Comparison, Contender, Standing, at_level, left_out
 from wekarank.batch.results import BatchResults
 from wekarank.batch.significance import cliques
 from wekarank.cascade.methods import METHODS
@@ -70,10 +70,12 @@ def curves_plot(comparison: Comparison, *, by_fold: bool) -> Plot:
     most_schemes = _MOST_SCHEMES_IN_A_PANEL if len(comparison.methods) <= 2 else 1
     is_shared = len(comparison.leaders) > most_schemes or len(comparison.datasets) > _MOST_PANELS
     if is_shared:
-        found = _by_scheme(comparison, values, level)
+        found = _by_scheme(comparison, values, level, by_fold=by_fold)
         caption += ", as each learner's mean over its data sets."
-        if not by_fold:
-            caption += " A set with fewer classes than the level counts with its whole list."
+        if by_fold:
+            caption += left_out(comparison, level)
+        elif comparison.full(comparison.levels[-1]):
+            caption += " Each level leaves out the sets whose lists then hold every class."
         if len(comparison.leaders) > _MOST_PANELS:
             caption += f" Only the first {_MOST_PANELS} learners are drawn."
     else:
@@ -102,7 +104,7 @@ def draw_means(results: BatchResults, axes: Any) -> None:
     comparison = Comparison(results)
     curves = [
         _Curve(
-            _mean_curve([comparison.curve(on, column) for on in comparison.ranks.datasets]),
+            _level_means(comparison, column, comparison.ranks.columns),
             comparison.name(column),
             Look(look_of(column.method).style, colour),
         )
@@ -151,18 +153,32 @@ def _by_data_set(comparison: Comparison, values: _Values, level: int) -> _Titled
             yield comparison.results.plan.datasets[dataset], [curve(dataset, c) for c in columns]
 
 
-def _by_scheme(comparison: Comparison, values: _Values, level: int) -> _Titled:
+def _by_scheme(comparison: Comparison, values: _Values, level: int, *, by_fold: bool) -> _Titled:
     for leader in comparison.leaders[:_MOST_PANELS]:
         columns = [column for column in comparison.columns if column.scheme == leader.scheme]
-        shared, curves = comparison.shared_by(columns, level), []
+        curves = []
         for column in columns:
-            if datasets := shared or comparison.shared_by([column], level):
-                mean = _mean_curve([values(dataset, column) for dataset in datasets])
-                curves.append(_Curve(mean, column.method, look_of(column.method)))
+            among = columns if comparison.shared_by(columns, level) else [column]
+            if not (datasets := comparison.shared_by(among, level)):
+                continue
+            if by_fold:
+                mean = _fold_means([values(dataset, column) for dataset in datasets])
+            else:
+                mean = _level_means(comparison, column, among)
+            curves.append(_Curve(mean, column.method, look_of(column.method)))
         yield comparison.results.plan.schemes[leader.scheme].name, curves
 
 
-def _mean_curve(curves: Sequence[Floats]) -> Floats:
+def _level_means(comparison: Comparison, column: Contender, among: Sequence[Contender]) -> Floats:
+    """As in the tables. A column that goes deeper than the others goes on alone."""
+    means = []
+    for level in comparison.levels:
+        if datasets := comparison.shared_by(among, level) or comparison.shared_by([column], level):
+            means.append(comparison.mean(datasets, column, level))
+    return np.array(means)
+
+
+def _fold_means(curves: Sequence[Floats]) -> Floats:
     depth = max(map(len, curves))
     return np.asarray(np.mean([np.pad(one, (0, depth - len(one)), "edge") for one in curves], 0))
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from wekarank.batch import sections
-from wekarank.batch.comparison import Comparison, Contender, at_level
+from wekarank.batch.comparison import Comparison, Contender, at_level, left_out
 from wekarank.batch.data_sets import BUNDLED, IN_MEMORY
 from wekarank.batch.plots import curves_plot, sweeps_plot
 from wekarank.batch.results import BatchResults
@@ -21,7 +21,7 @@ from wekarank.render.document import (
     Verbatim,
     one_line,
 )
-from wekarank.support.errors import argument, counted
+from wekarank.support.errors import argument, counted, some_of
 from wekarank.support.run import spelled
 
 #: Deeper levels are in the summary, and get a table by data set only when asked for.
@@ -44,6 +44,7 @@ def batch_report(
         in_full = [] if brief else comparison.levels[:_LEVELS_IN_FULL]
         for level in sorted({comparison.level, *in_full}):
             blocks += sections.by_data_set(comparison, level, deviations=deviations)
+        blocks += sections.without_copies(comparison)
         blocks += sections.by_fold(comparison, plots=plots)
         blocks += sections.against_full_data(comparison, brief=brief)
         blocks += sections.against_baseline(comparison, deviations=deviations)
@@ -131,6 +132,14 @@ def _settings(results: BatchResults) -> Facts:
 
 def _caveats(comparison: Comparison) -> Iterator[Block]:
     title = comparison.metric_row.title
+    if outdated := comparison.results.outdated:
+        names = some_of(list(dict.fromkeys(each["dataset"] for each in outdated)), 6)
+        yield Paragraph(
+            f"An older wekarank stored {counted(len(outdated), 'result')} on {names} with too few "
+            "counts to be sure of today's definitions, such as that rows count by their weights, "
+            "and that a fold's macro averages leave out the classes that it lacks. Running the "
+            "same batch again computes only those that may differ."
+        )
     if comparison.lacking:
         yield Paragraph(
             f"{title} is absent from {counted(comparison.lacking, 'result')}, stored before "
@@ -146,6 +155,8 @@ def _caveats(comparison: Comparison) -> Iterator[Block]:
         yield Paragraph(
             f"{title} scores a method's first model, so methods that share one are shown once."
         )
+    if comparison.metric_row.averages_folds:
+        yield Paragraph(f"{title} is the mean of the folds' figures, as in Weka's Experimenter.")
     if not comparison.results.plan.split_kind.is_random:
         yield Paragraph("These folds are not drawn at random, so there are no t-tests over them.")
 
@@ -169,7 +180,8 @@ def _gaps(results: BatchResults, *, brief: bool) -> list[Block]:
 def _leaderboard(comparison: Comparison) -> Iterator[Block]:
     yield Heading(f"Leaderboard{at_level(comparison)}")
     if not (board := comparison.leaderboard):
-        yield Paragraph("No data set has results for every pair, so none can be called the best.")
+        text = "No data set is left with results for every pair, so none can be called the best."
+        yield Paragraph(text + left_out(comparison, comparison.level))
         return
     yield sections.leaderboard(comparison)
     doubt = (

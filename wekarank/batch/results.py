@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wekarank.batch.data_sets import DataFacts
-from wekarank.batch.figures import POOLED, SPENT, FigureRows
+from wekarank.batch.figures import POOLED, SPENT, FigureRows, marks
 from wekarank.batch.plan import BatchPlan, Unit
 from wekarank.metrics.catalogue import METRICS
 from wekarank.render.document import Report
@@ -90,11 +90,18 @@ class BatchResults(Displayed):
         """The cross-validations that a dry run or an interrupted batch has left to do."""
         return [self.label(record.unit) for record in self.records if record.status == "missing"]
 
+    @property
+    def outdated(self) -> list[dict[str, Any]]:
+        """The cross-validations with figures that may be by an older release's definitions."""
+        positions = self.figures.unit[self.figures.outdated].unique()
+        return [self.label(self.plan.units[at]) for at in positions]
+
     def to_frame(self, *, folds: bool = False) -> Any:
         """The figures as a table.
 
         Metrics are pooled over the folds, as `cross_validate` gives them, and are NaN where a
-        result was stored without them. Sizes and CPU seconds are means per fold.
+        result was stored without them. Sizes and CPU seconds are means per fold. If any result is
+        `outdated`, a column of that name says which.
 
         Parameters
         ----------
@@ -123,6 +130,7 @@ class BatchResults(Displayed):
             "results": [dict(zip(header, row, strict=True)) for row in rows],
             "failures": self.failures,
             "missing": self.missing,
+            "outdated": self.outdated,
             "versions": self.versions,
             "fast_parts": sorted(self._rows.fast_parts),
         }
@@ -183,7 +191,7 @@ class BatchResults(Displayed):
         labels = pd.DataFrame(map(self.label, self.plan.units), dtype=object)
         labels = labels.astype({"run": np.int64, "seed": np.int64})
         places = ["method", "fold", "level"] if folds else ["method", "level"]
-        shown = rows[[*places, *METRICS, *SPENT]]
+        shown = rows[[*places, *METRICS, *SPENT, *marks(rows)]]
         return labels.take(rows.unit).reset_index(drop=True).join(shown)
 
     def _report(self) -> Report:

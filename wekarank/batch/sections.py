@@ -5,7 +5,8 @@ from statistics import fmean
 
 import numpy as np
 
-from wekarank.batch.comparison import Comparison, Contender, Contest, at_level
+from wekarank.batch.comparison import Comparison, Contender, Contest, at_level, left_out
+from wekarank.batch.figures import POOLED
 from wekarank.batch.plots import curves_plot, ranks_plot
 from wekarank.batch.significance import FEWEST_FOR_FRIEDMAN, fewest_for_wilcoxon
 from wekarank.cascade.methods import BENCHMARK, CASCADE, METHODS
@@ -40,10 +41,10 @@ def leaderboard(comparison: Comparison, most: int | None = None) -> Table:
     where = f"on {names[datasets[0]]}"
     if len(datasets) > 1:
         where = f"as the mean over {len(datasets):,} data sets"
-    if len(datasets) < len(names):
-        where += f" (of {len(names):,}; the others lack some pair's figure here)"
-    caption = f"{_measure(comparison)}, {where}. CPU ms are for one fold"
-    caption += ", and higher for what ran while Java warmed up."
+    if len(datasets) + len(comparison.full(comparison.level)) < len(names):
+        where += f" (of {len(names):,}; some lack a pair's figure here)"
+    caption = f"{_measure(comparison)}, {where}.{left_out(comparison, comparison.level)}"
+    caption += " CPU ms are for one fold, and higher for what ran while Java warmed up."
     caption += " Tests are against the best." if tests else ""
     if "t-test" in tests:
         caption += f" The t-test counts wins/ties/losses at {comparison.alpha:g}."
@@ -88,9 +89,15 @@ def against_full_data(comparison: Comparison, *, brief: bool) -> Iterator[Block]
 def by_data_set(comparison: Comparison, level: int, *, deviations: bool) -> Iterator[Block]:
     """Learners stand side by side, or with more than two methods one below the other."""
     contests = {each.column: each for each in comparison.against_benchmark if each.level == level}
-    caption = _captioned(comparison, "its benchmark" if contests else "", deviations=deviations)
+    caption = _captioned(
+        comparison, "its benchmark" if contests else "", level, deviations=deviations
+    )
     title = f"{comparison.metric_row.title} by data set{at_level(comparison, level)}"
-    present = [each for each in comparison.leaders if comparison.shared_by([each], level)]
+    present = [
+        each
+        for each in comparison.leaders
+        if any(comparison.value(on, each, level) is not None for on in comparison.datasets)
+    ]
     methods, header = comparison.methods, []
     for name in methods:
         header += [METHODS[name].title] if name == BENCHMARK else [METHODS[name].title, ""]
@@ -120,7 +127,7 @@ def against_baseline(comparison: Comparison, *, deviations: bool) -> Iterator[Bl
     if not (contests := {contest.column: contest for contest in comparison.against_baseline}):
         return
     base, level = comparison.against_baseline[0].base, comparison.level
-    caption = _captioned(comparison, "the first column", deviations=deviations)
+    caption = _captioned(comparison, "the first column", level, deviations=deviations)
     title = f"Learners against {comparison.name(base)}{at_level(comparison)}"
     yield Heading(title)
     for others in _side_by_side(comparison, list(contests), least_width=12):
@@ -171,6 +178,7 @@ def ranks(comparison: Comparison, *, plots: bool) -> Iterator[Block]:
             f"There are too few results for Friedman's test and its diagram. They need 3 methods "
             f"with results on the same {FEWEST_FOR_FRIEDMAN} data sets; this batch has "
             f"{counted(len(columns), 'method')} on {counted(n_sets, 'data set')}."
+            + left_out(comparison, comparison.level)
         )
         return
     verdict = "The methods differ" if test.p <= comparison.alpha else "It finds no difference"
@@ -181,12 +189,35 @@ def ranks(comparison: Comparison, *, plots: bool) -> Iterator[Block]:
         f"mean ranks to differ by {test.critical_difference:.2f}."
     )
     is_rough = n_sets < _ENOUGH_FOR_CHI_SQUARE
-    yield Paragraph(text + (" With so few data sets, p is only rough." if is_rough else ""))
+    text += " With so few data sets, p is only rough." if is_rough else ""
+    yield Paragraph(text + left_out(comparison, comparison.level))
     order = np.argsort(test.mean_ranks, kind="stable")
     rows = [[comparison.name(columns[at]), number(test.mean_ranks[at])] for at in order]
     yield Table(["Method", "Mean rank"], rows, title=f"Mean ranks{at_level(comparison)}")
     if plots:
         yield ranks_plot(comparison)
+
+
+def without_copies(comparison: Comparison) -> Iterator[Block]:
+    """For each data set with copies, how its best pair does on the other rows."""
+    figures, rows = comparison.results.figures, []
+    first = figures[(figures.fold == POOLED) & (figures.level == 1) & (figures.copied_rows > 0)]
+    shown = ["copied_rows", "test_rows", "accuracy", "accuracy_without_copies"]
+    means = first.groupby(["dataset", "scheme", "method"])[shown].mean()
+    for best in means.accuracy.groupby("dataset").idxmax():
+        copied, tested, *accuracies = means.loc[best]
+        label = comparison.results.plan.datasets[best[0]], comparison.name(Contender(*best[1:]))
+        rows.append([*label, *map(number, [100 * copied / tested, *accuracies])])
+    if rows:
+        yield Heading("Without copies")
+        yield Table(
+            ["Data set", "Best at top 1", "Copies", "All rows", "The others"],
+            rows,
+            "Percentages. Copies are the test rows that have an exact copy in training. The metric "
+            "accuracy_without_copies compares all learners on the others.",
+            [("", 3), ("Accuracy, top 1", 2)],
+            "Without copies",
+        )
 
 
 def costs(comparison: Comparison) -> Block:
@@ -220,7 +251,8 @@ def _summary(comparison: Comparison, contests: Sequence[Contest], base: str, riv
         rows.append([*label, str(len(contest.pairings)), *means, *tallies])
     labels = ["Learner", "Top", "Sets"] if row.by_level else ["Learner", "Sets"]
     difference = "Gain" if row.higher_is_better else "Change"
-    levels = " that have that level. Top is the number of classes listed" if row.by_level else ""
+    sets = "that have that level" if row.scores_full_lists else "whose lists leave out a class"
+    levels = f" {sets}. Top is the number of classes listed" if row.by_level else ""
     return Table(
         [*labels, base, rival, difference, "Any margin", "t-test", "Wilcoxon p"],
         rows,
@@ -246,7 +278,7 @@ def _reductions(comparison: Comparison) -> Table:
     return Table(
         ["Data set", "Learner", heading, "", *_SPENT],
         rows,
-        f"The {methods}. {_captioned(comparison, 'on the full data')}".strip(),
+        f"The {methods}. {_captioned(comparison, 'on the full data', level)}".strip(),
         [("", 4), *_SPENT_GROUPS],
         "Reductions by data set",
     )
@@ -318,7 +350,7 @@ def _grid(
     # Means over different data sets could not be compared.
     if len(shared := comparison.shared_by(present, level)) > 1 and present:
         means = {column: comparison.mean(shared, column, level) for column in present}
-        label = "Mean" if len(shared) == len(rows) else f"Mean of {len(shared):,} in common"
+        label = "Mean" if len(shared) == len(rows) else f"Mean of {len(shared):,}"
         rows.append(row(label, [_figure(comparison, means.get(column)) for column in columns]))
     if contests.keys() & columns and comparison.results.plan.split_kind.is_random:
         tallies = {column: f"({_tally(each.significant)})" for column, each in contests.items()}
@@ -326,7 +358,7 @@ def _grid(
     return rows
 
 
-def _captioned(comparison: Comparison, base: str, *, deviations: bool = False) -> str:
+def _captioned(comparison: Comparison, base: str, level: int, *, deviations: bool = False) -> str:
     """``base`` is what the marks compare with, if there are any."""
     parts = []
     if deviations:
@@ -336,7 +368,7 @@ def _captioned(comparison: Comparison, base: str, *, deviations: bool = False) -
             f"v marks a result significantly better than {base}, and * one significantly worse "
             f"(corrected resampled t-test at {comparison.alpha:g})."
         )
-    return " ".join(parts)
+    return (" ".join(parts) + left_out(comparison, level)).strip()
 
 
 def _scheme(comparison: Comparison, column: Contender) -> str:

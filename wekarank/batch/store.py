@@ -18,7 +18,7 @@ from wekarank.batch import old_stores
 from wekarank.batch.data_sets import LOCK_FILE, STORE_FILE, DataFacts
 from wekarank.batch.figures import FigureRows, StoredFigures, absent_metrics
 from wekarank.batch.job import Job
-from wekarank.batch.plan import BatchPlan, Unit
+from wekarank.batch.plan import BatchPlan
 from wekarank.batch.results import BatchResults, UnitRecord
 from wekarank.cascade.methods import METHODS
 from wekarank.cascade.splits import SPLITS
@@ -76,19 +76,22 @@ class Store:
     def find(self, job: Job, name: str, *, all_metrics: bool) -> dict[str, str]:
         """The key of each of the job's methods that is stored. Warnings call the job ``name``."""
 
-        def is_stored(key: str) -> bool:
+        def usable(key: str) -> Any:
             try:
                 stored = self._get(f"result/{key}")
             except _DamagedEntry:
                 warn(f"{self.file}: the result of {name} is damaged, so it is to do again.")
-                return False
-            return stored is not None and not (all_metrics and absent_metrics(stored))
+                return None
+            return None if stored and all_metrics and absent_metrics(stored) else stored
 
-        keys = {
-            method: key if is_stored(key) else old_stores.find(job, method, is_stored)
-            for method, key in job.keys.items()
-        }
-        return {method: key for method, key in keys.items() if key is not None}
+        found = {}
+        for method, key in job.keys().items():
+            if usable(key):
+                found[method] = key
+            elif older := old_stores.find(job, method, usable):
+                self._put(f"result/{key}", older)
+                found[method] = key
+        return found
 
     def reuse(self, unit: int, keys: Mapping[str, str], *, is_all: bool) -> None:
         """Point the unit at stored results, by method.
@@ -127,7 +130,7 @@ class Store:
                     if (facts := self._get(f"batch/data/{at}")) is not None:
                         data[at] = DataFacts(**facts)
             rows = FigureRows()
-            records = [self._read_unit(at, unit, data, rows) for at, unit in enumerate(plan.units)]
+            records = [self._read_unit(plan, at, data, rows) for at in range(len(plan.units))]
         if damaged := [plan.name_of(each.unit) for each in records if each.cause == _DAMAGE]:
             warn(
                 f"{self.file}: left out the damaged results of {some_of(damaged, 3)}. Run the "
@@ -154,9 +157,10 @@ class Store:
         return plan, batch["versions"]
 
     def _read_unit(
-        self, position: int, unit: Unit, data: Mapping[int, DataFacts], rows: FigureRows
+        self, plan: BatchPlan, position: int, data: Mapping[int, DataFacts], rows: FigureRows
     ) -> UnitRecord:
         """Its figures go into ``rows``, unless any part is damaged."""
+        unit = plan.units[position]
         try:
             if (end := self._get(f"batch/unit/{position}")) is None:
                 return UnitRecord(unit)
@@ -170,7 +174,11 @@ class Store:
         if len(methods) < len(keys) or (methods and unit.dataset not in data):
             return UnitRecord(unit, cause=_DAMAGE)
         for method in methods:
-            rows.add(position, unit, method, found[method])
+            counts = data[unit.dataset].class_counts
+            settings = plan.settings_of(unit, len(counts))
+            rows.add(
+                position, unit, method, old_stores.renewed(found[method], method, settings, counts)
+            )
         return UnitRecord(unit, methods, end["cause"], end["reused"])
 
     def _put(self, name: str, content: Any) -> None:

@@ -19,7 +19,7 @@ from wekarank.bridge.learner import WekaLearner, WekaModel
 from wekarank.data.dataset import Dataset, weighted_features
 from wekarank.support.arrays import Floats, Ints, slices
 from wekarank.support.errors import JavaError, either
-from wekarank.support.learner_checks import usable_probabilities, warn_of_small_weights
+from wekarank.support.learner_checks import usable_probabilities
 
 #: The only release against which the parts have been compared.
 PROVEN_WEKA = "3.9.7"
@@ -116,7 +116,6 @@ class FastLearner:
         table = _Table(data, hide_class)
         if hide_class:
             return table
-        warn_of_small_weights(data.weights, data.source)
         is_covered = not weighted_features(data) and table.java.isCovered
         # Otherwise the parts' copy is let go, since its size may be the very reason.
         return table if is_covered else replace(table, is_covered=False)

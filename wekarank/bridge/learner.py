@@ -32,7 +32,7 @@ from wekarank.support.errors import (
     either,
     some_of,
 )
-from wekarank.support.learner_checks import usable_probabilities, warn_of_small_weights
+from wekarank.support.learner_checks import usable_probabilities
 
 #: Well above Weka's tolerance in comparing, which is 1e-6.
 _CLEAR_LEAD = 1e-4
@@ -147,8 +147,6 @@ class WekaLearner:
         return heap_is_over(share)
 
     def load(self, data: Dataset, *, hide_class: bool = False) -> JavaRows:
-        if not hide_class:
-            warn_of_small_weights(data.weights, data.source)
         return load_table(data, hide_class=hide_class)
 
     def train(self, table: JavaRows, rows: Ints) -> "WekaModel":

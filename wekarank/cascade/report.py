@@ -36,13 +36,13 @@ def main_table(methods: Mapping[str, Metrics]) -> Table:
     names = list_metrics(is_main=True)
     rivals = (name for name in methods if name != CASCADE)
     notes = [f"The {_noun(name)} ranks classes by {METHODS[name].description}." for name in rivals]
-    return _table(methods, names, " ".join(["Percentages.", *notes]))
+    return methods_table(methods, names, " ".join(["Percentages.", *notes]))
 
 
 def other_tables(methods: Mapping[str, Metrics]) -> list[Table]:
     names = list_metrics(is_main=False)
     across = _METRICS_ACROSS if len(methods) == 2 else len(names)
-    return [_table(methods, names[at : at + across]) for at in range(0, len(names), across)]
+    return [methods_table(methods, names[at : at + across]) for at in range(0, len(names), across)]
 
 
 def headings(methods: Sequence[str]) -> list[str]:
@@ -66,7 +66,7 @@ def draw_accuracies(methods: Mapping[str, Metrics], axes: Any) -> None:
     label_levels(axes, "True class among them (%)")
 
 
-def _table(methods: Mapping[str, Metrics], names: Sequence[str], caption: str = "") -> Table:
+def methods_table(methods: Mapping[str, Metrics], names: Sequence[str], caption: str = "") -> Table:
     """Two methods stand side by side. Any other number go one below the other."""
     methods = cascade_last(methods)
     figures = [[figure_of(name, each) for each in methods.values()] for name in names]

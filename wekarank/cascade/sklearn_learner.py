@@ -18,7 +18,7 @@ from wekarank.data.coding import Coder
 from wekarank.data.dataset import Dataset, weighted_features
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.errors import InputError, LearnerBalked, WekarankError
-from wekarank.support.learner_checks import usable_probabilities, warn_of_small_weights
+from wekarank.support.learner_checks import usable_probabilities
 from wekarank.support.pickling import Pickled
 
 
@@ -73,8 +73,6 @@ class SklearnLearner:
 
     def load(self, data: Dataset, *, hide_class: bool = False) -> Dataset:
         """The coder never reads the class, so there is nothing to hide."""
-        if not hide_class:
-            warn_of_small_weights(data.weights, data.source)
         return data
 
     def train(self, table: Dataset, rows: Ints) -> "SklearnModel":

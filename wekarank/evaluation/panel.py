@@ -10,6 +10,7 @@ from wekarank.bridge.fast_parts import disposable
 from wekarank.bridge.folds import check_folds, stratified_folds
 from wekarank.cascade.learner import NO_PICK, Learner, check_filters, choose_learner
 from wekarank.cascade.out_of_fold import Entrant, out_of_fold
+from wekarank.cascade.weights import scaled
 from wekarank.data.dataset import NO_CLASS, Dataset
 from wekarank.data.io.reading import as_dataset
 from wekarank.irt.panel_responses import PanelResponses, panel_responses
@@ -122,7 +123,7 @@ def _first_answers(
     picks = np.full((len(panel), len(data)), NO_PICK)
     probabilities = np.zeros((*picks.shape, len(data.classes)))
     entrants = [Entrant(learner) for learner in panel]
-    for fold in out_of_fold(entrants, data, stratified_folds(data, folds, seed), folds):
+    for fold in out_of_fold(entrants, scaled(data), stratified_folds(data, folds, seed), folds):
         picks[:, fold.test] = [ranking.first_picks for ranking in fold.rankings]
         probabilities[:, fold.test] = [ranking.probabilities for ranking in fold.rankings]
     return picks, probabilities

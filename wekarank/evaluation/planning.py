@@ -6,9 +6,12 @@ from dataclasses import asdict, dataclass, replace
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from wekarank.cascade.learner import choose_learner
 from wekarank.cascade.methods import BENCHMARK, CASCADE
 from wekarank.cascade.splits import DrawnOnce, check_column_arguments
+from wekarank.cascade.weights import scaled
 from wekarank.data.io.reading import as_dataset
 from wekarank.evaluation.list_choices import Choice, try_on_folds, try_on_halves
 from wekarank.evaluation.list_lengths import FixedLengths, ListTrial, fixed_lengths
@@ -209,6 +212,7 @@ def plan(
     costs = _checked_costs(crew_cost, miss_cost)
     halves = whole_number(argument("halves"), halves, 0, MAX_HALVES)
     data = as_dataset(data, not_ids=[column for column in split.values() if column is not None])
+    data = scaled(data)
     depth = list_length(k, len(data.classes), data.source, DEFAULT_DEPTH)
     steps = 3 if halves else 1
     splitter = folds if hasattr(folds, "split") and not isinstance(folds, str) else None
@@ -228,11 +232,13 @@ def plan(
     if splitter is not None:
         result = replace(result, settings=replace(result.settings, splitter=splitter))
     has_bound = result.settings.split_kind.independent_rows
+    # Coverage and its bounds count each row once.
+    once = replace(result, weights=np.ones(len(result.rows)))
     fixed = {
         name: fixed_lengths(metrics, confidence, costs, has_bound)
-        for name, metrics in result.methods.items()
+        for name, metrics in once.methods.items()
     }
-    short = _short_classes(result, fixed[result.main_method].smallest_k or depth, confidence)
+    short = _short_classes(once, fixed[result.main_method].smallest_k or depth, confidence)
     choices.sort(key=lambda choice: choice.per_class)
     return Plan(confidence, crew_cost, miss_cost, fixed, short, choices, lists, result)
 

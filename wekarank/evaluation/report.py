@@ -10,6 +10,7 @@ from wekarank.cascade.report import (
     draw_accuracies,
     headings,
     main_table,
+    methods_table,
     other_tables,
 )
 from wekarank.data.dataset import Dataset
@@ -71,12 +72,26 @@ def _main_figures(result: Evaluation, *, details: bool) -> list[Block]:
     blocks: list[Block] = [Heading("Summary"), main_table(result.methods)]
     if details:
         blocks += other_tables(result.methods)
+    if result.rows_with_copies:
+        blocks += _without_copies(result)
     if result.settings.costs is not None:
         costs = [*cost_rows(result.summary), ("Matrix order", some_of(result.classes, 20))]
         blocks += [Heading(f"Costs of {_first_model(result)}"), Facts(costs)]
     if len(result.fold_records) > 1 and (details or not result.settings.split_kind.is_random):
         blocks += [Heading("Accuracy by fold"), _by_fold(result)]
     return blocks
+
+
+def _without_copies(result: Evaluation) -> list[Block]:
+    copies, scored = result.rows_with_copies, result.rows_scored
+    heading = Heading("Without copies")
+    if copies == scored:
+        return [heading, Paragraph("Every scored row has an exact copy in training.")]
+    caption = (
+        f"Of {scored:,} scored rows, {copies:,} {'has' if copies == 1 else 'have'} an exact copy "
+        "in training. This is the accuracy on the others."
+    )
+    return [heading, methods_table(result.without_copies, ["accuracy"], caption)]
 
 
 def _first_model(result: Evaluation) -> str:
@@ -96,6 +111,8 @@ def _run_facts(result: Evaluation, data: Dataset) -> Facts:
     tested = counted(len(result.rows), "row")
     if unscored := len(result.rows) - result.rows_scored:
         tested += f"; {unscored:,} with no class, not scored"
+    if (result.weights != 1).any() and settings.protocol != "thesis":
+        tested += ", each counted by its weight"
     if settings.split_kind.is_ordered:
         tested += f"; the first {result.fold_records[0].split_rows:,} only train"
     work = f"{result.seconds:.2f} s, {counted(result.models_trained, 'model')}"
@@ -145,7 +162,7 @@ def _by_fold(result: Evaluation) -> Table:
         figures = [cell for at in levels for cell in cells([one.accuracy[at - 1] for one in each])]
         sizes = f"{record.training_rows:,}", f"{each[0].n_rows:,}"
         name = str(fold) if record.tested_values is None else f"{fold}: {record.tested_values}"
-        rows.append([name, *sizes, *(figures if each[0].n_rows else [ABSENT] * len(figures))])
+        rows.append([name, *sizes, *(figures if each[0].total else [ABSENT] * len(figures))])
     groups = [("", 1), ("Rows", 2), *((f"Top {level}", len(names)) for level in levels)]
     return Table(["Fold", "Trained", "Scored", *names * len(levels)], rows, groups=groups)
 

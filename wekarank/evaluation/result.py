@@ -15,7 +15,7 @@ from wekarank.metrics.lists import Metrics, metrics_of_lists, metrics_of_probabi
 from wekarank.metrics.summary import Summary
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
-from wekarank.support.arrays import Floats, Ints
+from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.checks import whole_number
 from wekarank.support.errors import InputError
 
@@ -57,7 +57,9 @@ class Evaluation(Displayed):
     actual
         Each tested row's index in ``classes``, or -1.
     weights
-        Each tested row's weight, which only `summary` uses.
+        Each tested row's weight.
+    has_copy
+        Whether each has an exact copy, class included, among its fold's training rows.
     answers
         For each method, its ``lists`` as indices and its first model's ``probabilities``.
     has_full_lists
@@ -78,6 +80,7 @@ class Evaluation(Displayed):
     fold: Ints
     actual: Ints
     weights: Floats
+    has_copy: Bools
     answers: dict[str, Ranking]
     has_full_lists: bool
     fold_records: tuple[FoldRecord, ...]
@@ -96,6 +99,11 @@ class Evaluation(Displayed):
     def methods(self) -> dict[str, Metrics]:
         """Each method's `Metrics`, pooled over all folds."""
         return {name: self.metrics_of(name) for name in self.answers}
+
+    @cached_property
+    def without_copies(self) -> dict[str, Metrics]:
+        """Like `methods`, on only the rows that have no exact copy in training."""
+        return {name: self.metrics_of(name, with_copies=False) for name in self.answers}
 
     @property
     def cascade(self) -> Metrics:
@@ -138,6 +146,11 @@ class Evaluation(Displayed):
         return int((self.actual >= 0).sum())
 
     @property
+    def rows_with_copies(self) -> int:
+        """The number of those that have an exact copy in training."""
+        return int(self.has_copy[self.actual >= 0].sum())
+
+    @property
     def models_trained(self) -> int:
         """Over all folds and methods."""
         return sum(record.cost.models for record in self.fold_records)
@@ -174,7 +187,9 @@ class Evaluation(Displayed):
             )
         return np.array(self.classes, dtype=object)[self.answers[method].lists]
 
-    def metrics_of(self, method: str, fold: int | None = None) -> Metrics:
+    def metrics_of(
+        self, method: str, fold: int | None = None, *, with_copies: bool = True
+    ) -> Metrics:
         """Score one method's lists.
 
         Parameters
@@ -183,6 +198,8 @@ class Evaluation(Displayed):
             One of those that were evaluated.
         fold
             A 1-based fold; all of them by default.
+        with_copies
+            Whether rows that have an exact copy in training are scored too.
 
         Returns
         -------
@@ -195,12 +212,12 @@ class Evaluation(Displayed):
             If there is no such method or fold here.
         """
         answers, rows = self.answers[self._known(method)], self._rows_in(fold)
+        actual = (self.actual if with_copies else np.where(self.has_copy, -1, self.actual))[rows]
+        how = self.weights[rows], self.settings.protocol
         if not METHODS[method].averages_ties:
-            return metrics_of_lists(self.actual[rows], answers.lists[rows], self.classes)
-        k, protocol = self.settings.k, self.settings.protocol
-        return metrics_of_probabilities(
-            self.actual[rows], answers.probabilities[rows], self.classes, k, protocol
-        )
+            return metrics_of_lists(actual, answers.lists[rows], self.classes, *how)
+        probabilities, k = answers.probabilities[rows], self.settings.k
+        return metrics_of_probabilities(actual, probabilities, self.classes, k, *how)
 
     def summary_of(self, method: str, fold: int | None = None) -> Summary:
         """Score one method's first model as Weka does.
@@ -275,6 +292,8 @@ class Evaluation(Displayed):
             "classes": list(self.classes),
             "rows_tested": len(self.rows),
             "rows_scored": self.rows_scored,
+            "rows_with_copies": self.rows_with_copies,
+            "accuracy_without_copies": _accuracies(self.without_copies),
             "training_rows": self.training_size[0],
             "training_attributes": self.training_size[1],
             "models_trained": self.models_trained,
@@ -296,9 +315,7 @@ class Evaluation(Displayed):
             "tested_values": self.fold_records[fold - 1].tested_values,
             "training_rows": self.fold_records[fold - 1].training_rows,
             "rows_scored": scored[self.main_method].n_rows,
-            "accuracy": {
-                name: each.accuracy if each.n_rows else None for name, each in scored.items()
-            },
+            "accuracy": _accuracies(scored),
         }
 
     @cached_property
@@ -333,3 +350,7 @@ class Evaluation(Displayed):
         from wekarank.evaluation.report import draw_accuracy
 
         draw_accuracy(self, axes)
+
+
+def _accuracies(methods: dict[str, Metrics]) -> dict[str, list[float] | None]:
+    return {name: each.accuracy if each.total else None for name, each in methods.items()}

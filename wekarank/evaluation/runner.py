@@ -14,12 +14,13 @@ from wekarank.cascade.methods import METHODS, class_weights, trained_learners
 from wekarank.cascade.model_cache import Cost
 from wekarank.cascade.out_of_fold import Entrant, Fold, joined_rankings, out_of_fold
 from wekarank.cascade.reduction_cache import Reductions
+from wekarank.cascade.weights import scaled
 from wekarank.data.dataset import Dataset
 from wekarank.data.splitting import Pair
-from wekarank.evaluation.fold_warnings import warn_of_folds
+from wekarank.evaluation.copies import have_copies
 from wekarank.evaluation.result import Evaluation, FoldRecord
 from wekarank.evaluation.settings import EvaluationSettings
-from wekarank.support.errors import InputError, argument, either
+from wekarank.support.errors import InputError, argument, counted, either, warn
 from wekarank.support.version import __version__
 
 
@@ -35,7 +36,7 @@ def run_evaluation(
     """``test`` and ``reductions`` are as for `out_of_fold`."""
     start = time.perf_counter()
     pairs, count = settings.pairs(data)
-    train = settings.features(data)
+    train = settings.features(data if settings.protocol == "thesis" else scaled(data))
     check_filters(learner, train, data, settings.option)
     if test is not None:
         pairs = ((rows, np.arange(test.n_rows)) for rows, _ in pairs)
@@ -62,7 +63,13 @@ def run_evaluation(
             reductions=reductions,
         )
     )
-    warn_of_folds([(fold.train, fold.test) for fold in folds], train, tested, settings)
+    classes = [np.count_nonzero(np.bincount(train.y[fold.train] + 1)[1:]) for fold in folds]
+    if one_class := sum(int(count < 2) for count in classes):
+        warn(
+            f"{train.relation}: in {counted(one_class, 'fold')}, the training rows have fewer than "
+            "two classes, so the lists there say nothing of the learner. Split so that more rows "
+            "train."
+        )
 
     records = tuple(_record(fold, places, data, train, settings) for fold in folds)
     rows = np.concatenate([fold.test for fold in folds])
@@ -82,6 +89,7 @@ def run_evaluation(
         fold=np.repeat(np.arange(1, len(folds) + 1), sizes)[order],
         actual=tested.y[rows],
         weights=tested.weights[rows],
+        has_copy=have_copies(((fold.train, fold.test) for fold in folds), train, tested)[order],
         answers={name: joined_rankings(answers_of(name), order) for name in settings.methods},
         has_full_lists=full_lists,
         fold_records=records,

@@ -24,6 +24,13 @@ class Metric:
         Whether every report shows it.
     experimenter
         Its column in Weka's Experimenter, where that has one.
+    averages_folds
+        Whether a batch's tables give the mean of the folds, and not the folds pooled.
+    scores_full_lists
+        Whether it still tells lists apart that hold every class.
+    with_copies
+        False for a figure of only those test rows that have no exact copy in training. `Metrics`
+        cannot tell which they are, so only a batch has a column for it.
     """
 
     title: str
@@ -34,6 +41,9 @@ class Metric:
     higher_is_better: bool = True
     is_main: bool = False
     experimenter: str | None = None
+    averages_folds: bool = False
+    scores_full_lists: bool = False
+    with_copies: bool = True
 
 
 def _of_model(title: str, experimenter: str, *, unit: str = "", up: bool = True) -> Metric:
@@ -49,7 +59,13 @@ METRICS = {
     "recall_micro": Metric("Micro recall"),
     "precision_weighted": Metric("Weighted precision"),
     "recall_weighted": Metric("Weighted recall"),
-    "mrr": Metric("Mean reciprocal rank", unit="", decimals=4),
+    "mrr": Metric("Mean reciprocal rank", unit="", decimals=4, scores_full_lists=True),
+    "accuracy_without_copies": Metric(
+        "Accuracy without copies", figure=lambda metrics: metrics.accuracy, with_copies=False
+    ),
+    "percent_correct": Metric(
+        "Percent correct", by_level=False, experimenter="Percent_correct", averages_folds=True
+    ),
     "correct": _of_model("Correctly classified", "Number_correct"),
     "incorrect": _of_model("Incorrectly classified", "Number_incorrect", up=False),
     "unclassified": _of_model("Unclassified", "Number_unclassified", up=False),
@@ -77,11 +93,15 @@ def figure_of(name: str, scored: Any) -> Any:
     return getattr(scored, name) if figure is None else figure(scored)
 
 
-def figures_of(scored: Any, *, by_level: bool) -> dict[str, Any]:
+def figures_of(scored: Any, *, by_level: bool, with_copies: bool = True) -> dict[str, Any]:
     """Every metric of one kind, by name."""
-    names = (name for name, metric in METRICS.items() if metric.by_level == by_level)
-    return {name: figure_of(name, scored) for name in names}
+    return {name: figure_of(name, scored) for name in _names(by_level, with_copies)}
 
 
 def list_metrics(*, is_main: bool) -> list[str]:
-    return [name for name, row in METRICS.items() if row.by_level and row.is_main == is_main]
+    return [name for name in _names(True, True) if METRICS[name].is_main == is_main]
+
+
+def _names(by_level: bool, with_copies: bool) -> list[str]:
+    kind = by_level, with_copies
+    return [name for name, row in METRICS.items() if (row.by_level, row.with_copies) == kind]

@@ -29,50 +29,64 @@ class Metrics(Displayed):
     """Figures for levels 1..k; entry 0 of each list is level 1. All but `mrr` are percentages.
 
     A row is a hit at level j when its class is among the first j. A hit is a true positive. A
-    miss is a false negative, and a false positive for the class at position j alone. Every row
-    counts once, whatever its weight. `precision` and `recall` are macro averages over all
-    declared classes, with 0/0 taken as 0.
+    miss is a false negative, and a false positive for the class at position j alone. A row counts
+    by its weight. `precision` and `recall` are macro averages over the classes that have a scored
+    row, with 0/0 taken as 0.
 
     Attributes
     ----------
     classes
         The labels.
     confusion
-        Levels × actual × predicted counts. Averaged ties make them fractional.
+        Levels × actual × predicted weights. Averaged ties make them fractional.
     hits
-        The number of hits at each level.
-    n_rows
-        The number of rows scored.
+        The weight of the hits at each level.
+    class_counts, class_weights
+        The number of scored rows in each class, and their weight.
+    protocol
+        Under ``"thesis"`` every row counts once, and macro averages are over all declared classes.
     """
 
     classes: tuple[Any, ...]
     confusion: Floats
     hits: Floats
-    n_rows: int
+    class_counts: Ints
+    class_weights: Floats
+    protocol: Protocol = "weka"
 
     def __repr__(self) -> str:
         shown = ", ".join(f"{value:.2f}" for value in self.accuracy)
         return f"<Metrics of {self.n_rows} rows: accuracy {shown}>"
 
     @property
+    def n_rows(self) -> int:
+        """The number of rows scored."""
+        return int(self.class_counts.sum())
+
+    @property
+    def total(self) -> float:
+        """Their weight."""
+        return float(self.class_weights.sum())
+
+    @property
     def accuracy(self) -> list[float]:
         """The share of rows that are hits."""
-        return _listed(_percent(self.hits, self.n_rows))
+        return _listed(_percent(self.hits, self.total))
 
     @property
     def precision(self) -> list[float]:
-        """The mean over all classes."""
-        return _listed(self.precision_per_class.mean(axis=1))
+        """The macro average."""
+        return self._macro(self.precision_per_class)
 
     @property
     def recall(self) -> list[float]:
-        """The mean over all classes."""
-        return _listed(self.recall_per_class.mean(axis=1))
+        """The macro average."""
+        return self._macro(self.recall_per_class)
 
     @property
     def precision_micro(self) -> list[float]:
         """From the counts of all classes together."""
-        return _listed(_percent(self._true_positives.sum(axis=1), self.n_rows))
+        return _listed(_percent(self._true_positives.sum(axis=1), self.total))
 
     @property
     def recall_micro(self) -> list[float]:
@@ -93,7 +107,7 @@ class Metrics(Displayed):
     def mrr(self) -> list[float]:
         """Mean reciprocal rank, from 0 to 1: 1/j for a class at position j, 0 past the level."""
         reciprocals = np.diff(self.hits, prepend=0) / np.arange(1, len(self.hits) + 1)
-        return _listed(reciprocals.cumsum() / max(1, self.n_rows))
+        return _listed(reciprocals.cumsum() / (self.total or 1))
 
     @property
     def precision_per_class(self) -> Floats:
@@ -103,19 +117,19 @@ class Metrics(Displayed):
     @property
     def recall_per_class(self) -> Floats:
         """Levels × classes."""
-        return _percent(self._true_positives, self.class_counts)
-
-    @property
-    def class_counts(self) -> Ints:
-        """The number of scored rows in each class."""
-        return np.asarray(self.confusion[0].sum(axis=1).round(), dtype=np.intp)
+        return _percent(self._true_positives, self.class_weights)
 
     @property
     def _true_positives(self) -> Floats:
         return self.confusion.diagonal(axis1=1, axis2=2)
 
+    def _macro(self, per_class: Floats) -> list[float]:
+        count = len(self.classes) if self.protocol == "thesis" else (self.class_weights > 0).sum()
+        # A class without rows has no true positive, and so adds nothing.
+        return _listed(per_class.sum(axis=1) / max(1, count))
+
     def _weighted(self, per_class: Floats) -> list[float]:
-        return _listed((per_class * self.class_counts).sum(axis=1) / max(1, self.n_rows))
+        return _listed((per_class * self.class_weights).sum(axis=1) / (self.total or 1))
 
     def to_dict(self) -> dict[str, Any]:
         """Every figure.
@@ -181,15 +195,19 @@ def list_length(
     return length
 
 
-def metrics_of_lists(actual: Ints, lists: Ints, classes: tuple[Any, ...]) -> Metrics:
+def metrics_of_lists(
+    actual: Ints,
+    lists: Ints,
+    classes: tuple[Any, ...],
+    weights: Floats | None = None,
+    protocol: Protocol = "weka",
+) -> Metrics:
     """Score class indices. Rows whose class is -1 are left out; entries after a hit are unread."""
-    scored = actual >= 0
-    actual, lists = actual[scored], lists[scored]
+    actual, lists, weights = _scored(actual, lists, weights, protocol)
     is_hit = np.logical_or.accumulate(lists == actual[:, None], axis=1)
     predicted = np.where(is_hit, actual[:, None], lists)
-    return Metrics(
-        classes, _confusion(actual, predicted, len(classes)), is_hit.sum(axis=0) * 1.0, len(actual)
-    )
+    confusion = _confusion(actual, predicted, weights, len(classes))
+    return _metrics(classes, confusion, is_hit, actual, weights, protocol)
 
 
 def metrics_of_probabilities(
@@ -197,14 +215,14 @@ def metrics_of_probabilities(
     probabilities: Floats,
     classes: tuple[Any, ...],
     k: int,
+    weights: Floats | None = None,
     protocol: Protocol = "weka",
 ) -> Metrics:
     """Score the benchmark: classes by falling probability, averaged over every order of ties.
 
     ``classes`` may go on past the columns. Those are unknown to the model, and never listed.
     """
-    scored = actual >= 0
-    actual, probabilities = actual[scored], probabilities[scored]
+    actual, probabilities, weights = _scored(actual, probabilities, weights, protocol)
     if unknown := len(classes) - probabilities.shape[1]:
         probabilities = np.pad(probabilities, ((0, 0), (0, unknown)), constant_values=-np.inf)
     hits = fractional_hits(actual, probabilities, k)
@@ -214,11 +232,12 @@ def metrics_of_probabilities(
         # The original's fault: a class tied with the true one, and listed after it, is a miss.
         own = np.take_along_axis(probabilities, actual[:, None], axis=1)
         predicted = np.where(at_position < own, actual[:, None], order)
-        confusion = _confusion(actual, predicted, len(classes))
+        confusion = _confusion(actual, predicted, weights, len(classes))
     else:
         levels = zip(hits.T, at_position.T, strict=True)
-        confusion = np.array([_shared_confusion(actual, probabilities, *level) for level in levels])
-    return Metrics(classes, confusion, hits.sum(axis=0), len(actual))
+        shared = (_shared_confusion(actual, probabilities, weights, *level) for level in levels)
+        confusion = np.array(list(shared))
+    return _metrics(classes, confusion, hits, actual, weights, protocol)
 
 
 def benchmark_lists(probabilities: Floats, k: int) -> Ints:
@@ -240,8 +259,31 @@ def label_levels(axes: Any, vertical: str) -> None:
     axes.legend(loc="lower right")
 
 
+def _scored(
+    actual: Ints, answers: Any, weights: Floats | None, protocol: Protocol
+) -> tuple[Ints, Any, Floats]:
+    """The rows that have a class, and how much each counts."""
+    scored = actual >= 0
+    weights = np.ones(len(actual)) if weights is None or protocol == "thesis" else weights
+    return actual[scored], answers[scored], weights[scored]
+
+
+def _metrics(
+    classes: tuple[Any, ...],
+    confusion: Floats,
+    hits: Any,
+    actual: Ints,
+    weights: Floats,
+    protocol: Protocol,
+) -> Metrics:
+    counts = np.bincount(actual, minlength=len(classes))
+    by_class = np.bincount(actual, weights, len(classes)).astype(np.float64)
+    hits = (hits * weights[:, None]).sum(axis=0)
+    return Metrics(classes, confusion, hits, counts, by_class, protocol)
+
+
 def _shared_confusion(
-    actual: Ints, probabilities: Floats, hits: Floats, at_position: Floats
+    actual: Ints, probabilities: Floats, weights: Floats, hits: Floats, at_position: Floats
 ) -> Floats:
     """One level's matrix, with each miss shared by the classes that could stand at its position."""
     n_classes = probabilities.shape[1]
@@ -249,15 +291,16 @@ def _shared_confusion(
     blamed = probabilities[missed] == at_position[missed, None]
     blamed[np.arange(len(missed)), actual[missed]] = False
     rows, columns = blamed.nonzero()
-    shares = ((1 - hits[missed]) / blamed.sum(axis=1))[rows]
+    shares = ((1 - hits[missed]) * weights[missed] / blamed.sum(axis=1))[rows]
     cells = actual[missed][rows] * n_classes + columns
     misses = np.bincount(cells, shares, n_classes**2).reshape(n_classes, n_classes)
-    return np.asarray(misses + np.diag(np.bincount(actual, hits, n_classes)), dtype=np.float64)
+    found = np.bincount(actual, hits * weights, n_classes)
+    return np.asarray(misses + np.diag(found), dtype=np.float64)
 
 
-def _confusion(actual: Ints, predicted: Ints, n_classes: int) -> Floats:
+def _confusion(actual: Ints, predicted: Ints, weights: Floats, n_classes: int) -> Floats:
     cells = actual[:, None] * n_classes + predicted
-    counts = [np.bincount(level, minlength=n_classes**2) for level in cells.T]
+    counts = [np.bincount(level, weights, n_classes**2) for level in cells.T]
     return np.array(counts, dtype=np.float64).reshape(-1, n_classes, n_classes)
 
 

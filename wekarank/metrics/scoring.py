@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -19,14 +20,18 @@ from wekarank.metrics.lists import (
     metrics_of_lists,
     metrics_of_probabilities,
 )
-from wekarank.support.arrays import Ints
+from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError, counted, some_of, warn
 from wekarank.support.frames import as_pandas
 
 
 def score_rankings(
-    actual: ArrayLike, rankings: ArrayLike, *, classes: Iterable[Any] | None = None
+    actual: ArrayLike,
+    rankings: ArrayLike,
+    *,
+    classes: Iterable[Any] | None = None,
+    sample_weight: ArrayLike | None = None,
 ) -> Metrics:
     """k-accuracy, k-precision and k-recall of ranked lists. Needs no Java.
 
@@ -40,7 +45,9 @@ def score_rankings(
         list's last class stands for the levels past its end. Of a frame with the columns
         ``rank_1``, ``rank_2`` and so on, only those are read.
     classes
-        All labels, which macro averages run over. By default, those that occur, sorted.
+        All labels, in the order of the tables by class. By default, those that occur, sorted.
+    sample_weight
+        How much each row counts.
 
     Returns
     -------
@@ -68,13 +75,16 @@ def score_rankings(
     indices = _indices(lists.ravel(), labels).reshape(lists.shape)
     if len(empty := np.flatnonzero(indices[:, 0] == NO_CLASS)):
         raise InputError(f"row {empty[0]} of rankings has no first label. Every list needs one.")
-    return metrics_of_short_lists(_scorable(truth, labels), indices, labels)
+    weights = checked_weights(sample_weight, truth)
+    return metrics_of_short_lists(_scorable(truth, labels), indices, labels, weights)
 
 
-def metrics_of_short_lists(actual: Ints, lists: Ints, classes: tuple[Any, ...]) -> Metrics:
+def metrics_of_short_lists(
+    actual: Ints, lists: Ints, classes: tuple[Any, ...], weights: Floats | None
+) -> Metrics:
     """Score class indices with -1 in empty places, for which the class before them stands."""
     places = np.maximum.accumulate(np.where(lists >= 0, np.arange(lists.shape[1]), 0), axis=1)
-    return metrics_of_lists(actual, np.take_along_axis(lists, places, axis=1), classes)
+    return metrics_of_lists(actual, np.take_along_axis(lists, places, axis=1), classes, weights)
 
 
 def score_probabilities(
@@ -83,6 +93,7 @@ def score_probabilities(
     *,
     k: int | None = None,
     classes: Iterable[Any] | None = None,
+    sample_weight: ArrayLike | None = None,
     protocol: Protocol = "weka",
 ) -> Metrics:
     """The same metrics for the benchmark: classes ranked by falling probability or score.
@@ -100,8 +111,11 @@ def score_probabilities(
     classes
         The label of each column. By default a frame's column names, if they include every actual
         label, and otherwise 0, 1, 2 and so on.
+    sample_weight
+        How much each row counts.
     protocol
-        ``"thesis"`` counts ties in precision and recall as the original program did.
+        ``"thesis"`` counts as the original program did: every row once, every class in a macro
+        average, and ties in precision and recall by their order.
 
     Returns
     -------
@@ -136,8 +150,22 @@ def score_probabilities(
         scores = scores[:, label_indices(labels, names)[0]]
     if np.isnan(scores).any():
         raise InputError("probabilities holds NaN, which cannot be ranked.")
-    depth = list_length(k, len(labels))
-    return metrics_of_probabilities(_scorable(truth, labels), scores, labels, depth, protocol)
+    depth, weights = list_length(k, len(labels)), checked_weights(sample_weight, truth)
+    scored = _scorable(truth, labels)
+    return metrics_of_probabilities(scored, scores, labels, depth, weights, protocol)
+
+
+def checked_weights(given: ArrayLike | None, truth: Any) -> Floats | None:
+    if given is None:
+        return None
+    with suppress(TypeError, ValueError):
+        weights = np.asarray(given, dtype=np.float64)
+        if weights.shape == truth.shape and weights.min() >= 0 and 0 < weights.sum() < math.inf:
+            return weights
+    raise InputError(
+        f"sample_weight must have a number of 0 or more for each of the {len(truth):,} rows, and "
+        "not all 0."
+    )
 
 
 def _check_shapes(truth: Any, table: Any, name: str, width: str) -> None:

@@ -83,6 +83,11 @@ class Summary(Displayed):
         return float(self.confusion.trace())
 
     @property
+    def percent_correct(self) -> float:
+        """`correct` as a percentage of `total`."""
+        return _ratio(100 * self.correct, self.total)
+
+    @property
     def incorrect(self) -> float:
         """The weight of the rows whose pick is another class."""
         return float(self.confusion[~np.eye(len(self.classes), dtype=bool)].sum())

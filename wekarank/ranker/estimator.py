@@ -397,7 +397,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         y
             Each row's label, unless ``X`` has the classes. Rows without one are not scored.
         sample_weight
-            Each row's weight.
+            Each row's weight; by default, that which it has in ``X``.
 
         Returns
         -------
@@ -414,7 +414,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         check_consistent_length(actual, sample_weight)
         known = actual >= 0
         hits = (self._first(data).lists[:, 0] == actual)[known]
-        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
+        weights = np.asarray(data.weights if sample_weight is None else sample_weight)[known]
         return float(np.average(hits, weights=weights))
 
     def save(self, path: PathLike, *, data: bool = True) -> None:

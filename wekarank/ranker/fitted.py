@@ -18,6 +18,7 @@ from wekarank.cascade.methods import class_weights
 from wekarank.cascade.model_cache import Eviction, Excluded, KeptModels, ModelSource
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import Splitting
+from wekarank.cascade.weights import scaled, weight_unit
 from wekarank.data.dataset import Dataset
 from wekarank.data.matching import match
 from wekarank.metrics.lists import list_length
@@ -74,12 +75,18 @@ class Caller:
 class Origin:
     """The input whole, and which of its rows went where.
 
-    ``calibration_rows`` is None if the user gave other rows for that.
+    ``calibration_rows`` is None if the user gave other rows for that. The models count
+    ``weight_unit`` as one row.
     """
 
     data: Dataset
     training_rows: Ints
     calibration_rows: Ints | None
+    weight_unit: float = 1.0
+
+    @property
+    def scaled(self) -> Dataset:
+        return scaled(self.data, self.weight_unit)
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,6 +176,7 @@ class Ranker:
         takes_rows = recipe.confidence is not None and recipe.calibration != "cv"
         if calibration_data is not None and not takes_rows:
             raise InputError("calibration_data applies only with a confidence, and not with 'cv'.")
+        given, data = data, scaled(data, unit := weight_unit(data))
         holds_out = takes_rows and calibration_data is None
         is_held_out = held_out_rows(data, recipe) if holds_out else np.zeros(data.n_rows, bool)
         rows = np.flatnonzero(~is_held_out)
@@ -178,10 +186,11 @@ class Ranker:
             whole, training, rows = training, training.take(kept).select(columns), rows[kept]
             check_filters(learner, training, whole, argument("reduce"))
         if calibration_data is None:
-            origin = Origin(data, rows, np.flatnonzero(is_held_out))
+            origin = Origin(given, rows, np.flatnonzero(is_held_out), unit)
             held_out = data.take(is_held_out).select(map(data.index_of, training.names))
         else:
-            origin, held_out = Origin(data, rows, None), given_rows(calibration_data, training)
+            origin = Origin(given, rows, None, unit)
+            held_out = given_rows(calibration_data, training)
 
         ranker = cls(
             recipe=recipe,
@@ -217,7 +226,7 @@ class Ranker:
         if answers is None or answers.depth < self.depth:
             if self.recipe.calibration == "cv":
                 assert self.origin is not None
-                learner, rows = disposable(self.models.learner), self.origin.data
+                learner, rows = disposable(self.models.learner), self.origin.scaled
                 answers = cross_validated_answers(learner, rows, self.recipe, self.depth)
             else:
                 answers = Answers(self.rank(held_out, until_hit=True), held_out.y)

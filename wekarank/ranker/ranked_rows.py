@@ -184,12 +184,12 @@ class Tally:
 
 def _metrics(listing: Listing) -> dict[str, Metrics]:
     recipe, actual, classes = listing.model.recipe, listing.data.y, listing.data.classes
-    own = {recipe.method: metrics_of_short_lists(actual, listing.ranking.lists, classes)}
+    weights, ranking = listing.data.weights, listing.ranking
+    own = {recipe.method: metrics_of_short_lists(actual, ranking.lists, classes, weights)}
     if recipe.method_kind.wrap is not METHODS[BENCHMARK].wrap:
         return own
-    plain = metrics_of_probabilities(
-        actual, listing.ranking.probabilities, classes, listing.model.k
-    )
+    k = listing.model.k
+    plain = metrics_of_probabilities(actual, ranking.probabilities, classes, k, weights)
     return {BENCHMARK: plain} | own
 
 
@@ -198,7 +198,10 @@ def _together(earlier: Metrics | None, later: Metrics) -> Metrics:
     if earlier is None:
         return later
     more = (0, len(later.classes) - len(earlier.classes))
-    confusion = np.pad(earlier.confusion, ((0, 0), more, more)) + later.confusion
     return Metrics(
-        later.classes, confusion, earlier.hits + later.hits, earlier.n_rows + later.n_rows
+        later.classes,
+        np.pad(earlier.confusion, ((0, 0), more, more)) + later.confusion,
+        earlier.hits + later.hits,
+        np.pad(earlier.class_counts, more) + later.class_counts,
+        np.pad(earlier.class_weights, more) + later.class_weights,
     )

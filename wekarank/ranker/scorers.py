@@ -8,10 +8,16 @@ import numpy as np
 
 from wekarank.data.dataset import Dataset
 from wekarank.metrics.lists import DEFAULT_K, Metrics, list_length
-from wekarank.metrics.scoring import actual_classes, metrics_of_short_lists, score_probabilities
+from wekarank.metrics.scoring import (
+    actual_classes,
+    checked_weights,
+    metrics_of_short_lists,
+    score_probabilities,
+)
 from wekarank.ranker.coverage import coverage_by_class
 from wekarank.ranker.estimator import CascadeRanker
 from wekarank.ranker.pipelines import last_step
+from wekarank.support.arrays import Bools, Ints
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError
 from wekarank.support.pickling import STATE_VERSION, Pickled, restore
@@ -142,8 +148,8 @@ class _Scorer(Pickled):
     arguments: dict[str, Any] = field(hash=False)
     score: Scorer = field(compare=False)
 
-    def __call__(self, estimator: Any, X: Any, y: Any = None) -> float:
-        return self.score(estimator, X, y)
+    def __call__(self, estimator: Any, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        return self.score(estimator, X, y, sample_weight)
 
     def __repr__(self) -> str:
         arguments = ", ".join(f"{name}={value!r}" for name, value in self.arguments.items())
@@ -153,19 +159,25 @@ class _Scorer(Pickled):
         return restore, (f"wekarank.{self.maker}", STATE_VERSION, self.arguments)
 
 
-def _coverage(estimator: Any, X: Any, y: Any = None) -> float:
-    return _metric("accuracy", None)(*_last_ranker(estimator, X), y)
+def _coverage(estimator: Any, X: Any, y: Any, _: Any) -> float:
+    """A promise counts each row once."""
+    hits, actual, _ = _hits(estimator, X, y)
+    return float(hits[actual >= 0].mean())
 
 
-def _worst_coverage(estimator: Any, X: Any, y: Any = None) -> float:
+def _worst_coverage(estimator: Any, X: Any, y: Any, _: Any) -> float:
+    return coverage_by_class(*_hits(estimator, X, y))[0].coverage / 100
+
+
+def _hits(estimator: Any, X: Any, y: Any) -> tuple[Bools, Ints, tuple[Any, ...]]:
+    """Whether each row's class is listed, and which of the classes it is."""
     ranker, X = _last_ranker(estimator, X)
     data, lists = ranker._listed(X)
     actual, classes = ranker._actual(data, y)
-    hits = (lists == actual[:, None]).any(axis=1)
-    return coverage_by_class(hits, actual, classes)[0].coverage / 100
+    return (lists == actual[:, None]).any(axis=1), actual, classes
 
 
-def _negated_length(estimator: Any, X: Any, y: Any = None) -> float:
+def _negated_length(estimator: Any, X: Any, y: Any, _: Any) -> float:
     ranker, X = _last_ranker(estimator, X)
     return -float((ranker._listed(X)[1] >= 0).sum(axis=1).mean())
 
@@ -175,17 +187,19 @@ def _metric(name: str, k: int | None, average: Average = "macro") -> Scorer:
     if k is not None:
         whole_number("k", k, 1)
 
-    def score(estimator: Any, X: Any, y: Any = None) -> float:
+    def score(estimator: Any, X: Any, y: Any, weights: Any) -> float:
         estimator, rows = last_step(estimator, X)
         if y is None and isinstance(X, Dataset):
             y = X.to_arrays()[1]
+        if weights is None and isinstance(X, Dataset):
+            weights = X.weights
         metrics_of = _of_lists if isinstance(estimator, CascadeRanker) else _of_probabilities
-        return float(getattr(metrics_of(estimator, rows, y, k), name)[-1]) / 100
+        return float(getattr(metrics_of(estimator, rows, y, k, weights), name)[-1]) / 100
 
     return score
 
 
-def _of_probabilities(estimator: Any, X: Any, y: Any, k: int | None) -> Metrics:
+def _of_probabilities(estimator: Any, X: Any, y: Any, k: int | None, weights: Any) -> Metrics:
     if not hasattr(estimator, "predict_proba"):
         raise InputError(
             f"{type(estimator).__name__} has no predict_proba to rank by. Score "
@@ -198,10 +212,11 @@ def _of_probabilities(estimator: Any, X: Any, y: Any, k: int | None) -> Metrics:
     probabilities = np.pad(estimator.predict_proba(X), padding, constant_values=-1)
     # No list reaches the classes that the model lacks.
     k = list_length(None, len(known), default=k or DEFAULT_K)
-    return score_probabilities(np.where(actual < 0, np.nan, actual), probabilities, k=k)
+    labels = np.where(actual < 0, np.nan, actual)
+    return score_probabilities(labels, probabilities, k=k, sample_weight=weights)
 
 
-def _of_lists(ranker: CascadeRanker, X: Any, y: Any, k: int | None) -> Metrics:
+def _of_lists(ranker: CascadeRanker, X: Any, y: Any, k: int | None, weights: Any) -> Metrics:
     recipe = ranker._ranker.recipe
     if k is not None and min(k, len(ranker.classes_)) > ranker.k_ and not recipe.per_class:
         raise InputError(f"the scorer's k is {k}, but the ranker's is {ranker.k_}.")
@@ -209,7 +224,8 @@ def _of_lists(ranker: CascadeRanker, X: Any, y: Any, k: int | None) -> Metrics:
     data, lists = ranker._listed(X, k if recipe.confidence is None else None)
     actual, classes = ranker._actual(data, y)
     longest = (lists >= 0).sum(axis=1).max()
-    return metrics_of_short_lists(actual, lists[:, :longest][:, :k], classes)
+    weights = data.weights if weights is None else checked_weights(weights, actual)
+    return metrics_of_short_lists(actual, lists[:, :longest][:, :k], classes, weights)
 
 
 def _last_ranker(estimator: Any, X: Any) -> tuple[CascadeRanker, Any]:

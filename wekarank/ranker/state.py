@@ -38,6 +38,7 @@ def ranker_state(ranker: Ranker) -> dict[str, Any]:
     else:
         state["input"] = rows_state(origin.data)
         state["training"] = {"rows": origin.training_rows}
+        state |= {"weight_unit": origin.weight_unit} if origin.weight_unit != 1 else {}
     if origin is not None and origin.calibration_rows is not None:
         state["calibration"] = {"rows": origin.calibration_rows}
     elif calibration is not None:
@@ -71,7 +72,7 @@ def restored_ranker(state: Mapping[str, Any], models: Iterable[tuple[list[int], 
     header, origin, calibration = from_state(state["header"]), None, None
     if "input" in state:
         rows = state["training"]["rows"], state.get("calibration", {}).get("rows")
-        origin = Origin(with_rows(header, state["input"]), *rows)
+        origin = Origin(with_rows(header, state["input"]), *rows, state.get("weight_unit", 1.0))
     data = _part(state["training"], state["columns"], header, origin)
     if recipe.confidence is not None:
         arrays = dict(state["answers"])
@@ -104,7 +105,7 @@ def _part(
     """The training or the calibration rows, in the columns that the models use."""
     if origin is None or "rows" not in entry:
         return with_rows(header.select(columns), entry)
-    rows, data = entry["rows"], origin.data
+    rows, data = entry["rows"], origin.scaled
     # Mostly they are the input itself, which then need not be in memory twice.
     data = data if np.array_equal(rows, np.arange(data.n_rows)) else data.take(rows)
     return data if columns == list(range(data.n_attributes)) else data.select(columns)

@@ -1,25 +1,9 @@
-"""Checks on what goes into any base learner, and on what comes out."""
+"""A check on what comes out of any base learner."""
 
 import numpy as np
 
 from wekarank.support.arrays import Floats
 from wekarank.support.errors import warn
-
-#: At this mean weight, J48's default of two rows in a leaf has become eight.
-_SMALL_WEIGHT = 0.25
-
-
-def warn_of_small_weights(weights: Floats, source: str | None) -> None:
-    """Learners take a weight as a number of rows, so weights that add up to 1 are one row."""
-    place = f"{source}: " if source else ""
-    if len(weights) and not weights.any():
-        warn(f"{place}every row's weight is 0, so there is nothing to learn. Remove the weights.")
-    elif len(weights) and weights.mean() < _SMALL_WEIGHT:
-        warn(
-            f"{place}the rows' weights average less than {_SMALL_WEIGHT}. Learners count a weight "
-            "as that many rows, so some, such as J48, may learn nothing. Scale the weights to "
-            "average 1."
-        )
 
 
 def usable_probabilities(probabilities: Floats, learner: str) -> Floats:

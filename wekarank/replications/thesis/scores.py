@@ -1,7 +1,5 @@
 """The scores of Tables 4.9–4.14 and 4.16: a batch for each protocol, so that they resume."""
 
-import re
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +15,7 @@ from wekarank.data.generated import gaussians, generate
 from wekarank.metrics.lists import Protocol
 from wekarank.replications.thesis import design
 from wekarank.support.arrays import Floats, Ints
-from wekarank.support.errors import RunError, WekarankWarning, counted
+from wekarank.support.errors import RunError, counted
 from wekarank.support.run import stage
 
 PROTOCOLS: tuple[Protocol, Protocol] = ("thesis", "weka")
@@ -80,8 +78,7 @@ def score_sets(sets: Mapping[str, Dataset], learners: Sequence[str], stem: Path)
     """Every learner on every set. The batches are kept in ``STEM-thesis`` and ``STEM-weka``."""
     by_protocol: dict[str, Floats] = {}
     for index, protocol in enumerate(PROTOCOLS):
-        with warnings.catch_warnings(), stage(index, len(PROTOCOLS)):
-            _accept_small_classes(sets)
+        with stage(index, len(PROTOCOLS)):
             results = run_batch(
                 sets,
                 [design.LEARNERS[name] for name in learners],
@@ -110,13 +107,6 @@ def score_synthetic(samples: int, learners: Sequence[str], stem: Path) -> dict[s
         kind: part(slice(index * samples, (index + 1) * samples))
         for index, kind in enumerate(gaussians.KINDS)
     }
-
-
-def _accept_small_classes(sets: Mapping[str, Dataset]) -> None:
-    """The thesis chose its sets, and the user can do nothing about their rare classes."""
-    for name in set(sets) & set(design.THESIS_SETS):
-        pattern = f"{re.escape(sets[name].relation)}: .* fewer rows than"
-        warnings.filterwarnings("ignore", pattern, WekarankWarning)
 
 
 def _figures(results: BatchResults, n_sets: int, n_learners: int) -> Floats:
