@@ -90,6 +90,11 @@ def score_sets(sets: Mapping[str, Dataset], learners: Sequence[str], stem: Path)
                 reports=False,
             )
         by_protocol[protocol] = _figures(results, len(sets), len(learners))
+    # The thesis's macro averages are over all declared classes, and the two must be comparable.
+    shares = [np.mean(data.class_counts > 0) for data in sets.values()]
+    by_protocol["weka"][:, :, :, METRICS.index("precision") :] *= np.reshape(
+        shares, (-1, 1, 1, 1, 1)
+    )
     return ScoreGrid(tuple(sets), tuple(learners), by_protocol)
 
 
