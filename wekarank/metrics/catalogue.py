@@ -64,7 +64,11 @@ METRICS = {
         "Accuracy without copies", figure=lambda metrics: metrics.accuracy, with_copies=False
     ),
     "percent_correct": Metric(
-        "Percent correct", by_level=False, experimenter="Percent_correct", averages_folds=True
+        "Percent correct",
+        by_level=False,
+        unit="",
+        experimenter="Percent_correct",
+        averages_folds=True,
     ),
     "correct": _of_model("Correctly classified", "Number_correct"),
     "incorrect": _of_model("Incorrectly classified", "Number_incorrect", up=False),
