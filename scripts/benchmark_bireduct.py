@@ -3,8 +3,8 @@
     python scripts/benchmark_bireduct.py [PART...] [--data FOLDER]
 
 FOLDER holds UCI's sonar, heart-c, ionosphere, waveform and letter as ARFF files. A set that is not
-there is skipped. Times are CPU seconds on one thread, at epsilon 0.2. Memory is the whole
-process's peak. A coverage is one subset's conflicts and kept rows.
+there is skipped. Times are CPU seconds on one thread, with the paper's settings. Memory is
+the whole process's peak. A coverage is one subset's conflicts and kept rows.
 
     small     whole runs on five small sets                               about 10 s
     optimum   the greedy rows against an integer program's best           about 15 s
@@ -63,6 +63,10 @@ def coverage_of(data, similarity):
     return Coverage(LabelledRows(data, np.arange(data.n_rows), similarity))
 
 
+def as_the_paper(data, **settings):
+    return find_bireduct(data, ranking="fitness", local_search=False, **settings)
+
+
 def subsets_of_sizes(data, sizes):
     random = np.random.default_rng(1)
     return [random.permutation(len(data.feature_indices)) < size for size in sizes]
@@ -70,8 +74,8 @@ def subsets_of_sizes(data, sizes):
 
 def small(options):
     for name, data in small_sets(options.data):
-        runs = [timed(partial(find_bireduct, data, seed=seed)) for seed in range(1, 11)]
-        others = [timed(partial(find_bireduct, data, similarity=each)) for each in SIMILARITIES[:2]]
+        runs = [timed(partial(as_the_paper, data, seed=seed)) for seed in range(1, 11)]
+        others = [timed(partial(as_the_paper, data, similarity=each)) for each in SIMILARITIES[:2]]
         slowest = max(seconds for _, seconds in runs + others)
         yield seconds_at_most(f"{name}: slowest run", slowest, 1)
         fewest = min(len(result.attributes) for result, _ in runs)
@@ -142,7 +146,7 @@ def coverages(name, data, sizes, limit):
 
 
 def run_alone(file):
-    result, seconds = timed(partial(find_bireduct, read(file)))
+    result, seconds = timed(partial(as_the_paper, read(file)))
     return f"{len(result.attributes)} features, {len(result.rows):,} rows", seconds, own_peak()
 
 

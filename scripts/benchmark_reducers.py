@@ -11,7 +11,7 @@ draws in each fold. FOLDER holds the six sets that are not bundled. Exits 1 on a
     bireducts  against as many random columns and rows, on up to 600 rows         about 50 s
     seeds      how a bireduct's fitness varies with the seed, and noise           about 40 s
 
-The recommended settings were chosen on other sets than these: australian, automobile,
+The default settings were chosen on other sets than these: australian, automobile,
 dermatology, german, lymphography, movement_libras, page-blocks, satimage, spectfheart, splice,
 vehicle, vowel and wdbc, from the UCI and KEEL repositories. --sets runs any files.
 """
@@ -33,7 +33,7 @@ BUNDLED = ("wine", "glass", "segment-challenge", "soybean")
 OTHERS = ("sonar", "ionosphere", "heart-c", "audiology", "waveform", "letter")
 LEARNERS = (("trees.J48",), ("bayes.NaiveBayes",), ("lazy.IBk", 5))
 FOLDS = DRAWS = 5
-RECOMMENDED = {"ranking": "compact", "local_search": True}
+PAPER = {"ranking": "fitness", "local_search": False}
 
 
 def chosen_sets(options):
@@ -137,9 +137,9 @@ def columns(options):
 
 def row_fold(train, test, random):
     methods = {
-        "herding": {"function": "herding", "per_class": True},
-        "per-class": {"per_class": True},
-        "default": {},
+        "herding": {},
+        "per-class": {"function": "facility-location"},
+        "paper": {"per_class": False},
     }
     kept = {name: reduce_dataset(train, rows="10%", **way).rows for name, way in methods.items()}
     quotas = train.take(kept["herding"]).class_counts
@@ -171,9 +171,9 @@ def rows(options):
 
 
 def bireduct_fold(train, test, random):
-    settings = {"paper": {}, "compact": {"ranking": "compact"}, "recommended": RECOMMENDED}
+    settings = {"paper": PAPER, "compact": {"local_search": False}, "default": {}}
     found = dict(zip(settings, find_bireducts(train, settings.values()), strict=True))
-    n_rows, n_columns = len(found["recommended"].rows), len(found["recommended"].attributes)
+    n_rows, n_columns = len(found["default"].rows), len(found["default"].attributes)
     jmi = reduce_dataset(train, columns=n_columns, function="jmi").attributes if n_columns else []
     return {
         "columns": n_columns,
@@ -189,9 +189,9 @@ def bireducts(options):
     sets = chosen_sets(options)
     table = compare(sets, 600, bireduct_fold)
     for rival in ("random", "random cols"):
-        leads = table["recommended"] - table[rival]
+        leads = table["default"] - table[rival]
         wins = f"{np.sum(leads > 0)} of {len(leads)} sets"
-        name = f"recommended's lead over {rival} (ahead on {wins})"
+        name = f"default's lead over {rival} (ahead on {wins})"
         yield at_least(name, leads.mean(), 5, unit="", form=".1f")
 
 
@@ -199,7 +199,9 @@ def seeds(options):
     sets = chosen_sets(options)
     print(f"\n{'fitness, 10 seeds':18}{'paper':>16}{'local search':>16}")
     for name, data in sets.items():
-        settings = [{"seed": s, "local_search": on} for on in (False, True) for s in range(1, 11)]
+        settings = [
+            PAPER | {"seed": s, "local_search": on} for on in (False, True) for s in range(1, 11)
+        ]
         fitness = [
             found.history[-1].fitness for found in find_bireducts(sample(data, 300), settings)
         ]
@@ -208,9 +210,9 @@ def seeds(options):
     if "waveform" in sets:
         data = sample(sets["waveform"], 1000)
         without_noise = data.select([*range(21), data.class_index])
-        found, clean = (find_bireduct(d, runs=3, **RECOMMENDED) for d in (data, without_noise))
+        found, clean = (find_bireduct(d, runs=3) for d in (data, without_noise))
         print(f"waveform: {found}; without its noise columns: {clean}")
-        yield has_no_noise("the recommended bireduct of waveform", found.names)
+        yield has_no_noise("the default bireduct of waveform", found.names)
 
 
 if __name__ == "__main__":

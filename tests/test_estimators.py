@@ -101,14 +101,11 @@ def test_estimators_choose_what_the_functions_choose():
     assert kept_X.tolist() == found.reduced.to_arrays()[0].tolist()
 
 
-def test_the_default_selector_works_after_standard_scaling_and_warns_of_the_class():
-    X, y = wr.read("wine").to_arrays()
-    with pytest.warns(wr.WekarankWarning, match="ignores the class.*function='jmi'"):
-        selector = SubmodularSelector(4).fit(StandardScaler().fit_transform(X), y)
-    with warnings.catch_warnings(action="error"):
-        scaled = reduce_dataset("wine", columns=4, function="feature-based")
-        SubmodularSelector(4).fit(X)
-        SubmodularSelector(4, function=Function("feature-based")).fit(X, y)
+def test_the_selector_without_classes_works_after_standard_scaling():
+    selector = SubmodularSelector(4).fit(
+        StandardScaler().fit_transform(wr.read("wine").to_arrays()[0])
+    )
+    scaled = reduce_dataset("wine", columns=4, function="feature-based")
     assert selector.indices_.tolist() == scaled.selection.indices.tolist()
 
 

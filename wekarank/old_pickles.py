@@ -171,10 +171,12 @@ def _scorer(old: dict[str, Any]) -> dict[str, Any]:
 
 def _cascade_ranker(old: dict[str, Any]) -> dict[str, Any]:
     """By way of what a model file of that release would have held."""
+    from wekarank.cascade.reductions import from_stored
     from wekarank.ranker.old_model_files import upgraded
     from wekarank.ranker.state import restored_ranker
 
     state: dict[str, Any] = vars(wekarank.CascadeRanker()) | old
+    state["reduce"] = from_stored(state["reduce"])
     if "_cascade" not in state:
         return state
     # 0.1.0 gave only the first six.
@@ -267,8 +269,14 @@ def _companion(kind: type, old: dict[str, Any]) -> dict[str, Any]:
     return state
 
 
+def _bireduct_selector(old: dict[str, Any]) -> dict[str, Any]:
+    passed_over = {"epsilon": None} if old["method"] == "sfrifs" else {}
+    return _companion(wekarank.bireduct.BireductSelector, old | passed_over)
+
+
 def _bireduct(old: dict[str, Any]) -> dict[str, Any]:
-    kept = old["attributes"], old["rows"], old["settings"], old["history"], old.get("runs", ())
+    settings = {"local_search": False, **old["settings"]} if old["history"] else old["settings"]
+    kept = old["attributes"], old["rows"], settings, old["history"], old.get("runs", ())
     return wekarank.bireduct.Bireduct(old["data"], *kept)._state()
 
 
@@ -281,9 +289,11 @@ def _reduction(old: dict[str, Any]) -> dict[str, Any]:
 #: By today's class name: from the old state to the present version's. Other states are the same.
 _UPGRADES: dict[str, Callable[[dict[str, Any]], dict[str, Any]]] = {
     "Bireduct": _bireduct,
-    "BireductSelector": lambda old: _companion(wekarank.bireduct.BireductSelector, old),
+    "BireductSelector": _bireduct_selector,
     "CascadeRanker": _cascade_ranker,
-    "EvolvedNetworkClassifier": lambda old: _companion(wekarank.irt.EvolvedNetworkClassifier, old),
+    "EvolvedNetworkClassifier": lambda old: _companion(
+        wekarank.irt.EvolvedNetworkClassifier, {"refine": 0} | old
+    ),
     "Network": lambda old: wekarank.irt.Network(**old)._state(),
     "Reduction": _reduction,
     "Selection": lambda old: {"costs": None} | old,

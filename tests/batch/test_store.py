@@ -37,7 +37,7 @@ VERSION_1_RICH = FIXTURES / "version-1-rich.sqlite"
 RICH = {
     "data": ["iris", FIXTURES / "dated.arff", "wine"],
     "learners": ["J48", "RandomTree"],
-    "reduce": ["none", "select rows=50%"],
+    "reduce": ["none", "select rows=50% per-class=false"],
     "folds": 2,
     "reports": False,
 }
@@ -121,7 +121,10 @@ def test_migration_loses_nothing_and_repeats_only_what_the_date_race_could_touch
         ("dated", "RandomTree")
     ] * 2
     kept = "dataset != 'dated' or learner == 'J48'"
-    assert results.to_frame(folds=True).query(kept).equals(before.query(kept))
+    before, after = (
+        each.drop(columns="reduction") for each in (before, results.to_frame(folds=True))
+    )
+    assert after.query(kept).equals(before.query(kept))
     assert run_batch(output=tmp_path, **RICH).counts["reused"] == 12
     assert run_batch("wine", "OneR", tmp_path, folds=2, reports=False).counts["reused"] == 1
     with closing(sqlite3.connect(store)) as connection:

@@ -21,7 +21,7 @@ from tests.helpers import run_python, shared_file
 from wekarank import Attribute, Dataset, InputError, WekarankWarning, read
 from wekarank.bireduct import _conflicts, _methods, find_bireduct, find_bireducts
 
-pytestmark = pytest.mark.filterwarnings("ignore:no (row|attribute) was kept", "ignore:the kept")
+pytestmark = pytest.mark.filterwarnings("ignore:no attribute was kept")
 
 METHODS = ("psobr", "hsfsbr", "sfrifs")
 # Rescaling a column with a large offset rounds its gaps, which is a change in the data.
@@ -29,9 +29,9 @@ RESCALABLE = [kind for kind in KINDS if kind != "offset"]
 similarities = st.sampled_from(SIMILARITIES)
 
 
-def quick(data, method="psobr", **settings):
+def quick(data, method="psobr", progress=None, **settings):
     short = {} if method == "sfrifs" else {"particles": 4, "iterations": 3}
-    return find_bireduct(data, method=method, **short, **settings)
+    return next(find_bireducts(data, [{"method": method, **short, **settings}], progress=progress))
 
 
 def kept(result):
@@ -77,7 +77,7 @@ def test_a_search_gives_a_bireduct_with_enough_rows(method, data, similarity, pe
 @given(tables(50), similarities)
 def test_sfrifs_equals_its_definition_and_gives_a_bireduct(data, similarity):
     plain = BruteForce(data, similarity)
-    result = kept(find_bireduct(data, method="sfrifs", similarity=similarity))
+    result = kept(quick(data, "sfrifs", similarity=similarity))
     assert result == plain.sfrifs()
     assert plain.is_bireduct(*result)
 
@@ -127,8 +127,8 @@ def test_the_compact_ranking_finds_wines_smallest_subset_where_the_papers_does_n
     data = read("wine")
     plain = BruteForce(data, "sim3")
     assert max(len(plain.cover([feature])) for feature in range(13)) < 143
-    compact = find_bireduct(data, ranking="compact")
-    assert len(compact.attributes) == 2 < len(find_bireduct(data).attributes)
+    compact, paper = find_bireduct(data), find_bireduct(data, ranking="fitness", local_search=False)
+    assert len(compact.attributes) == 2 < len(paper.attributes)
     assert len(plain.cover(compact.attributes)) == len(compact.rows) >= 143
 
 
@@ -166,31 +166,31 @@ def test_transform_keeps_every_new_row_and_matches_by_name():
         result.transform(new.select([0]))
 
 
-def test_losing_all_attributes_or_a_class_gives_warnings():
+def test_losing_all_attributes_warns_and_a_lost_class_is_reported():
     data = numeric_table(np.arange(10)[:, None], [0] * 9 + [1])
     with pytest.warns(WekarankWarning) as caught:
         result = find_bireduct(data)
     assert kept(result) == ([], list(range(9)))
     assert [str(warning.message).split(".")[0] for warning in caught] == [
         "no attribute was kept, so classifiers will predict the largest class",
-        "no row was kept of 1 class: 'b'",
     ]
+    assert "Classes lost" in result._repr_html_()
     assert result.transform(data).values.shape == (10, 1)
     with warnings.catch_warnings(action="error"):
         find_bireduct(data, epsilon=0)
 
 
-def test_keeping_an_identifier_gives_a_warning():
+def test_keeping_an_identifier_is_refused():
     data = numeric_table(np.c_[np.arange(20), np.arange(20) % 3], np.arange(20) % 2)
     names = Attribute.nominal("id", map(str, range(20)))
-    with pytest.warns(WekarankWarning, match="'id' has another label in nearly every row"):
-        result = find_bireduct(replace(data, attributes=(names, *data.attributes[1:])))
-    assert result.names == ("id",)
+    with pytest.raises(InputError, match="'id' would be kept for having another label"):
+        find_bireduct(replace(data, attributes=(names, *data.attributes[1:])))
 
 
-def test_sfrifs_says_that_it_ignores_epsilon():
-    with pytest.warns(WekarankWarning, match="ignores epsilon"):
-        result = find_bireduct(WORKED_EXAMPLE, method="sfrifs", epsilon=0.5)
+def test_sfrifs_refuses_epsilon():
+    with pytest.raises(InputError, match="epsilon would do nothing"):
+        find_bireduct(WORKED_EXAMPLE, method="sfrifs", epsilon=0.5)
+    result = find_bireduct(WORKED_EXAMPLE, method="sfrifs")
     assert result.settings == {"method": "sfrifs", "similarity": "sim3"}
 
 

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 import wekarank as wr
 from tests.bireduct.brute_force import BruteForce, PlainSearch
 from tests.bireduct.tables import SIMILARITIES, numeric_table, simulated, tables
-from wekarank.bireduct import find_bireduct
+from wekarank.bireduct import find_bireduct, find_bireducts
 
-pytestmark = pytest.mark.filterwarnings("ignore:no (row|attribute) was kept", "ignore:the kept")
+pytestmark = pytest.mark.filterwarnings("ignore:no attribute was kept")
 
 DATA = simulated(40, ["real"] * 5 + ["nominal", "few"], seed=3)
 WIDE = simulated(40, ["binary", "few", "binary", "nominal"] * 4, seed=1)
@@ -21,7 +21,7 @@ SHORT = {"particles": 2, "iterations": 1, "ranking": "compact"}
 
 
 def assert_follows_the_definition(data, **settings):
-    found = find_bireduct(data, **settings)
+    (found,) = find_bireducts(data, [settings])
     used = found.settings
     plain = BruteForce(data, used["similarity"])
     search = PlainSearch(plain, used["epsilon"], used["ranking"], used["seed"])
@@ -29,7 +29,7 @@ def assert_follows_the_definition(data, **settings):
         bests = search.swarm(used["particles"], used["iterations"], used["max_speed"])
     else:
         bests = search.harmony(used["particles"], used["iterations"])
-    if settings.get("local_search"):
+    if settings.get("local_search", True):
         bests += search.climb(bests[-1])
     assert np.array(found.history) == pytest.approx(np.array(list(map(search.record, bests))))
     kept = found.attributes.tolist(), found.rows.tolist()
@@ -43,7 +43,7 @@ def assert_follows_the_definition(data, **settings):
     "method", [{}, {"max_speed": 2}, {"max_speed": 16}, {"method": "hsfsbr"}], ids=str
 )
 def test_every_iteration_follows_the_definition(method, ranking, seed):
-    size = {"particles": 4, "iterations": 12}
+    size = {"particles": 4, "iterations": 12, "local_search": False}
     assert_follows_the_definition(WIDE, ranking=ranking, seed=seed, **size, **method)
 
 
@@ -98,7 +98,7 @@ def test_local_search_carries_on_from_the_swarm_and_ends_in_a_bireduct():
     assert climbed.history[:2] == plain.history
     assert len(climbed.history) > 2
     assert BruteForce(DATA, "sim3").is_bireduct(climbed.attributes.tolist(), climbed.rows.tolist())
-    assert "local_search" not in plain.settings
+    assert find_bireduct(DATA, **plain.settings).history == plain.history
     assert find_bireduct(DATA, **climbed.settings).history == climbed.history
 
 
@@ -117,7 +117,9 @@ def test_runs_keep_the_best_seed_and_count_each_attribute():
 @pytest.mark.parametrize(("last", "converged"), [(0, True), (4, True), (5, False), (6, False)])
 def test_a_search_has_converged_if_its_last_third_found_nothing(last, converged):
     history = tuple((0.5, 3, min(step, last)) for step in range(7))
-    found = replace(find_bireduct(DATA, particles=1, iterations=6), history=history)
+    found = replace(
+        find_bireduct(DATA, particles=1, iterations=6, local_search=False), history=history
+    )
     assert (found.last_improvement, found.converged) == (last, converged)
 
 

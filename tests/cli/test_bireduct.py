@@ -85,10 +85,11 @@ def test_csv_in_and_out_with_another_class_and_an_ignored_column(cli):
 
 
 def test_every_setting_reaches_the_search(cli):
-    settings = {"similarity": "sim2", "epsilon": 0.1, "ranking": "compact", "particles": 5}
+    settings = {"similarity": "sim2", "epsilon": 0.1, "ranking": "fitness", "particles": 5}
     settings |= {"method": "psobr", "iterations": 3, "max_speed": 2, "seed": 9}
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
-    result = cli("bireduct", "wine", *flags, "--json").json
+    result = cli("bireduct", "wine", *flags, "--no-local-search", "--json").json
+    settings["local_search"] = False
     assert result["settings"] == settings
     assert result["rows"] == (find_bireduct(read("wine"), **settings).rows + 1).tolist()
     assert len(result["history"]) == 4

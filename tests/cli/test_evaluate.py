@@ -242,14 +242,9 @@ def test_rows_on_standard_output_have_it_to_themselves(cli, command):
     assert "cannot both go" in cli(*command.split(), "--json").err
 
 
-def test_advice_on_a_reduction_says_where_the_setting_goes(cli):
-    advised = "select columns=2 function=jmi"
+def test_a_reductions_error_says_where_the_setting_goes(cli):
+    assert cli("evaluate", "iris", "-x", 2, "--reduce", "select columns=2").err == ""
     assert (
-        f'--reduce as "{advised}"'
-        in cli("evaluate", "iris", "-x", 2, "--reduce", "select columns=2").err
-    )
-    assert cli("evaluate", "iris", "-x", 2, "--reduce", advised).err == ""
-    assert (
-        'in --reduce "bireduct epsilon=3.0":'
+        'in --reduce "bireduct epsilon=3.0 local-search=true ranking=compact":'
         in cli("evaluate", "iris", "--reduce", "bireduct epsilon=3").err
     )

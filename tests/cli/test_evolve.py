@@ -38,9 +38,9 @@ def test_defaults_are_those_of_settings(cli):
     assert Settings(**settings) == Settings()
 
 
-def test_a_share_given_for_a_percentage_draws_a_warning(cli):
+def test_a_share_given_for_a_percentage_is_refused(cli):
     outcome = cli("evolve", "iris", *QUICK, "-split-percentage", 0.7)
-    assert outcome.err == "Warning: the split trains on 0.7% of the rows. For 70%, give 70.\n"
+    assert (outcome.code, "is a percentage, so for 70% give 70." in outcome.err) == (2, True)
 
 
 def test_report_and_plot(cli):

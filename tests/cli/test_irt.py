@@ -47,7 +47,7 @@ def test_an_inverted_item_in_text_table_and_plot(cli, model):
     outcome = cli("irt", "matrix.csv", "--model", model, "-o", "items.csv", "--plot", "plot.svg")
     assert "Likely mislabelled: 1 item" in outcome.out
     assert "the first 50 of 200" in " ".join(outcome.out.split())
-    assert "took the 200 rows for respondents" in outcome.err
+    assert ("200 respondents × 12 items" in outcome.out, outcome.err) == (True, "")
     items = list(csv.DictReader(Path("items.csv").read_text().splitlines()))
     assert [(item["item"], item["name"]) for item in items if item["suspect"] == "1"] == [
         ("5", "'=")

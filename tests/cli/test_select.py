@@ -39,14 +39,15 @@ def test_names_are_taken_in_any_letter_case(select):
 
 
 def test_worked_example_is_one_based_and_in_the_order_picked(select):
-    result = select("example.arff --rows 5 --no-scale --json").json
+    result = select("example.arff --rows 5 --no-scale --no-per-class --json").json
     assert result["selected"] == [1, 4, 3, 2, 5]
     assert result["gains"] == [1280, 259, 97, 49, 0]
     assert (result["objective"], result["optimizer"]) == (1685, "lazy")
 
 
 def test_text_output(select):
-    lines = select("example.arff --rows 2 --no-scale --function feature-based").out.splitlines()
+    flags = "--rows 2 --no-scale --no-per-class --function feature-based"
+    lines = select(f"example.arff {flags}").out.splitlines()
     assert "Selected:  2 of 5 rows (40.0%)" in lines
     assert [line.split() for line in lines[-2:]] == [
         ["1", "2", "x", "4.000", "4.000"],
@@ -126,7 +127,7 @@ def test_plot(select, options):
         ("--rows 1 --function graphcut", "Did you mean 'graph-cut'"),
         ("--rows 1 --function graph-cut=much", "a weight is a number"),
         ("--rows 1 --function graph-cut --function graph-cut=2", "twice"),
-        ("--rows 1 --concave log", "--concave does nothing with facility-location"),
+        ("--rows 1 --concave log", "--concave does nothing with herding"),
         ("--columns 1 -o a.arff -T example.arff --test-output b.xlsx", "cannot be written"),
         ("--rows 6 -o out.xlsx", "cannot be written"),
         ("--rows 1 --initial 0", "rows from 1 to 5"),
@@ -146,10 +147,32 @@ def test_bad_usage_writes_nothing(select, options, message):
     assert Path("example.arff").read_text() == EXAMPLE
 
 
-def test_the_default_for_columns_warns_that_it_ignores_the_class(cli):
-    assert "use --function jmi" in cli("select", "iris", "--columns", 2).err
-    for quiet in (["--function", "feature-based"], ["-c", "none"]):
-        assert cli("select", "iris", "--columns", 2, *quiet).err == ""
+@pytest.mark.parametrize(
+    ("flags", "function"),
+    [
+        ("--columns 2", "jmi"),
+        ("--columns 2 -c none", "feature-based"),
+        ("--columns 2 -c 1", "feature-based"),
+        ("--columns 2 --concave log", "feature-based (concave=log)"),
+        ("--rows 6", "herding"),
+        ("--rows 6 --similarity cosine", "herding (similarity=cosine)"),
+        ("--rows 6 --neighbors 5", "facility-location (neighbors=5)"),
+        ("--rows 6 -c none --similarity cosine", "facility-location (similarity=cosine)"),
+        ("--rows 6 --no-per-class", "facility-location"),
+        ("--rows 6 --budget 9 --cost petalwidth", "facility-location"),
+    ],
+)
+def test_the_default_function_uses_the_class_where_it_can(select, flags, function):
+    done = select(f"iris {flags} --json")
+    assert (done.json["function"], done.err) == (function, "")
+
+
+def test_an_identifier_is_not_picked_for_its_information(select):
+    rows = "".join(f"r{row},{row % 3},{'xy'[row % 2]}\n" for row in range(12))
+    Path("ids.csv").write_text(f"code,size,class\n{rows}")
+    done = select("ids.csv --columns 1 --type code=nominal")
+    assert (done.code, "Leave it out with --ignore code." in done.err) == (2, True)
+    assert select("ids.csv --columns 1 --ignore code --json").json["names"] == ["size"]
 
 
 def test_a_budget_for_columns_and_for_rows(cli):

@@ -9,7 +9,7 @@ from wekarank import Attribute, Dataset, InputError, WekarankWarning, read
 from wekarank.irt import Settings, evolve, run_trials
 from wekarank.support.errors import WekarankNote
 
-BRIEF = Settings(max_generations=15)
+BRIEF = Settings(max_generations=15, refine=0)
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,7 @@ def huge(data, form=np.array):
 @pytest.mark.parametrize("population", [20, 30, 50])
 def test_banknote(population):
     data = read(shared_file("data/reference-only/banknote.arff"))
-    trials = run_trials(data, Settings(population=population))
+    trials = run_trials(data, Settings(population=population, refine=0))
     assert trials.best.network.n_parameters == 69
     assert trials.accuracy >= 98.5
     assert trials.fitness >= 97

@@ -21,11 +21,11 @@ def noisy(n_inputs=3, n_classes=2):
 
 
 def evolve_noisy(seed=1, **settings):
-    return evolve(noisy()[2], Settings(**settings), seed=seed)
+    return evolve(noisy()[2], Settings(**settings, refine=0), seed=seed)
 
 
 def first_network(data, hidden=None):
-    return evolve(data, Settings(hidden=hidden, max_generations=1)).network
+    return evolve(data, Settings(hidden=hidden, max_generations=1, refine=0)).network
 
 
 def test_four_inputs_give_the_papers_69_parameters():
@@ -39,7 +39,9 @@ def test_every_generation_follows_the_definition_in_any_block_size(widths, monke
     monkeypatch.setattr(_layers, "_BLOCK_CELLS", 2000)
     rows, y, data = noisy(widths[0], max(2, widths[-1]))
     weights, history = evolved(widths, rows, y, population=12, generations=25, seed=4)
-    found = evolve(data, Settings(population=12, hidden=widths[1:-1], max_generations=25), seed=4)
+    found = evolve(
+        data, Settings(population=12, hidden=widths[1:-1], max_generations=25, refine=0), seed=4
+    )
     assert np.array(found.history) == pytest.approx(np.array(history))
     assert found.network.weights == pytest.approx(weights)
     shares = softmax(outputs(widths, weights, rows), axis=1)

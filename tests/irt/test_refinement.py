@@ -49,3 +49,12 @@ def test_frames_with_text_and_gaps_and_a_test_class_that_training_lacks():
     for result in (trials, trials.best):
         assert "20 gradient steps" in result._repr_html_()
         assert result.plot(Figure().subplots()).lines[-1].get_ydata() == [100]
+
+
+def test_the_default_refines_and_so_beats_cars_majority():
+    assert run_trials("car", Settings(max_generations=5), runs=1).accuracy > 98
+
+
+def test_a_handful_of_rows_is_not_refined_to_a_constant():
+    data = Dataset.from_arrays([[0, 1], [1, 3], [5, 0], [6, 2]], list("aabb"))
+    assert evolve(data).network.training.accuracy == 100

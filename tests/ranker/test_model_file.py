@@ -38,7 +38,8 @@ def models_trained(cli, path):
 def test_version_1_opens_whole(cli):
     ranker = wr.load(VERSION_1)
     assert ranker.rank("iris").tolist() == expected_lists()
-    assert (ranker.mode, ranker.confidence, ranker.reduce) == ("static", 0.95, "select columns=2")
+    assert (ranker.mode, ranker.confidence) == ("static", 0.95)
+    assert ranker.reduce == "select columns=2 function=feature-based"
     assert models_trained(cli, VERSION_1) == 0
 
 

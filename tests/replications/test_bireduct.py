@@ -14,6 +14,7 @@ from wekarank.bireduct import find_bireduct
 LEARNERS = ("J48", "JRip", "PART", "VQNN")
 CLASSIFIERS = {"J48": "trees.J48", "JRip": "rules.JRip", "PART": "rules.PART"}
 QUICK = {"similarities": ["sim3"], "epsilons": [0.2], "folds": 3}
+PAPER = {"ranking": "fitness", "local_search": False}
 QUICK_FLAGS = "replicate", "bireduct", "--similarity", "sim3", "--epsilon", "0.2", "-x", "2"
 
 
@@ -58,16 +59,20 @@ def weka_folds(data):
 def test_unreduced_and_optimistic_accuracies_are_wekas_own(data, study, name):
     assert study.unreduced[name] == pytest.approx(weka_accuracy(name, data))
     swarm = study.outcomes[1]
-    result = find_bireduct(data, seed=4)
+    result = find_bireduct(data, seed=4, **PAPER)
     assert swarm.variant == ("PSOBR", "sim3", 0.2)
     assert (swarm.n_attributes, swarm.n_rows) == (len(result.attributes), len(result.rows))
     assert swarm.optimistic[name] == pytest.approx(weka_accuracy(name, result.reduced))
 
 
-@pytest.mark.filterwarnings("ignore:no row was kept")
 @pytest.mark.parametrize(
     ("index", "settings"),
-    [(0, {"method": "sfrifs"}), (1, {}), (2, {"method": "hsfsbr"}), (3, {"ranking": "compact"})],
+    [
+        (0, {"method": "sfrifs"}),
+        (1, PAPER),
+        (2, PAPER | {"method": "hsfsbr"}),
+        (3, {"local_search": False}),
+    ],
 )
 def test_folds_reduce_their_training_rows_alone_and_test_all_others(data, study, index, settings):
     by_tree = by_vqnn = 0
@@ -84,12 +89,11 @@ def test_folds_reduce_their_training_rows_alone_and_test_all_others(data, study,
     assert study.outcomes[index].in_fold["VQNN"] == pytest.approx(100 * by_vqnn / total)
 
 
-@pytest.mark.filterwarnings("ignore:no row was kept")
 def test_convergence_is_the_mean_of_five_seeds_for_each_speed(data, study):
     assert list(study.convergence.fitness) == [1, 3, 6, 9]
-    runs = [find_bireduct(data, max_speed=6, seed=seed).history for seed in range(4, 9)]
+    runs = [find_bireduct(data, max_speed=6, seed=seed, **PAPER).history for seed in range(4, 9)]
     assert study.convergence.fitness[6] == pytest.approx(np.mean(runs, axis=0)[:, 0])
-    long_run = find_bireduct(data, iterations=1000, seed=4).history
+    long_run = find_bireduct(data, iterations=1000, seed=4, **PAPER).history
     assert study.convergence.long_run == [step.fitness for step in long_run]
 
 

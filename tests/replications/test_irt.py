@@ -6,7 +6,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from tests.helpers import shared_file
-from wekarank import WekarankWarning, read, replicate_irt
+from wekarank import read, replicate_irt
 
 
 def test_banknote(cli):
@@ -27,13 +27,14 @@ def test_other_data_is_marked_and_every_output_is_written(cli):
     Path("other.csv").write_text("p,q,class\n" + "".join(lines))
     outcome = cli("replicate", "irt", "--data", "other.csv", "--runs", 1, "-o", "out", "--json")
     result = outcome.json
-    assert "not banknote" in outcome.err
+    assert not result["is_banknote"]
     assert [row["published_fitness"] for row in result["table_2"]] == [97.2, 96.8, 97.22]
     accuracies = {method["name"]: method["accuracy"] for method in result["methods"]}
     assert len(accuracies) == 8
     assert min(accuracies.values()) > 80
     text = Path("out/report.txt").read_text()
     assert "the published figures do not apply" in text
+    assert "evolve --refine 0" in text
     assert "Table 2, Section 3: It needs banknote." in text
     autokeras = next(line for line in text.splitlines() if line.startswith("AutoKeras"))
     assert autokeras.split() == ["AutoKeras", "99.30", "-", "1,258", "-", "quoted,", "not", "rerun"]
@@ -44,12 +45,11 @@ def test_other_data_is_marked_and_every_output_is_written(cli):
 def on_iris():
     """The result, and the shares of the work that were reported on the way."""
     shares = []
-    with pytest.warns(WekarankWarning, match="not banknote"):
-        result = replicate_irt(
-            read("iris").take(range(0, 100, 4)),
-            runs=1,
-            progress=lambda done, total: shares.append(done / total),
-        )
+    result = replicate_irt(
+        read("iris").take(range(0, 100, 4)),
+        runs=1,
+        progress=lambda done, total: shares.append(done / total),
+    )
     return result, shares
 
 

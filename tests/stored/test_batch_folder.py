@@ -16,7 +16,7 @@ from tests.stored.questions import FIXTURES, assert_same
 BATCH = [
     *("batch", "iris.arff", "wine.arff", "-W", "tree=J48 -M {2,8}", "-W", "LinearRegression"),
     *("--method", "cascade", "--method", "pairwise"),
-    *("--reduce", "none", "--reduce", "select rows=50%"),
+    *("--reduce", "none", "--reduce", "select rows=50% --no-per-class"),
     *("-x", 2, "--runs", 2, "-k", 2, "-o", "out"),
 ]
 
@@ -63,4 +63,8 @@ def test_its_record_lets_a_report_replace_the_files_that_it_names(cli, folder):
 def test_running_it_again_computes_only_what_failed(cli, folder):
     for name in ("iris.arff", "wine.arff"):
         shutil.copy(ROOT / "arff" / name, name)
-    assert "0 computed, 16 already stored, 8 failed" in cli(*BATCH).out
+    again = cli(*BATCH)
+    assert "0 computed, 16 already stored, 8 failed" in again.out
+    assert "this batch alone" not in again.err
+    new_default = [str(word).removesuffix(" --no-per-class") for word in BATCH]
+    assert "8 computed, 8 already stored, 8 failed" in cli(*new_default).out

@@ -13,6 +13,15 @@ RECORDS = {
     for file in sorted(FIXTURES.glob("*/answers.json"))
     for name, record in json.loads(file.read_text()).items()
 }
+#: The stored reductions, with the defaults of their time spelt out.
+REDUCTIONS = {
+    "bireduct epsilon=0.2": "bireduct epsilon=0.2 local-search=false ranking=fitness",
+    "select rows=60%": "select function=facility-location per-class=false rows=60%",
+    "select columns=3": "select columns=3 function=feature-based",
+}
+for parameters in (record["answers"].get("parameters", {}) for record in RECORDS.values()):
+    if parameters.get("reduce"):
+        parameters["reduce"] = REDUCTIONS[parameters["reduce"]]
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore:Trying to unpickle estimator",

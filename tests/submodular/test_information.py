@@ -8,7 +8,6 @@ from sklearn.metrics import mutual_info_score
 from tests.submodular.definitions import joint_information, successive_gains
 from wekarank import InputError
 from wekarank.submodular import Function, select_columns
-from wekarank.support.errors import WekarankNote
 
 A, B, NOISE = np.array([[(row >> bit) & 1 for row in range(8)] for bit in range(3)])
 
@@ -90,8 +89,7 @@ def test_two_phase_against_a_plain_version(store):
         if bits[column] > 0.01 and (np.abs(np.corrcoef(X.T)[column, kept]) <= 0.8).all():
             kept.append(column)
     function = Function("two-phase", threshold=0.01)
-    with pytest.warns(WekarankNote, match=f"{len(kept)} columns kept of the 18"):
-        found = select_columns(store(X), "100%", y=y, function=function)
+    found = select_columns(store(X), "100%", y=y, function=function)
     assert found.indices.tolist() == kept
     assert found.gains == pytest.approx(bits[kept])
     assert select_columns(store(X), 2, y=y, function=function).indices.tolist() == kept[:2]
@@ -99,6 +97,5 @@ def test_two_phase_against_a_plain_version(store):
 
 def test_two_phase_drops_uninformative_columns_and_copies_of_initial_ones():
     X = np.c_[A, NOISE, 1 - A, B]
-    with pytest.warns(WekarankNote):
-        found = select_columns(X, 3, y=2 * A + B, function="two-phase", initial=[0])
+    found = select_columns(X, 3, y=2 * A + B, function="two-phase", initial=[0])
     assert found.indices.tolist() == [3]

@@ -8,7 +8,6 @@ import pytest
 from tests.submodular.definitions import greedy, random_table, set_function, successive_gains
 from wekarank import WekarankWarning
 from wekarank.submodular import CHOICES, Function, select_rows
-from wekarank.support.errors import WekarankNote
 
 X = random_table(5, rows=60)
 F = set_function("feature-based", X)
@@ -162,8 +161,7 @@ def test_bidirectional_averages_half_the_optimum_cut():
         assert optimum / 2 <= np.mean([each.objective for each in found]) <= optimum
 
 
-def test_bidirectional_says_when_it_is_useless_or_falls_short():
+def test_bidirectional_says_when_it_is_useless_and_may_fall_short():
     with pytest.warns(WekarankWarning, match="random order"):
         assert len(choose(None, "bidirectional")) == 60
-    with pytest.warns(WekarankNote, match="0 rows kept of the 5"):
-        assert len(select_rows(X, 5, function="sum-redundancy", optimizer="bidirectional")) == 0
+    assert len(select_rows(X, 5, function="sum-redundancy", optimizer="bidirectional")) == 0

@@ -8,7 +8,6 @@ from scipy import sparse
 from tests.submodular.definitions import greedy, joint_information, set_function, successive_gains
 from wekarank import Attribute, Dataset, InputError, WekarankWarning, read
 from wekarank.submodular import Function, _dataset_items, reduce_dataset, select_rows
-from wekarank.support.errors import WekarankNote
 
 nan = np.nan
 MIXED = Dataset(
@@ -41,8 +40,6 @@ MIXED_CODED = np.array(
     ]
 )
 
-pytestmark = pytest.mark.filterwarnings("ignore:the default function")
-
 
 def texts(*documents, sizes=(1, 2, 4, 3)):
     labels = tuple(dict.fromkeys(document for document in documents if document is not None))
@@ -61,7 +58,7 @@ NEWS = texts("Corn, corn and wheat", "wheat a price", "CORN price once", None)
 
 @pytest.mark.parametrize("function", ["feature-based", "facility-location"])
 def test_rows_are_coded_imputed_and_scaled_without_the_class(function):
-    reduction = reduce_dataset(MIXED, rows=3, function=function)
+    reduction = reduce_dataset(MIXED, rows=3, function=function, per_class=False)
     expected = select_rows(MIXED_CODED, 3, function=function)
     assert reduction.selection.indices.tolist() == expected.indices.tolist()
     assert reduction.selection.gains == pytest.approx(expected.gains)
@@ -201,8 +198,8 @@ def test_rows_without_a_class_form_a_group_and_weights_are_kept():
     values = MIXED.values.copy()
     values[0, 1] = nan
     data = replace(MIXED, values=values, weights=np.arange(1.0, 7))
-    with pytest.warns(WekarankNote, match="weights"):
-        reduction = reduce_dataset(data, rows=3, per_class=True)
+    reduction = reduce_dataset(data, rows=3)
+    assert "they play no part in the selection" in reduction._repr_html_()
     assert data.y[reduction.selection.indices].tolist() == [0, 1, -1]
     assert reduction.reduced.weights.tolist() == (reduction.rows + 1).tolist()
 
@@ -227,7 +224,14 @@ def test_binarizing_counts_the_values_that_are_not_zero_in_the_file():
         (MIXED, {"columns": 1, "per_class": True}, "only rows"),
         (MIXED, {"columns": 1, "initial": ["class"]}, "always kept"),
         (MIXED, {"columns": 1, "initial": [9]}, "from 0 to 3"),
-        (MIXED, {"columns": 1, "scale": False}, "'heat' is -10 in row 1, and feature-based needs"),
+        (MIXED, {"columns": 1, "per_class": False}, "only rows"),
+        (MIXED, {"columns": 1, "scale": False}, "scale=False does nothing with jmi"),
+        (MIXED, {"rows": 1}, "at least 2, or ignore the class with per_class=False"),
+        (
+            MIXED,
+            {"columns": 1, "scale": False, "function": "feature-based"},
+            "'heat' is -10 in row 1, and feature-based needs",
+        ),
         (MIXED.with_class("size"), {"rows": 2, "per_class": True}, "must be nominal"),
         (MIXED.with_class(None), {"columns": 2, "function": "two-phase"}, "no attribute is set"),
         (MIXED.take([0, 2]), {"columns": 2, "function": "two-phase"}, "only one class"),

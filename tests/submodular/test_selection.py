@@ -34,7 +34,9 @@ def test_each_class_is_searched_alone_and_rare_ones_survive():
     table, labels = random_table(1, rows=41), np.array(["b", "a", "b", "b"] * 10 + ["rare"])
     found = select_rows(table, 9, per_class=labels)
     expected = [
-        np.flatnonzero(labels == label)[select_rows(table[labels == label], k).indices]
+        np.flatnonzero(labels == label)[
+            select_rows(table[labels == label], k, function="herding").indices
+        ]
         for label, k in [("a", 2), ("b", 6), ("rare", 1)]
     ]
     assert found.indices.tolist() == np.concatenate(expected).tolist()
@@ -112,7 +114,7 @@ def test_bad_input_for_rows(table, k, options, message):
     ("options", "message"),
     [
         ({}, r"X\[0, 1\] is -2"),
-        ({"y": [0, 1]}, "ignores the class. Leave y out"),
+        ({"y": [0, 1], "function": "feature-based"}, "ignores the class. Leave y out"),
         ({"function": "two-phase"}, "Pass y"),
         ({"function": "two-phase", "y": [0, 1], "optimizer": "naive"}, "Leave the optimizer out"),
         ({"function": "mutual-information", "y": [1, 1]}, "only one class"),

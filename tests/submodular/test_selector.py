@@ -1,6 +1,5 @@
 import numpy as np
 import pandas as pd
-import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -17,7 +16,6 @@ def test_keeps_the_picked_and_initial_columns_in_their_own_order():
     assert (selector.indices_.tolist(), selector.gains_.tolist()) == ([1, 2], [4, 3])
 
 
-@pytest.mark.filterwarnings("ignore:the default function")
 def test_a_grid_search_finds_the_function_that_uses_the_class():
     X = np.random.default_rng(0).random((90, 4)) * [9, 9, 1, 9]
     pipeline = make_pipeline(SubmodularSelector(1), LogisticRegression())

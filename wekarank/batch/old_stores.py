@@ -22,6 +22,7 @@ from wekarank.batch.job import Job
 from wekarank.batch.plan import NO_REDUCTION, BatchPlan
 from wekarank.bridge.dependencies import brings_code
 from wekarank.cascade.methods import BENCHMARK, CASCADE
+from wekarank.cascade.reductions import as_key
 from wekarank.cascade.splits import SPLITS, choose_folds
 from wekarank.data.dataset import Dataset
 from wekarank.evaluation.settings import EvaluationSettings
@@ -118,7 +119,8 @@ def _first_keys(job: Job, method: str) -> list[str]:
     settings = job.settings
     if settings.split != choose_folds(protocol=settings.protocol).split:
         return []
-    learning = [settings.learner, job.outside, job.weka_version, settings.reduce or NO_REDUCTION]
+    reduction = as_key(settings.reduce) or NO_REDUCTION
+    learning = [settings.learner, job.outside, job.weka_version, reduction]
     how = [settings.k, settings.folds, settings.seed, settings.protocol, settings.mode]
     texts = (
         json.dumps([1, job.data.fingerprint, *learning, *how, with_cascade])

@@ -93,7 +93,7 @@ class Bireduct(Displayed, Pickled):
         if self.last_improvement is None:
             return None
         settled = 3 * self.last_improvement <= 2 * self.settings["iterations"]
-        return bool(settled or self.settings.get("local_search"))
+        return bool(settled or self.settings["local_search"])
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from wekarank.bireduct import defaults
 from wekarank.bireduct._find import find_bireduct
 from wekarank.data.reducer_bases import ColumnReducer, rows_of
 from wekarank.support.run import unreported
@@ -11,8 +12,6 @@ from wekarank.support.run import unreported
 
 class BireductSelector(ColumnReducer):
     """Keep a bireduct's columns and, through `fit_resample`, its rows.
-
-    The defaults are the recommended settings, where those of `find_bireduct` are the paper's.
 
     Parameters
     ----------
@@ -42,14 +41,14 @@ class BireductSelector(ColumnReducer):
     def __init__(
         self,
         *,
-        method: str = "psobr",
-        similarity: str = "sim3",
+        method: str = defaults.METHOD,
+        similarity: str = defaults.SIMILARITY,
         epsilon: float | None = None,
-        ranking: str = "compact",
+        ranking: str = defaults.RANKING,
         particles: int | None = None,
         iterations: int | None = None,
         max_speed: int | None = None,
-        local_search: bool = True,
+        local_search: bool = defaults.LOCAL_SEARCH,
         runs: int | None = None,
         random_state: Any = 1,
     ) -> None:

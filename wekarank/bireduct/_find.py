@@ -7,15 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from wekarank.bireduct import defaults
 from wekarank.bireduct._bireduct import BestSoFar, Bireduct, SeedResult
 from wekarank.bireduct._distances import SIMILARITIES, LabelledRows
 from wekarank.bireduct._methods import climb, harmony_search, random_subsets, sfrifs, swarm_search
 from wekarank.bireduct._subsets import RANKINGS, Coverage, Goal, JudgedSubset, StepCount, finish
+from wekarank.data.column_roles import refuse_identifiers
 from wekarank.data.dataset import NO_CLASS, Dataset
 from wekarank.data.io.reading import as_dataset
 from wekarank.support.arrays import Bools, Ints
 from wekarank.support.checks import one_of, whole_number
-from wekarank.support.errors import InputError, argument, counted, either, some_of, warn
+from wekarank.support.errors import InputError, argument, counted, warn
 from wekarank.support.run import Progress, running, stage
 
 METHODS = ("psobr", "hsfsbr", "sfrifs")
@@ -30,14 +32,14 @@ MAX_RUNS = 1_000
 def find_bireduct(
     data: Any,
     *,
-    method: str = "psobr",
-    similarity: str = "sim3",
+    method: str = defaults.METHOD,
+    similarity: str = defaults.SIMILARITY,
     epsilon: float | None = None,
     ranking: str | None = None,
     particles: int | None = None,
     iterations: int | None = None,
     max_speed: int | None = None,
-    local_search: bool = False,
+    local_search: bool | None = None,
     runs: int | None = None,
     seed: int = 1,
     progress: Progress | None = None,
@@ -46,7 +48,8 @@ def find_bireduct(
 
     No kept attribute can go, and no other row can join, without two rows of different classes
     becoming too close. Rows without a class are left out, and weights play no part. Ties go to
-    the first row or attribute.
+    the first row or attribute. For the paper's search, give ``ranking="fitness"`` and
+    ``local_search=False``.
 
     Parameters
     ----------
@@ -55,22 +58,22 @@ def find_bireduct(
         date or nominal attributes. Values may be missing.
     method
         ``psobr`` (particle swarm), ``hsfsbr`` (harmony search) or ``sfrifs`` (greedy). The last
-        uses none of the settings from ``epsilon`` to ``seed``.
+        takes none of the settings from ``epsilon`` to ``runs``.
     similarity
         How a numeric gap counts: ``sim1`` against the range, ``sim2`` on a Gaussian curve, or
         ``sim3`` against the standard deviation.
     epsilon
         The largest share of rows to drop, from 0 to below 1; 0.2 by default.
     ranking
-        ``fitness``, the default, prefers subsets that keep closest to 1 − ε of the rows.
-        ``compact`` prefers the smallest that keeps at least that many.
+        ``compact``, the default, prefers the smallest subset that keeps at least 1 − ε of the
+        rows. ``fitness`` prefers the one that keeps closest to that many.
     particles, iterations
         The size and length of the search; 20 each by default.
     max_speed
         The most attributes that a particle changes in one move; a third of them by default.
     local_search
         After the search, drop, add or swap single attributes for as long as the ranking rises.
-        Recommended, with ``ranking="compact"``.
+        On by default.
     runs
         Search this many times, with the seeds from ``seed`` up, and keep the best result.
     seed
@@ -86,8 +89,8 @@ def find_bireduct(
     Raises
     ------
     InputError
-        If the data has strings, fewer than two classes or over 100,000 rows, or a setting is out
-        of range or would do nothing.
+        If the data has strings, fewer than two classes or over 100,000 rows, an identifier would
+        be kept, or a setting is out of range or would do nothing.
 
     Examples
     --------
@@ -99,15 +102,17 @@ def find_bireduct(
     settings = _checked_settings(finder.n_features, method, similarity, *search)
     with running(progress=progress):
         result = finder.find(settings)
-    _warn_of_losses(result)
-    _warn_of_identifiers(result)
+    refuse_identifiers(result.original, result.attributes.tolist())
+    if not len(result.attributes):
+        advice = " A smaller epsilon keeps more." if settings.get("epsilon") else ""
+        warn(f"no attribute was kept, so classifiers will predict the largest class.{advice}")
     return result
 
 
 def find_bireducts(
     data: Any, settings: Iterable[Mapping[str, Any]], *, progress: Progress | None = None
 ) -> Iterator[Bireduct]:
-    """`find_bireduct` under many settings, which share their work and give no warnings of losses.
+    """`find_bireduct` under many settings, which share their work. No result is refused.
 
     Parameters
     ----------
@@ -140,14 +145,14 @@ def find_bireducts(
 
 def _checked_settings(
     n_features: int,
-    method: str = "psobr",
-    similarity: str = "sim3",
+    method: str = defaults.METHOD,
+    similarity: str = defaults.SIMILARITY,
     epsilon: float | None = None,
     ranking: str | None = None,
     particles: int | None = None,
     iterations: int | None = None,
     max_speed: int | None = None,
-    local_search: bool = False,
+    local_search: bool | None = None,
     runs: int | None = None,
     seed: int = 1,
 ) -> dict[str, Any]:
@@ -156,26 +161,26 @@ def _checked_settings(
         "method": one_of(argument("method"), method, METHODS),
         "similarity": one_of(argument("similarity"), similarity, SIMILARITIES),
     }
-    share = _checked_epsilon(0.2 if epsilon is None else epsilon)
     seed = whole_number(argument("seed"), seed, 0)
     if method == "sfrifs":
-        _refuse(method, ranking=ranking, particles=particles, iterations=iterations)
+        _refuse(
+            method, epsilon=epsilon, ranking=ranking, particles=particles, iterations=iterations
+        )
         _refuse(method, max_speed=max_speed, local_search=local_search, runs=runs)
-        if epsilon is not None:
-            warn("sfrifs ignores epsilon. To choose how many rows may go, use psobr or hsfsbr.")
         return settings
     if method == "psobr":
         max_speed = _count("max_speed", max_speed, max(1, n_features // 3), n_features)
     else:
         _refuse(method, max_speed=max_speed)
+    ranking = defaults.RANKING if ranking is None else ranking
     settings |= {
-        "epsilon": share,
-        "ranking": one_of(argument("ranking"), "fitness" if ranking is None else ranking, RANKINGS),
-        "particles": _count("particles", particles, 20, MAX_PARTICLES),
-        "iterations": _count("iterations", iterations, 20, MAX_ITERATIONS),
+        "epsilon": _checked_epsilon(defaults.EPSILON if epsilon is None else epsilon),
+        "ranking": one_of(argument("ranking"), ranking, RANKINGS),
+        "particles": _count("particles", particles, defaults.PARTICLES, MAX_PARTICLES),
+        "iterations": _count("iterations", iterations, defaults.ITERATIONS, MAX_ITERATIONS),
         "max_speed": max_speed if method == "psobr" else None,
         "seed": seed,
-        "local_search": True if local_search else None,
+        "local_search": defaults.LOCAL_SEARCH if local_search is None else bool(local_search),
         "runs": _count("runs", runs, None, MAX_RUNS),
     }
     return {name: value for name, value in settings.items() if value is not None}
@@ -237,7 +242,7 @@ class _BireductFinder:
         seeds = range(settings["seed"], settings["seed"] + settings.get("runs", 1))
         # The subsets that a run judges. A feature adds about one, or ten in a local search.
         expected = settings["particles"] * (settings["iterations"] + 1)
-        expected += self.n_features * (10 if "local_search" in settings else 1)
+        expected += self.n_features * (10 if settings["local_search"] else 1)
         results, runs = [], []
         for seed in seeds:
             coverage.steps.later = expected * (seeds[-1] - seed)
@@ -276,29 +281,6 @@ def _search(
         bests = list(swarm_search(judge, subsets, iterations, settings["max_speed"], random))
     else:
         bests = list(harmony_search(judge, subsets, iterations, random))
-    if "local_search" in settings:
+    if settings["local_search"]:
         bests += climb(judge, bests[-1])
     return bests
-
-
-def _warn_of_losses(result: Bireduct) -> None:
-    data = result.original
-    advice = " A smaller epsilon keeps more." if result.settings.get("epsilon") else ""
-    if not len(result.attributes):
-        warn(f"no attribute was kept, so classifiers will predict the largest class.{advice}")
-    lost = np.setdiff1d(np.flatnonzero(data.class_counts), data.y[result.rows])
-    if len(lost):
-        labels = some_of([data.classes[index] for index in lost])
-        warn(f"no row was kept of {counted(len(lost), 'class', 'classes')}: {labels}.{advice}")
-
-
-def _warn_of_identifiers(result: Bireduct) -> None:
-    """A label for each row tells all rows apart, and says nothing about new ones."""
-    data = result.original
-    for index, name in zip(result.attributes.tolist(), result.names, strict=True):
-        distinct = len(np.unique(data.column(index)))
-        if data.attributes[index].has_labels and distinct > max(10, 0.9 * data.n_rows):
-            warn(
-                f"the kept attribute {name!r} has another label in nearly every row. If it is an "
-                f"identifier, {either('drop that column', 'leave it out with --ignore')}."
-            )

@@ -10,7 +10,7 @@ from wekarank.bireduct import Bireduct
 from wekarank.render.document import Block, Facts, Heading, Paragraph, Plot, Report, Table, one_line
 from wekarank.render.plots import GUIDE_COLOUR, PALETTE
 from wekarank.support.arrays import Ints
-from wekarank.support.errors import argument, counted
+from wekarank.support.errors import counted, either, some_of
 from wekarank.support.run import spelled
 
 if TYPE_CHECKING:
@@ -99,6 +99,8 @@ def _facts(result: Bireduct) -> Facts:
         ("Attributes", _share(len(result.attributes), len(data.feature_indices))),
         ("Rows", _share(len(result.rows), labelled)),
     ]
+    if len(lost := np.setdiff1d(np.flatnonzero(data.class_counts), data.y[result.rows])):
+        pairs.append(("Classes lost", some_of([data.classes[index] for index in lost])))
     if labelled < data.n_rows:
         pairs.append(("Left out", f"{counted(data.n_rows - labelled, 'row')} with no class"))
     return Facts([("Relation", data.relation), ("Class", data.class_attribute.name), *pairs])
@@ -111,7 +113,7 @@ def _search_text(result: Bireduct) -> str:
         counted(settings["particles"], "particle" if in_swarm else "subset"),
         counted(settings["iterations"], "iteration"),
         *([f"maximum speed {settings['max_speed']}"] if in_swarm else []),
-        *(["local search"] if settings.get("local_search") else []),
+        *(["local search"] if settings["local_search"] else []),
         f"seed {settings['seed']}",
     ]
     return ", ".join(parts)
@@ -119,12 +121,12 @@ def _search_text(result: Bireduct) -> str:
 
 def _convergence_text(result: Bireduct) -> str:
     iterations = result.settings["iterations"]
-    if result.settings.get("local_search"):
+    if result.settings["local_search"]:
         moves = counted(len(result.history) - iterations - 1, "local move")
         return f"yes, no drop, addition or swap helps after {moves}"
     if result.converged:
         return f"yes, nothing better after iteration {result.last_improvement} of {iterations}"
-    advice = spelled(argument("local_search", True))
+    advice = spelled(either("local_search=True", "it without --no-local-search"))
     return f"no, still improving at iteration {result.last_improvement}; try {advice}"
 
 

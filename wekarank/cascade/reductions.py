@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Ints
 from wekarank.support.checks import one_of
-from wekarank.support.errors import InputError, argument, did_you_mean, either, marked_cause, warn
+from wekarank.support.errors import InputError, argument, did_you_mean, either, marked_cause
 from wekarank.support.run import unreported
 
 _EXAMPLES = 'as in "bireduct epsilon=0.2" or "select rows=25%"'
@@ -35,20 +36,27 @@ def _bireduct(training: Dataset, arguments: dict[str, Any]) -> Any:
     return find_bireduct(training, **arguments)
 
 
+def _bireduct_defaults(given: Mapping[str, Any]) -> dict[str, Any]:
+    from wekarank.bireduct import defaults
+
+    searches = given.get("method") != "sfrifs"
+    return {"ranking": defaults.RANKING, "local-search": defaults.LOCAL_SEARCH} if searches else {}
+
+
+def _select_defaults(given: Mapping[str, Any]) -> dict[str, Any]:
+    from wekarank.submodular.defaults import default_function, goes_by_class
+
+    axis = "row" if "rows" in given else "column"
+    by_class = goes_by_class(True, given.get("per-class"), axis, given.get("budget"))
+    function = {"function": default_function(axis, by_class, given)}
+    return function | {"per-class": by_class} if axis == "row" else function
+
+
 def _select(training: Dataset, arguments: dict[str, Any]) -> Any:
-    from wekarank.submodular import CHOICES, reduce_dataset
+    from wekarank.submodular import reduce_dataset
 
     if "columns" in arguments:
         _refuse_strings(training)
-        if not arguments.keys() & {"function", *_FUNCTION_SETTINGS}:
-            # The companion's own warning would name a setting that goes outside the quotes.
-            default = CHOICES["default"]["column"]
-            arguments = arguments | {"function": default}
-            warn(
-                "the default function ignores the class, and its columns often classify worse "
-                f'than random ones. Write {_name()} as "select columns={arguments["columns"]} '
-                f'function=jmi", or with function={default} to keep the default.'
-            )
     return reduce_dataset(training, **_select_arguments(arguments))
 
 
@@ -56,9 +64,8 @@ def _select_arguments(given: dict[str, Any]) -> dict[str, Any]:
     if ("rows" in given) == ("columns" in given):
         raise InputError(f"{_name()} select needs either rows or columns, {_EXAMPLES}.")
     rest = dict(given)
-    texts = [rest.pop("function")] if "function" in rest else []
     settings = {name: rest.pop(name, None) for name in _FUNCTION_SETTINGS}
-    function = named_function(texts, "row" if "rows" in rest else "column", settings)
+    function = named_function([rest.pop("function")], settings)
     costs = named_costs(rest.pop("cost", ()))
     return rest | {"function": function, "costs": costs}
 
@@ -67,11 +74,13 @@ def _select_arguments(given: dict[str, Any]) -> dict[str, Any]:
 class _Companion:
     """How each setting is read, and the call, whose result has ``rows`` and ``attributes``.
 
+    ``defaults`` are those that a reduction's text spells out, since they have been others.
     ``check`` refuses what it can without the data.
     """
 
     settings: Mapping[str, Callable[[str], Any]]
     reduce: Callable[[Dataset, dict[str, Any]], Any]
+    defaults: Callable[[Mapping[str, Any]], dict[str, Any]]
     check: Callable[[dict[str, Any]], object] = lambda _: None
 
 
@@ -97,6 +106,7 @@ _COMPANIONS = {
             "max-speed": int,
         },
         _bireduct,
+        _bireduct_defaults,
     ),
     "select": _Companion(
         {
@@ -110,6 +120,7 @@ _COMPANIONS = {
             **_FUNCTION_SETTINGS,
         },
         _select,
+        _select_defaults,
         _select_arguments,
     ),
 }
@@ -124,7 +135,7 @@ class Reducer:
 
     @property
     def text(self) -> str:
-        """The same however the settings were spelt or ordered. Stored batches are keyed by it."""
+        """The same however the settings were spelt or ordered."""
         pairs = (
             f"{name}={spelt}"
             for name, value in sorted(self.settings.items())
@@ -154,29 +165,67 @@ class Reducer:
 
 def parse_reduction(text: str) -> Reducer:
     """Read ``select rows=10%``, or the command's own spelling, ``select --rows 10%``."""
+    kind, given = _given(text)
+    reduction = Reducer(kind, _COMPANIONS[kind].defaults(given) | given)
+    _COMPANIONS[kind].check(reduction.arguments)
+    return reduction
+
+
+def _first_defaults(kind: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """What a text that was stored up to 0.2.0 means by a setting that it leaves out."""
+    if kind == "bireduct":
+        searches = given.get("method") != "sfrifs"
+        return {"ranking": "fitness", "local-search": False} if searches else {}
+    if "rows" in given:
+        return {"function": "facility-location", "per-class": False}
+    return {"function": "feature-based"}
+
+
+def from_stored(text: Any) -> Any:
+    """A stored reduction, spelt so that it keeps its meaning. Anything else stays as it is."""
+    with suppress(InputError):
+        kind, given = _given(text)
+        # These were passed over, and are now refused.
+        if given.get("method") == "sfrifs":
+            given.pop("epsilon", None)
+        if "columns" in given:
+            given.pop("per-class", None)
+        return Reducer(kind, _first_defaults(kind, given) | given).text
+    return text
+
+
+def as_key(text: str | None) -> str | None:
+    """The shortest text that `from_stored` reads as this one, by which batches know results."""
+    if text is None:
+        return None
+    kind, given = _given(text)
+    implied = _first_defaults(kind, given).items()
+    return Reducer(kind, dict(pair for pair in given.items() if pair not in implied)).text
+
+
+def _given(text: str) -> tuple[str, dict[str, Any]]:
     if not isinstance(text, str) or not (found := _words(text)):
         raise InputError(f"{_name()} needs a method and its settings, {_EXAMPLES}.")
     kind, *words = found
-    companion = _COMPANIONS[one_of(f"the method of {_name()}", kind, _COMPANIONS)]
-    known = companion.settings
+    known = _COMPANIONS[one_of(f"the method of {_name()}", kind, _COMPANIONS)].settings
     settings: dict[str, Any] = {}
     for word in words:
         name, has_value, spelt = word.removeprefix("--").partition("=")
         name = name.replace("_", "-")
+        if not has_value and known.get(name.removeprefix("no-")) is _yes_or_no:
+            name, spelt = name.removeprefix("no-"), str(name in known)
         if name not in known:
             raise InputError(
                 f"{_name()} {kind} has no setting {name!r}.{did_you_mean(name, known)} "
                 f"Its settings are {', '.join(known)}."
             )
         try:
-            value = known[name](spelt if has_value else "true")
+            value = known[name](spelt)
         except ValueError:
             raise InputError(f"{_name()} cannot read {word!r}. Write it {_EXAMPLES}.") from None
         repeats = isinstance(value, tuple)
         settings[name] = tuple(sorted(settings.get(name, ()) + value)) if repeats else value
-    reduction = Reducer(kind, settings)
-    companion.check(reduction.arguments)
-    return reduction
+    return kind, settings
 
 
 def _words(text: str) -> list[str]:
@@ -200,8 +249,8 @@ def _name() -> str:
     return argument("reduce")
 
 
-def named_function(texts: Sequence[str], axis: str, settings: Mapping[str, Any]) -> Any:
-    """The function of texts such as ``jmi`` or ``graph-cut=2``; None if nothing was asked for.
+def named_function(texts: Sequence[str], settings: Mapping[str, Any]) -> Any:
+    """The function of texts such as ``jmi`` or ``graph-cut=2``.
 
     Each setting goes to every named function that takes it.
     """
@@ -209,10 +258,8 @@ def named_function(texts: Sequence[str], axis: str, settings: Mapping[str, Any])
 
     functions, flag = CHOICES["function"], argument("function")
     given = {name: value for name, value in settings.items() if value is not None}
-    if not texts and not given:
-        return None
     weights: dict[str, float] = {}
-    for text in texts or [CHOICES["default"][axis]]:
+    for text in texts:
         name, has_weight, weight = text.partition("=")
         if one_of(flag, name, functions) in weights:
             raise InputError(f"{flag} names {name} twice. Name it once, with a weight.")

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from wekarank.bireduct import defaults
 from wekarank.cli.options.common import json_option, output_option, plot_option, seed_option
 from wekarank.cli.options.data import Reader, main_file, reading_options
 from wekarank.cli.outputs import check_outputs, show, tell_written
@@ -18,14 +19,14 @@ SIMILARITY = click.Choice(["sim1", "sim2", "sim3"], case_sensitive=False)
 @click.option(
     "--method",
     type=click.Choice(["psobr", "hsfsbr", "sfrifs"], case_sensitive=False),
-    default="psobr",
+    default=defaults.METHOD,
     show_default=True,
     help="Particle swarm, harmony search, or a greedy method that keeps nearly all rows.",
 )
 @click.option(
     "--similarity",
     type=SIMILARITY,
-    default="sim3",
+    default=defaults.SIMILARITY,
     show_default=True,
     help="Measure numeric gaps by the range, a Gaussian curve, or the standard deviation.",
 )
@@ -33,18 +34,19 @@ SIMILARITY = click.Choice(["sim1", "sim2", "sim3"], case_sensitive=False)
     "--epsilon",
     type=float,
     metavar="SHARE",
-    help="The largest share of rows to drop, from 0 to below 1.  [default: 0.2]",
+    help=f"The largest share of rows to drop, from 0 to below 1.  [default: {defaults.EPSILON}]",
 )
 @click.option(
     "--ranking",
     type=click.Choice(["fitness", "compact"], case_sensitive=False),
     help="Seek attributes that keep closest to 1 - epsilon of the rows, as the paper does, or "
-    "the fewest that keep at least so many.  [default: fitness]",
+    f"the fewest that keep at least so many.  [default: {defaults.RANKING}]",
 )
 @click.option(
-    "--local-search",
-    is_flag=True,
-    help="Then drop, add or swap attributes while that helps. Recommended, with --ranking compact.",
+    "--local-search/--no-local-search",
+    default=None,
+    help="Then drop, add or swap attributes while that helps, which the paper does not.  "
+    f"[default: {'on' if defaults.LOCAL_SEARCH else 'off'}]",
 )
 @click.option(
     "--runs",
@@ -52,8 +54,18 @@ SIMILARITY = click.Choice(["sim1", "sim2", "sim3"], case_sensitive=False)
     metavar="N",
     help="Search with N seeds, keep the best, and say how often each attribute was chosen.",
 )
-@click.option("--particles", type=int, metavar="N", help="Subsets in the search.  [default: 20]")
-@click.option("--iterations", type=int, metavar="N", help="Rounds of the search.  [default: 20]")
+@click.option(
+    "--particles",
+    type=int,
+    metavar="N",
+    help=f"Subsets in the search.  [default: {defaults.PARTICLES}]",
+)
+@click.option(
+    "--iterations",
+    type=int,
+    metavar="N",
+    help=f"Rounds of the search.  [default: {defaults.ITERATIONS}]",
+)
 @click.option(
     "--max-speed",
     type=int,
@@ -71,8 +83,9 @@ def command(
     """Keep few attributes, and the rows whose classes they tell apart. Needs no Java.
 
     \b
-    wekarank bireduct wine --ranking compact --local-search -o reduced.arff
+    wekarank bireduct wine -o reduced.arff
     wekarank bireduct glass --epsilon 0.1 --runs 5 --plot search.png
+    wekarank bireduct wine --ranking fitness --no-local-search
     """
     from wekarank.bireduct import find_bireduct
     from wekarank.bireduct.report import bireduct_json, bireduct_report

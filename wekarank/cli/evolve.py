@@ -19,7 +19,7 @@ from wekarank.cli.options.data import Reader, main_file, reading_options
 from wekarank.cli.outputs import check_outputs, show
 from wekarank.cli.progress_bar import progress_bar
 from wekarank.data.bundled import locate
-from wekarank.irt import Settings
+from wekarank.irt import Settings, defaults
 from wekarank.support.errors import counted
 
 
@@ -36,9 +36,9 @@ def _count_option(name: str, default: int, help: str) -> Decorator:
     return click.option(name, type=int, default=default, show_default=True, metavar="N", help=help)
 
 
-def _choice_option(name: str, choices: list[str], help: str) -> Decorator:
+def _choice_option(name: str, choices: list[str], default: str, help: str) -> Decorator:
     kind = click.Choice(choices, case_sensitive=False)
-    return click.option(name, type=kind, default=choices[0], show_default=True, help=help)
+    return click.option(name, type=kind, default=default, show_default=True, help=help)
 
 
 @click.command("evolve")
@@ -49,9 +49,10 @@ def _choice_option(name: str, choices: list[str], help: str) -> Decorator:
     "--split-percentage",
     type=float,
     metavar="P",
-    help="Train on P% of each class and test on the rest.  [default: 70]",
+    help="Train on P% of each class and test on the rest.  "
+    f"[default: {defaults.SPLIT_PERCENTAGE:g}]",
 )
-@_count_option("--runs", 5, "Networks to evolve, each with its own seed and split.")
+@_count_option("--runs", defaults.RUNS, "Networks to evolve, each with its own seed and split.")
 @seed_option
 @_count_option("--population", Settings.population, "Networks in each generation.")
 @click.option(
@@ -60,13 +61,13 @@ def _choice_option(name: str, choices: list[str], help: str) -> Decorator:
     metavar="WIDTHS",
     help="Hidden layers, such as 4,8 or none.  [default: m,2m for m inputs]",
 )
-@_choice_option("--fitness", ["rasch", "accuracy"], "What selection goes by.")
-@_choice_option("--mutation", ["adaptive", "decay", "fixed"], "How mutation changes.")
+@_choice_option("--fitness", ["rasch", "accuracy"], Settings.fitness, "What selection goes by.")
+@_choice_option(
+    "--mutation", ["adaptive", "decay", "fixed"], Settings.mutation, "How mutation changes."
+)
 @_count_option("--max-generations", Settings.max_generations, "Stop after this many generations.")
 @_count_option("--patience", Settings.patience, "Stop after this many generations with no gain.")
-@_count_option(
-    "--refine", Settings.refine, "Then take N gradient steps, such as 200. Not the paper's."
-)
+@_count_option("--refine", Settings.refine, "Then take up to N gradient steps. The paper takes 0.")
 @click.option("-d", "--save", type=PATH, metavar="MODEL", help="Save the best network.")
 @click.option("-l", "--load", type=PATH, metavar="MODEL", help="Predict with a saved network.")
 @json_option
@@ -87,7 +88,7 @@ def command(
 
     \b
     wekarank evolve iris --plot generations.png -d iris.network
-    wekarank evolve glass --refine 200
+    wekarank evolve glass --refine 0
     wekarank evolve -l iris.network -T new.csv
     """
     test_path = None if test is None else locate(test)

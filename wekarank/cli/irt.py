@@ -20,6 +20,7 @@ from wekarank.cli.options.java import java_options
 from wekarank.cli.options.learner import LearnerCommand, filters_option, learners_option
 from wekarank.cli.outputs import check_outputs, show
 from wekarank.cli.progress_bar import progress_bar
+from wekarank.irt import defaults
 
 if TYPE_CHECKING:
     from wekarank.irt import Responses
@@ -35,7 +36,7 @@ _PANEL_OPTIONS = ("folds", "no_references", "save_matrix", "heap", "weka_jar", "
 @click.option(
     "--model",
     type=click.Choice(["rasch", "2pl", "3pl"], case_sensitive=False),
-    default="2pl",
+    default=defaults.MODEL,
     show_default=True,
     help="rasch fits difficulty, 2pl adds discrimination, and 3pl adds guessing.",
 )

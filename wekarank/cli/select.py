@@ -13,7 +13,7 @@ from wekarank.cli.progress_bar import progress_bar
 from wekarank.data.bundled import locate
 from wekarank.data.columns import ColumnFinder
 from wekarank.data.dataset import Dataset
-from wekarank.submodular import CHOICES, reduce_dataset
+from wekarank.submodular import CHOICES, defaults, reduce_dataset
 from wekarank.submodular.report import selection_json, selection_report_with_plot
 from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError
@@ -27,7 +27,12 @@ FUNCTIONS, OPTIMIZERS = CHOICES["function"], CHOICES["optimizer"]
 @click.option(
     "--columns", metavar="N|N%", help="Keep this many attributes or words, and the class."
 )
-@click.option("--per-class", is_flag=True, help="Give each class its share, and at least one row.")
+@click.option(
+    "--per-class/--no-per-class",
+    default=None,
+    help="Give each class its share, and at least one row.  "
+    "[default: on where there are classes, and no budget]",
+)
 @click.option(
     "--initial",
     multiple=True,
@@ -51,9 +56,9 @@ FUNCTIONS, OPTIMIZERS = CHOICES["function"], CHOICES["optimizer"]
     type=str.lower,
     multiple=True,
     metavar="NAME[=WEIGHT]",
-    help=f"What to maximise: {', '.join(FUNCTIONS)}. Repeat it for a mixture. For a "
-    "classifier, use jmi for columns, and herding with --per-class for rows.  "
-    "[default: facility-location for rows, feature-based for columns]",
+    help=f"What to maximise: {', '.join(FUNCTIONS)}. Repeat it for a mixture.  "
+    "[default: {row} for rows and {column} for columns; ".format_map(defaults.WITH_CLASS)
+    + "{row} and {column} where no class is used]".format_map(defaults.WITHOUT_CLASS),
 )
 @click.option(
     "--optimizer",
@@ -107,7 +112,7 @@ def command(
     path: Path,
     rows: str | None,
     columns: str | None,
-    per_class: bool,
+    per_class: bool | None,
     initial: tuple[str, ...],
     budget: float | None,
     costs: tuple[str, ...],
@@ -126,9 +131,10 @@ def command(
     """Choose representative rows or columns by submodular selection. Needs no Java.
 
     \b
-    wekarank select segment-challenge --rows 10% --function herding --per-class
-    wekarank select soybean --columns 8 --function jmi -o small.arff
-    wekarank select wine --columns 100% --function jmi --budget 5 --cost proline=3
+    wekarank select segment-challenge --rows 10%
+    wekarank select soybean --columns 8 -o small.arff
+    wekarank select wine --columns 100% --budget 5 --cost proline=3
+    wekarank select wine --columns 4 --function feature-based
     """
     from wekarank.data.io.writing import write
 
@@ -142,10 +148,14 @@ def command(
         raise click.UsageError("-T does nothing with --rows: a test file keeps all of its rows.")
     if (test is None) != (test_output is None):
         raise click.UsageError("-T and --test-output go together. Give both.")
-    function = named_function(functions, "column" if rows is None else "row", settings)
     test_path = None if test is None else locate(test)
     check_outputs([path, test_path], tables=[output, test_output], plot=plot)
     data = reader.read(path)
+    axis = "column" if rows is None else "row"
+    by_class = defaults.goes_by_class(defaults.can_use_class(data), per_class, axis, budget)
+    given = [name for name, value in settings.items() if value is not None]
+    texts = functions or [defaults.default_function(axis, by_class, given)]
+    function = named_function(texts, settings)
     test_data = (
         None if test_path is None else reader.read_matching(test_path, data, new_classes=True)
     )

@@ -11,7 +11,16 @@ from wekarank.data.attribute import Attribute
 from wekarank.data.columns import class_option, ignore_option, type_option
 from wekarank.data.numerals import plain_number
 from wekarank.data.typing.labels import as_printed, lookalikes
-from wekarank.support.errors import InputError, argument, note, place_of, shown, some_of, warn
+from wekarank.support.errors import (
+    InputError,
+    argument,
+    either,
+    note,
+    place_of,
+    shown,
+    some_of,
+    warn,
+)
 
 if TYPE_CHECKING:
     from wekarank.data.dataset import Dataset
@@ -131,6 +140,20 @@ class Roles:
         variance = (squares * (squares + n * (n + 1)) - 2 * n * cubes - n**3) / (n**2 * (n - 1))
         fewer = by_chance - np.count_nonzero(np.diff(classes))
         return bool(fewer > by_chance / 2 and fewer**2 > 4**2 * variance)
+
+
+def refuse_identifiers(data: "Dataset", kept: Iterable[int]) -> None:
+    """A reduction that goes by the class takes a label for each row for a perfect feature."""
+    for at in kept:
+        is_nominal = data.attributes[at].has_labels
+        if is_nominal and len(np.unique(data.column(at))) > max(10, 0.9 * data.n_rows):
+            name = data.names[at]
+            way_out = either("Drop that column", f"Leave it out with {ignore_option(name)}")
+            raise InputError(
+                f"{shown(name)} would be kept for having another label in nearly every row, which "
+                f"says nothing of new rows. {way_out}.",
+                data.source,
+            )
 
 
 def meka_targets(relation: str, names: Sequence[str]) -> Sequence[str]:

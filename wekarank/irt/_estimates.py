@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from wekarank.irt import defaults
 from wekarank.irt._diagnostics import Diagnosis, failing_share_of_the_ablest, runs_against_the_rest
 from wekarank.irt._expectation_maximisation import AnswerMatrix, fit_by_em
 from wekarank.irt._logistic import (
@@ -315,7 +316,10 @@ def _root(variances: Floats) -> Floats:
 
 
 def estimate(
-    responses: Responses | ArrayLike, model: str = "2pl", *, progress: Progress | None = None
+    responses: Responses | ArrayLike,
+    model: str = defaults.MODEL,
+    *,
+    progress: Progress | None = None,
 ) -> Estimates:
     """Fit ``rasch``, ``2pl`` or ``3pl`` to a respondents × items matrix of 0 and 1.
 

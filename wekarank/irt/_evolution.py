@@ -12,6 +12,7 @@ from wekarank.data.coding import Coder
 from wekarank.data.dataset import NO_CLASS, Dataset
 from wekarank.data.io.reading import as_dataset, as_matching
 from wekarank.data.splitting import stratified_split
+from wekarank.irt import defaults
 from wekarank.irt._genetic import Generation, Settings, evolve_weights
 from wekarank.irt._layers import Layers, refine
 from wekarank.irt._network import Network, Training, check_magnitudes, dense_inputs
@@ -22,7 +23,6 @@ from wekarank.support.errors import InputError, argument, counted, either, note,
 from wekarank.support.files import PathLike
 from wekarank.support.run import Progress, running, stage
 
-PAPER_SPLIT = 70.0
 MAX_RUNS = 10_000
 #: Population × parameters. Breeding holds about five such arrays, 2 GB at this limit.
 MAX_GENES = 50_000_000
@@ -92,7 +92,7 @@ def evolve(
     data
         A `Dataset`, a frame, a path or a bundled set's name.
     settings
-        By default, the paper's.
+        ``Settings(refine=0)`` gives the paper's.
     seed
         Of all random draws.
     progress
@@ -268,7 +268,7 @@ def run_trials(
     *,
     test: Dataset | PathLike | None = None,
     split_percentage: float | None = None,
-    runs: int = 5,
+    runs: int = defaults.RUNS,
     seed: int = 1,
     progress: Progress | None = None,
 ) -> Trials:
@@ -302,7 +302,7 @@ def run_trials(
     split = split_percentage
     pairs: Iterator[tuple[Dataset, Dataset]]
     if test is None:
-        split = PAPER_SPLIT if split is None else split
+        split = defaults.SPLIT_PERCENTAGE if split is None else split
         pairs = (split_rows(data, split, each) for each in seeds)
     elif split is None:
         pairs = itertools.repeat((data, _test_rows(test, data)), len(seeds))
@@ -322,7 +322,11 @@ def split_rows(data: Dataset, split: float, seed: int) -> tuple[Dataset, Dataset
     if not isinstance(split, Real) or not 0 < float(split) < 100:
         raise InputError(f"the split percentage must be above 0 and below 100, not {split!r}.")
     if split < 1:
-        warn(f"the split trains on {split:g}% of the rows. For {split:.0%}, give {100 * split:g}.")
+        raise InputError(
+            f"{argument('split_percentage')} is a percentage, so for {split:.0%} give "
+            f"{100 * split:g}. To train on under 1% of the rows, give the others as "
+            f"{argument('test')}."
+        )
     training, test = stratified_split(data.y, 1 - float(split) / 100, seed)
     if not len(test):
         raise InputError(

@@ -53,8 +53,8 @@ class Settings(Pickled):
     patience
         Stop after this many generations without a more accurate network.
     refine
-        Then improve the champion by up to this many steps of gradient descent, such as 200. The
-        paper takes none, and its network is weak with many classes.
+        Then improve the champion by up to this many steps of gradient descent. 0 gives the
+        paper's network, which is weak with many classes.
 
     Raises
     ------
@@ -70,7 +70,7 @@ class Settings(Pickled):
     mutation: str = "adaptive"
     max_generations: int = 1000
     patience: int = 100
-    refine: int = 0
+    refine: int = 200
 
     def __post_init__(self) -> None:
         checked = {

@@ -85,7 +85,7 @@ class Layers:
 
 
 def refine(weights: Floats, rows: Floats, targets: Ints, layers: Layers, steps: int) -> Floats:
-    """Up to ``steps`` of L-BFGS from ``weights``."""
+    """Up to ``steps`` of L-BFGS from ``weights``, which stay if the result ignores its inputs."""
     from scipy.optimize import minimize
 
     with one_blas_thread():
@@ -99,7 +99,9 @@ def refine(weights: Floats, rows: Floats, targets: Ints, layers: Layers, steps: 
             options={"maxiter": steps, "maxfun": 20 * steps},
         )
     report_progress(1, 1)
-    return np.asarray(found.x)
+    # On a handful of rows the prior wins, and shrinks the network to a constant.
+    is_constant = np.ptp(layers.outputs(found.x[None], rows), axis=1).max() < 0.01
+    return weights if is_constant else np.asarray(found.x)
 
 
 def loss_and_slope(

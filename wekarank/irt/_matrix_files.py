@@ -17,7 +17,6 @@ from wekarank.support.errors import (
     counted,
     either,
     marked_cause,
-    note,
     shown,
     tell_held,
     warn,
@@ -34,8 +33,6 @@ _NAME_HEADINGS = {
 _FEW_VALUES = 11
 _MOST_NUMBERED_CLASSES = 30
 _EVIDENCE_ROWS = 1000
-#: Classifiers are usually fewer than instances, so this many times more rows raises a doubt.
-_TALL = 3
 
 
 def read_responses(path: PathLike, *, transpose: bool = False, **options: Any) -> Responses:
@@ -106,11 +103,6 @@ def _responses_in(table: Dataset, notes: Any, transpose: bool) -> Responses:
     answers: Any = _cell_numbers(table)
     _check_answers(answers, table)
     flag = argument("transpose", True)
-    if not transpose and len(table) > _TALL * table.n_attributes > 0:
-        note(
-            f"{table.source}: took the {len(table):,} rows for respondents. If they are the "
-            f"items, add {flag}."
-        )
     try:
         if transpose:
             return Responses(answers.T, table.names, names)

@@ -19,6 +19,7 @@ def model_summary(ranker: Ranker) -> dict[str, Any]:
     """What ``train --json`` and ``info --json`` print."""
     recipe, data, calibration = ranker.recipe, ranker.data, ranker.calibration
     how, digest = ranker.splitting, ranker.digest
+    counts = (data if digest is None else digest).class_counts
     return {
         "learner": ranker.learner.command,
         "k": ranker.k,
@@ -35,6 +36,9 @@ def model_summary(ranker: Ranker) -> dict[str, Any]:
         "attributes": feature_names(data),
         "class": data.class_attribute.name,
         "classes": list(data.classes),
+        "classes_without_rows": [
+            name for name, n in zip(data.classes, counts, strict=True) if not n
+        ],
         "models": [[data.classes[at] for at in sorted(key)] for key in ranker.trained_sets()],
         "warm": recipe.warm,
         "has_rows": digest is None,
@@ -76,6 +80,8 @@ def model_report(
         ("Attributes", f"{len(names):,}: {some_of(names, 4)}" if names else "none"),
         ("Class", f"{summary['class']} ({counted(len(summary['classes']), 'label')})"),
     ]
+    if summary["reduce"] and summary["classes_without_rows"]:
+        pairs.append(("No rows of", some_of(summary["classes_without_rows"])))
     if summary["calibration"]:
         pairs += _promise(summary)
     if moment := summary["trained_at"]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from wekarank.cascade.reductions import from_stored
 from wekarank.cascade.splits import column_splits
 from wekarank.data.dataset import from_state, rows_state, with_rows
 from wekarank.data.matching import join
@@ -116,7 +117,7 @@ def _recipe(old: dict[str, Any], confidence: float | None) -> dict[str, Any]:
         "mode": old["mode"],
         "confidence": confidence,
         "folds": LOST_FOLDS if how.get("split") == "given" else how.get("folds") or 10,
-        "reduce": old["reduce"],
+        "reduce": from_stored(old["reduce"]),
         "random_state": old["seed"],
         **{name: how["split_column"] for name, row in column_splits().items() if row == split},
         **old["eviction"],

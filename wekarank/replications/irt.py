@@ -28,7 +28,7 @@ from wekarank.replications.replication import (
     legend_beside,
     verdict,
 )
-from wekarank.support.errors import InputError, some_of, warn
+from wekarank.support.errors import InputError, some_of
 from wekarank.support.files import PathLike
 from wekarank.support.run import Progress, report_progress, running, stage
 
@@ -43,10 +43,11 @@ PUBLISHED_FITNESS = {20: (97.2, 1.6), 30: (96.8, 1.6), 50: (97.22, 0.95)}
 #: Section 3: mean test percentage and parameters.
 PUBLISHED_METHODS = {"The paper's network": (97.7, 69), "AutoKeras": (99.3, 1258)}
 
+#: The paper's search, which takes no gradient steps.
+_PAPER = Settings(fitness="rasch", mutation="adaptive", refine=0)
 _GENETIC_BASELINES = {
-    "Accuracy fitness, adaptive mutation": Settings(fitness="accuracy"),
-    "Accuracy fitness, decaying mutation": Settings(fitness="accuracy", mutation="decay"),
-    "Accuracy fitness, fixed mutation": Settings(fitness="accuracy", mutation="fixed"),
+    f"Accuracy fitness, {name} mutation": replace(_PAPER, fitness="accuracy", mutation=mutation)
+    for name, mutation in {"adaptive": "adaptive", "decaying": "decay", "fixed": "fixed"}.items()
 }
 _SOLVERS = {"adam": "MLPClassifier, Adam", "lbfgs": "MLPClassifier, L-BFGS"}
 _BANKNOTE_CLASS_SIZES = [610, 762]
@@ -151,6 +152,7 @@ class IrtReplication(Replication):
                     "Runs",
                     f"{runs} of each method, on stratified 70/30 splits from seed {self.seed}",
                 ),
+                ("Settings", "the paper's, with no gradient steps (evolve --refine 0)"),
                 ("Test accuracy", f"{number(self.accuracy)}% over the three populations"),
             ]
         )
@@ -217,7 +219,8 @@ def replicate_irt(
     Parameters
     ----------
     data
-        Banknote Authentication, as a `Dataset`, a frame or a path. Other data gives a warning.
+        Banknote Authentication, as a `Dataset`, a frame or a path. Other data leaves the
+        published figures unchecked.
     runs, seed
         Each run has its own stratified 70/30 split, with seeds from ``seed`` on.
     progress
@@ -237,12 +240,9 @@ def replicate_irt(
     data.require_two_classes()
     sizes = sorted(data.class_counts.tolist())
     is_banknote = len(data.feature_indices) == 4 and sizes == _BANKNOTE_CLASS_SIZES
-    if not is_banknote:
-        warn(
-            "this is not banknote (1,372 rows, four attributes, two classes), so the published "
-            "figures do not apply to it."
-        )
-    genetic = {f"Rasch fitness, population {n}": Settings(population=n) for n in PUBLISHED_FITNESS}
+    genetic = {
+        f"Rasch fitness, population {n}": replace(_PAPER, population=n) for n in PUBLISHED_FITNESS
+    }
     genetic |= _GENETIC_BASELINES
     methods: list[MethodRuns] = []
     count = len(genetic) + len(_SOLVERS)

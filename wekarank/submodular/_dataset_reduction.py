@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from wekarank.data.attribute import Attribute
+from wekarank.data.column_roles import refuse_identifiers
 from wekarank.data.dataset import Dataset, from_state, to_state
 from wekarank.data.io.reading import as_dataset, as_matching, cut_to
 from wekarank.render.document import Report
@@ -15,8 +16,9 @@ from wekarank.submodular._dataset_items import CodedItems, Words
 from wekarank.submodular._function import FunctionLike
 from wekarank.submodular._inputs import Axis, as_subset
 from wekarank.submodular._selection import Selection, Strategy, select
+from wekarank.submodular.defaults import can_use_class, goes_by_class
 from wekarank.support.arrays import Ints
-from wekarank.support.errors import InputError, argument, counted, either, note, warn
+from wekarank.support.errors import InputError, argument, counted, either
 from wekarank.support.frames import as_pandas, is_frame
 from wekarank.support.pickling import Pickled
 from wekarank.support.run import Progress, running
@@ -162,7 +164,7 @@ def reduce_dataset(
     columns: int | str | None = None,
     function: FunctionLike | None = None,
     optimizer: str | None = None,
-    per_class: bool = False,
+    per_class: bool | None = None,
     initial: Iterable[int | str] = (),
     costs: Any = None,
     budget: float | None = None,
@@ -183,11 +185,12 @@ def reduce_dataset(
     rows, columns
         Give one: a count, or a percentage such as ``"10%"``. With a budget it is a cap.
     function
-        As for `select_rows`. For a classifier, use ``jmi`` for columns, and ``herding`` with
-        ``per_class`` for rows. The defaults, facility location for rows and feature-based for
-        columns, ignore the class; the second warns of that.
+        As for `select_rows`. The default for columns is ``jmi`` where there are two classes or
+        more, and else ``feature-based``. For rows it is ``herding`` class by class, and else
+        ``facility-location``.
     per_class
-        Give each class its share of the rows, and at least one.
+        Give each class its share of the rows, and at least one. That is the default where there
+        are two classes or more, and no budget.
     initial
         0-based rows, or columns by 0-based index or name, to keep besides those asked for.
     costs
@@ -212,44 +215,36 @@ def reduce_dataset(
 
     Examples
     --------
-    >>> reduce_dataset("iris", rows="10%", function="herding", per_class=True).reduced.class_counts
+    >>> reduce_dataset("iris", rows="10%").reduced.class_counts
     array([5, 5, 5])
-    >>> reduce_dataset("iris", columns=2, function="jmi")
+    >>> reduce_dataset("iris", columns=2)
     <Reduction: 2 of 4 columns by jmi>
     """
     if (rows is None) == (columns is None):
         raise InputError("give either rows or columns, as a count or a percentage such as '10%'.")
     axis: Axis = "row" if columns is None else "column"
-    strategy = Strategy.of(axis, function, optimizer, seed, costs, budget)
     data = _checked_data(data, axis, per_class)
+    by_class = goes_by_class(can_use_class(data), per_class, axis, budget)
+    strategy = Strategy.of(axis, by_class, function, optimizer, seed, costs, budget)
+    if not scale and not strategy.terms.reads_magnitudes:
+        raise InputError(
+            f"{either('scale=False', '--no-scale')} does nothing with {strategy.terms}. Leave it "
+            f"out, or choose another {argument('function')}."
+        )
     with running(progress=progress):
         if axis == "row":
-            kept = _keep_rows(data, rows, strategy, list(initial), costs, scale, per_class)
+            kept = _keep_rows(data, rows, strategy, list(initial), costs, scale, by_class)
         else:
             kept = _keep_columns(data, columns, strategy, list(initial), costs, scale)
-    if axis == "column" and function is None and has_classes(data):
-        warn_that_the_class_is_ignored(argument("function", "feature-based"))
     return Reduction(
         original=data,
         axis=axis,
         function=str(strategy.terms),
         optimizer=strategy.optimizer,
-        per_class=per_class,
+        per_class=axis == "row" and by_class,
         budget=budget,
         _header=data.attributes,
         **kept,
-    )
-
-
-def has_classes(data: Dataset) -> bool:
-    return data.class_index is not None and data.class_attribute.kind == "nominal"
-
-
-def warn_that_the_class_is_ignored(way_to_insist: str) -> None:
-    warn(
-        "the default function ignores the class, and its columns often classify worse than random "
-        f"ones. For a classifier, use {argument('function', 'jmi')}. "
-        f"To keep the default without this warning, give {way_to_insist}."
     )
 
 
@@ -296,6 +291,8 @@ def _keep_columns(
     items = table.column_items(strategy.terms, scale=scale).priced(_column_costs(expanded, costs))
     picked = select(items, k, strategy, np.searchsorted(features, start))
     picked = replace(picked, indices=features[picked.indices])
+    if strategy.terms.needs_class:
+        refuse_identifiers(expanded, picked.indices.tolist())
     target = [] if expanded.class_index is None else [expanded.class_index]
     kept = sorted([*start, *picked.indices.tolist(), *target])
     return {
@@ -335,16 +332,14 @@ def _column_costs(data: Dataset, costs: Any) -> Any:
     return [named.get(index, 1) for index in data.feature_indices]
 
 
-def _checked_data(given: Any, axis: Axis, per_class: bool) -> Dataset:
+def _checked_data(given: Any, axis: Axis, per_class: bool | None) -> Dataset:
     if isinstance(given, np.ndarray | list) or hasattr(given, "tocsr"):
         raise InputError(f"reduce_dataset takes a Dataset. For an array, use select_{axis}s.")
     data = as_dataset(given)
-    if per_class and axis == "column":
+    if per_class is not None and axis == "column":
         raise InputError("only rows can be selected per class. Select rows, or leave that out.")
     if not data.n_rows:
         raise InputError("there are no rows to select from.", data.source)
-    if data.weights.min() != data.weights.max():
-        note("the rows' weights are kept, but play no part in the selection.")
     return data
 
 

@@ -6,14 +6,15 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_array, check_consistent_length, validate_data
 
+from wekarank.data.dataset import Dataset
 from wekarank.data.reducer_bases import ColumnReducer, ReducerEstimator, rows_of
-from wekarank.submodular._dataset_reduction import reduce_dataset, warn_that_the_class_is_ignored
-from wekarank.submodular._function import DEFAULT_FUNCTIONS, FunctionLike, Terms
+from wekarank.submodular._dataset_reduction import reduce_dataset
+from wekarank.submodular._function import FunctionLike, Terms
 from wekarank.submodular._inputs import as_subset
 from wekarank.submodular._selection import select_columns
+from wekarank.submodular.defaults import can_use_class, default_function, goes_by_class
 from wekarank.support.errors import InputError
 from wekarank.support.frames import as_pandas
 from wekarank.support.run import unreported
@@ -30,8 +31,8 @@ class SubmodularSelector(ColumnReducer):
     k, optimizer, initial, costs, budget
         As for `select_columns`.
     function
-        As for `select_columns`. The default ignores ``y``, and warns if it holds classes. For a
-        classifier, use ``jmi``.
+        As for `select_columns`. The default is ``jmi`` if ``y`` holds classes, and else
+        ``feature-based``. Whole numbers count as classes.
     random_state
         The random optimisers' seed, a ``RandomState``, or None for another at each fit.
 
@@ -57,7 +58,7 @@ class SubmodularSelector(ColumnReducer):
         self,
         k: int | str | None = "10%",
         *,
-        function: FunctionLike = DEFAULT_FUNCTIONS["column"],
+        function: FunctionLike | None = None,
         optimizer: str | None = None,
         initial: ArrayLike = (),
         costs: ArrayLike | None = None,
@@ -92,8 +93,12 @@ class SubmodularSelector(ColumnReducer):
         ValueError
             If the data or the settings cannot be used.
         """
-        X, y, terms = as_pandas(X), as_pandas(y), Terms.of(self.function)
+        X, y, function = as_pandas(X), as_pandas(y), self.function
+        if function is None:
+            function = default_function("column", _holds_classes(y))
+        terms = Terms.of(function)
         settings = self._settings(without=("k", "initial"))
+        settings["function"] = function
         if _is_plain(X, y, terms) and not hasattr(self.costs, "items"):
             if terms.needs_class:
                 X, labels = validate_data(self, X, y, accept_sparse="csr", ensure_min_samples=2)
@@ -110,21 +115,20 @@ class SubmodularSelector(ColumnReducer):
                 picked = reduce_dataset(data, columns=size, initial=start, **settings).selection
         self.indices_, self.gains_ = picked.indices, picked.gains
         self.support_ = np.isin(np.arange(self.n_features_in_), np.append(start, picked.indices))
-        if self.function == DEFAULT_FUNCTIONS["column"] and _holds_classes(y):
-            warn_that_the_class_is_ignored("function=Function('feature-based')")
         return self
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         # Tags are read before fit, which is where a bad setting is reported.
         with suppress(InputError):
-            tags.target_tags.required = Terms.of(self.function).needs_class
+            if self.function is not None:
+                tags.target_tags.required = Terms.of(self.function).needs_class
         return tags
 
 
 def _holds_classes(y: Any) -> bool:
     try:
-        return type_of_target(y) in ("binary", "multiclass")
+        return y is not None and can_use_class(Dataset.from_arrays(np.empty((len(y), 0)), y))
     except (TypeError, ValueError):
         return False
 
@@ -132,14 +136,15 @@ def _holds_classes(y: Any) -> bool:
 def _is_plain(X: Any, y: Any, terms: Terms) -> bool:
     """Whether `select_columns` can take the data as it is."""
     try:
-        check_array(X, accept_sparse="csr", ensure_non_negative=bool(terms.forbidding_negatives))
+        positive = bool(terms.forbidding_negatives)
+        check_array(X, accept_sparse="csr", dtype=np.float64, ensure_non_negative=positive)
     except (TypeError, ValueError):
         return False
     return not (terms.needs_class and y is not None and np.any(pd.isna(np.asarray(y))))
 
 
 class SubmodularSampler(ReducerEstimator):
-    """Keep ``k`` rows, in their original order. The defaults are those that suit a classifier.
+    """Keep ``k`` rows, in their original order.
 
     The data is coded as by `reduce_dataset`. Like imbalanced-learn's samplers, whose pipeline it
     fits, it has no ``transform``: new rows are never dropped.
@@ -151,7 +156,8 @@ class SubmodularSampler(ReducerEstimator):
     function, optimizer, scale, budget
         As for `reduce_dataset`.
     per_class
-        Give each class of ``y`` its share of the rows, and at least one.
+        Give each class of ``y`` its share of the rows, and at least one. That is the default if
+        ``y`` holds classes, and there is no budget.
     costs
         With a budget, the name of the frame's column that holds each row's cost, or the costs.
     random_state
@@ -176,9 +182,9 @@ class SubmodularSampler(ReducerEstimator):
         self,
         k: int | str = "10%",
         *,
-        function: FunctionLike = "herding",
+        function: FunctionLike | None = None,
         optimizer: str | None = None,
-        per_class: bool = True,
+        per_class: bool | None = None,
         scale: bool = True,
         costs: Any = None,
         budget: float | None = None,
@@ -213,7 +219,9 @@ class SubmodularSampler(ReducerEstimator):
         ValueError
             If the data or the settings cannot be used.
         """
-        per_class = self.per_class and y is not None
+        per_class = y is not None and goes_by_class(
+            _holds_classes(y), self.per_class, "row", self.budget
+        )
         data = self._table(X, y, with_class=per_class)
         check_consistent_length(data.values, y)
         settings = self._settings(without=("k", "per_class"))

@@ -39,7 +39,6 @@ FUNCTIONS = {
     "mutual-information": Traits(needs_class=True, submodular=False),
     "two-phase": Traits(("threshold",), needs_class=True, submodular=False),
 }
-DEFAULT_FUNCTIONS = {"row": "facility-location", "column": "feature-based"}
 METRICS = ("euclidean", "cosine", "correlation", "gaussian")
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wekarank.support.arrays import Floats, Ints, Matrix
-from wekarank.support.errors import InputError, argument, counted
+from wekarank.support.errors import InputError, argument, counted, either
 
 Axis: TypeAlias = Literal["row", "column"]
 
@@ -194,7 +194,8 @@ def class_quotas(available: Ints, taken: Ints, k: int) -> Ints:
     if k < least.sum():
         raise InputError(
             f"{counted(k, 'row')} cannot keep all {least.sum():,} classes. "
-            f"Ask for at least {least.sum():,}, or do not select per class."
+            f"Ask for at least {least.sum():,}, or ignore the class with "
+            f"{either('per_class=False', '--no-per-class')}."
         )
     total = available.sum()
     quotas = np.maximum(least, available * k // total)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
 from wekarank.submodular._entry_sums import INCREMENTS
-from wekarank.submodular._function import DEFAULT_FUNCTIONS, FUNCTIONS, METRICS, FunctionLike, Terms
+from wekarank.submodular._function import FUNCTIONS, METRICS, FunctionLike, Terms
 from wekarank.submodular._greedy import Search, counting_picks
 from wekarank.submodular._information import two_phase
 from wekarank.submodular._inputs import (
@@ -28,17 +28,19 @@ from wekarank.submodular._objective import extended
 from wekarank.submodular._objective_table import build, check_against, information, restricted
 from wekarank.submodular._optimizers import LAZY_BASED, OPTIMIZERS, naive_information, within_budget
 from wekarank.submodular._similarity import one_thread_if_large
+from wekarank.submodular.defaults import WITH_CLASS, WITHOUT_CLASS, default_function
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import one_of, whole_number
-from wekarank.support.errors import InputError, argument, counted, either, note, warn
+from wekarank.support.errors import InputError, argument, either, warn
 from wekarank.support.pickling import Pickled
 from wekarank.support.run import Progress, running, stage
 
 #: The names that the arguments take, for menus and command lines. ``function`` maps each name to
-#: its settings, and ``default`` each axis to a name.
+#: its settings, and ``default`` and ``default_with_class`` each axis to a name.
 CHOICES: Mapping[str, Any] = {
     "function": {name: traits.settings for name, traits in FUNCTIONS.items()},
-    "default": DEFAULT_FUNCTIONS,
+    "default": WITHOUT_CLASS,
+    "default_with_class": WITH_CLASS,
     "optimizer": tuple(OPTIMIZERS),
     "concave": tuple(INCREMENTS),
     "similarity": METRICS,
@@ -109,7 +111,7 @@ def select_rows(
     X: Any,
     k: int | str | None,
     *,
-    function: FunctionLike = DEFAULT_FUNCTIONS["row"],
+    function: FunctionLike | None = None,
     optimizer: str | None = None,
     initial: ArrayLike = (),
     per_class: ArrayLike | None = None,
@@ -131,8 +133,8 @@ def select_rows(
         budget or the bidirectional optimiser it is a cap, and None means no cap.
     function
         A name, a `Function`, a callable ``f(items, indices)`` that gives a subset's value, or
-        a dict from any of those to non-negative weights. To train a classifier on the rows, use
-        ``herding`` with ``per_class``.
+        a dict from any of those to non-negative weights. The default is ``herding`` with
+        ``per_class``, and else ``facility-location``.
     optimizer
         ``lazy``, ``naive``, ``two-stage``, ``approximate-lazy``, ``stochastic``, ``sample``,
         ``greedi``, ``modular`` or ``bidirectional``. The default is naive for herding and the
@@ -166,7 +168,9 @@ def select_rows(
     >>> select_rows(rows, 3)
     Selection(indices=array([0, 3, 2]), gains=array([1280.,  259.,   97.]))
     """
-    strategy = Strategy.of("row", function, optimizer, seed, costs, budget)
+    if per_class is False:
+        per_class = None
+    strategy = Strategy.of("row", per_class is not None, function, optimizer, seed, costs, budget)
     items = Items(as_matrix(X), "row").priced(costs)
     classes = None if per_class is None else as_classes(per_class, items.count, "per_class")
     with running(progress=progress):
@@ -178,7 +182,7 @@ def select_columns(
     k: int | str | None,
     *,
     y: ArrayLike | None = None,
-    function: FunctionLike = DEFAULT_FUNCTIONS["column"],
+    function: FunctionLike | None = None,
     optimizer: str | None = None,
     initial: ArrayLike = (),
     costs: ArrayLike | None = None,
@@ -195,7 +199,7 @@ def select_columns(
     y
         A label for each row, for the functions that use the class.
     function
-        As for `select_rows`. The default ignores the class. For a classifier, use ``jmi``.
+        As for `select_rows`. The default is ``jmi`` with ``y``, and else ``feature-based``.
         ``cmim``, ``mutual-information`` and ``two-phase`` use the class too; the last takes no
         optimiser, and may keep fewer than ``k``.
 
@@ -215,7 +219,7 @@ def select_columns(
     >>> select_columns(table, 2, y=[0, 1, 1, 0], function="mutual-information")
     Selection(indices=array([0, 1]), gains=array([0., 1.]))
     """
-    strategy = Strategy.of("column", function, optimizer, seed, costs, budget)
+    strategy = Strategy.of("column", y is not None, function, optimizer, seed, costs, budget)
     if strategy.terms.needs_class and y is None:
         raise InputError(f"{strategy.terms} needs the class of each row. Pass y.")
     if y is not None and not strategy.terms.needs_class:
@@ -242,13 +246,14 @@ class Strategy:
     def of(
         cls,
         axis: Axis,
+        by_class: bool,
         function: FunctionLike | None,
         optimizer: str | None,
         seed: int,
         costs: object,
         budget: float | None,
     ) -> "Strategy":
-        terms = Terms.of(DEFAULT_FUNCTIONS[axis] if function is None else function)
+        terms = Terms.of(default_function(axis, by_class) if function is None else function)
         if terms.needs_class and axis == "row":
             raise InputError(
                 f"{terms} scores columns against the class, so it cannot select rows. "
@@ -271,7 +276,7 @@ def _optimizer_for(terms: Terms, optimizer: str | None) -> str | None:
         raise InputError(
             f"the {optimizer} optimizer takes old gains as upper bounds, which fails for "
             f"{terms.not_submodular}: it is not submodular, so an item can gain more once another "
-            "is chosen. Use naive, stochastic or modular."
+            f"is chosen. Use naive, stochastic or modular, or another {argument('function')}."
         )
     return optimizer
 
@@ -315,13 +320,6 @@ def select(
                 f"{strategy.budget:g}. The cheapest costs {np.delete(items.costs, start).min():g}."
             )
         return replace(result, costs=items.costs[result.indices])
-    if len(result) < count and not uncapped:
-        cause = (
-            "the others tell too little about the class, or are too like a kept one"
-            if strategy.optimizer is None
-            else "the bidirectional optimizer takes that number as a cap, and dropped the others"
-        )
-        note(f"{counted(len(result), items.axis)} kept of the {count:,} asked for: {cause}.")
     return result
 
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from wekarank.data.dataset import Dataset
 from wekarank.render.document import Block, Facts, Paragraph, Plot, Report, Table, number, one_line
-from wekarank.submodular._dataset_reduction import Reduction, has_classes
+from wekarank.submodular._dataset_reduction import Reduction
 from wekarank.submodular._selection import Selection
+from wekarank.submodular.defaults import has_classes
 from wekarank.support.arrays import Floats
 from wekarank.support.errors import counted, either
 from wekarank.support.run import spelled
@@ -62,6 +63,8 @@ def selection_report(reduction: Reduction, *, list_all: bool = False) -> Report:
     ]
     if (costs := reduction.selection.costs) is not None:
         facts.append(("Cost", f"{costs.sum():,.10g} of a budget of {reduction.budget:,.10g}"))
+    if (data.weights != 1).any():
+        facts.append(("Weights", "kept, but they play no part in the selection"))
     blocks: list[Block] = [Facts(facts)]
     if axis == "row" and has_classes(data) and reduction.original is not None:
         blocks.append(_class_table(reduction.original, data))

@@ -162,7 +162,7 @@ def _names(datasets: Sequence[Dataset]) -> list[str]:
 
 def _settings(variant: Variant, seed: int, max_speed: int | None = None) -> dict[str, Any]:
     method, ranking = ("sfrifs", None) if variant.name == GREEDY else SEARCHES[variant.name]
-    search = {"ranking": ranking, "max_speed": max_speed, "seed": seed}
+    search = {"ranking": ranking, "local_search": False, "max_speed": max_speed, "seed": seed}
     return {"method": method, "similarity": variant.similarity, "epsilon": variant.epsilon} | search
 
 

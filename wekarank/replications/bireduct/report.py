@@ -171,6 +171,7 @@ class BireductReplication(Replication):
         yield Facts(
             [
                 ("Data", ", ".join(study.name for study in self.studies)),
+                ("Settings", "the paper's (bireduct --ranking fitness --no-local-search)"),
                 ("Similarities", ", ".join(self.similarities)),
                 ("Test mode", f"{self.folds}-fold stratified cross-validation, seed {self.seed}"),
             ]

@@ -16,7 +16,7 @@ from wekarank.data.io.reading import as_matching, read
 from wekarank.data.splitting import stratified_split
 from wekarank.data.typing.step import retyped
 from wekarank.support.arrays import Ints, Matrix
-from wekarank.support.errors import InputError, counted, note, some_of, warn
+from wekarank.support.errors import InputError, counted, note, some_of
 from wekarank.support.files import PathLike
 
 WHERE_TO_GET = (
@@ -96,7 +96,7 @@ def _labelled_texts(data: Dataset) -> Dataset:
 
 def _with_a_class(data: Dataset, noun: str) -> Dataset:
     if unlabelled := int((data.y < 0).sum()):
-        warn(f"{counted(unlabelled, noun)} without a class left out.")
+        note(f"{counted(unlabelled, noun)} without a class left out.")
     return data.take(data.y >= 0)
 
 

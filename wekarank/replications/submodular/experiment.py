@@ -2,7 +2,6 @@
 
 import math
 import time
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple
 from functools import partial
@@ -22,7 +21,7 @@ from wekarank.replications.submodular.report import (
 from wekarank.submodular import Function, select_columns
 from wekarank.support.arrays import Ints, Matrix
 from wekarank.support.checks import whole_number
-from wekarank.support.errors import InputError, WekarankNote, argument, warn
+from wekarank.support.errors import InputError, argument
 from wekarank.support.files import PathLike
 from wekarank.support.run import Progress, counting, running, stage, unreported
 
@@ -149,7 +148,6 @@ def _trial(split: WordMatrices, percents: Sequence[int], seed: int) -> dict[Any,
         "random": choosing(drawn, is_random=True),
     }
     if len(split.train_y) > MOST_PCA_ROWS:
-        warn(f"PCA is left out, as it takes at most {MOST_PCA_ROWS:,} training rows.")
         del pending["PCA"]
     scores = {"full": [_score(split, split.train, split.test, 0.0)]}
     advance = counting(len(pending))
@@ -162,10 +160,7 @@ def _trial(split: WordMatrices, percents: Sequence[int], seed: int) -> dict[Any,
 
 
 def _selected(train: Matrix, k: int, seed: int, **method: Any) -> Ints:
-    with warnings.catch_warnings():
-        # The report itself says where two-phase kept fewer columns.
-        warnings.simplefilter("ignore", WekarankNote)
-        return select_columns(train, k, seed=seed, **method).indices
+    return select_columns(train, k, seed=seed, **method).indices
 
 
 def _score_columns(split: WordMatrices, choose: _Chooser, k: int, seed: int) -> SizeScore:

@@ -153,6 +153,7 @@ class SubmodularReplication(Replication):
                 ("Data", self.source),
                 ("Tested on", self.test_source or split),
                 ("Rows", f"{self.train_rows:,} for training, {self.test_rows:,} for testing"),
+                ("Settings", "the paper's (select --function feature-based)"),
                 ("Words", f"{self.full.columns:,.0f} tf-idf columns"),
                 ("Seed", str(self.seed)),
             ]

@@ -1,0 +1,9 @@
+"""The defaults that the functions, the estimator, the command and reductions share."""
+
+METHOD = "psobr"
+SIMILARITY = "sim3"
+EPSILON = 0.2
+PARTICLES = ITERATIONS = 20
+# These two are not the paper's, whose fitness with no local search loses six points of accuracy.
+RANKING = "compact"
+LOCAL_SEARCH = True
