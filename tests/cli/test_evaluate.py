@@ -209,7 +209,6 @@ def test_the_summary_is_wekas_well_known_block_for_iris(cli):
     ("flags", "message"),
     [
         ("--probabilities", "Add --rankings FILE"),
-        ("--id ticket", "Add --rankings FILE"),
         ("--group hour -T iris", "--group and -T are different tests"),
         ("--group hour --time hour", "--group and --time are different splits"),
         ("--fold-column hour -x 3", "leave out -x"),

@@ -206,5 +206,6 @@ def test_unknown_classes_stop_only_where_they_are_scored(saved, rank, cli):
 def test_new_names_are_expected_where_each_row_had_its_own(saved):
     train = saved("name,x,c\n" + "".join(f"n{at},{at % 2},{'pq'[at % 2]}\n" for at in range(30)))
     with messages() as said:
+        train = read(train, types={"name": "nominal"})
         rows = as_ranked(train, [{"name": f"m{at}", "x": 1} for at in range(9)])
     assert (rows, "counts as missing in 9 rows" in said[-1]) == ([[None, 1]] * 9, True)

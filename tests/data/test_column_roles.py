@@ -4,7 +4,6 @@ import json
 import re
 import shlex
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -166,39 +165,116 @@ def test_a_batch_stops_for_that_file_and_resumes_with_a_choice(saved, cli):
     assert "0 failed" in cli("batch", original, "-o", "original").out
 
 
-SORTED = table("PassengerId,x,c", lambda n: f"{n * 7 % 24},{n / 4},{'ab'[n * 7 % 24 // 12]}")
+def noise(name="PassengerId", spell=str):
+    """The classes come in runs, and only the id tells them."""
+    return table(f"{name},x,c", lambda n: f"{spell(n)},1,{'ab'[n // 12]}")
 
 
-def test_an_id_that_gives_the_class_away_stops(saved, cli):
-    path = saved(SORTED)
+def top_1(done):
+    return done.json["cascade"]["accuracy"][0]
+
+
+@pytest.mark.parametrize(
+    ("name", "spell", "kind"),
+    [
+        ("PassengerId", str, "numeric"),
+        ("#", lambda n: n * 7 % 24, "numeric"),
+        ("who is it", "Ann B{}".format, "nominal"),
+    ],
+)
+def test_an_id_stops_and_each_way_out_works(saved, cli, name, spell, kind):
+    path = saved(noise(name, spell))
     stopped = cli("evaluate", path, "-x", 2)
-    ways = re.findall(r"--\w+ Passenger[\w=]+", stopped.err)
-    assert (stopped.code, ways) == (2, ["--ignore PassengerId", "--type PassengerId=numeric"])
-    for way in [*ways, "--group PassengerId", "--id PassengerId --rankings r.csv"]:
-        done = cli("evaluate", path, "-x", 2, *way.split())
-        assert (done.code, "runs" in done.err) == (0, False)
+    ways = re.search(r"Use (.*) or (.*) to leave it out, or (.*) to learn", stopped.err).groups()
+    expected = [["--ignore", name], ["--id", name], ["--type", f"{name}={kind}"]]
+    assert (stopped.code, list(map(shlex.split, ways))) == (2, expected)
+    for way in [*expected, ["--group", name]]:
+        done = cli("evaluate", path, "-x", 2, *way)
+        assert (done.code, "its own" in done.err) == (0, False)
     assert (cli("info", path).code, cli("convert", path, "out.arff").code) == (0, 0)
     assert read("out.arff").n_attributes == 3
-    wr.cross_validate("ZeroR", path, folds=2, group="PassengerId")
-    wr.CascadeRanker("ZeroR", k=2, group="PassengerId", confidence=0.5).fit(path)
+    wr.cross_validate("ZeroR", path, folds=2, group=name)
+    wr.CascadeRanker("ZeroR", k=2, group=name, confidence=0.5).fit(path)
+    wr.cross_validate("ZeroR", pd.read_csv(path), folds=2)
 
 
-@pytest.mark.parametrize("shares", [[0.5, 0.5], [0.9, 0.1], [0.2] * 5])
-@pytest.mark.parametrize("n_rows", [20, 40, 300])
-def test_an_id_beside_shuffled_classes_is_passed_over_in_silence(saved, shares, n_rows):
-    random = np.random.default_rng(1)
-    for _ in range(20):
-        classes = random.choice(len(shares), n_rows, p=shares)
-        with messages() as said:
-            read(saved(table("id,c", lambda n, y=classes: f"{n},k{y[n]}", n_rows)))
-        assert said == []
+@pytest.mark.parametrize(
+    "command",
+    ["train -d m", "plan", "bireduct", "select --rows 4", "irt", "evolve", "batch -o out"],
+)
+def test_commands_without_the_id_flag_do_not_offer_it(saved, cli, command):
+    name, *rest = command.split()
+    done = cli(name, saved(noise()), *rest)
+    assert done.code
+    assert "Use --ignore PassengerId to leave it out" in done.err
 
 
-def test_labels_of_one_row_each_get_one_note(saved):
-    path = saved(table("who,said,x,c", lambda n: f"p{n},word {n},{n / 4},{'ab'[n % 2]}"))
+def test_python_is_told_of_every_id_at_once(saved):
+    path = saved(table("id,who,x,c", lambda n: f"{n},p{n},1,{'ab'[n % 2]}"))
+    with pytest.raises(InputError) as caught:
+        wr.cross_validate("ZeroR", path)
+    assert str(caught.value).endswith(
+        "Read the file with ignore=['id', 'who'] to leave it out, "
+        "or types={'id': 'numeric', 'who': 'nominal'} to learn from it."
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        noise("age"),
+        noise("id", lambda n: n / 2),
+        noise("id", lambda n: min(n, 22)),
+        noise("said", "it rained on day {}".format),
+        table("id,x,c", lambda n: f"{n},1,{'ab'[n % 2]}", 19),
+    ],
+)
+def test_what_is_no_id(saved, text):
+    assert read(saved(text)).n_attributes == 3
+
+
+@pytest.mark.parametrize("test", ["-x 2", "-T table.csv", "-split-percentage 50"])
+def test_an_id_is_no_feature(saved, cli, test):
+    run = ["evaluate", saved(noise(), "table.csv"), *test.split(), "--json"]
+    without = top_1(cli(*run, "--ignore", 1))
+    assert without <= 50 < 80 < top_1(cli(*run, "--type", "1=numeric"))
+    for way in ("--id 1", "--id PassengerId --rankings r.csv", "--id 1 --type 1=numeric"):
+        assert top_1(cli(*run, *way.split())) == without
+    assert list(pd.read_csv("r.csv").eval("row - PassengerId").unique()) == [1]
+
+
+def test_an_id_stays_the_class_or_the_group(saved, cli):
+    path = saved(table("site,x,c", lambda n: f"s{n % 4},{n // 12},{'ab'[n // 12]}"))
+    run = ["evaluate", path, "-x", 2, "--json", "--rankings", "r.csv"]
+    assert top_1(cli(*run, "--id", "site", "--group", "site")) == 100
+    assert set(pd.read_csv("r.csv").groupby("site")["fold"].nunique()) == {1}
+    assert "With --id, give --group the column's name" in cli(*run, "--id", 1, "--group", 2).err
+    assert "--id names the last column. Choose one with -c x," in cli(*run, "--id", "c").err
+    assert cli(*run, "--id", "c", "-c", "last").json["classes"] == ["a", "b"]
+    assert cli(*run, "--id", "c", "-c", "x").json["classes"] == ["0", "1"]
+    assert cli(*run, "--id", "site", "-c", 3).json["classes"] == ["a", "b"]
+
+
+def test_an_id_does_not_shift_a_filter_in_silence(saved, cli):
+    done = cli("evaluate", saved(noise()), "--id", 1, "-F", "Remove -R 2")
+    assert (done.code, "positions shift where --id takes" in done.err) == (2, True)
+
+
+def test_a_test_file_may_have_ids_of_its_own_but_no_other_column_is_lost(saved, cli):
+    test = saved(table("tag,id,x,c", lambda n: f"t{n},{n},1,{'ab'[n // 12]}"), "test.csv")
+    run = ["evaluate", saved(noise("id")), "-T", test, "--json", "--rankings", "r.csv"]
+    assert top_1(cli(*run, "--id", "tag,id")) == 50
+    assert pd.read_csv("r.csv")["tag"][3] == "t3"
+    assert "--id names 'id' here, but 'tag' in the test file" in cli(*run, "--id", 1).err
+    run[1] = saved(noise("ID"))
+    assert "--id names no column here" in cli(*run, "--id", "id", "--type", "ID=numeric").err
+
+
+def test_sentences_beside_other_features_get_one_note(saved):
+    path = saved(table("said,x,c", lambda n: f"it is day {n},{n / 4},{'ab'[n % 2]}"))
     with messages() as said:
         read(path)
-    assert said == [f"{path}: nearly every row has its own label in 'who', 'said'."]
+    assert said == [f"{path}: nearly every row has its own value of 'said'."]
 
 
 def test_labels_of_one_row_each_stop_where_they_are_all_the_features(saved, cli):

@@ -215,7 +215,7 @@ def test_columns_with_a_use_of_their_own_are_not_doubted_as_ids(saved, cli):
     path = saved(
         "id,x,c\n" + "".join(f"T{number},{number / 4},{'ab'[number % 2]}\n" for number in range(30))
     )
-    assert "its own label in 'id'" in cli("evaluate", path, "-x", 2).err
+    assert "its own value of 'id'" in cli("evaluate", path, "-x", 2).err
     assert cli("evaluate", path, "-x", 2, "--group", "id").err == ""
 
 

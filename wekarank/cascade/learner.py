@@ -86,10 +86,16 @@ def check_filters(learner: Learner, data: Dataset, given: Dataset, cause: str = 
 
 
 def check_ignoring(
-    learner: Any, filters: Any, data: Dataset, path: Path | None, options: Mapping[str, Any]
+    learner: Any,
+    filters: Any,
+    data: Dataset,
+    path: Path | None,
+    options: Mapping[str, Any],
+    has_ids: bool = False,
 ) -> None:
     """For ``data`` that was read with these ``options``. Positions count ignored columns too."""
-    if path is None or not options.get("ignore") or weka_line(learner) is None:
+    cause = "ignore" if options.get("ignore") else "id" if has_ids else None
+    if path is None or cause is None or weka_line(learner) is None:
         return
     chosen = choose_learner(learner, filters=filters)
     if isinstance(chosen, WekaLearner) and chosen.gives_positions:
@@ -98,7 +104,7 @@ def check_ignoring(
             formats = {key: options[key] for key in options.keys() - _NOT_OF_FORMAT}
             with open_table(path, Hints.checked(**formats)) as (table, _):
                 names = table.names
-        chosen.check_columns(data, names, argument("ignore"))
+        chosen.check_columns(data, names, argument(cause))
 
 
 def weka_line(given: Any) -> str | None:

@@ -31,9 +31,12 @@ from wekarank.cli.outputs import check_outputs, show
 from wekarank.cli.progress_bar import progress_bar
 from wekarank.data.bundled import locate
 from wekarank.data.columns import default_class
+from wekarank.data.dataset import Dataset
 from wekarank.data.io.csv.output import write_csv
+from wekarank.data.matching import feature_names, name_key
 from wekarank.evaluation.report import evaluation_report, evaluation_rows
 from wekarank.evaluation.validation import cross_validate, evaluate
+from wekarank.support.errors import InputError, some_of
 
 
 @click.command("evaluate", cls=LearnerCommand)
@@ -68,7 +71,11 @@ from wekarank.evaluation.validation import cross_validate, evaluate
 @click.option("--rankings", type=PATH, metavar="FILE", help="Write each row's list to this CSV.")
 @click.option("--probabilities", is_flag=True, help="Add each listed class's probability.")
 @click.option(
-    "--id", "ids", multiple=True, metavar="COLUMNS", help="Carry these columns into the rankings."
+    "--id",
+    "ids",
+    multiple=True,
+    metavar="COLUMNS",
+    help="Never learn from these, and carry them into --rankings.",
 )
 @plot_option("Draw accuracy by level.")
 @reading_options
@@ -101,23 +108,26 @@ def command(
         name: column for name in column_splits() if (column := settings.pop(name)) is not None
     }
     _check_kind_of_test(test, split_percentage, preserve_order, columns)
-    if rankings is None and (probabilities or ids):
-        flag = "--id" if ids else "--probabilities"
-        raise click.UsageError(f"{flag} adds columns to a rankings file. Add --rankings FILE.")
+    if rankings is None and probabilities:
+        raise click.UsageError(
+            "--probabilities adds columns to a rankings file. Add --rankings FILE."
+        )
     test_path = None if test is None else locate(test)
     check_outputs([path, test_path, settings["costs"]], csv_files=[rankings], plot=plot)
 
-    options = {
-        "class_attribute": default_class(settings["protocol"]),
-        "not_ids": [*columns.values(), *ids],
-    }
-    if test_path is None:
-        data, carried = reader.read_with_ids(path, ids, **options)
-        tested = None
-    else:
-        data = reader.read(path, **options)
+    data, carried = reader.read_with_ids(
+        path,
+        ids,
+        class_attribute=default_class(settings["protocol"]),
+        not_ids=list(columns.values()),
+        may_lack_ids=test_path is not None,
+    )
+    tested = None
+    if test_path is not None:
+        trained_ids = list(carried)
         ((tested, carried),) = reader.read_matching_in_pieces(test_path, data, ids, in_one=True)
-    check_ignoring(learner, settings["filters"], data, path, reader.settings)
+        _check_same_ids(trained_ids, list(carried), data)
+    check_ignoring(learner, settings["filters"], data, path, reader.settings, has_ids=bool(ids))
     settings["rankings"] = rankings is not None
     with progress_bar("Evaluating"):
         if tested is None and split_percentage is None:
@@ -131,6 +141,19 @@ def command(
         write_csv(evaluation_rows(result, methods, carried, probabilities=probabilities), rankings)
     report = evaluation_report(result, data, details=details, summary=summary)
     show(report, result.to_dict, as_json=as_json, plot=plot)
+
+
+def _check_same_ids(trained: list[str], tested: list[str], data: Dataset) -> None:
+    """An id may be in the test file alone, but a position or a spelling can part the two files."""
+    keys = set(map(name_key, tested))
+    unasked = [name for name in trained if name_key(name) not in keys]
+    still_features = [name for name in feature_names(data) if name_key(name) in keys]
+    if unasked or still_features:
+        raise InputError(
+            f"--id names {some_of(trained) or 'no column'} here, but {some_of(tested)} in the test "
+            "file. Give it a name that both files spell alike, or that only the test file has.",
+            data.source,
+        )
 
 
 def _check_kind_of_test(

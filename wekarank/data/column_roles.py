@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wekarank.data.attribute import Attribute
-from wekarank.data.columns import class_option, ignore_option, type_option
+from wekarank.data.columns import class_option, ignore_option, type_option, types_option
 from wekarank.data.numerals import plain_number
 from wekarank.data.typing.labels import as_printed, lookalikes
 from wekarank.support.errors import (
@@ -38,13 +38,15 @@ class Roles:
     """A table as it was read. Its columns are given by name.
 
     ``guessed`` have a type that neither the user nor the file states, ``spared`` have a use of
-    their own, such as the groups of a split, and ``unnamed`` had no heading.
+    their own, such as the groups of a split, and ``unnamed`` had no heading. ``ids``
+    are those that the user called so, or None where there is no way to.
     """
 
     data: "Dataset"
     guessed: Collection[str] = ()
     spared: Collection[str] = ()
     unnamed: Collection[str] = ()
+    ids: Collection[str] | None = None
 
     def check_last_as_class(self, targets: Sequence[str] = (), *, stops: bool = True) -> None:
         """For a class that nobody chose. ``targets`` are those of `meka_targets`."""
@@ -74,6 +76,8 @@ class Roles:
             return None
         if named := [each.name for each in others if each.name.lower() in _CLASS_NAMES]:
             return f"the column named {shown(named[0])} is not the last", named[0]
+        if last.name in (self.ids or ()):
+            return f"{argument('id')} names the last column", others[-1].name
         headed = [each.name for each in others if each.name not in self.unnamed]
         if last.name in self.unnamed and headed:
             return "the last column has no heading", headed[-1]
@@ -92,54 +96,51 @@ class Roles:
 
     def check_features(self, *, stops: bool = True) -> None:
         """Of ids, and of labels such as names or sentences, in a table that has a class."""
-        data, own = self.data, []
-        features = [at for at in data.feature_indices if data.names[at] not in self.spared]
-        for at in features:
-            name, count = data.names[at], len(data.attributes[at].labels)
-            if name not in self.guessed:
-                continue
-            if count >= _ENOUGH_ROWS and count >= 0.9 * np.isfinite(data.column(at)).sum():
-                own.append(name)
-            elif self._is_telling_id(at):
-                fact = (
-                    f"the classes come in runs along the id {shown(name)}, which gives them away."
-                )
-                ways = f"{ignore_option(name)}, or keep it with {type_option(name, 'numeric')}"
-                self._tell(fact, f"Leave it out with {ways}." if stops else None)
-        if own:
-            as_text, as_labels = type_option(own[0], "string"), type_option(own[0], "nominal")
-            words = argument("filters", "StringToWordVector")
-            way_out = (
-                f"There is no other feature to learn from. For text, use {as_text} with {words}; "
-                f"for labels, {as_labels}."
-            )
-            fact = f"nearly every row has its own label in {some_of(own)}."
-            self._tell(fact, way_out if stops and len(own) == len(features) else None)
-
-    def _tell(self, fact: str, way_out: str | None) -> None:
-        if way_out:
-            raise InputError(f"{fact} {way_out}", self.data.source)
-        note(place_of(self.data.source) + fact)
-
-    def _is_telling_id(self, at: int) -> bool:
-        """Whether the class changes along an id far less often than it would in a random order."""
         data = self.data
-        kinds = data.attributes[at].kind, data.class_attribute.kind
-        if kinds != ("numeric", "nominal") or not _ID_NAME.fullmatch(data.names[at][-100:]):
+        features = [at for at in data.feature_indices if data.names[at] not in self.spared]
+        guessed = [at for at in features if data.names[at] in self.guessed]
+        own = [data.names[at] for at in guessed if self._has_own_labels(at)]
+        ids = {data.names[at]: data.attributes[at].kind for at in guessed if self._is_id(at)}
+        if stops and own and len(own) == len(features):
+            as_text, as_labels = type_option(own[0], "string"), type_option(own[0], "nominal")
+            raise InputError(
+                f"nearly every row has its own label in {some_of(own)}. There is no other feature "
+                f"to learn from. For text, use {as_text} with "
+                f"{argument('filters', 'StringToWordVector')}; for labels, {as_labels}.",
+                data.source,
+            )
+        if stops and ids:
+            carry = "" if self.ids is None else f" or {ignore_option(*ids, flag='--id')}"
+            raise InputError(
+                f"every row has its own value of {some_of(list(ids))}, and an id can give the "
+                f"class away. {either('Read the file with ', 'Use ')}{ignore_option(*ids)}{carry} "
+                f"to leave it out, or {types_option(ids)} to learn from it.",
+                data.source,
+            )
+        if names := list(dict.fromkeys([*ids, *own])):
+            note(f"{place_of(data.source)}nearly every row has its own value of {some_of(names)}.")
+
+    def _has_own_labels(self, at: int) -> bool:
+        count = len(self.data.attributes[at].labels)
+        return count >= _ENOUGH_ROWS and count >= 0.9 * int(np.isfinite(self.data.column(at)).sum())
+
+    def _is_id(self, at: int) -> bool:
+        """Each row has its own label, or its own whole number under a name such as ``id``."""
+        attribute, n_rows = self.data.attributes[at], self.data.n_rows
+        if n_rows < _ENOUGH_ROWS:
             return False
-        ids = data.column(at)
-        if (np.floor(ids) != ids).any() or len(np.unique(ids)) < len(ids):
+        if attribute.kind == "nominal":
+            return len(attribute.labels) == n_rows and not _is_free_text(attribute.labels)
+        if attribute.kind != "numeric" or not _ID_NAME.fullmatch(attribute.name[-100:]):
             return False
-        classes = data.y[np.argsort(ids)]
-        if len(classes := classes[classes >= 0]) < _ENOUGH_ROWS:
-            return False
-        # The mean and the variance of the runs test, for any number of classes.
-        n = len(classes)
-        squares, cubes = (data.class_counts**2.0).sum(), (data.class_counts**3.0).sum()
-        by_chance = n - squares / n
-        variance = (squares * (squares + n * (n + 1)) - 2 * n * cubes - n**3) / (n**2 * (n - 1))
-        fewer = by_chance - np.count_nonzero(np.diff(classes))
-        return bool(fewer > by_chance / 2 and fewer**2 > 4**2 * variance)
+        column = self.data.column(at)
+        return bool((np.floor(column) == column).all()) and len(np.unique(column)) == n_rows
+
+
+def _is_free_text(labels: Sequence[str]) -> bool:
+    """Whether these are sentences: four words or more, on average."""
+    some = labels[:200]
+    return sum(len(label.split(None, 20)) for label in some) >= 4 * len(some)
 
 
 def refuse_identifiers(data: "Dataset", kept: Iterable[int]) -> None:

@@ -1,7 +1,8 @@
 """Finding columns by name or position, as users give them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
 from wekarank.support.errors import InputError, argument, did_you_mean, either, shown
 
@@ -49,6 +50,15 @@ class ColumnFinder:
         )
         return list(dict.fromkeys(column for entry in entries for column in self._expand(entry)))
 
+    def present(self, wanted: Iterable[str | int] | str) -> list[int]:
+        """`many`, passing over what this table lacks."""
+        found: list[int] = []
+        for entry in [wanted] if isinstance(wanted, str) else wanted:
+            for part in [entry] if entry in self._columns else str(entry).split(","):
+                with suppress(InputError):
+                    found += self._expand(part if part in self._columns else str(part).strip())
+        return list(dict.fromkeys(found))
+
     def _expand(self, entry: str | int) -> Sequence[int]:
         if not isinstance(entry, str) or entry in self._columns:
             return [self.one(entry)]
@@ -75,14 +85,21 @@ def class_option(value: str | None = None) -> str:
     return either(f"class_attribute={shown(value)}", f"-c {_word(value)}")
 
 
-def ignore_option(name: str) -> str:
-    """How the caller leaves a column out, for a message."""
-    return either(f"ignore=[{shown(name)}]", f"--ignore {_word(name)}")
+def ignore_option(*names: str, flag: str = "--ignore") -> str:
+    """How the caller leaves columns out, for a message."""
+    flags = " ".join(f"{flag} {_word(name)}" for name in names)
+    return either(f"ignore=[{', '.join(map(shown, names))}]", flags)
 
 
 def type_option(name: str, kind: str) -> str:
     """How the caller gives a column a type, for a message."""
-    return either(f"types={{{shown(name)}: {kind!r}}}", f"--type {_word(f'{name}={kind}')}")
+    return types_option({name: kind})
+
+
+def types_option(kinds: Mapping[str, str]) -> str:
+    entries = ", ".join(f"{shown(name)}: {kind!r}" for name, kind in kinds.items())
+    flags = " ".join(f"--type {_word(f'{name}={kind}')}" for name, kind in kinds.items())
+    return either(f"types={{{entries}}}", flags)
 
 
 def _word(text: str) -> str:

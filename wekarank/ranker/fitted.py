@@ -252,11 +252,8 @@ class Ranker:
 
     def adjusted(self, k: int | None = None, confidence: float | None = None) -> Self:
         """The ranker as if trained with this k and confidence. It shares the models of this one."""
-        k = (
-            self.k
-            if k is None
-            else list_length(None, len(self.classes), default=whole_number("k", k, 1))
-        )
+        wanted = self.k if k is None else whole_number("k", k, 1)
+        k = list_length(None, len(self.classes), default=wanted)
         if confidence is None:
             confidence = self.recipe.confidence
         elif self.calibration is None:

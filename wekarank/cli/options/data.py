@@ -29,9 +29,9 @@ class Reader:
 
         ``options`` are those of `read_joined`, and the user's own win.
         """
-        return self.read_with_ids(path, (), **options).data
+        return self.read_with_ids(path, None, **options).data
 
-    def read_with_ids(self, path: str | Path, ids: Iterable[str], **options: Any) -> "Piece":
+    def read_with_ids(self, path: str | Path, ids: Iterable[str] | None, **options: Any) -> "Piece":
         """`read`, and the columns ``ids`` by name, as the text that the files have."""
         from wekarank.data.io.reading import read_joined_with_ids
 

@@ -102,17 +102,22 @@ def split_options(function: Callable[..., Any]) -> Callable[..., Any]:
     return wrapper
 
 
+_LEAVING_OUT = {"ignore": "--ignore", "ids": "--id"}
+
+
 def _check_column(split: str, column: str) -> None:
     if not SPLITS[split].takes_folds and was_given("folds"):
         raise click.UsageError(f"--{split} decides the folds, so leave out -x.")
-    ignored = click.get_current_context().params.get("ignore") or ()
+    given = click.get_current_context().params
+    ignored = given.get("ignore") or ()
     if column in {part.strip() for entry in ignored for part in (entry, *entry.split(","))}:
         raise click.UsageError(
             f"--{split} must read its column, which is no feature. Leave it out of --ignore."
         )
     # Everywhere else a position is the file's, but a split sees only the columns that were read.
-    if was_given("ignore") and (column.isdecimal() or column in ("first", "last")):
-        raise click.UsageError(f"With --ignore, give --{split} the column's name, not its place.")
+    shifting = next((flag for name, flag in _LEAVING_OUT.items() if given.get(name)), None)
+    if shifting and (column.isdecimal() or column in ("first", "last")):
+        raise click.UsageError(f"With {shifting}, give --{split} the column's name, not its place.")
 
 
 def confidence_option(remark: str = "", **settings: Any) -> Decorator:

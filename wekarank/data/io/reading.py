@@ -1,7 +1,6 @@
 """Reading a file of any format: by itself, matched to training data, or joined to other tables."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Literal, TypeAlias
 
@@ -18,7 +17,7 @@ from wekarank.data.io.opening import (
     open_table,
 )
 from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import FileTable, Piece
+from wekarank.data.io.table import Piece
 from wekarank.data.matching import (
     Matcher,
     find_attributes,
@@ -52,7 +51,7 @@ def read(
     """Read ARFF, CSV, Excel, Parquet, XRFF, KEEL, C4.5 or LIBSVM, plain or gzipped.
 
     What is left as None is settled by the file, and told in a `WekarankNote` warning. Where the
-    file does not settle it, reading stops.
+    file does not settle it, reading stops, as it does for a feature that looks like an id.
 
     Parameters
     ----------
@@ -107,16 +106,21 @@ def _read(
     hints: Hints,
     class_attribute: str | int | None,
     ignore: Columns = (),
-    ids: Columns = (),
+    ids: Columns | None = None,
     not_ids: Columns = (),
     purpose: Purpose = "learn",
+    may_lack_ids: bool = False,
 ) -> tuple[Dataset, dict[str, list[str]], set[str]]:
     """The rows, their ids, and the names that were left out."""
     with open_table(path, hints) as (table, source):
-        finder = ColumnFinder(table.names, source)
+        names, finder = table.names, ColumnFinder(table.names, source)
         kept = kept_positions(ignore, class_attribute, table, source)
         target = class_position(class_attribute, table, kept, source)
-        stated, as_text = declared_types(hints.types, finder), finder.many(ids)
+        as_text = (finder.present if may_lack_ids else finder.many)(ids or ())
+        spared = finder.present(not_ids)
+        only_carried = set(as_text) - {target, *spared}
+        kept = [at for at in kept if at not in only_carried]
+        stated = declared_types(hints.types, finder)
         request = Request(
             kept, stated, {}, target, as_text, decimal=hints.decimal, missing=hints.missing
         )
@@ -124,36 +128,33 @@ def _read(
     data = data.with_class_index(None if target is None else kept.index(target))
     note_lookalikes(() if table.guesses_types else data.attributes, source)
     if target is not None:
-        roles = _roles(data, table, request, not_ids)
-        targets = [name for name in meka_targets(data.relation, table.names) if name in data.names]
+        roles = Roles(
+            data,
+            guessed={names[at] for at in kept if table.guesses_types and at not in stated},
+            spared={names[at] for at in spared},
+            unnamed={names[at] for at in table.unnamed},
+            ids=None if ids is None else texts,
+        )
+        targets = [name for name in meka_targets(data.relation, names) if name in data.names]
         if isinstance(class_attribute, Unchosen) and target != table.class_position:
             roles.check_last_as_class(targets, stops=purpose != "look")
-        elif others := [name for name in targets if name != table.names[target]]:
+        elif others := [name for name in targets if name != names[target]]:
             note(f"{source}: MEKA's other targets count as features: {some_of(others)}.")
         roles.check_features(stops=purpose == "learn")
-    return data, texts, set(table.names) - set(data.names)
+    return data, texts, set(names) - set(data.names)
 
 
-def _roles(data: Dataset, table: FileTable, request: Request, not_ids: Columns) -> Roles:
-    names, spared = table.names, list(request.as_text)
-    for column in not_ids:
-        with suppress(InputError):  # An id may be in the test file alone.
-            spared += ColumnFinder(names, None).many(column)
-    guessed = set(request.positions) - set(request.stated) if table.guesses_types else ()
-    return Roles(
-        data,
-        guessed={names[at] for at in guessed},
-        spared={names[at] for at in spared},
-        unnamed={names[at] for at in table.unnamed},
-    )
-
-
-def as_dataset(data: Any, class_attribute: str = DEFAULT_CLASS, not_ids: Columns = ()) -> Dataset:
+def as_dataset(
+    data: Any,
+    class_attribute: str = DEFAULT_CLASS,
+    not_ids: Columns = (),
+    purpose: Purpose = "learn",
+) -> Dataset:
     """A Dataset, a frame, a path, an open file or a bundled set's name, as a Dataset."""
     if isinstance(data, Dataset):
         return data
     if is_file(data):
-        return _read(data, Hints(), class_attribute, not_ids=not_ids)[0]
+        return _read(data, Hints(), class_attribute, not_ids=not_ids, purpose=purpose)[0]
     return Dataset.from_frame(_frame(data), class_attribute=class_attribute)
 
 
@@ -199,23 +200,29 @@ def read_joined(tables: Sequence[Any], **options: Any) -> Dataset:
     Later files are read with the types of the first table. ``options`` are those of `read`, a
     ``purpose``, and ``not_ids``: columns that have a use of their own, so may look like ids.
     """
-    return read_joined_with_ids(tables, (), **options).data
+    return read_joined_with_ids(tables, None, **options).data
 
 
 def read_joined_with_ids(
     tables: Sequence[Any],
-    ids: Columns,
+    ids: Columns | None,
     *,
     class_attribute: str | int | None = DEFAULT_CLASS,
     ignore: Columns = (),
     not_ids: Columns = (),
     purpose: Purpose = "learn",
+    may_lack_ids: bool = False,
     **options: Any,
 ) -> Piece:
-    """`read_joined`, and the files' columns ``ids`` as text, whether they are ignored or not."""
+    """`read_joined`, and the files' columns ``ids`` as text, whether they are ignored or not.
+
+    An id is no feature. It stays in the data only as the class, or as one of ``not_ids``.
+    """
     hints, first = Hints.checked(**options), tables[0]
     if is_file(first):
-        joined, texts, ignored = _read(first, hints, class_attribute, ignore, ids, not_ids, purpose)
+        joined, texts, ignored = _read(
+            first, hints, class_attribute, ignore, ids, not_ids, purpose, may_lack_ids
+        )
     else:
         joined, texts, ignored = as_dataset(first), {}, set()
     for more in tables[1:]:

@@ -12,7 +12,7 @@ from wekarank.data.bundled import locate
 from wekarank.data.columns import type_option
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.formats import format_by_name
-from wekarank.data.io.reading import as_matching, read
+from wekarank.data.io.reading import as_matching, read, read_joined
 from wekarank.data.splitting import stratified_split
 from wekarank.data.typing.step import retyped
 from wekarank.support.arrays import Ints, Matrix
@@ -60,7 +60,7 @@ def read_texts(path: Path, **options: Any) -> Dataset:
         table = read(path, **classless)
         if _are_tweets(table):
             return _tweets(table)
-    return read(path, **options)
+    return read_joined([path], purpose="convert", **options)
 
 
 def word_matrices(

@@ -79,7 +79,9 @@ def replicate_submodular(
     """
     from threadpoolctl import threadpool_limits
 
-    data, test = as_dataset(data), None if test is None else as_dataset(test)
+    # Only the texts are learnt from, so an id does no harm.
+    data = as_dataset(data, purpose="convert")
+    test = None if test is None else as_dataset(test, purpose="convert")
     percents = sorted({whole_number("a size in percent", size, 1, 100) for size in sizes})
     if not percents:
         raise InputError("give at least one size.")
