@@ -31,7 +31,7 @@ from harness import (
 
 from wekarank import InputError, read
 from wekarank.data.io.limits import MAX_ATTRIBUTES, MAX_LINE_LENGTH, MAX_UNPACKED_BYTES
-from wekarank.data.io.reading import read_matching_in_pieces
+from wekarank.data.io.reading import read_joined, read_matching_in_pieces
 
 FEATURES = 50
 ROWS_IN_50_MB = 105_000
@@ -52,7 +52,7 @@ def our_reader():
     import pandas  # noqa: F401
     import scipy.sparse  # noqa: F401
 
-    return lambda path: read(path).n_rows
+    return lambda path: read_joined([path], purpose="look").n_rows
 
 
 def pandas_reader():

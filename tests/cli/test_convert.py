@@ -16,10 +16,15 @@ def test_there_and_back(cli):
 
 
 def test_a_last_column_of_whole_numbers_stays_numeric_without_a_class(cli):
-    assert "as labels" in cli("convert", FIXTURES / "integer_class.csv", "a.arff").err
+    assert "Note" not in cli("convert", FIXTURES / "integer_class.csv", "a.arff").err
     assert read("a.arff").classes == ("1", "2", "3")
     assert "Note" not in cli("convert", FIXTURES / "integer_class.csv", "a.arff", "-c", "none").err
     assert read("a.arff").class_attribute.kind == "numeric"
+
+
+@pytest.mark.parametrize("name", ["soybean", "glass"])
+def test_labels_that_csv_does_not_declare_are_no_cause_for_a_warning(cli, name):
+    assert cli("convert", name, "a.csv", "--json").err == ""
 
 
 def test_losses_are_told(cli):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 
 from tests.data.tables import BUNDLED, FIXTURES, HEADER, assert_same, datasets, instants, rows_of
 from tests.weka_oracle import J
-from wekarank import Attribute, Dataset, InputError, WekarankWarning, read, write
+from wekarank import Attribute, Dataset, InputError, read, write
 from wekarank.bridge.wrappers import from_instances, to_instances
 
 
@@ -140,5 +140,4 @@ def test_libsvm_is_read_as_weka_reads_it():
 
 def test_stray_commas_are_passed_over_as_weka_does(saved):
     path = saved(HEADER + "1,,a\n,2,b\n3, ,\t,a\n{0 4,,1 b}\n", "a.arff")
-    with pytest.warns(WekarankWarning, match="comma too many, as Weka does, in 4 rows from line 5"):
-        assert rows_of(read(path)) == rows_of(read_by_weka(path))
+    assert rows_of(read(path)) == rows_of(read_by_weka(path))

@@ -27,8 +27,8 @@ def column_file(saved, cells):
 
 
 SAME_TABLE = {
-    "tabs": (PLAIN.replace(",", "\t"), "as separator"),
-    "pipes": (PLAIN.replace(",", " | "), "as separator"),
+    "tabs": (PLAIN.replace(",", "\t"), None),
+    "pipes": (PLAIN.replace(",", " | "), None),
     "aligned": (PLAIN.replace(",", "   "), "as separator"),
     "Excel's hint": ("sep=;\n" + PLAIN.replace(",", ";"), None),
     "all quoted": (each_cell('"{}"'), None),

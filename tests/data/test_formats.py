@@ -140,19 +140,18 @@ KEEL = "@relation r\n" + "".join(f"@attribute {name} {{0,1}}\n" for name in ("Id
 
 
 @pytest.mark.parametrize(
-    ("roles", "names", "target", "left_out"),
+    ("roles", "names", "target"),
     [
-        ("@inputs X, Z\n@outputs Y", "XYZ", 1, "'Id'"),
-        ("@inputs x\n@outputs y, z", "XZ", 1, "'Id', 'Y'"),
-        ("@inputs X, Y, Z", ["Id", *"XYZ"], 0, None),
+        ("@inputs X, Z\n@outputs Y", "XYZ", 1),
+        ("@inputs x\n@outputs y, z", "XZ", 1),
+        ("@inputs X, Y, Z", ["Id", *"XYZ"], 0),
     ],
 )
-def test_keels_inputs_settle_what_is_left_out(saved, roles, names, target, left_out):
+def test_keels_inputs_settle_what_is_left_out(saved, roles, names, target):
     with messages() as said:
         data = read(saved(f"{KEEL}{roles}\n@data\n0,1,0,1\n", "a.dat"))
     assert (data.names, data.class_index) == (tuple(names), target)
-    told = [text.partition("left out ")[2] for text in said if "@inputs" in text]
-    assert told == ([f"{left_out}, which @inputs does not have."] if left_out else [])
+    assert said == []
 
 
 @pytest.mark.parametrize("role", ["@inputs", "@outputs"])

@@ -121,11 +121,11 @@ def test_strings_keep_their_own_table(saved):
     assert data.attributes[2] == Attribute("remark", "string", ("new", "007"))
 
 
-def test_retyped_names_are_matched_with_a_note(saved):
+def test_retyped_names_are_matched(saved):
     with messages() as said:
         data = read_matching(saved("Girth,AGE,soil\n1,2,dry\n"), GROVE)
     assert rows_of(data) == [[1, 2, "dry", None]]
-    assert "'Girth' is taken for 'girth'" in said[0]
+    assert said == []
 
 
 def test_a_file_without_names_is_taken_in_order(saved):

@@ -75,7 +75,7 @@ def test_a_stated_header_line_keeps_a_row_of_totals(saved):
         (
             "c\tid\tx\nd\tstring\tc\nclass\tmeta\t\na\tT1\t1\nb\tT2\t2\n",
             [["a", 1], ["b", 2]],
-            "declares 'c' the class",
+            "Orange's types",
         ),
         ("@attribute c {'a b','a\xa0b'}\n@data\n'a b'\n", None, "differ only in a kind of space"),
         ("@attribute c {'a b',c}\n@data\n'a\xa0b'\n", [["a b"]], None),

@@ -192,9 +192,9 @@ def test_a_stream_tells_of_thousands_separators(stream):
     assert "commas as thousands separators" in said
 
 
-def test_a_stream_tells_of_a_comment(stream):
+def test_a_stream_skips_a_comment(stream):
     records, said = stream("girth,age,soil\n# 1,2\n#1,2\n1,2,wet\n")
-    assert said.startswith("Note: skipped the comment on line 2.\n")
+    assert said == "Warning: 1 of 2 rows got an error record.\n"
     assert [record.get("line") for record in records] == [3, None]
 
 
@@ -208,3 +208,8 @@ def test_one_date_cannot_swap_the_day_and_the_month(stream):
         as_ranked(DATES, {"on": "01/14/1970"})
     records, _ = stream('{"on": "01/14/1970"}', "--type", "on=date:MM/dd/yyyy", train=DATES)
     assert_read_as(records, [[datetime.date(1970, 1, 14)]], DATES)
+
+
+def test_a_stream_warns_once_of_a_columns_unknown_labels(stream):
+    _, said = stream("girth,age,soil\n1,2,peat\n1,2,wet\n1,2,loam\n1,2,peat\n")
+    assert said.count("counts as missing") == 1

@@ -80,7 +80,7 @@ def test_gzip_is_the_same_each_time(tmp_path):
         ("instance_weights.arff", {}, "no row weights"),
         ("sparse.arff", {}, "every zero"),
         ("string_attribute.arff", {}, "'remark' will not read back as strings"),
-        ("declared_class_without_rows.arff", {}, "no row has are lost in 'tree'"),
+        ("declared_class_without_rows.arff", {}, None),
         ("plain.arff", {"class_attribute": "soil"}, "class_attribute='soil'"),
         ("plain.arff", {"types": {"age": "nominal"}}, "'age' may read back as numbers"),
         ("plain.arff", {"ignore": "3-4"}, "'age' will read back as labels"),

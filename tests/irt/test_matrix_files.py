@@ -91,8 +91,8 @@ def test_a_row_for_each_item(tmp_path):
 
 
 def test_the_readers_notes_are_passed_on(tmp_path):
-    with pytest.warns(WekarankNote, match="semicolon"):
-        read_responses(saved(tmp_path, "p;q\n1;0\n0;0\n"))
+    with pytest.warns(WekarankNote, match="as separator"):
+        read_responses(saved(tmp_path, "p~q\n1~0\n0~0\n"))
 
 
 @pytest.mark.parametrize(

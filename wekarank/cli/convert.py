@@ -44,7 +44,7 @@ def command(
     as_json: bool,
     reader: Reader,
 ) -> None:
-    """Convert a data file, and warn of whatever the new format cannot hold.
+    """Convert a data file, and warn of values that the new format cannot hold.
 
     OUT's suffix chooses the format; add .gz to pack it, or name - for standard output. Whole
     numbers in a CSV file's last column become class labels; with -c none they stay numbers.

@@ -26,7 +26,7 @@ from wekarank.ranker.model_file import load_model, save_model
 from wekarank.ranker.pieces import remembering
 from wekarank.ranker.ranked_rows import Question, RankedRows, Tally
 from wekarank.render.text import render_text
-from wekarank.support.errors import counted, note, warn
+from wekarank.support.errors import counted, warn
 from wekarank.support.files import atomic_text
 from wekarank.support.run import running
 
@@ -112,8 +112,6 @@ def command(
             ranker = load_model(model, eviction)
             refuse_long_k(k, ranker.header)
             question = Question(ranker.adjusted(k, confidence), **asked)
-        if ranker.calibration and (question.exclude or question.exclude_column):
-            note("with classes excluded, the confidence still sets the lengths but is no promise.")
         with nullcontext() if save is None else _saving(ranker, model, save, version):
             if path is None:
                 answer_lines(question, reader.formats, as_json=as_json)

@@ -305,7 +305,6 @@ def find_attributes(names: Sequence[str], header: Dataset, source: str | None) -
         spare = unique_by(name_key, (name for name in names if name not in taken))
         for index, name in enumerate(header.names):
             if positions[index] is None and (near := spare.pop(name_key(name), None)) is not None:
-                note(f"{place_of(source)}the column {shown(near)} is taken for {shown(name)}.")
                 positions[index] = exact[near]
     absent = [header.names[index] for index in header.feature_indices if positions[index] is None]
     if absent:

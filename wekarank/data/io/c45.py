@@ -11,7 +11,7 @@ from wekarank.data.io.arff.tokens import Mark, Token
 from wekarank.data.io.settings import Hints
 from wekarank.data.io.table import FileTable
 from wekarank.data.io.text_source import Source, open_source, suffix_of, table_name
-from wekarank.support.errors import InputError, marked_cause, note, shown
+from wekarank.support.errors import InputError, marked_cause, shown
 
 _ROWS = (".data", ".test")
 _COMMENT = re.compile(r"(?<!\\)\|.*")
@@ -47,7 +47,6 @@ def read(source: Source, _hints: Hints) -> FileTable:
     path = Path(source.name)
     header = _header(_beside(path, ".names"), source.encoding)
     if suffix_of(path) != ".names":
-        note(f"{path}: read as C4.5, by {_beside(path, '.names').name}.")
         return DeclaredTable(source.text, header, _values)
     if not (rows := _beside(path, ".data")).is_file():
         raise source.error(f"this declares C4.5 data, but {rows.name} is not beside it.")

@@ -10,7 +10,7 @@ from wekarank.data.io.arff.tokens import Mark, Token
 from wekarank.data.io.settings import Hints
 from wekarank.data.io.table import FileTable
 from wekarank.data.io.text_source import Source, TextSource, peek
-from wekarank.support.errors import InputError, did_you_mean, marked_cause, note, shown, some_of
+from wekarank.support.errors import InputError, did_you_mean, marked_cause, shown
 
 _ROLES = re.compile(r"^[^\S\n]*+@(?:in|out)puts?\s", re.IGNORECASE | re.MULTILINE)
 _BRACKETS = re.compile(
@@ -105,9 +105,6 @@ def _roles(
     # KEEL takes what is not an input for an output, unless those are named.
     outputs = outputs or sorted(everything - inputs)
     spare = sorted(everything - inputs - set(outputs[-1:]))
-    if spare:
-        left_out = some_of([names[at] for at in spare])
-        note(f"{source.name}: left out {left_out}, which @inputs does not have.")
     return outputs[-1] if outputs else None, spare
 
 

@@ -14,7 +14,7 @@ from wekarank.data.io.text_source import Source
 from wekarank.data.matrices import with_column
 from wekarank.data.numerals import are_whole, label_text
 from wekarank.support.arrays import Floats
-from wekarank.support.errors import note, shown
+from wekarank.support.errors import shown
 
 #: Any value will do, and any class before a decimal, so that reading names what is wrong with it.
 _ROW = re.compile(
@@ -48,8 +48,6 @@ def read(source: Source, hints: Hints) -> Dataset:
     if width > limits.MAX_ATTRIBUTES:
         raise source.error(limits.TOO_MANY_ATTRIBUTES)
     features.resize(len(targets), width)
-    if re.search(r"\sqid:", text):
-        note(f"{source.name}: left out the query ids.")
     target, targets = _class_column(targets, text)
     attributes = (*(Attribute(f"att_{index}") for index in range(first, width)), target)
     values = with_column(features[:, first:], targets)

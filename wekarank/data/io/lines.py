@@ -17,7 +17,7 @@ from wekarank.data.io.table import Piece
 from wekarank.data.matching import Matcher, feature_names, find_attributes, name_key, names_by_order
 from wekarank.data.numerals import label_text
 from wekarank.data.typing.step import Typing
-from wekarank.support.errors import InputError, counted, marked_cause, note, shown
+from wekarank.support.errors import InputError, counted, marked_cause, shown
 
 
 class LineReader:
@@ -91,7 +91,6 @@ class LineReader:
         width = len(self._names)
         if any(self._names[len(cells) :]) or any(cells[width:]):
             if re.match(r"#[\s#]", line):
-                note(f"skipped the comment on line {self._line}.")
                 return None
             raise InputError(
                 f"the row has {counted(len(cells), 'cell')}, but there are {width} columns. Give "

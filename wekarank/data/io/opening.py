@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import IO, Any, TypeAlias
 
 from wekarank.data.bundled import locate
-from wekarank.data.columns import ColumnFinder, class_option
+from wekarank.data.columns import ColumnFinder, Unchosen, class_option
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.formats import FORMATS, format_of
 from wekarank.data.io.settings import Hints
@@ -80,7 +80,9 @@ def class_position(
     if wanted is None or keyword == "none":
         return None
     if wanted == "last" and declared is not None and declared in kept[:-1]:
-        note(f"{source}: the file declares {shown(names[declared])} the class ({class_option()}).")
+        if not isinstance(wanted, Unchosen):
+            name = shown(names[declared])
+            note(f"{source}: the file declares {name} the class ({class_option()}).")
         return declared
     # The default means the last one even where some attribute is named so, as in first,last,age.
     if wanted == "last" or keyword in ("first", "last"):

@@ -15,7 +15,7 @@ def write(data: Dataset, path: PathLike, *, format: str | None = None) -> None:
     """Write a table in the format that the name's suffix says, and gzip it if that ends in ``.gz``.
 
     The file keeps every bit of every number, and appears whole or not at all. Text is UTF-8. A
-    warning tells of whatever the format cannot hold.
+    warning tells of values and types that the format cannot hold.
 
     Parameters
     ----------

@@ -26,7 +26,6 @@ def guess_class(column: Column) -> Typed:
         return read_labels(column)
     known = column.known
     if known and all(map(_WHOLE.fullmatch, known)):
-        column.tell(f"read the whole numbers of the class {{}} as labels ({_as('numeric')}).")
         return read_labels(column, spell=without_fraction)
     if known and all(map(is_number, known)):
         return _codes(column) if any(map(_PADDED_DECIMAL.fullmatch, known)) else guess(column)

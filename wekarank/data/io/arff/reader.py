@@ -20,7 +20,6 @@ from wekarank.data.io.text_source import Source, TextSource
 from wekarank.data.matrices import sealed, stack
 from wekarank.data.typing.request import Request
 from wekarank.support.arrays import Matrix
-from wekarank.support.errors import counted, note
 
 
 def recognises(source: Source) -> bool:
@@ -90,11 +89,6 @@ class DeclaredTable(FileTable):
                 yield block
         if not has_rows:
             raise source.error(NO_ROWS)
-        if reader.n_stray_commas:
-            note(
-                f"{source.name}: passed over a comma too many, as Weka does, in "
-                f"{counted(reader.n_stray_commas, 'row')} from line {reader.first_stray_comma}."
-            )
 
     def _read_blocks(self, reader: RowReader) -> Iterator[RowBlock]:
         if self._source.size < limits.LARGE_FILE_BYTES or self._split is not tokenize:

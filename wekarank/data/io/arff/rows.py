@@ -32,7 +32,6 @@ class RowReader:
         split: Callable[[Any], list[Token]],
     ) -> None:
         self._path, self._split = path, split
-        self.n_stray_commas = self.first_stray_comma = 0
         self.names = names
         self.columns = columns
         self._converters = [(column.position, column.value) for column in columns]
@@ -51,20 +50,19 @@ class RowReader:
         for number, line in lines:
             try:
                 if tokens := self._split(line):
-                    self._add(tokens, rows, number)
+                    self._add(tokens, rows)
             except LineError as error:
                 if not str(line).isspace():
                     raise InputError(str(error), self._path, number) from None
         return RowBlock(rows.matrix(), np.array(rows.weights))
 
-    def _add(self, tokens: list[Token], rows: "_Rows", line: int) -> None:
+    def _add(self, tokens: list[Token], rows: "_Rows") -> None:
         tokens, weight = split_weight(tokens)
         is_sparse = tokens[0] is Mark.OPEN
         if (is_sparse or len(tokens) > len(self.names)) and Mark.EMPTY in tokens:
             filled: list[Token] = [token for token in tokens if token is not Mark.EMPTY]
             if is_sparse or len(filled) == len(self.names):
-                tokens, self.first_stray_comma = filled, self.first_stray_comma or line
-                self.n_stray_commas += 1
+                tokens = filled
         if is_sparse:
             rows.add_sparse(self._sparse(tokens), weight)
             return

@@ -13,7 +13,7 @@ from wekarank.data.io.csv.splitter import Splitter
 from wekarank.data.io.grid.rows import Record, RowRun
 from wekarank.data.io.grid.table import Grid
 from wekarank.data.io.settings import SEPARATOR_NAMES, Hints
-from wekarank.data.io.text_source import Source, TextSource, suffix_of
+from wekarank.data.io.text_source import Source, TextSource
 from wekarank.data.typing.gaps import Gaps
 from wekarank.data.typing.numbers import proven_decimal
 from wekarank.data.typing.shortcuts import BareNumbers, PlainDates, Shortcut
@@ -39,12 +39,9 @@ class CsvTable(Grid):
         stated = hints.separator or hinted
         self._dialect = dialect = guess_dialect(head, stated, text.name)
         self.separator, self.most_runs = dialect.separator, text.most_blocks
-        usual = "\t" if suffix_of(text.name) in (".tsv", ".tab") else ","
-        if not stated and self.separator != usual:
+        if not stated and self.separator not in ",;\t|":
             name = SEPARATOR_NAMES.get(self.separator, f"character {self.separator!r}")
             note(f"{text.name}: read with the {name} as separator ({setting('separator')}).")
-        if not dialect.quote:
-            note(f"{text.name}: kept the quotes as text, since they do not enclose whole cells.")
         # Columns are quicker, but worth importing pandas for only in a large file. Quotes need it.
         has_quotes = bool(dialect.quote) and dialect.quote in head
         self._by_columns = text.size >= (

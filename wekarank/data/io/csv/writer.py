@@ -61,10 +61,6 @@ def _column_losses(attribute: Attribute, column: Floats, is_class: bool) -> Iter
     used = [attribute.labels[int(code)] for code in dict.fromkeys(known.tolist())]
     if attribute.kind == "string":
         yield untyped % "{} will not read back as strings"
-    elif len(used) < len(attribute.labels):
-        yield "CSV declares no labels, so those that no row has are lost in {}."
-    elif tuple(used) != attribute.labels:
-        yield "CSV declares no labels, so their order is lost in {}. It can decide ties."
     if attribute.kind == "nominal" and _pass_for_values(used, is_class):
         yield untyped % "{} may read back as numbers or dates"
     if not Gaps().texts.isdisjoint(used):
