@@ -12,6 +12,7 @@ from dataclasses import replace
 import numpy as np
 import psutil
 import pytest
+from sklearn import config_context
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -28,6 +29,7 @@ from tests.batches import (
 )
 from tests.bridge.test_odd_learners import classes  # noqa: F401
 from tests.helpers import run_process, run_python
+from tests.test_run_context import picking
 from wekarank import Dataset, InputError, RunError, WekarankWarning, read, run_batch
 from wekarank.batch.job import Failure, Job
 from wekarank.bridge import jvm
@@ -195,6 +197,13 @@ def test_a_cluster_takes_sweeps_and_reductions_and_passes_on_its_warnings(cluste
     with pytest.warns(WekarankWarning, match="scaled the rows' weights"):
         here = run_batch(*arguments, tmp_path / "here", **settings)
     assert (there.counts["computed"], figures(there)) == (6, figures(here))
+
+
+def test_scikit_learns_settings_hold_on_a_cluster(cluster, tmp_path):
+    settings = {"scheduler": cluster.scheduler.address, "folds": 2, "reports": False}
+    with config_context(transform_output="pandas"):
+        counts = run_batch("iris", [picking("x2")], tmp_path, **settings).counts
+    assert (counts["computed"], counts["failed"]) == (1, 0)
 
 
 def test_a_cluster_keeps_to_the_time_limit(cluster, tmp_path):
