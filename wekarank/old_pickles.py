@@ -171,7 +171,7 @@ def _scorer(old: dict[str, Any]) -> dict[str, Any]:
 
 def _cascade_ranker(old: dict[str, Any]) -> dict[str, Any]:
     """By way of what a model file of that release would have held."""
-    from wekarank.cascade.reductions import from_stored
+    from wekarank.cascade.old_reductions import from_stored
     from wekarank.ranker.old_model_files import upgraded
     from wekarank.ranker.state import restored_ranker
 

@@ -85,12 +85,11 @@ def test_it_says_when_there_are_too_few_data_sets(tmp_path, cli):
 def test_reductions_are_tested_against_the_full_data_as_weka_would(tmp_path, cli):
     run_batch("wine", "J48", tmp_path, folds=5, reduce=["none", "select rows=12"])
     contest = report_batch(tmp_path, write=False).to_dict()["statistics"]["against_full_data"][0]
-    name = "J48 + select function=herding per-class=true rows=12"
-    assert (contest["scheme"], contest["base"]) == (f"{name} cascade", "J48 cascade")
+    assert (contest["scheme"], contest["base"]) == ("J48 + select rows=12 cascade", "J48 cascade")
     tester, table = wekas_tester(tmp_path / "results.arff")
     theirs = wekas_test(tester, table, "wine", (contest["scheme"], "J48 cascade"), "Accuracy_at_1")
     assert contest["datasets"]["wine"]["p"] == pytest.approx(theirs.differencesProbability)
-    assert re.search(rf"wine +{re.escape(name)} +[\d.]+ +\*? +12 ", printed(cli, tmp_path))
+    assert re.search(r"wine +J48 \+ select rows=12 +[\d.]+ +\*? +12 ", printed(cli, tmp_path))
 
 
 def test_names_stay_text_in_the_csv_and_the_arff(folder):

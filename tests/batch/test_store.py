@@ -16,6 +16,7 @@ import pytest
 
 from tests.batches import figures, printed, prose, sets_of_each_age, times
 from tests.helpers import run_python
+from tests.stored.test_batch_folder import AS_MEANT, AS_STORED
 from wekarank import (
     InputError,
     WekarankError,
@@ -37,7 +38,7 @@ VERSION_1_RICH = FIXTURES / "version-1-rich.sqlite"
 RICH = {
     "data": ["iris", FIXTURES / "dated.arff", "wine"],
     "learners": ["J48", "RandomTree"],
-    "reduce": ["none", "select rows=50% per-class=false"],
+    "reduce": ["none", AS_MEANT],
     "folds": 2,
     "reports": False,
 }
@@ -58,6 +59,12 @@ def copy_of(tmp_path):
 def change(store, statement):
     with closing(sqlite3.connect(store)) as connection:
         connection.executescript(statement)
+
+
+def figures_by_data_set(text):
+    """As a set, since longer names take more tables, which each repeat the baseline's."""
+    rows = re.findall(r"^(iris|wine|dated) (.*)", text, re.MULTILINE)
+    return {(name, x) for name, row in rows for x in re.findall(r"\d+\.\d\d\b", row)}
 
 
 def is_within(old, new):
@@ -88,7 +95,8 @@ def test_version_1_opens_and_its_keys_still_hold(copy_of, tmp_path):
 @pytest.mark.parametrize("fixture", [VERSION_1_RICH, VERSION_2], ids=lambda path: path.stem)
 def test_a_store_reports_all_that_it_did_and_is_left_as_it_is(copy_of, tmp_path, cli, fixture):
     store = copy_of(fixture)
-    old = json.loads(gzip.decompress(fixture.with_suffix(".reports.json.gz").read_bytes()))
+    reported = gzip.decompress(fixture.with_suffix(".reports.json.gz").read_bytes()).decode()
+    old = json.loads(reported.replace(AS_STORED, AS_MEANT))
     comparison = report_batch(tmp_path, write=False)
     new = {form: printed(cli, tmp_path, "--format", form) for form in ("text", "csv", "arff")}
     figures_then = json.loads(old["json"])
@@ -98,10 +106,9 @@ def test_a_store_reports_all_that_it_did_and_is_left_as_it_is(copy_of, tmp_path,
     ):
         contests[:] = [each for each in contests if each.get("level") != 3]
     assert is_within(figures_then, comparison.to_dict())
-    of_data_sets = re.findall(r"^(?:iris|wine|dated) .*", old["text"], re.MULTILINE)
-    lines = iter(new["text"].splitlines())
-    assert of_data_sets
-    assert [line for line in of_data_sets if line not in lines] == []
+    then, now = (figures_by_data_set(each["text"]) for each in (old, new))
+    assert then == now
+    assert len(then) > 8
     assert is_within(*(list(csv.DictReader(each["csv"].splitlines())) for each in (old, new)))
     before, after = (read(io.StringIO(each["arff"]), class_attribute=None) for each in (old, new))
     then, now = before.to_frame(), after.to_frame()
@@ -121,10 +128,7 @@ def test_migration_loses_nothing_and_repeats_only_what_the_date_race_could_touch
         ("dated", "RandomTree")
     ] * 2
     kept = "dataset != 'dated' or learner == 'J48'"
-    before, after = (
-        each.drop(columns="reduction") for each in (before, results.to_frame(folds=True))
-    )
-    assert after.query(kept).equals(before.query(kept))
+    assert results.to_frame(folds=True).query(kept).equals(before.query(kept))
     assert run_batch(output=tmp_path, **RICH).counts["reused"] == 12
     assert run_batch("wine", "OneR", tmp_path, folds=2, reports=False).counts["reused"] == 1
     with closing(sqlite3.connect(store)) as connection:

@@ -36,11 +36,10 @@ def features_kept(data, found):
         "select --rows 10% --per-class",
         "select rows=10.0%, per_class=True",
         "select --per-class --rows=10%",
-        "select rows=10%",
     ],
 )
 def test_spellings_have_one_canonical_text(text):
-    assert canonical_text(text) == "select function=herding per-class=true rows=10%"
+    assert canonical_text(text) == "select per-class=true rows=10%"
 
 
 @pytest.mark.parametrize(
@@ -98,24 +97,24 @@ def test_a_reduction_equals_reducing_by_hand_and_is_saved(tmp_path):
     [
         (
             "bireduct --max_speed 3 ranking=COMPACT epsilon=.10",
-            "bireduct epsilon=0.1 local-search=true max-speed=3 ranking=compact",
+            "bireduct epsilon=0.1 max-speed=3 ranking=compact",
         ),
-        ("select optimizer=Naive, columns=04", "select columns=4 function=jmi optimizer=naive"),
+        ("select optimizer=Naive, columns=04", "select columns=4 optimizer=naive"),
         (
             "select rows=9 --no-per-class",
-            "select function=facility-location per-class=false rows=9",
+            "select per-class=false rows=9",
         ),
         (
             "bireduct --runs 3 --no-local-search",
-            "bireduct local-search=false ranking=compact runs=3",
+            "bireduct local-search=false runs=3",
         ),
         (
             "select --columns 3 --budget 5 --cost Hue=2 --cost 'Ash, \"raw\"=3'",
-            'select budget=5.0 columns=3 cost="Ash, \\"raw\\"=3" cost=Hue=2 function=jmi',
+            'select budget=5.0 columns=3 cost="Ash, \\"raw\\"=3" cost=Hue=2',
         ),
     ],
 )
-def test_canonical_texts_spell_out_the_defaults_that_have_been_others(text, canonical):
+def test_canonical_texts_stay_as_stored_batches_have_them(text, canonical):
     assert canonical_text(text) == canonical_text(canonical) == canonical
 
 

@@ -182,5 +182,5 @@ def test_copies_in_a_test_file_are_told_by_their_text():
         frame = pd.DataFrame({"note": texts, "y": [*"abab"]})
         return wr.Dataset.from_frame(frame, types={"note": "string"})
 
-    with pytest.warns(wr.WekarankWarning, match=r"1 of the 4 test rows .* on one side\.$"):
-        wr.evaluate("ZeroR", notes(*"pqrs"), test=notes(*"xypz"))
+    result = wr.evaluate("ZeroR", notes(*"pqrs"), test=notes(*"xypz"))
+    assert result.has_copy.tolist() == [False, False, True, False]

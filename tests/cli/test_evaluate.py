@@ -244,6 +244,6 @@ def test_rows_on_standard_output_have_it_to_themselves(cli, command):
 def test_a_reductions_error_says_where_the_setting_goes(cli):
     assert cli("evaluate", "iris", "-x", 2, "--reduce", "select columns=2").err == ""
     assert (
-        'in --reduce "bireduct epsilon=3.0 local-search=true ranking=compact":'
+        'in --reduce "bireduct epsilon=3.0":'
         in cli("evaluate", "iris", "--reduce", "bireduct epsilon=3").err
     )

@@ -22,7 +22,9 @@ def labelled(file, label):
 
 
 def test_with_stderr_closed_files_are_written_and_warnings_stay_out_of_json(cli, tmp_path):
-    labelled(tmp_path / "few.arff", "a")
+    labelled(path := tmp_path / "few.arff", "a")
+    # A fold then trains on one class.
+    path.write_text(path.read_text().replace("2,b", "1,a", 2))
     arguments = "evaluate few.arff -x 5 --json --rankings lists.csv"
     assert "Warning" in cli(*arguments.split()).err
     expected = (tmp_path / "lists.csv").read_text()

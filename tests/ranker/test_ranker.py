@@ -115,7 +115,7 @@ def test_frames_with_categories_missing_values_and_weights_equal_the_dataset(tmp
         ranker.predict_proba(shuffled), reference.predict_proba(data)[:, order]
     )
     assert (ranker.rank(shuffled) == reference.rank(data)).all()
-    assert ranker.score(X, y) == reference.score(data) > 0.5
+    assert ranker.score(X, y, data.weights) == reference.score(data) > 0.5
 
 
 def test_labels_keep_their_type_through_a_file(tmp_path, glass):

@@ -13,10 +13,15 @@ import pytest
 from tests.helpers import ROOT
 from tests.stored.questions import FIXTURES, assert_same
 
+#: What the stored reduction meant, with the defaults of its time.
+AS_STORED, AS_MEANT = (
+    "select rows=50%",
+    "select function=facility-location per-class=false rows=50%",
+)
 BATCH = [
     *("batch", "iris.arff", "wine.arff", "-W", "tree=J48 -M {2,8}", "-W", "LinearRegression"),
     *("--method", "cascade", "--method", "pairwise"),
-    *("--reduce", "none", "--reduce", "select rows=50% --no-per-class"),
+    *("--reduce", "none", "--reduce", AS_MEANT),
     *("-x", 2, "--runs", 2, "-k", 2, "-o", "out"),
 ]
 
@@ -29,7 +34,7 @@ def folder(tmp_path):
 
 def cells_by_column(path):
     """As they are spelt. The stored files have their columns in another order."""
-    lines = path.read_text().splitlines()
+    lines = path.read_text().replace(AS_STORED[:-1], AS_MEANT[:-1]).splitlines()
     if path.suffix == ".csv":
         names, *rows = csv.reader(lines)
     else:
@@ -44,7 +49,9 @@ def test_its_report_has_the_same_figures_and_files(cli, folder):
     for path in files:
         path.unlink()
     reported = cli("report", "out", "--json").json
-    assert_same(reported, json.loads(Path("report.json").read_text()), "report")
+    assert_same(
+        reported, json.loads(Path("report.json").read_text().replace(AS_STORED, AS_MEANT)), "report"
+    )
     assert cli("report", "out").code == 0
     for path, then in files.items():
         now = cells_by_column(path)
@@ -66,5 +73,5 @@ def test_running_it_again_computes_only_what_failed(cli, folder):
     again = cli(*BATCH)
     assert "0 computed, 16 already stored, 8 failed" in again.out
     assert "this batch alone" not in again.err
-    new_default = [str(word).removesuffix(" --no-per-class") for word in BATCH]
+    new_default = [AS_STORED if word == AS_MEANT else word for word in BATCH]
     assert "8 computed, 8 already stored, 8 failed" in cli(*new_default).out

@@ -108,8 +108,7 @@ class RunSettings:
 def _note_what_drops_out(earlier: BatchPlan | None, plan: BatchPlan) -> None:
     def names(of: BatchPlan) -> list[str]:
         methods = dict.fromkeys(entry.method for entry in of.entries)
-        schemes = (" + ".join(filter(None, (each.learner, each.reduce))) for each in of.schemes)
-        return [*schemes, *of.datasets, *methods]
+        return [*(scheme.name for scheme in of.schemes), *of.datasets, *methods]
 
     kept = set(names(plan))
     if earlier and (gone := [name for name in names(earlier) if name not in kept]):

@@ -10,7 +10,6 @@ from wekarank.bridge import jvm
 from wekarank.cascade.learner import choose_learner
 from wekarank.cascade.methods import checked_length
 from wekarank.cascade.reduction_cache import Reductions
-from wekarank.cascade.reductions import as_key
 from wekarank.data.dataset import Dataset
 from wekarank.evaluation.result import Evaluation
 from wekarank.evaluation.runner import run_evaluation
@@ -58,7 +57,6 @@ class Job:
         """One for each method. Equal for equal results, whatever files and learners are called."""
         # Without those that are None, so that a new setting leaves stored keys as they are.
         given = replace(self.settings, train=None, methods=()).to_dict()
-        given["reduce"] = as_key(self.settings.reduce)
         settings = {name: value for name, value in given.items() if value is not None}
         parts = [revision, self.data.fingerprint, self.outside, self.weka_version, settings]
         if self.outside and "CostSensitiveClassifier" in self.settings.learner:

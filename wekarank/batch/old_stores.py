@@ -11,7 +11,7 @@ import re
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, cast
 
 import numpy as np
@@ -22,7 +22,7 @@ from wekarank.batch.job import Job
 from wekarank.batch.plan import NO_REDUCTION, BatchPlan
 from wekarank.bridge.dependencies import brings_code
 from wekarank.cascade.methods import BENCHMARK, CASCADE
-from wekarank.cascade.reductions import as_key
+from wekarank.cascade.old_reductions import as_stored, from_stored
 from wekarank.cascade.splits import SPLITS, choose_folds
 from wekarank.data.dataset import Dataset
 from wekarank.evaluation.settings import EvaluationSettings
@@ -36,9 +36,21 @@ _SEEDED_BY_A_ROW = re.compile(
 )
 
 
+def plan_of(batch: dict[str, Any]) -> BatchPlan:
+    """From the store's description of its latest batch."""
+    plan = BatchPlan.from_json(batch["plan"])
+    if "revision" in batch:
+        return plan
+    schemes = (replace(each, reduction=from_stored(each.reduction)) for each in plan.schemes)
+    return replace(plan, schemes=tuple(schemes))
+
+
 def find(job: Job, method: str, get: Callable[[str], Any]) -> StoredFigures | None:
     """This result as an older release stored it, if it can be trusted and wholly renewed."""
     settings, data = job.settings, job.data
+    job = replace(
+        job, settings=replace(settings, reduce=settings.reduce and as_stored(settings.reduce))
+    )
     keys = [job.keys(2)[method]]
     keys += [] if may_have_raced(settings.learner, data) else _first_keys(job, method)
     if (old := next(filter(None, map(get, keys)), None)) is None:
@@ -119,8 +131,7 @@ def _first_keys(job: Job, method: str) -> list[str]:
     settings = job.settings
     if settings.split != choose_folds(protocol=settings.protocol).split:
         return []
-    reduction = as_key(settings.reduce) or NO_REDUCTION
-    learning = [settings.learner, job.outside, job.weka_version, reduction]
+    learning = [settings.learner, job.outside, job.weka_version, settings.reduce or NO_REDUCTION]
     how = [settings.k, settings.folds, settings.seed, settings.protocol, settings.mode]
     texts = (
         json.dumps([1, job.data.fingerprint, *learning, *how, with_cascade])

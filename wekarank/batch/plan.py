@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from wekarank.batch.data_sets import NamedData
 from wekarank.cascade.methods import METHODS
 from wekarank.cascade.model_cache import Mode
-from wekarank.cascade.reductions import from_stored
 from wekarank.cascade.splits import SPLITS, Split, Splitting
 from wekarank.evaluation.settings import EvaluationSettings
 from wekarank.metrics.lists import MAX_CLASSES, Protocol
@@ -46,13 +45,12 @@ class Scheme:
 
     @property
     def reduce(self) -> str | None:
-        """The reduction as `cross_validate` takes it, even where an old store spelt it."""
-        return None if self.reduction == NO_REDUCTION else from_stored(self.reduction)
+        """The reduction as `cross_validate` takes it."""
+        return None if self.reduction == NO_REDUCTION else self.reduction
 
     @property
     def name(self) -> str:
-        is_whole = self.reduction == NO_REDUCTION
-        return self.learner if is_whole else f"{self.learner} + {self.reduction}"
+        return f"{self.learner} + {self.reduce}" if self.reduce else self.learner
 
     @property
     def k_text(self) -> str:

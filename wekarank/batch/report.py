@@ -114,7 +114,7 @@ def _settings(results: BatchResults) -> Facts:
     if plan.runs > 1:
         seeds = f"{plan.runs:,} runs with seeds {plan.seed} to {plan.seed_of(plan.runs)}"
     learners = counted(len({scheme.learner for scheme in plan.schemes}), "learner")
-    reductions = dict.fromkeys(scheme.reduce or scheme.reduction for scheme in plan.schemes)
+    reductions = dict.fromkeys(scheme.reduction for scheme in plan.schemes)
     lengths, modes = each(s.k_text for s in plan.schemes), each(s.mode for s in plan.schemes)
     splits = (plan.splitting(scheme.folds).describe_split() for scheme in plan.schemes)
     split = each(text.removesuffix(f", seed {plan.seed}") for text in splits)

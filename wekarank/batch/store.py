@@ -16,7 +16,7 @@ from typing import Any
 
 from wekarank.batch import old_stores
 from wekarank.batch.data_sets import LOCK_FILE, STORE_FILE, DataFacts
-from wekarank.batch.figures import FigureRows, StoredFigures, absent_metrics
+from wekarank.batch.figures import REVISION, FigureRows, StoredFigures, absent_metrics
 from wekarank.batch.job import Job
 from wekarank.batch.plan import BatchPlan
 from wekarank.batch.results import BatchResults, UnitRecord
@@ -61,13 +61,15 @@ class Store:
         """Make this the folder's latest batch."""
         with self._lock, self._connection as connection:
             connection.execute("DELETE FROM entries WHERE name GLOB 'batch/*'")
-            self._put("batch/plan", {"plan": asdict(plan), "versions": versions})
+            self._put(
+                "batch/plan", {"plan": asdict(plan), "versions": versions, "revision": REVISION}
+            )
 
     def latest_plan(self) -> BatchPlan | None:
         # A plan that cannot be read is about to be replaced, and the results do not depend on it.
         with suppress(_DamagedEntry):
             if (batch := self._get("batch/plan")) is not None:
-                return BatchPlan.from_json(batch["plan"])
+                return old_stores.plan_of(batch)
         return None
 
     def add_facts(self, dataset: int, facts: DataFacts) -> None:
@@ -149,7 +151,7 @@ class Store:
             ) from None
         if batch is None:
             raise _no_batch(self.file.parent)
-        plan = BatchPlan.from_json(batch["plan"])
+        plan = old_stores.plan_of(batch)
         methods = {entry.method for entry in plan.entries}
         if unknown := sorted(methods - METHODS.keys() | {plan.split} - SPLITS.keys()):
             message = f"this batch uses {some_of(unknown)}, which this wekarank lacks. Upgrade it."

@@ -3,7 +3,6 @@
 import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -74,7 +73,7 @@ def _select_arguments(given: dict[str, Any]) -> dict[str, Any]:
 class _Companion:
     """How each setting is read, and the call, whose result has ``rows`` and ``attributes``.
 
-    ``defaults`` are those that a reduction's text spells out, since they have been others.
+    ``defaults`` are those that have been others, for the settings that were given.
     ``check`` refuses what it can without the data.
     """
 
@@ -135,7 +134,7 @@ class Reducer:
 
     @property
     def text(self) -> str:
-        """The same however the settings were spelt or ordered."""
+        """The same however the settings were spelt or ordered. Stored batches are keyed by it."""
         pairs = (
             f"{name}={spelt}"
             for name, value in sorted(self.settings.items())
@@ -144,8 +143,12 @@ class Reducer:
         return " ".join([self.kind, *pairs])
 
     @property
+    def with_defaults(self) -> dict[str, Any]:
+        return _COMPANIONS[self.kind].defaults(self.settings) | dict(self.settings)
+
+    @property
     def arguments(self) -> dict[str, Any]:
-        return {name.replace("-", "_"): value for name, value in self.settings.items()}
+        return {name.replace("-", "_"): value for name, value in self.with_defaults.items()}
 
     def fit(self, training: Dataset, seed: int) -> tuple[Ints, list[int]]:
         """The rows and the columns to keep, the class among them, both in rising order."""
@@ -165,45 +168,12 @@ class Reducer:
 
 def parse_reduction(text: str) -> Reducer:
     """Read ``select rows=10%``, or the command's own spelling, ``select --rows 10%``."""
-    kind, given = _given(text)
-    reduction = Reducer(kind, _COMPANIONS[kind].defaults(given) | given)
-    _COMPANIONS[kind].check(reduction.arguments)
+    reduction = unchecked_reduction(text)
+    _COMPANIONS[reduction.kind].check(reduction.arguments)
     return reduction
 
 
-def _first_defaults(kind: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    """What a text that was stored up to 0.2.0 means by a setting that it leaves out."""
-    if kind == "bireduct":
-        searches = given.get("method") != "sfrifs"
-        return {"ranking": "fitness", "local-search": False} if searches else {}
-    if "rows" in given:
-        return {"function": "facility-location", "per-class": False}
-    return {"function": "feature-based"}
-
-
-def from_stored(text: Any) -> Any:
-    """A stored reduction, spelt so that it keeps its meaning. Anything else stays as it is."""
-    with suppress(InputError):
-        kind, given = _given(text)
-        # These were passed over, and are now refused.
-        if given.get("method") == "sfrifs":
-            given.pop("epsilon", None)
-        if "columns" in given:
-            given.pop("per-class", None)
-        return Reducer(kind, _first_defaults(kind, given) | given).text
-    return text
-
-
-def as_key(text: str | None) -> str | None:
-    """The shortest text that `from_stored` reads as this one, by which batches know results."""
-    if text is None:
-        return None
-    kind, given = _given(text)
-    implied = _first_defaults(kind, given).items()
-    return Reducer(kind, dict(pair for pair in given.items() if pair not in implied)).text
-
-
-def _given(text: str) -> tuple[str, dict[str, Any]]:
+def unchecked_reduction(text: str) -> Reducer:
     if not isinstance(text, str) or not (found := _words(text)):
         raise InputError(f"{_name()} needs a method and its settings, {_EXAMPLES}.")
     kind, *words = found
@@ -225,7 +195,7 @@ def _given(text: str) -> tuple[str, dict[str, Any]]:
             raise InputError(f"{_name()} cannot read {word!r}. Write it {_EXAMPLES}.") from None
         repeats = isinstance(value, tuple)
         settings[name] = tuple(sorted(settings.get(name, ()) + value)) if repeats else value
-    return kind, settings
+    return Reducer(kind, settings)
 
 
 def _words(text: str) -> list[str]:

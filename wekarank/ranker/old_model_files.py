@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from wekarank.cascade.reductions import from_stored
+from wekarank.cascade.old_reductions import from_stored
 from wekarank.cascade.splits import column_splits
 from wekarank.data.dataset import from_state, rows_state, with_rows
 from wekarank.data.matching import join

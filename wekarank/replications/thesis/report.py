@@ -23,8 +23,8 @@ _PROGRAMS = {"wekarank": "wekarank", "weka": "Weka", "java": "Java"}
 _HOW_TO_READ = (
     "Published figures are copied from the thesis, and never enter ours. The thesis protocol gives "
     "the numbers of the original program, faults included. The corrected figures use the weka "
-    "protocol: Weka's own shuffle of the training rows, no class twice in a list, and no tie fault. "
-    "As in the thesis, both take their means over all the sets and all declared classes."
+    "protocol: Weka's own shuffle of the training rows, no class twice in a list, and no tie "
+    "fault. As in the thesis, both take their means over all the sets and all declared classes."
 )
 _TIE_FAULT = (
     "The tie fault: where the benchmark gives the true class and a later class the same "
