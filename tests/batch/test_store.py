@@ -96,7 +96,7 @@ def test_version_1_opens_and_its_keys_still_hold(copy_of, tmp_path):
 def test_a_store_reports_all_that_it_did_and_is_left_as_it_is(copy_of, tmp_path, cli, fixture):
     store = copy_of(fixture)
     reported = gzip.decompress(fixture.with_suffix(".reports.json.gz").read_bytes()).decode()
-    old = json.loads(reported.replace(AS_STORED, AS_MEANT))
+    old = json.loads(reported.replace(AS_STORED[:-1], AS_MEANT[:-1]))
     comparison = report_batch(tmp_path, write=False)
     new = {form: printed(cli, tmp_path, "--format", form) for form in ("text", "csv", "arff")}
     figures_then = json.loads(old["json"])
