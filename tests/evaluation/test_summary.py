@@ -138,3 +138,22 @@ def test_a_bad_cost_file_is_refused_before_the_learner_is_even_looked_up(text, m
     (tmp_path / "c.cost").write_text(text)
     with pytest.raises(wr.InputError, match=f"c.cost.*{message}"):
         wr.cross_validate("NoSuchLearner", "iris", costs=tmp_path / "c.cost")
+
+
+def test_means_over_a_handful_of_rows_are_undefined_where_wekas_are():
+    random = np.random.default_rng(0)
+    attributes = wr.Attribute("x"), wr.Attribute.nominal("class", "abc")
+    train = wr.Dataset([[0, 0], [1, 1], [2, 2], [1, 0], [2, 1]], attributes, 1)
+    model = J("weka.classifiers.bayes.NaiveBayes")()
+    model.buildClassifier(wr.to_instances(train).jobject)
+    undefined = 0
+    for size in random.integers(1, 6, size=40):
+        weights = [1, *random.integers(3, size=size - 1)]
+        test = wr.Dataset(random.integers(3, size=(size, 2)), attributes, 1, weights)
+        theirs = J("weka.classifiers.evaluation.Evaluation")(wr.to_instances(train).jobject)
+        theirs.evaluateModel(model, wr.to_instances(test).jobject)
+        ours = wr.evaluate("NaiveBayes", train, test=test).summary.weighted
+        for name, (_, method) in BY_CLASS.items():
+            np.testing.assert_allclose(ours[name], getattr(theirs, method)(), atol=1e-9)
+        undefined += np.isnan(ours["roc_area"])
+    assert 5 < undefined < 35

@@ -167,13 +167,11 @@ class Summary(Displayed):
     def weighted(self) -> dict[str, float]:
         """The mean of each of `by_class`, with each class weighted by its rows."""
         sizes = self.confusion.sum(axis=1)
-
-        def mean(name: str, values: Floats) -> float:
-            # Weka passes over an undefined area, but any other such figure makes the mean so too.
-            counted = ~np.isnan(values) if name.endswith("_area") else sizes > 0
-            return _ratio(values[counted] @ sizes[counted], sizes.sum())
-
-        return {name: mean(name, values) for name, values in self.by_class.items()}
+        # As in Weka, the mean is undefined if the figure is so for any class that has rows.
+        return {
+            name: _ratio(values[sizes > 0] @ sizes[sizes > 0], sizes.sum())
+            for name, values in self.by_class.items()
+        }
 
     @property
     def weighted_f_measure(self) -> float:
