@@ -313,3 +313,19 @@ def test_finished_gives_each_methods_rows_in_the_frames_order(run):
 def test_a_name_that_is_not_text_reaches_the_json(run):
     results = run(learners={"caf\udce9": "ZeroR"})
     assert results.to_dict()["results"][0]["learner"] == "caf\udce9"
+
+
+def test_a_named_column_need_only_be_in_some_files(tmp_path, cli):
+    wine = read("wine").to_frame()
+    for name, column in (("logged", "id"), ("spelt", "ID")):
+        wine.rename_axis(column).to_csv(tmp_path / f"{name}.csv")
+
+    def failed(*arguments):
+        cli("batch", tmp_path / "logged.csv", *arguments, "-x", 2, "-o", tmp_path / "out", "--json")
+        return {each["dataset"] for each in load_batch(tmp_path / "out").failures}
+
+    assert failed("iris") == {"logged"}
+    assert failed("iris", "--ignore", "id") == failed("iris", "--type", "id=numeric") == set()
+    assert failed("iris", "--ignore", "id,nowhere") == {"logged", "iris"}
+    assert failed(tmp_path / "spelt.csv", "--ignore", "id") == {"spelt"}
+    assert failed(tmp_path / "spelt.csv", "--ignore", "id,ID") == set()

@@ -4,6 +4,7 @@ import inspect
 import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -12,9 +13,11 @@ from wekarank.data.bundled import bundled_folder, locate
 from wekarank.data.columns import ColumnFinder
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.formats import format_by_name, known_suffixes
+from wekarank.data.io.opening import column_names
 from wekarank.data.io.reading import read, read_joined
 from wekarank.data.io.settings import Hints
 from wekarank.data.io.text_source import check_encoding, is_packed, table_name
+from wekarank.data.matching import name_key
 from wekarank.data.typing.request import declared_types
 from wekarank.support.errors import InputError, argument, did_you_mean
 from wekarank.support.files import PathLike
@@ -167,6 +170,40 @@ def check_apart(sources: Sequence[NamedData], folder: Path) -> None:
                 "or choose another output folder.",
                 source.path,
             )
+
+
+def options_by_source(
+    sources: Sequence[NamedData], options: Mapping[str, Any]
+) -> list[dict[str, Any]]:
+    """For each, without the columns of ``ignore`` and ``types`` that only other files have."""
+    ignored, types = options.get("ignore") or (), options.get("types") or {}
+    if len(sources) < 2 or not (ignored or types):
+        return [dict(options)] * len(sources)
+    headers: list[set[str]] = [set() for _ in sources]
+    for header, source in zip(headers, sources, strict=True):
+        # Reading the file will tell of its fault.
+        with suppress(Exception):
+            header.update(column_names(source.path, options) if source.path else ())
+    known = set().union(*headers)
+
+    def parts(entry: Any) -> list[Any]:
+        is_list = isinstance(entry, str) and entry not in known
+        return [part.strip() for part in entry.split(",")] if is_list else [entry]
+
+    entries = [ignored] if isinstance(ignored, str | int) else ignored
+    ignored = [part for entry in entries for part in parts(entry)]
+    types = {part: kind for entry, kind in types.items() for part in parts(entry)}
+
+    def fitted(header: set[str]) -> dict[str, Any]:
+        # One that this file only spells otherwise is a slip, and must not stay a feature.
+        unnamed = set(map(name_key, header - {*ignored, *types}))
+        foreign = {name for name in known - header if header and name_key(name) not in unnamed}
+        return dict(options) | {
+            "ignore": [part for part in ignored if part not in foreign],
+            "types": {part: kind for part, kind in types.items() if part not in foreign},
+        }
+
+    return list(map(fitted, headers))
 
 
 def check_read_options(options: object) -> None:

@@ -12,7 +12,13 @@ from typing import Any
 
 from wekarank.batch.cluster import ClusterWorkers
 from wekarank.batch.comparison import Comparison
-from wekarank.batch.data_sets import DataFacts, as_flags, check_apart, check_read_options
+from wekarank.batch.data_sets import (
+    DataFacts,
+    as_flags,
+    check_apart,
+    check_read_options,
+    options_by_source,
+)
 from wekarank.batch.job import Failure, Job
 from wekarank.batch.learners import check_portable
 from wekarank.batch.plan import BatchPlan, PreparedBatch, Scheme
@@ -130,8 +136,8 @@ class _Execution:
         self._weka_version = weka_version
         self._all_metrics = settings.all_metrics
         self._paths = [source.path for source in batch.sources]
-        self._read_options = settings.read_options
-        self._shelf = _Shelf(batch, settings.read_options, store)
+        self._read_options = options_by_source(batch.sources, settings.read_options)
+        self._shelf = _Shelf(batch, self._read_options, store)
         sizes = [source.size + _OVERHEAD for source in batch.sources]
         slowness = [_slowness(scheme) for scheme in plan.schemes]
         self._weights = [sizes[unit.dataset] * slowness[unit.scheme] for unit in plan.units]
@@ -193,7 +199,8 @@ class _Execution:
         if not lacking:
             return None
         try:
-            check_ignoring(job.learner, None, data, self._paths[unit.dataset], self._read_options)
+            options = self._read_options[unit.dataset]
+            check_ignoring(job.learner, None, data, self._paths[unit.dataset], options)
         except InputError as error:
             self._store.end_unit(position, stored, spelled(Failure.of(error).cause))
             return None
@@ -203,14 +210,16 @@ class _Execution:
 class _Shelf:
     """Reads a data set when its first unit asks, and lets go when its last one has."""
 
-    def __init__(self, batch: PreparedBatch, options: Mapping[str, Any], store: Store) -> None:
+    def __init__(
+        self, batch: PreparedBatch, options: Sequence[dict[str, Any]], store: Store
+    ) -> None:
         self._sources = batch.sources
         self._splitting = batch.plan.splitting()
-        self._options = {
+        usual = {
             "class_attribute": default_class(batch.plan.protocol),
             "not_ids": self._splitting.columns,
-            **options,
         }
+        self._options = [usual | each for each in options]
         self._store = store
         self._lock = threading.Lock()
         self._held: dict[int, Dataset | Failure] = {}
@@ -230,7 +239,7 @@ class _Shelf:
     def _read(self, dataset: int) -> Dataset | Failure:
         source = self._sources[dataset]
         try:
-            data = source.read(self._options)
+            data = source.read(self._options[dataset])
             features = self._splitting.features(data)
             features.require_two_classes()
         except Exception as error:

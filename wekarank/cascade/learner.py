@@ -1,7 +1,7 @@
 """All that the cascade knows about a base learner, and making one of whatever the user gave."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -10,15 +10,12 @@ from wekarank.bridge.learner_lines import with_filters
 from wekarank.bridge.serialization import line_of
 from wekarank.cascade.weka_options import Weka
 from wekarank.data.dataset import Dataset
-from wekarank.data.io.opening import open_table
-from wekarank.data.io.settings import Hints
+from wekarank.data.io.opening import column_names
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.errors import InputError, argument
 
 #: A pick that a model declined to make, or a list position that was not worked out.
 NO_PICK = -1
-
-_NOT_OF_FORMAT = ("class_attribute", "ignore")
 
 
 class Model(Protocol):
@@ -99,12 +96,7 @@ def check_ignoring(
         return
     chosen = choose_learner(learner, filters=filters)
     if isinstance(chosen, WekaLearner) and chosen.gives_positions:
-        names: Sequence[str] = ()
-        if path.is_file():  # A pipe cannot be opened again.
-            formats = {key: options[key] for key in options.keys() - _NOT_OF_FORMAT}
-            with open_table(path, Hints.checked(**formats)) as (table, _):
-                names = table.names
-        chosen.check_columns(data, names, argument(cause))
+        chosen.check_columns(data, column_names(path, options), argument(cause))
 
 
 def weka_line(given: Any) -> str | None:

@@ -1,9 +1,10 @@
 """Opening a file of any format as a table, and choosing which of its columns to ask for."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 from wekarank.data.bundled import locate
@@ -44,6 +45,15 @@ def open_table(path: File, hints: Hints) -> Iterator[tuple[FileTable, str]]:
                 break
         table = row.read(source, hints)
         yield WholeTable(table, source.name) if isinstance(table, Dataset) else table, source.name
+
+
+def column_names(path: Path, options: Mapping[str, Any]) -> Sequence[str]:
+    """Ignored ones too. ``options`` are those of `read`. A pipe cannot be opened twice: none."""
+    if not path.is_file():
+        return ()
+    formats = {key: options[key] for key in options.keys() - {"class_attribute", "ignore"}}
+    with open_table(path, Hints.checked(**formats)) as (table, _):
+        return table.names
 
 
 @contextmanager
