@@ -129,12 +129,13 @@ def _renewing(kind: type, renew: Callable[[dict[str, Any]], dict[str, Any]]) -> 
 
 
 def _class_sizes(metrics: dict[str, Any]) -> dict[str, Any]:
+    """It does not say which protocol made it. That of the thesis keeps its figures as they were."""
     counts = metrics["confusion"][0].sum(axis=1).round()
-    return {"class_counts": counts.astype(int), "class_weights": counts}
+    return {"class_counts": counts.astype(int), "class_weights": counts, "protocol": "thesis"}
 
 
-#: Their new fields. An evaluation works its metrics out again, and knows of no copies.
-_RESULTS = {"Metrics": _class_sizes, "Evaluation": lambda old: {"has_copy": old["rows"] < 0}}
+#: Their new fields. An evaluation works its metrics out again, but cannot look for copies.
+_RESULTS = {"Metrics": _class_sizes, "Evaluation": lambda _: {"has_copy": None}}
 
 
 class _Finder:

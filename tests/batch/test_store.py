@@ -191,6 +191,15 @@ def test_old_results_get_todays_definitions_or_a_mark_and_only_those_run_again(
     assert "older wekarank" not in prose(cli, tmp_path)
 
 
+def test_an_old_result_whose_seed_was_discarded_is_marked_and_runs_again(copy_of, tmp_path):
+    """Version 0.2.0 ran this batch."""
+    copy_of(FIXTURES / "version-2-seeds.sqlite")
+    assert [each["learner"] for each in load_batch(tmp_path).outdated] == ["RandomTree -S 2"]
+    learners = ["RandomTree", "RandomTree -S 2"]
+    again = run_batch("wine", learners, tmp_path, filters="Normalize", k=1, folds=2, reports=False)
+    assert ([each.status for each in again.records], again.outdated) == (["reused", "computed"], [])
+
+
 def test_a_report_needs_neither_java_nor_scikit_learn(copy_of, tmp_path):
     copy_of(VERSION_1)
     program = (

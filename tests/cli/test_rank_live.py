@@ -179,3 +179,11 @@ def test_faults_are_named(cli, arguments, words):
     done = cli(*arguments.split())
     assert (done.code, done.out) == (2, "")
     assert words in done.err
+
+
+def test_the_summary_says_that_lists_with_exclusions_have_no_promise(cli, tmp_path):
+    model, lists = tmp_path / "sure.model", tmp_path / "lists.csv"
+    assert cli("train", "iris", "--confidence", 0.8, "-d", model).code == 0
+    command = "rank", "-l", model, "iris", "-o", lists
+    assert "no promise" not in cli(*command).out
+    assert "confidence is no promise" in cli(*command, "--exclude", "Iris-setosa").out

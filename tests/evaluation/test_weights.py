@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
 
 import wekarank as wr
 from tests.weka_oracle import messy_arff, weka_evaluation
@@ -108,3 +109,36 @@ def test_a_kept_model_goes_on_scaling_and_an_update_scales_old_and_new_alike(tmp
 def test_a_plan_scales_them_too():
     tiny, plain = (wr.plan("J48", weighted("iris", [each]), halves=2) for each in (1 / 150, 1))
     assert tiny.to_dict()["choices"] == plain.to_dict()["choices"]
+
+
+def test_test_rows_that_all_weigh_nothing_get_no_figure(tmp_path, cli):
+    nothing, ranker = weighted("iris", [0]), wr.CascadeRanker().fit(wr.read("iris"))
+    for score in (
+        ranker.score,
+        lambda rows: wr.k_accuracy_scorer(1)(ranker, rows),
+        lambda rows: wr.evaluate("J48", "iris", test=rows),
+    ):
+        with pytest.raises(wr.InputError, match="every scored row's weight is zero"):
+            score(nothing)
+    ranker.save(tmp_path / "m.model")
+    wr.write(nothing, tmp_path / "new.arff")
+    command = "rank", "-l", tmp_path / "m.model", "-T", tmp_path / "new.arff"
+    found = cli(*command, "--json").json
+    assert (len(found["rankings"]), found["cascade"]) == (150, None)
+    assert "Summary" not in cli(*command, "-o", tmp_path / "lists.csv").out
+
+
+def test_a_search_with_several_scorers_hands_them_the_weights():
+    X, y = wr.read("iris").to_arrays()
+    scoring, weights = {"top": wr.k_accuracy_scorer(1)}, np.repeat([8, 1, 1], 50)
+    search = GridSearchCV(wr.CascadeRanker("ZeroR"), {"k": [2]}, scoring=scoring, refit="top")
+    assert search.fit(X, y, sample_weight=weights).best_score_ == pytest.approx(0.8)
+
+
+def test_a_reduction_does_not_spend_its_picks_on_rows_that_weigh_nothing():
+    masked = weighted("glass", [0, 0, 1])
+    results = [
+        wr.evaluate("J48", train, test="glass", reduce="select rows=20")
+        for train in (masked, masked.take(masked.weights > 0))
+    ]
+    assert results[0].probabilities.tolist() == results[1].probabilities.tolist()

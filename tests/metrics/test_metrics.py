@@ -148,7 +148,7 @@ def test_the_thesis_counts_each_row_once_and_every_declared_class():
     assert (theirs.accuracy, theirs.recall, ours.accuracy, ours.recall) == ([50], [25], [75], [75])
 
 
-@pytest.mark.parametrize("weights", [[1], [1, -1], [0, 0], [1, np.nan], [1, np.inf], "ab"])
+@pytest.mark.parametrize("weights", [[1], [1, -1], [1, np.nan], [1, np.inf], "ab"])
 def test_weights_that_cannot_serve_are_refused(weights):
     with pytest.raises(wr.InputError, match="sample_weight must have a number of 0 or more"):
         wr.score_rankings(["a", "b"], [["a"], ["a"]], sample_weight=weights)

@@ -81,3 +81,4 @@ def test_the_second_releases_evaluations_plans_and_explanations_open():
     for name, (result, figures, text) in opened(FIXTURES / "evaluations-0.2.0.pickle.gz").items():
         assert_same(json.loads(json.dumps(result.to_dict())), json.loads(figures), name)
         assert repr(result) == text
+        assert getattr(result, "rows_with_copies", None) is None

@@ -94,8 +94,9 @@ def figures_to_store(result: Evaluation) -> dict[str, StoredFigures]:
             for name, metric in METRICS.items()
         }
         for at, fold in enumerate(folds):
-            if (metrics := result.metrics_of(method, fold)).total:
-                named = figures_of(metrics, by_level=True) | of_first_model[wrap][at]
+            if (metrics := result.metrics_of(method, fold)).n_rows:
+                named = dict(of_first_model[wrap][at])
+                named |= figures_of(metrics, by_level=True) if metrics.total else {}
                 if copied[fold - 1] if fold else copied.any():
                     metrics = result.metrics_of(method, fold, with_copies=False)
                 if metrics.total:

@@ -19,7 +19,7 @@ import numpy as np
 from wekarank.batch.data_sets import DataFacts
 from wekarank.batch.figures import COSTS, REVISION, StoredFigures, numbers_of
 from wekarank.batch.job import Job
-from wekarank.batch.plan import NO_REDUCTION, BatchPlan
+from wekarank.batch.plan import NO_REDUCTION, BatchPlan, Unit
 from wekarank.bridge.dependencies import brings_code
 from wekarank.cascade.methods import BENCHMARK, CASCADE
 from wekarank.cascade.old_reductions import as_stored, from_stored
@@ -56,11 +56,24 @@ def find(job: Job, method: str, get: Callable[[str], Any]) -> StoredFigures | No
     if (old := next(filter(None, map(get, keys)), None)) is None:
         return None
     is_weighted = bool((data.weights != 1).any())
-    new = renewed(old, method, settings, data.class_counts.tolist(), is_weighted)
+    new = _renewed(old, method, settings, data.class_counts.tolist(), is_weighted)
     return new if new["revision"] == REVISION else None
 
 
 def renewed(
+    stored: Any, plan: BatchPlan, unit: Unit, method: str, class_counts: list[int]
+) -> StoredFigures:
+    """A result of the latest batch, whose data is not at hand."""
+    if "revision" in stored:
+        return cast(StoredFigures, stored)
+    new = _renewed(stored, method, plan.settings_of(unit, len(class_counts)), class_counts)
+    # Behind filters, seeds were discarded.
+    if plan.filters and "-S" in " ".join([plan.schemes[unit.scheme].text, *plan.filters]).split():
+        new["revision"] = 2
+    return new
+
+
+def _renewed(
     old: Any,
     method: str,
     settings: EvaluationSettings,
@@ -69,11 +82,9 @@ def renewed(
 ) -> StoredFigures:
     """With today's `REVISION` only if every figure is now what it would be today.
 
-    Before revision 3 each row counted once, macro averages were over all declared classes, and
-    a tied pair of scikit-learn's voted otherwise.
+    Before revision 3 each row counted once, macro averages were over all declared classes, a
+    tied pair of scikit-learn's voted otherwise, and reductions chose among rows of weight 0 too.
     """
-    if "revision" in old:
-        return cast(StoredFigures, old)
     figures, costs = dict(old["figures"]), _completed(old["costs"])
     if "correct" in figures:
         counts = np.nan_to_num([figures[name] for name in ("correct", "incorrect", "unclassified")])
@@ -84,6 +95,7 @@ def renewed(
             fit = (totals[1:, 0] <= costs["test_rows"]).all() and totals[0, 0] == sum(class_counts)
             is_weighted = not fit or bool((counts % 1).any())
     is_exact = method != "pairwise" or settings.learner.startswith("weka.")
+    is_exact = is_exact and not (settings.reduce and is_weighted)
     if settings.protocol != "thesis":
         present = [count for count in class_counts if count]
         for name in ("precision", "recall"):

@@ -75,7 +75,8 @@ def curves_plot(comparison: Comparison, *, by_fold: bool) -> Plot:
         if by_fold:
             caption += left_out(comparison, level)
         elif comparison.full(comparison.levels[-1]):
-            caption += " Each level leaves out the sets whose lists then hold every class."
+            caption += " Each level leaves out the sets whose lists then hold every class, so a"
+            caption += " curve can fall."
         if len(comparison.leaders) > _MOST_PANELS:
             caption += f" Only the first {_MOST_PANELS} learners are drawn."
     else:

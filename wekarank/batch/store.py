@@ -177,10 +177,8 @@ class Store:
             return UnitRecord(unit, cause=_DAMAGE)
         for method in methods:
             counts = data[unit.dataset].class_counts
-            settings = plan.settings_of(unit, len(counts))
-            rows.add(
-                position, unit, method, old_stores.renewed(found[method], method, settings, counts)
-            )
+            stored = old_stores.renewed(found[method], plan, unit, method, counts)
+            rows.add(position, unit, method, stored)
         return UnitRecord(unit, methods, end["cause"], end["reused"])
 
     def _put(self, name: str, content: Any) -> None:

@@ -152,18 +152,23 @@ class Reducer:
 
     def fit(self, training: Dataset, seed: int) -> tuple[Ints, list[int]]:
         """The rows and the columns to keep, the class among them, both in rising order."""
-        if np.count_nonzero(training.class_counts) < 2:
+        rows = np.flatnonzero(training.weights)
+        # A row of weight 0 teaches nothing, and would take another's place.
+        counting = training if len(rows) == training.n_rows else training.take(rows)
+        if np.count_nonzero(counting.class_counts) < 2:
             # A fold may have nothing to tell apart, though the whole data has.
             return np.arange(training.n_rows), list(range(training.n_attributes))
         arguments = self.arguments | {"seed": seed % 2**63}
         try:
             with unreported():
-                kept = _COMPANIONS[self.kind].reduce(training, arguments)
+                kept = _COMPANIONS[self.kind].reduce(counting, arguments)
         except InputError as error:
             message = f'in {_name()} "{self.text}": {marked_cause(error)}'
+            if marked_cause(error) != error.message:
+                message += " Its settings go inside the quotes."
             raise InputError(message, error.path, error.line) from error
         assert training.class_index is not None
-        return kept.rows, sorted({*kept.attributes.tolist(), training.class_index})
+        return rows[kept.rows], sorted({*kept.attributes.tolist(), training.class_index})
 
 
 def parse_reduction(text: str) -> Reducer:

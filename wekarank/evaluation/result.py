@@ -59,7 +59,8 @@ class Evaluation(Displayed):
     weights
         Each tested row's weight.
     has_copy
-        Whether each has an exact copy, class included, among its fold's training rows.
+        Whether each has an exact copy, class included, among its fold's training rows. None if
+        that is not known, and then no row is scored as having none.
     answers
         For each method, its ``lists`` as indices and its first model's ``probabilities``.
     has_full_lists
@@ -80,7 +81,7 @@ class Evaluation(Displayed):
     fold: Ints
     actual: Ints
     weights: Floats
-    has_copy: Bools
+    has_copy: Bools | None
     answers: dict[str, Ranking]
     has_full_lists: bool
     fold_records: tuple[FoldRecord, ...]
@@ -146,9 +147,9 @@ class Evaluation(Displayed):
         return int((self.actual >= 0).sum())
 
     @property
-    def rows_with_copies(self) -> int:
+    def rows_with_copies(self) -> int | None:
         """The number of those that have an exact copy in training."""
-        return int(self.has_copy[self.actual >= 0].sum())
+        return None if self.has_copy is None else int(self.has_copy[self.actual >= 0].sum())
 
     @property
     def models_trained(self) -> int:
@@ -212,7 +213,8 @@ class Evaluation(Displayed):
             If there is no such method or fold here.
         """
         answers, rows = self.answers[self._known(method)], self._rows_in(fold)
-        actual = (self.actual if with_copies else np.where(self.has_copy, -1, self.actual))[rows]
+        is_scored = with_copies or (self.has_copy is not None and ~self.has_copy)
+        actual = np.where(is_scored, self.actual, -1)[rows]
         how = self.weights[rows], self.settings.protocol
         if not METHODS[method].averages_ties:
             return metrics_of_lists(actual, answers.lists[rows], self.classes, *how)

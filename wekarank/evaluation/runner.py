@@ -20,6 +20,7 @@ from wekarank.data.splitting import Pair
 from wekarank.evaluation.copies import have_copies
 from wekarank.evaluation.result import Evaluation, FoldRecord
 from wekarank.evaluation.settings import EvaluationSettings
+from wekarank.metrics.scoring import checked_weights
 from wekarank.support.errors import InputError, argument, counted, either, warn
 from wekarank.support.version import __version__
 
@@ -41,6 +42,8 @@ def run_evaluation(
     if test is not None:
         pairs = ((rows, np.arange(test.n_rows)) for rows, _ in pairs)
     tested = train if test is None else test
+    if settings.protocol != "thesis":
+        checked_weights(tested.weights, tested.y, tested.source)
     if not full_lists:
         pairs = _requiring_a_class(pairs, count, tested)
     learners, places = trained_learners(learner, settings.methods)

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -75,8 +74,8 @@ def score_rankings(
     indices = _indices(lists.ravel(), labels).reshape(lists.shape)
     if len(empty := np.flatnonzero(indices[:, 0] == NO_CLASS)):
         raise InputError(f"row {empty[0]} of rankings has no first label. Every list needs one.")
-    weights = checked_weights(sample_weight, truth)
-    return metrics_of_short_lists(_scorable(truth, labels), indices, labels, weights)
+    scored = _scorable(truth, labels)
+    return metrics_of_short_lists(scored, indices, labels, checked_weights(sample_weight, scored))
 
 
 def metrics_of_short_lists(
@@ -150,22 +149,27 @@ def score_probabilities(
         scores = scores[:, label_indices(labels, names)[0]]
     if np.isnan(scores).any():
         raise InputError("probabilities holds NaN, which cannot be ranked.")
-    depth, weights = list_length(k, len(labels)), checked_weights(sample_weight, truth)
-    scored = _scorable(truth, labels)
+    depth, scored = list_length(k, len(labels)), _scorable(truth, labels)
+    weights = checked_weights(sample_weight, scored)
     return metrics_of_probabilities(scored, scores, labels, depth, weights, protocol)
 
 
-def checked_weights(given: ArrayLike | None, truth: Any) -> Floats | None:
-    if given is None:
-        return None
-    with suppress(TypeError, ValueError):
-        weights = np.asarray(given, dtype=np.float64)
-        if weights.shape == truth.shape and weights.min() >= 0 and 0 < weights.sum() < math.inf:
-            return weights
-    raise InputError(
-        f"sample_weight must have a number of 0 or more for each of the {len(truth):,} rows, and "
-        "not all 0."
-    )
+def checked_weights(given: ArrayLike | None, actual: Ints, source: str | None = None) -> Floats:
+    """For rows of these classes, of which those with -1 are not scored."""
+    try:
+        weights = np.ones(len(actual)) if given is None else np.asarray(given, dtype=np.float64)
+    except (TypeError, ValueError):
+        weights = np.empty(0)
+    if weights.shape != actual.shape or not (np.isfinite(weights) & (weights >= 0)).all():
+        raise InputError(
+            f"sample_weight must have a number of 0 or more for each of the {len(actual):,} rows."
+        )
+    if (is_scored := actual >= 0).any() and not weights[is_scored].any():
+        raise InputError(
+            "every scored row's weight is zero, so there is nothing to score. Remove the weights.",
+            source,
+        )
+    return weights
 
 
 def _check_shapes(truth: Any, table: Any, name: str, width: str) -> None:

@@ -19,7 +19,7 @@ from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import as_matching
 from wekarank.data.matching import match, without_new_classes
 from wekarank.data.matrices import with_column
-from wekarank.metrics.scoring import actual_classes
+from wekarank.metrics.scoring import actual_classes, checked_weights
 from wekarank.ranker import sklearn_inputs
 from wekarank.ranker.drift import DriftWatch
 from wekarank.ranker.exclusions import exclusion_table
@@ -411,11 +411,11 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         """
         data = self._rows(X)
         actual = self._actual(data, y)[0]
-        check_consistent_length(actual, sample_weight)
+        given = data.weights if sample_weight is None else sample_weight
+        weights = checked_weights(given, actual, data.source)
         known = actual >= 0
         hits = (self._first(data).lists[:, 0] == actual)[known]
-        weights = np.asarray(data.weights if sample_weight is None else sample_weight)[known]
-        return float(np.average(hits, weights=weights))
+        return float(np.average(hits, weights=weights[known]))
 
     def save(self, path: PathLike, *, data: bool = True) -> None:
         """Write a model file, for `wekarank.load` and ``wekarank rank``.

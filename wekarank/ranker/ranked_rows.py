@@ -162,7 +162,9 @@ class Tally:
     def to_dict(self) -> dict[str, Any]:
         """The part of ``wekarank rank --json`` that is about all rows together."""
         recipe, calibration = self.model.recipe, self.model.calibration
-        methods = {name: metrics.to_dict() for name, metrics in self.methods.items()}
+        methods = {
+            name: metrics.to_dict() for name, metrics in self.methods.items() if metrics.total
+        }
         return {
             **{name: methods.get(name) for name in (BENCHMARK, CASCADE)},
             "method": recipe.method,

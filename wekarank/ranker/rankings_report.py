@@ -88,12 +88,13 @@ def ranking_report(tally: Tally) -> Report:
     model, confidence = tally.model, tally.model.recipe.confidence
     ranked = counted(tally.n_rows, "row")
     ranked += f", {tally.n_struck:,} with classes excluded" if tally.n_struck else ""
+    ranked += ", for which the confidence is no promise" if tally.n_struck and confidence else ""
     pairs = [("Scheme", model.learner.command), ("Ranked", ranked)]
     blocks: list[Block] = [Facts([*pairs, *_promise(tally)])]
-    if tally.n_scored:
-        if confidence is not None:
-            table = coverage_table(tally.coverage_by_class, confidence)
-            blocks += [Heading("Coverage by class, worst first"), table]
+    if tally.n_scored and confidence is not None:
+        table = coverage_table(tally.coverage_by_class, confidence)
+        blocks += [Heading("Coverage by class, worst first"), table]
+    if any(metrics.total for metrics in tally.methods.values()):
         uncut = "" if confidence is None else ", with every list at full length"
         blocks += [
             Heading(f"Summary, on the {counted(tally.n_scored, 'row')} with a class{uncut}"),

@@ -151,6 +151,10 @@ class _Scorer(Pickled):
     def __call__(self, estimator: Any, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         return self.score(estimator, X, y, sample_weight)
 
+    def _accept_sample_weight(self) -> bool:
+        """A search with several scorers asks each for this, and fails without it."""
+        return True
+
     def __repr__(self) -> str:
         arguments = ", ".join(f"{name}={value!r}" for name, value in self.arguments.items())
         return f"{self.maker}({arguments})"
@@ -224,7 +228,7 @@ def _of_lists(ranker: CascadeRanker, X: Any, y: Any, k: int | None, weights: Any
     data, lists = ranker._listed(X, k if recipe.confidence is None else None)
     actual, classes = ranker._actual(data, y)
     longest = (lists >= 0).sum(axis=1).max()
-    weights = data.weights if weights is None else checked_weights(weights, actual)
+    weights = checked_weights(data.weights if weights is None else weights, actual, data.source)
     return metrics_of_short_lists(actual, lists[:, :longest][:, :k], classes, weights)
 
 
