@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -79,6 +80,8 @@ def twin(java, files):
 
 
 def assert_same_accuracies(result, line):
+    # The driver counts rows, whatever their weights.
+    result = replace(result, weights=np.ones(len(result.rows)))
     for method in ("cascade", "benchmark"):
         hits = 100 * np.array(line[f"{method}_hits"]) / line["rows_scored"]
         assert list(getattr(result, method).accuracy) == pytest.approx(hits, abs=1e-9)
