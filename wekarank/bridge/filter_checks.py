@@ -10,7 +10,7 @@ from typing import Any
 
 from wekarank.bridge.calls import java_call
 from wekarank.bridge.instances import load_table
-from wekarank.bridge.jvm import class_name, java_class, simple_name
+from wekarank.bridge.jvm import class_name, is_a, java_class, simple_name
 from wekarank.data.columns import type_option
 from wekarank.data.dataset import Dataset
 from wekarank.support.errors import InputError, argument, either, shown
@@ -40,7 +40,7 @@ def check_files(classifier: Any) -> None:
             )
             if file is None or file == unset or re.search("Save|Output|Dir", name):
                 continue
-            if _is_a(part, "core.EnvironmentHandler"):
+            if is_a(part, "core.EnvironmentHandler"):
                 file = java_class("java.io.File")(os.path.expandvars(str(file)))
             if not (file.isFile() and file.canRead()):
                 raise InputError(
@@ -98,19 +98,19 @@ class _View:
         self._check_positions(part)
         self._check_strings(part)
         view = self
-        if _is_a(part, "filters.MultiFilter"):
+        if is_a(part, "filters.MultiFilter"):
             for step in part.getFilters():
                 view = view.through(step)
             return view
-        if _is_a(part, "classifiers.meta.FilteredClassifier"):
+        if is_a(part, "classifiers.meta.FilteredClassifier"):
             self.through(part.getFilter()).through(part.getClassifier())
             return self
-        if _is_a(part, "filters.unsupervised.attribute.PartitionedMultiFilter"):
+        if is_a(part, "filters.unsupervised.attribute.PartitionedMultiFilter"):
             view = replace(self, header=None, unmoved=None)
         inner = [view.through(each) for each in _within(part)]
         has_strings = any(each.has_strings for each in [self, *inner])
         view = replace(self, has_strings=has_strings)
-        return view._behind(part) if _is_a(part, "filters.Filter") else view
+        return view._behind(part) if is_a(part, "filters.Filter") else view
 
     def _behind(self, step: Any) -> "_View":
         header = None
@@ -200,7 +200,7 @@ def _within(part: Any) -> Iterator[Any]:
         with suppress(java_class("java.lang.Exception")):
             if (value := _get(part, name)) is not None:
                 values = value if value.getClass().isArray() else [value]
-                yield from (each for each in values if _is_a(each, "core.OptionHandler"))
+                yield from (each for each in values if is_a(each, "core.OptionHandler"))
 
 
 @functools.cache
@@ -220,7 +220,3 @@ def _settings(kind: Any, of_type: str) -> list[str]:
 
 def _get(part: Any, setting: str) -> Any:
     return getattr(part, f"get{setting}")()
-
-
-def _is_a(part: Any, name: str) -> bool:
-    return isinstance(part, java_class(f"weka.{name}"))

@@ -133,6 +133,11 @@ def class_name(instance: Any) -> str:
     return str(instance.getClass().getName())
 
 
+def is_a(instance: Any, name: str) -> bool:
+    """``name`` is that of a class or an interface below ``weka``."""
+    return isinstance(instance, java_class(f"weka.{name}"))
+
+
 def simple_name(instance: Any) -> str:
     return str(instance.getClass().getSimpleName())
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from wekarank.bridge.calls import cause_of, java_call
-from wekarank.bridge.jvm import class_name, java_class
+from wekarank.bridge.jvm import class_name, is_a, java_class
 from wekarank.bridge.launch import pww3_jvm
 from wekarank.support.errors import InputError, argument, did_you_mean, either
 
@@ -194,9 +194,9 @@ def _one_seed(parts: Iterable[Any]) -> int:
 
 def _seed_shifts(parts: Iterable[Any]) -> Iterator[int]:
     for part in parts:
-        if isinstance(part, java_class("weka.core.Randomizable")):
+        if is_a(part, "core.Randomizable"):
             yield int(part.getSeed()) - int(_configured(part.getClass(), []).getSeed())
-        if isinstance(part, java_class("weka.filters.MultiFilter")):
+        if is_a(part, "filters.MultiFilter"):
             yield from _seed_shifts(part.getFilters())
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from wekarank.bridge.jvm import class_name, java_class, simple_name
+from wekarank.bridge.jvm import class_name, is_a, java_class, simple_name
 from wekarank.data.dataset import Dataset
 from wekarank.support.errors import InputError
 
@@ -58,7 +58,7 @@ def check_options(classifier: Any) -> None:
     for part in _parts(classifier):
         if class_name(part) == _IBK and part.getKNN() < 1:
             raise InputError(f"IBk needs at least one neighbour, not -K {part.getKNN()}.")
-        is_ensemble = _is_a(part, "IteratedSingleClassifierEnhancer")
+        is_ensemble = is_a(part, "classifiers.IteratedSingleClassifierEnhancer")
         if is_ensemble and part.getNumIterations() < 1:
             name, count = simple_name(part), part.getNumIterations()
             raise InputError(f"{name} needs at least one iteration, not -I {count}.")
@@ -86,7 +86,8 @@ def show_strings(classifier: Any, instances: Any) -> None:
     that a string's number would stand for a training row's text. Weka has no call to change that.
     """
     if not (
-        _is_a(classifier, "meta.MultiClassClassifier") and instances.checkForStringAttributes()
+        is_a(classifier, "classifiers.meta.MultiClassClassifier")
+        and instances.checkForStringAttributes()
     ):
         return
     owner = java_class("weka.classifiers.meta.MultiClassClassifier").class_
@@ -108,15 +109,11 @@ def _is_plain_ibk(classifier: Any) -> bool:
     )
 
 
-def _is_a(classifier: Any, base: str) -> bool:
-    return isinstance(classifier, java_class(f"weka.classifiers.{base}"))
-
-
 def _parts(classifier: Any) -> Iterator[Any]:
     """A classifier and every classifier nested in it."""
     yield classifier
-    if _is_a(classifier, "SingleClassifierEnhancer"):
+    if is_a(classifier, "classifiers.SingleClassifierEnhancer"):
         yield from _parts(classifier.getClassifier())
-    elif _is_a(classifier, "MultipleClassifiersCombiner"):
+    elif is_a(classifier, "classifiers.MultipleClassifiersCombiner"):
         for member in classifier.getClassifiers():
             yield from _parts(member)

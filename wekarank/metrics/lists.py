@@ -195,6 +195,11 @@ def list_length(
     return length
 
 
+def cut_length(k: int | None, n_classes: int) -> int | None:
+    """For `list_length`, where a k past the classes is no slip, as in a fold that lacks some."""
+    return None if k is None else min(whole_number("k", k, 1), n_classes)
+
+
 def metrics_of_lists(
     actual: Ints,
     lists: Ints,

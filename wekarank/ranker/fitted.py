@@ -21,7 +21,7 @@ from wekarank.cascade.splits import Splitting
 from wekarank.cascade.weights import scaled, weight_unit
 from wekarank.data.dataset import Dataset
 from wekarank.data.matching import match
-from wekarank.metrics.lists import list_length
+from wekarank.metrics.lists import cut_length, list_length
 from wekarank.ranker.calibration import (
     Answers,
     Calibration,
@@ -33,7 +33,7 @@ from wekarank.ranker.drift import UsualValues
 from wekarank.ranker.recipe import Recipe
 from wekarank.ranker.thresholds import among_the_rest, rate, struck_out, while_in_doubt
 from wekarank.support.arrays import Bools, Floats, Ints
-from wekarank.support.checks import share, whole_number
+from wekarank.support.checks import share
 from wekarank.support.errors import (
     InputError,
     LearnerBalked,
@@ -252,8 +252,7 @@ class Ranker:
 
     def adjusted(self, k: int | None = None, confidence: float | None = None) -> Self:
         """The ranker as if trained with this k and confidence. It shares the models of this one."""
-        wanted = self.k if k is None else whole_number("k", k, 1)
-        k = list_length(None, len(self.classes), default=wanted)
+        k = list_length(cut_length(k, len(self.classes)), len(self.classes), default=self.k)
         if confidence is None:
             confidence = self.recipe.confidence
         elif self.calibration is None:

@@ -11,7 +11,7 @@ from wekarank.cascade.model_cache import MODES, Eviction, Mode
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import Splitting, choose_folds, column_splits
 from wekarank.data.dataset import Dataset
-from wekarank.metrics.lists import DEFAULT_K
+from wekarank.metrics.lists import DEFAULT_K, cut_length
 from wekarank.ranker.thresholds import DEFAULT_DEPTH
 from wekarank.support.checks import one_of, share, whole_number
 from wekarank.support.errors import InputError, argument
@@ -121,8 +121,8 @@ class Recipe:
         """``k`` once checked, or the default, cut to this data's number of classes."""
         data.require_two_classes()
         default = DEFAULT_K if self.confidence is None else default_depth(self.per_class)
-        default = default if self.k is None else whole_number("k", self.k, 1)
-        return checked_length(None, data, self.mode, [self.method], default)
+        k = cut_length(self.k, len(data.classes))
+        return checked_length(k, data, self.mode, [self.method], default)
 
 
 def default_depth(per_class: bool) -> int:

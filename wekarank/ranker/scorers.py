@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from wekarank.data.dataset import Dataset
-from wekarank.metrics.lists import DEFAULT_K, Metrics, list_length
+from wekarank.metrics.lists import Metrics, cut_length, list_length
 from wekarank.metrics.scoring import (
     actual_classes,
     checked_weights,
@@ -215,7 +215,7 @@ def _of_probabilities(estimator: Any, X: Any, y: Any, k: int | None, weights: An
     padding = ((0, 0), (0, len(classes) - len(known)))
     probabilities = np.pad(estimator.predict_proba(X), padding, constant_values=-1)
     # No list reaches the classes that the model lacks.
-    k = list_length(None, len(known), default=k or DEFAULT_K)
+    k = list_length(cut_length(k, len(known)), len(known))
     labels = np.where(actual < 0, np.nan, actual)
     return score_probabilities(labels, probabilities, k=k, sample_weight=weights)
 

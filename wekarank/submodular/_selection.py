@@ -28,7 +28,7 @@ from wekarank.submodular._objective import extended
 from wekarank.submodular._objective_table import build, check_against, information, restricted
 from wekarank.submodular._optimizers import LAZY_BASED, OPTIMIZERS, naive_information, within_budget
 from wekarank.submodular._similarity import one_thread_if_large
-from wekarank.submodular.defaults import WITH_CLASS, WITHOUT_CLASS, default_function
+from wekarank.submodular.defaults import WITHOUT_CLASS, default_function
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError, argument, either, warn
@@ -36,11 +36,10 @@ from wekarank.support.pickling import Pickled
 from wekarank.support.run import Progress, running, stage
 
 #: The names that the arguments take, for menus and command lines. ``function`` maps each name to
-#: its settings, and ``default`` and ``default_with_class`` each axis to a name.
+#: its settings, and ``default`` each axis to the function for data without a class.
 CHOICES: Mapping[str, Any] = {
     "function": {name: traits.settings for name, traits in FUNCTIONS.items()},
     "default": WITHOUT_CLASS,
-    "default_with_class": WITH_CLASS,
     "optimizer": tuple(OPTIMIZERS),
     "concave": tuple(INCREMENTS),
     "similarity": METRICS,
