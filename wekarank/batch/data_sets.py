@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from wekarank.data.bundled import bundled_folder, locate
-from wekarank.data.columns import ColumnFinder
+from wekarank.data.columns import ColumnFinder, column_parts
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.formats import format_by_name, known_suffixes
 from wekarank.data.io.opening import column_names
@@ -185,18 +185,12 @@ def options_by_source(
         with suppress(Exception):
             header.update(column_names(source.path, options) if source.path else ())
     known = set().union(*headers)
-
-    def parts(entry: Any) -> list[Any]:
-        is_list = isinstance(entry, str) and entry not in known
-        return [part.strip() for part in entry.split(",")] if is_list else [entry]
-
-    entries = [ignored] if isinstance(ignored, str | int) else ignored
-    ignored = [part for entry in entries for part in parts(entry)]
-    types = {part: kind for entry, kind in types.items() for part in parts(entry)}
+    ignored = column_parts(ignored, known)
+    types = {part: kind for entry, kind in types.items() for part in column_parts(entry, known)}
 
     def fitted(header: set[str]) -> dict[str, Any]:
         # One that this file only spells otherwise is a slip, and must not stay a feature.
-        unnamed = set(map(name_key, header - {*ignored, *types}))
+        unnamed = set(map(name_key, header.difference(ignored, types)))
         foreign = {name for name in known - header if header and name_key(name) not in unnamed}
         return dict(options) | {
             "ignore": [part for part in ignored if part not in foreign],

@@ -1,7 +1,7 @@
 """Finding columns by name or position, as users give them."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from wekarank.support.errors import InputError, argument, did_you_mean, either, shown
@@ -45,29 +45,36 @@ class ColumnFinder:
 
     def many(self, wanted: Iterable[str | int] | str | int) -> list[int]:
         """Also takes lists and ranges as Weka writes them: ``id,3-5,9-last``."""
-        entries = (
-            [wanted] if isinstance(wanted, str) or not isinstance(wanted, Iterable) else wanted
-        )
-        return list(dict.fromkeys(column for entry in entries for column in self._expand(entry)))
+        parts = column_parts(wanted, self._columns)
+        return list(dict.fromkeys(column for part in parts for column in self._expand(part)))
 
     def present(self, wanted: Iterable[str | int] | str) -> list[int]:
         """`many`, passing over what this table lacks."""
         found: list[int] = []
-        for entry in [wanted] if isinstance(wanted, str) else wanted:
-            for part in [entry] if entry in self._columns else str(entry).split(","):
-                with suppress(InputError):
-                    found += self._expand(part if part in self._columns else str(part).strip())
+        for part in column_parts(wanted, self._columns):
+            with suppress(InputError):
+                found += self._expand(part)
         return list(dict.fromkeys(found))
 
     def _expand(self, entry: str | int) -> Sequence[int]:
         if not isinstance(entry, str) or entry in self._columns:
             return [self.one(entry)]
-        if "," in entry:
-            return self.many(part.strip() for part in entry.split(","))
         if ends := re.fullmatch(r"(first|[0-9]{1,9})-(last|[0-9]{1,9})", entry):
             low, high = (self.one(int(end) if end.isdecimal() else end) for end in ends.groups())
             return range(min(low, high), max(low, high) + 1)
         return [self.one(entry)]
+
+
+def column_parts(wanted: Iterable[str | int] | str | int, names: Container[str]) -> list[str | int]:
+    """Each name, position or range by itself. A comma parts them, unless it is in a name."""
+    entries = [wanted] if isinstance(wanted, str) or not isinstance(wanted, Iterable) else wanted
+    parts: list[str | int] = []
+    for entry in entries:
+        if isinstance(entry, str) and "," in entry and entry not in names:
+            parts += map(str.strip, entry.split(","))
+        else:
+            parts.append(entry)
+    return parts
 
 
 def setting(name: str, value: str | int | None = None) -> str:
