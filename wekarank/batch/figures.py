@@ -84,7 +84,8 @@ def figures_to_store(result: Evaluation) -> dict[str, StoredFigures]:
     """By method."""
     folds = [None, *range(1, len(result.fold_records) + 1)]
     of_first_model: dict[object, list[dict[str, Any]]] = {}
-    copied, stored = _by_fold(result, result.has_copy), {}
+    sizes, stored = _sizes(result), {}
+    has_copies = [bool(result.rows_with_copies), *(each["copied_rows"] > 0 for each in sizes)]
     for method in result.settings.methods:
         if (wrap := METHODS[method].wrap) not in of_first_model:
             summaries = (result.summary_of(method, fold) for fold in folds)
@@ -97,7 +98,7 @@ def figures_to_store(result: Evaluation) -> dict[str, StoredFigures]:
             if (metrics := result.metrics_of(method, fold)).n_rows:
                 named = dict(of_first_model[wrap][at])
                 named |= figures_of(metrics, by_level=True) if metrics.total else {}
-                if copied[fold - 1] if fold else copied.any():
+                if has_copies[at]:
                     metrics = result.metrics_of(method, fold, with_copies=False)
                 if metrics.total:
                     named |= figures_of(metrics, by_level=True, with_copies=False)
@@ -105,7 +106,7 @@ def figures_to_store(result: Evaluation) -> dict[str, StoredFigures]:
                     figures[name][at] = figure
         stored[method] = StoredFigures(
             figures={name: rows.tolist() for name, rows in figures.items()},
-            costs=_costs(result, method),
+            costs=_costs(result, method, sizes),
             fast_parts=list(result.fast_parts),
             revision=REVISION,
         )
@@ -167,12 +168,12 @@ def numbers_of(stored: StoredFigures) -> Floats:
     return numbers.reshape(-1, numbers.shape[-1])
 
 
-def _costs(result: Evaluation, method: str) -> dict[str, list[float]]:
+def _sizes(result: Evaluation) -> list[dict[str, float]]:
+    """Each fold's part of `COSTS` that is the same for every method."""
     tested = np.bincount(result.fold)[1:]
     weights, copied = _by_fold(result, result.weights), _by_fold(result, result.has_copy)
-    folds = [
-        vars(record.method_costs[method])
-        | {
+    return [
+        {
             "split_rows": record.split_rows,
             "test_rows": tested[at],
             "test_weight": weights[at],
@@ -183,6 +184,13 @@ def _costs(result: Evaluation, method: str) -> dict[str, list[float]]:
         }
         for at, record in enumerate(result.fold_records)
     ]
+
+
+def _costs(
+    result: Evaluation, method: str, sizes: list[dict[str, float]]
+) -> dict[str, list[float]]:
+    pairs = zip(result.fold_records, sizes, strict=True)
+    folds = [vars(record.method_costs[method]) | size for record, size in pairs]
     return {stored: [float(fold[name]) for fold in folds] for name, stored in COSTS.items()}
 
 

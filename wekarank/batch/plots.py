@@ -159,22 +159,27 @@ def _by_scheme(comparison: Comparison, values: _Values, level: int, *, by_fold: 
         columns = [column for column in comparison.columns if column.scheme == leader.scheme]
         curves = []
         for column in columns:
-            among = columns if comparison.shared_by(columns, level) else [column]
-            if not (datasets := comparison.shared_by(among, level)):
+            if not (datasets := _averaged_sets(comparison, column, columns, level)):
                 continue
             if by_fold:
                 mean = _fold_means([values(dataset, column) for dataset in datasets])
             else:
-                mean = _level_means(comparison, column, among)
+                mean = _level_means(comparison, column, columns)
             curves.append(_Curve(mean, column.method, look_of(column.method)))
         yield comparison.results.plan.schemes[leader.scheme].name, curves
 
 
+def _averaged_sets(
+    comparison: Comparison, column: Contender, among: Sequence[Contender], level: int
+) -> list[int]:
+    """As in the tables. A column that shares none with the others goes on alone."""
+    return comparison.shared_by(among, level) or comparison.shared_by([column], level)
+
+
 def _level_means(comparison: Comparison, column: Contender, among: Sequence[Contender]) -> Floats:
-    """As in the tables. A column that goes deeper than the others goes on alone."""
     means = []
     for level in comparison.levels:
-        if datasets := comparison.shared_by(among, level) or comparison.shared_by([column], level):
+        if datasets := _averaged_sets(comparison, column, among, level):
             means.append(comparison.mean(datasets, column, level))
     return np.array(means)
 

@@ -186,7 +186,7 @@ def _candidates(
             has_rows,
         )
         for per_class in (False, True)
-        for method in result.methods
+        for method in result.answers
     ]
 
 

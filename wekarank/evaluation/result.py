@@ -104,6 +104,8 @@ class Evaluation(Displayed):
     @cached_property
     def without_copies(self) -> dict[str, Metrics]:
         """Like `methods`, on only the rows that have no exact copy in training."""
+        if self.rows_with_copies == 0:
+            return dict(self.methods)
         return {name: self.metrics_of(name, with_copies=False) for name in self.answers}
 
     @property
