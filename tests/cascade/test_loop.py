@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from wekarank.cascade.loop import RankingRequest, rank
 from wekarank.cascade.model_cache import Eviction, KeptModels, TransientModels, check_static_size
 from wekarank.metrics.lists import metrics_of_lists
-from wekarank.ranker.pieces import ContinuedModels
 from wekarank.support.errors import HeapError, InputError
 from wekarank.support.run import running
 
@@ -186,17 +185,6 @@ def test_lists_end_where_the_models_allowed_do():
     excluded = np.arange(CLASSES) < np.array([[0], [1], [2]])
     lists = ranked(forgetful_source(range(CLASSES)), 3, range(3), excluded=excluded, max_excluded=2)
     assert (lists.lists >= 0).sum(axis=1).tolist() == [3, 2, 1]
-
-
-@given(labels, counts, st.integers(1, 11), st.sampled_from([None, 1, 3]))
-def test_pieces_are_ranked_as_the_whole_by_a_learner_with_state(y, heads, size, cap):
-    excluded = np.arange(CLASSES) < np.array(heads)[:, None] // 2
-    source = source_of(KeptModels, y, eviction=Eviction(max_models=cap))
-    whole = ranked(source, 3, excluded=excluded).lists
-    continued = ContinuedModels(source, lambda key, model: model.copy)
-    pieces = [range(start, min(start + size, 12)) for start in range(0, 12, size)]
-    lists = [ranked(continued, 3, rows, excluded=excluded[rows]).lists for rows in pieces]
-    assert (np.vstack(lists) == whole).all()
 
 
 def test_one_row_stays_on_the_callers_thread_unless_a_model_must_be_trained():

@@ -2,7 +2,6 @@
 
 import itertools
 import sys
-from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -23,7 +22,6 @@ from wekarank.data.io.csv.output import csv_lines
 from wekarank.ranker import rankings_report as rankings
 from wekarank.ranker.fitted import Ranker
 from wekarank.ranker.model_file import load_model, save_model
-from wekarank.ranker.pieces import remembering
 from wekarank.ranker.ranked_rows import Question, RankedRows, Tally
 from wekarank.render.text import render_text
 from wekarank.support.errors import counted, warn
@@ -159,18 +157,14 @@ def _answer_file(
 
 def _pieces(question: Question, reader: Reader, path: Path) -> Iterator[RankedRows]:
     model, columns, first_row = question.model, question.text_columns, 1
-    pieces = reader.read_matching_in_pieces(path, model.data, columns)
-    # Copies that remember earlier rows are costly, and a file of one piece needs none.
-    ahead = deque(itertools.islice(pieces, 2 * model.models.keeps_state))
     sweeper = Sweeper()
-    with remembering(model) if len(ahead) > 1 else nullcontext(model.models) as source:
-        for data, texts in itertools.chain((ahead.popleft() for _ in range(len(ahead))), pieces):
-            if first_row > 1:
-                sweeper.sweep()
-            with progress_bar(f"Ranking from row {first_row:,}"):
-                piece = question.answer(data, texts, first_row, source, until_hit=True)
-            yield piece
-            first_row += data.n_rows
+    for data, texts in reader.read_matching_in_pieces(path, model.data, columns):
+        if first_row > 1:
+            sweeper.sweep()
+        with progress_bar(f"Ranking from row {first_row:,}"):
+            piece = question.answer(data, texts, first_row, until_hit=True)
+        yield piece
+        first_row += data.n_rows
 
 
 @contextmanager

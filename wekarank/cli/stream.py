@@ -7,14 +7,12 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from wekarank.cascade.model_cache import ModelSource
 from wekarank.data.io.csv.output import csv_text
 from wekarank.data.io.limits import MAX_LINE_LENGTH
 from wekarank.data.io.lines import LineReader, is_json
 from wekarank.data.io.text_source import check_encoding
 from wekarank.data.matching import name_key
 from wekarank.ranker.drift import DriftWatch
-from wekarank.ranker.pieces import remembering
 from wekarank.ranker.ranked_rows import Question, RankedRows
 from wekarank.ranker.rankings_report import csv_names, csv_rows, explanation_texts, json_records
 from wekarank.render.document import one_line
@@ -28,11 +26,10 @@ _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
 def answer_lines(question: Question, formats: Mapping[str, Any], *, as_json: bool) -> None:
     """``formats`` are the reading options."""
-    with remembering(question.model) as source:
-        stream = _Stream(question, source, formats, as_json)
-        for number, line in enumerate(_lines(formats.get("encoding")), start=1):
-            sys.stdout.write(stream.answer(line, number))
-            sys.stdout.flush()
+    stream = _Stream(question, formats, as_json)
+    for number, line in enumerate(_lines(formats.get("encoding")), start=1):
+        sys.stdout.write(stream.answer(line, number))
+        sys.stdout.flush()
     stream.watch.warn()
     if stream.n_errors:
         warn(f"{stream.n_errors:,} of {counted(stream.n_rows, 'row')} got an error record.")
@@ -41,12 +38,10 @@ def answer_lines(question: Question, formats: Mapping[str, Any], *, as_json: boo
 class _Stream:
     """Answers are JSON lines, unless the input has shown itself to be CSV."""
 
-    def __init__(
-        self, question: Question, source: ModelSource, formats: Mapping[str, Any], as_json: bool
-    ) -> None:
+    def __init__(self, question: Question, formats: Mapping[str, Any], as_json: bool) -> None:
         self.n_rows = self.n_errors = 0
         self.watch = DriftWatch(question.model)
-        self._question, self._source, self._as_json = question, source, as_json
+        self._question, self._as_json = question, as_json
         self._reader = LineReader(
             question.model.data,
             question.text_columns,
@@ -79,7 +74,7 @@ class _Stream:
             if row is None:
                 return None
             data, texts = row
-            piece = self._question.answer(data, texts, self.n_rows + 1, self._source)
+            piece = self._question.answer(data, texts, self.n_rows + 1)
         except (InputError, LearnerError) as error:
             cause = spelled(marked_cause(error))
             if not self.n_rows and self._is_faulty_header(line):

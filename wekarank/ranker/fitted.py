@@ -15,7 +15,7 @@ from wekarank.bridge.learner import WekaModel
 from wekarank.cascade.learner import Learner, Model, check_filters, choose_learner
 from wekarank.cascade.loop import Ranking, RankingRequest, rank
 from wekarank.cascade.methods import class_weights
-from wekarank.cascade.model_cache import Eviction, Excluded, KeptModels, ModelSource
+from wekarank.cascade.model_cache import Eviction, Excluded, KeptModels
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import Splitting
 from wekarank.cascade.weights import scaled, weight_unit
@@ -291,20 +291,19 @@ class Ranker:
         until_hit: bool = False,
         least_doubt: float | None = None,
         excluded: Bools | None = None,
-        source: ModelSource | None = None,
     ) -> Ranking:
         """Rank rows that have the training attributes, matched by name.
 
         Lists are whole, unless they need only reach each row's class (``until_hit``), the length
         that a threshold gives (``least_doubt``), or both. That saves many models.
-        ``excluded``, rows × classes, are never listed. ``source`` may stand in for `models`.
+        ``excluded``, rows × classes, are never listed.
         """
         data = match(data, self.data)
         method, k, limit = self.recipe.method_kind, k or self.k, self._max_excluded
         if excluded is not None and limit is not None and (excluded.sum(axis=1) > limit).any():
             raise self._too_many_excluded()
         request = RankingRequest(
-            source or self.models,
+            self.models,
             self.models.learner.load(data, hide_class=True),
             np.arange(data.n_rows),
             method.depth(k),

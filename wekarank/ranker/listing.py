@@ -10,12 +10,10 @@ import numpy as np
 
 from wekarank.cascade.learner import NO_PICK
 from wekarank.cascade.loop import Ranking
-from wekarank.cascade.model_cache import ModelSource
 from wekarank.data.dataset import Dataset
 from wekarank.data.matching import without_new_classes
 from wekarank.ranker.explanation import Explanation
 from wekarank.ranker.fitted import Ranker
-from wekarank.ranker.pieces import ContinuedModels
 from wekarank.ranker.reasons import Explainer, Pick
 from wekarank.ranker.thresholds import among_the_rest
 from wekarank.support.arrays import Bools, Floats, Ints
@@ -41,18 +39,15 @@ class Listing:
         excluded: Bools | None = None,
         *,
         until_hit: bool = False,
-        source: ModelSource | None = None,
     ) -> "Listing":
         """With ``until_hit``, ``ranking`` goes on past a short list's end to the row's class."""
         excluded = excluded if excluded is not None and excluded.any() else None
-        # With no early end, every row reaches the models that it would change for later pieces.
-        least = None if isinstance(source, ContinuedModels) else model.threshold
+        least = model.threshold
         ranking = model.rank(
             without_new_classes(data, model.data),
             until_hit=until_hit and least is not None,
             least_doubt=least,
             excluded=excluded,
-            source=source,
         )
         return cls(model, data, excluded, ranking)
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from wekarank.cascade.methods import BENCHMARK, CASCADE, METHODS
-from wekarank.cascade.model_cache import ModelSource
 from wekarank.data.dataset import Dataset
 from wekarank.metrics.lists import Metrics, metrics_of_probabilities
 from wekarank.metrics.scoring import metrics_of_short_lists
@@ -64,14 +63,13 @@ class Question:
         data: Dataset,
         texts: Mapping[str, Sequence[str]],
         first_row: int,
-        source: ModelSource,
         *,
         until_hit: bool = False,
     ) -> RankedRows:
         """``texts`` are the `text_columns` of ``data``'s rows."""
         steps, excluded = 1 + self.explain, self._excluded(data, texts, first_row)
         with stage(0, steps):
-            listing = Listing.of(self.model, data, excluded, until_hit=until_hit, source=source)
+            listing = Listing.of(self.model, data, excluded, until_hit=until_hit)
         with stage(1, steps):
             explanations = listing.explain() if self.explain else None
         return RankedRows(
