@@ -25,10 +25,9 @@ class RankingRequest:
 
     Lists are whole, unless ``actual`` or ``goes_on`` says that less will do. A row is then followed
     until its actual class is listed, as later positions change no count, and for as long as
-    ``goes_on`` is true of its certainties so far.
+    ``goes_on`` is true of its certainties so far and its position among ``rows``.
 
-    ``excluded``, rows × classes, marks the classes that each row starts without. A list ends early
-    where it would need a model that lacks more than ``max_excluded`` classes.
+    ``excluded``, rows × classes, marks the classes that each row starts without.
     """
 
     source: ModelSource
@@ -36,9 +35,8 @@ class RankingRequest:
     rows: Ints
     k: int
     actual: Ints | None = None
-    goes_on: Callable[[Floats], Bools] | None = None
+    goes_on: Callable[[Floats, Ints], Bools] | None = None
     excluded: Bools | None = None
-    max_excluded: int | None = None
 
 
 @dataclass(frozen=True)
@@ -136,8 +134,7 @@ class _Walk:
         # The level at which each row's list starts.
         self._starts = None if request.excluded is None else request.excluded.sum(axis=1)
         last_start = 0 if self._starts is None else int(self._starts.max(initial=0))
-        deepest = n_classes if request.max_excluded is None else request.max_excluded
-        self.levels = min(last_start + k, n_classes - 1, deepest + 1)
+        self.levels = min(last_start + k, n_classes - 1)
 
     def take_groups(self, level: int) -> list[_Group]:
         if level >= self.levels:
@@ -244,7 +241,7 @@ class _Walk:
             listed = self._ranking.lists[positions, : place + 1]
             wanted |= ((listed != own) & (own >= 0)).all(axis=1)
         if goes_on is not None:
-            wanted |= goes_on(self._ranking.certainties[positions, : place + 1])
+            wanted |= goes_on(self._ranking.certainties[positions, : place + 1], positions)
         return wanted
 
     def finish(self) -> Ranking:

@@ -106,7 +106,7 @@ def chosen_methods(given: str | Iterable[str] | None) -> tuple[str, ...]:
 
 
 def checked_length(
-    k: int | None, data: Dataset, mode: Mode, names: Iterable[str], default: int = DEFAULT_K
+    k: int | None, data: Dataset, mode: Mode | None, names: Iterable[str], default: int = DEFAULT_K
 ) -> int:
     """The lists' length, if it suits the data and needs no more static models than the limit."""
     length = list_length(k, len(data.classes), data.source, default)

@@ -91,6 +91,9 @@ class TransientModels:
         """The answers of the model that lacks these classes, starting from it as trained."""
         return self._timed_predict(self._train(excluded), excluded, queries, rows)
 
+    def ask(self, model: Model, queries: Any, rows: Ints) -> tuple[Ints, Floats]:
+        return model.predict(queries, rows)
+
     def _train(self, excluded: Excluded) -> Model:
         start = time.thread_time()
         model = self.learner.train(self._table, self._rows_without(excluded))
@@ -111,7 +114,7 @@ class TransientModels:
         self, model: Model, excluded: Excluded, queries: Any, rows: Ints
     ) -> tuple[Ints, Floats]:
         start = time.thread_time()
-        answers = model.predict(queries, rows)
+        answers = self.ask(model, queries, rows)
         seconds = time.thread_time() - start
         with self._lock:
             self.cost.predict_seconds += seconds
@@ -203,12 +206,14 @@ class KeptModels(TransientModels):
         k: int,
         *,
         with_single_class: bool = False,
-    ) -> None:
-        """Train every model that lists of length ``k`` could need."""
+        action: Callable[[Model], Any] = lambda model: None,
+    ) -> dict[Excluded, Any]:
+        """Train every model that lists of length ``k`` could need, and give ``action`` of each."""
+        found = {}
 
         def train(excluded: Excluded) -> None:
             try:
-                self.use(excluded, lambda model: None)
+                found[excluded] = self.use(excluded, action)
             except LearnerBalked:
                 # What to do without a later model is for the loop to say, if a row ever needs it.
                 if not excluded and len(self.classes_left(excluded)) >= 2:
@@ -220,6 +225,7 @@ class KeptModels(TransientModels):
             if with_single_class or not excluded or len(self.classes_left(excluded)) >= 2
         ]
         map_in_threads(train, wanted, on_done=counting(len(wanted)))
+        return found
 
     def _obtain(self, excluded: Excluded) -> Model:
         rule = self.eviction

@@ -35,7 +35,7 @@ class Entrant:
 
     learner: Learner
     depth: int = 1
-    goes_on: Callable[[Floats], Bools] | None = None
+    goes_on: Callable[[Floats, Ints], Bools] | None = None
 
 
 @dataclass

@@ -13,6 +13,7 @@ from wekarank.cli.options.common import (
     jobs_option,
     json_option,
     seed_option,
+    was_given,
 )
 from wekarank.cli.options.data import Reader, main_file, main_files, reading_options
 from wekarank.cli.options.java import java_options
@@ -21,11 +22,11 @@ from wekarank.cli.options.ranking import (
     k_option,
     memory_options,
     method_option,
-    mode_option,
     promise_options,
     reduction_option,
     refuse_idle_flags,
     refuse_long_k,
+    saved_mode_option,
     split_options,
 )
 from wekarank.cli.outputs import check_outputs, show
@@ -34,7 +35,7 @@ from wekarank.ranker.fitted import Ranker
 from wekarank.ranker.model_file import load_model, save_model
 from wekarank.ranker.model_report import model_report, model_summary
 from wekarank.ranker.recipe import Recipe
-from wekarank.ranker.sharing import check_shareable, without_rows
+from wekarank.ranker.sharing import check_before_training, for_file
 from wekarank.ranker.updating import retrained, with_more_rows
 from wekarank.support.run import running
 
@@ -58,11 +59,17 @@ _MAY_CHANGE = ("warm",)
 @learner_option
 @k_option("The lists' length.  [default: 3; with --confidence alone, a limit of 6]")
 @method_option
-@mode_option
+@saved_mode_option
 @click.option(
-    "--warm", is_flag=True, help="Also store the models that the training rows reach, for speed."
+    "--warm", is_flag=True, help="Keep the rows, and store the models that they reach, for speed."
 )
-@click.option("--no-data", is_flag=True, help="Leave the training rows out of a static model.")
+@click.option(
+    "--keep-data/--no-data",
+    "keep",
+    default=None,
+    help="Whether the file holds the training rows, which an update needs.  "
+    "[default: only if ranking needs them, or if -l's model has them]",
+)
 @promise_options
 @folds_option
 @split_options
@@ -78,43 +85,45 @@ def command(
     reader: Reader,
     model: str,
     old_model: str | None,
-    no_data: bool,
+    keep: bool | None,
     eviction: dict[str, Any],
     as_json: bool,
     jobs: int | None,
     **settings: Any,
 ) -> None:
-    """Train a ranker and save it. The file holds the training data too.
+    """Train a ranker and save it, by default without the training rows.
 
     \b
-    wekarank train -t segment-challenge -d segment.model -k 3 -W J48
-    wekarank train -t car -d car.model --confidence 0.95 --per-class --calibration cv
+    wekarank train -t car -d car.model --confidence 0.95 --per-class
+    wekarank train -t segment-challenge -d segment.model -k 3 -W J48 --keep-data
     wekarank train -l segment.model -t segment-test -d segment.model
     """
     check_outputs([path], model=model)
     with running(jobs):
         if old_model is None:
-            ranker = _trained(reader, path, no_data, **settings, **eviction)
+            ranker = _trained(reader, path, keep, **settings, **eviction)
         else:
             _refuse_changes([name for name in settings if name not in _MAY_CHANGE])
-            ranker = _updated(reader, old_model, no_data, eviction, settings["warm"])
+            ranker = _updated(reader, old_model, eviction, settings["warm"])
         cost = ranker.models.cost
-        saved = without_rows(ranker) if no_data else ranker
+        with progress_bar("Training the other models"):
+            saved = for_file(ranker, keep)
         save_model(saved, model)
     summary = model_summary(saved)
     report = model_report(summary, model, seconds_each=cost.train_seconds / max(1, cost.models))
     show(report, lambda: summary, as_json=as_json)
 
 
-def _trained(reader: Reader, path: Path, no_data: bool, seed: int, **settings: Any) -> Ranker:
-    refuse_idle_flags(settings["confidence"], settings["calibration"])
+def _trained(reader: Reader, path: Path, keep: bool | None, seed: int, **settings: Any) -> Ranker:
+    if was_given("calibration_share"):
+        settings["calibration"] = settings["calibration"] or "holdout"
     recipe = Recipe.of(random_state=seed, **settings)
-    if no_data:
-        check_shareable(recipe)
+    refuse_idle_flags(recipe.confidence, recipe.calibration)
     data = reader.read(path, not_ids=list(recipe.columns.values()))
     data.require_two_classes()
     refuse_long_k(recipe.k, data)
     check_ignoring(recipe.learner, recipe.filters, data, path, reader.settings)
+    check_before_training(recipe, data, keep)
     with progress_bar("Training"):
         return Ranker.train(recipe, data)
 
@@ -127,13 +136,9 @@ def _refuse_changes(names: list[str]) -> None:
         )
 
 
-def _updated(
-    reader: Reader, path: str, no_data: bool, eviction: dict[str, Any], warm: bool
-) -> Ranker:
+def _updated(reader: Reader, path: str, eviction: dict[str, Any], warm: bool) -> Ranker:
     with progress_bar("Loading"):
         old = load_model(path, eviction)
-    if no_data:
-        check_shareable(old.recipe)
     joined, caller = with_more_rows(old, main_files(), **reader.settings)
     with progress_bar("Training"):
         return retrained(old, joined, caller, warm=warm or old.recipe.warm, **eviction)

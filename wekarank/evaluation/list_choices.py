@@ -20,7 +20,7 @@ from wekarank.evaluation.result import Evaluation
 from wekarank.ranker.calibration import whole_values
 from wekarank.ranker.coverage import ClassCoverage, coverage_of_counts
 from wekarank.ranker.recipe import CalibrationKind, Recipe, default_depth
-from wekarank.ranker.thresholds import Rated, fit_thresholds, rate, rows_needed, while_in_doubt
+from wekarank.ranker.thresholds import Rated, fit_thresholds, rows_needed, while_in_doubt
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.errors import warn
 from wekarank.support.run import stage
@@ -79,8 +79,7 @@ class Candidate:
         return self.recipe.method_kind.depth(self.k)
 
     def rated(self, ranking: Ranking, weights: Floats) -> Rated:
-        recipe = self.recipe
-        return rate(recipe.method_kind, ranking, weights, self.k, past_limit=recipe.per_class)
+        return self.recipe.rated(ranking, weights, self.k)
 
     def count_hits(self, scores: Floats, actual: Ints, calibrates: Bools, tested: Bools) -> Floats:
         """Calibrate on some rows and test on others. Returns each class's threshold."""
@@ -117,7 +116,7 @@ class Candidate:
         return Choice(
             recipe.method,
             recipe.per_class,
-            recipe.calibration,
+            recipe.calibration or "holdout",
             self.k,
             coverage=float(100 * hits.sum() / rows.sum()),
             mean_length=listed / measured,
@@ -228,10 +227,10 @@ def _rankings(
     return {each: fold.rankings[places[each.recipe.method]] for each in lowest}
 
 
-def _is_in_doubt(wanted: list[tuple[int, float]], certainties: Floats) -> Bools:
+def _is_in_doubt(wanted: list[tuple[int, float]], certainties: Floats, rows: Ints) -> Bools:
     """By the lowest threshold among those whose lists are longer than the places so far."""
     least = min(threshold for depth, threshold in wanted if depth > certainties.shape[1])
-    return while_in_doubt(least)(certainties)
+    return while_in_doubt(least)(certainties, rows)
 
 
 def _rounds(result: Evaluation, confidence: float) -> Iterator[tuple[int, tuple[Bools, Bools]]]:

@@ -15,9 +15,9 @@ from wekarank.cascade.model_cache import Cost
 from wekarank.cascade.out_of_fold import Entrant, Fold, joined_rankings, out_of_fold
 from wekarank.cascade.reduction_cache import Reductions
 from wekarank.cascade.weights import scaled
+from wekarank.data.copies import have_copies
 from wekarank.data.dataset import Dataset
 from wekarank.data.splitting import Pair
-from wekarank.evaluation.copies import have_copies
 from wekarank.evaluation.result import Evaluation, FoldRecord
 from wekarank.evaluation.settings import EvaluationSettings
 from wekarank.metrics.scoring import checked_weights

@@ -1,7 +1,7 @@
 """The thresholds behind a promise, and the rows that set them: held out, given, or in folds."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -11,11 +11,12 @@ from wekarank.cascade.learner import Learner
 from wekarank.cascade.loop import Ranking
 from wekarank.cascade.out_of_fold import Entrant, joined_rankings, out_of_fold
 from wekarank.cascade.splits import Splitting
+from wekarank.data.copies import originals
 from wekarank.data.dataset import Dataset
-from wekarank.data.matching import match, without_new_classes
+from wekarank.data.matching import join, match, without_new_classes
 from wekarank.data.splitting import Pair
-from wekarank.ranker.recipe import Recipe
-from wekarank.ranker.thresholds import fit_thresholds, rate, require_rows, rows_needed
+from wekarank.ranker.recipe import DEFAULT_FOLDS, Recipe
+from wekarank.ranker.thresholds import after_a_strike, fit_thresholds, require_rows, rows_needed
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.errors import InputError, argument, shown
 
@@ -25,15 +26,31 @@ class Answers:
     """What models said of rows that they had not seen, up to each row's ``actual`` class.
 
     That is enough to score the rows for any confidence, and for any k that needs no more levels.
-    A class that the training data lacks is -1, and is never listed.
+    A class that the training data lacks is -1, and is never listed. ``folds`` is how many gave
+    the answers, if they were cross-validated.
     """
 
     ranking: Ranking
     actual: Ints
+    folds: int | None = None
 
     @property
     def depth(self) -> int:
         return int(self.ranking.certainties.shape[1])
+
+    def blurred(self) -> Self:
+        """With equal probabilities for the classes behind each row's own, which change no score.
+
+        From all of a smooth learner's probabilities, the row's values could be worked out.
+        """
+        probabilities, rows = self.ranking.probabilities, np.arange(len(self.actual))
+        own = np.where(
+            self.actual >= 0, probabilities[rows, self.actual], probabilities.max(axis=1)
+        )
+        is_behind = probabilities < own[:, None]
+        mean = (probabilities * is_behind).sum(axis=1) / np.maximum(is_behind.sum(axis=1), 1)
+        blurred = np.where(is_behind, mean[:, None], probabilities)
+        return replace(self, ranking=replace(self.ranking, probabilities=blurred))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +78,7 @@ class Calibration:
         """Raises `InputError` if the recipe's confidence cannot be promised."""
         confidence, per_class, n_classes = recipe.confidence, recipe.per_class, len(class_weights)
         assert confidence is not None
-        rated = rate(recipe.method_kind, answers.ranking, class_weights, k, past_limit=per_class)
-        scores = rated.scores(answers.actual)
+        scores = recipe.rated(answers.ranking, class_weights, k).scores(answers.actual)
         thresholds = fit_thresholds(
             scores, answers.actual, class_weights > 0, confidence, per_class=per_class
         )
@@ -79,6 +95,28 @@ class Calibration:
                 f"rows. Give {way_out}."
             )
         return cls(confidence, per_class, thresholds, data, answers)
+
+    def after_misses(self, count: int, recipe: Recipe, k: int, class_weights: Floats) -> Floats:
+        """The thresholds for rows whose first ``count`` classes were wrong, and are excluded.
+
+        They come from the calibration rows of which that is true, and are 0 if those are too few.
+        """
+        ranking, actual, method = self.answers.ranking, self.answers.actual, recipe.method_kind
+        longest = np.zeros(len(class_weights))
+        if self.answers.depth < method.depth(count + 1):
+            return longest
+        wrong = method.order(ranking, class_weights, count)
+        is_miss = (wrong != actual[:, None]).all(axis=1) | (actual < 0)
+        if is_miss.sum() < rows_needed(self.confidence):
+            return longest
+        excluded = (wrong[:, :, None] == np.arange(len(class_weights))).any(axis=1)
+        rated = recipe.rated(after_a_strike(ranking, count, k), class_weights, k, excluded)
+        scores, has_rows = rated.scores(actual)[is_miss], class_weights > 0
+        found = fit_thresholds(
+            scores, actual[is_miss], has_rows, self.confidence, per_class=self.per_class
+        )
+        # Equal ratings must pass, though `Answers.blurred` may change a last bit.
+        return found * (1 - 1e-9)
 
     @cached_property
     def threshold(self) -> float:
@@ -107,10 +145,15 @@ class Calibration:
         return [self.data.classes[at] for at in np.flatnonzero(~self.is_promised)]
 
 
-def held_out_rows(data: Dataset, recipe: Recipe) -> Bools:
-    """A plain random draw, as the guarantee needs; or whole groups; or the latest rows."""
+def held_out_rows(data: Dataset, recipe: Recipe) -> tuple[Ints, Ints]:
+    """The rows that train, and those that calibrate, whose copies do neither.
+
+    It is a plain random draw, as the guarantee needs; or whole groups; or the latest rows.
+    """
     assert recipe.confidence is not None
-    labelled, how = np.flatnonzero(data.y >= 0), recipe.splitting_of(data)
+    how = recipe.splitting_of(data)
+    original = originals(how.features(data))
+    labelled = np.flatnonzero((data.y >= 0) & (original == np.arange(data.n_rows)))
     count = min(math.ceil(recipe.calibration_share * len(labelled)), len(labelled) - 1)
     random = np.random.default_rng(recipe.random_state)
     is_held_out = np.zeros(data.n_rows, dtype=bool)
@@ -127,14 +170,15 @@ def held_out_rows(data: Dataset, recipe: Recipe) -> Bools:
         is_held_out[labelled] = whole_values(values, count, how.split_kind.is_ordered, random)
     if is_held_out.sum() < (needed := rows_needed(recipe.confidence)):
         cv = argument("calibration", "cv")
+        kind = "rows" if len(labelled) == (data.y >= 0).sum() else "rows that are no copies"
         raise InputError(
             f"a confidence of {recipe.confidence:g} needs at least {needed:,} calibration rows, "
-            f"and {recipe.calibration_share:.0%} of {len(labelled):,} rows is "
+            f"and {recipe.calibration_share:.0%} of {len(labelled):,} {kind} is "
             f"{is_held_out.sum():,}. Add rows, lower the confidence, raise "
             f"{argument('calibration_share')}, or use all rows with {cv}.",
             data.source,
         )
-    return is_held_out
+    return np.flatnonzero(~is_held_out[original]), np.flatnonzero(is_held_out)
 
 
 def whole_values(values: Floats, count: int, latest: bool, random: np.random.Generator) -> Bools:
@@ -146,15 +190,23 @@ def whole_values(values: Floats, count: int, latest: bool, random: np.random.Gen
 
 
 def given_rows(rows: Dataset, training: Dataset) -> Dataset:
-    """Those that have a class, with ``training``'s attributes. A new class becomes missing."""
+    """Those that have a class and are no copies, with ``training``'s attributes.
+
+    A new class becomes missing.
+    """
     rows = match(rows, training, new_classes=True)
-    return without_new_classes(rows.take(rows.y >= 0), training)
+    rows = rows.take(rows.y >= 0)
+    places = training.n_rows + np.arange(rows.n_rows)
+    is_new = originals(join([training, rows]))[places] == places
+    if rows.n_rows and not is_new.any():
+        raise InputError("every row of calibration_data is a training row. Give other rows.")
+    return without_new_classes(rows.take(is_new), training)
 
 
 def cross_validated_answers(learner: Learner, data: Dataset, recipe: Recipe, depth: int) -> Answers:
     """Of every row that has a class, from the models of its fold."""
     assert recipe.confidence is not None
-    how = recipe.splitting_of(data)
+    how = _within_reach(recipe.splitting_of(data), data)
     pairs = _folds(data, how, recipe.confidence)
     folds = out_of_fold(
         [Entrant(learner, depth)],
@@ -165,17 +217,29 @@ def cross_validated_answers(learner: Learner, data: Dataset, recipe: Recipe, dep
         seed=recipe.random_state,
     )
     tested = np.concatenate([test for _, test in pairs])
-    return Answers(joined_rankings(fold.rankings[0] for fold in folds), data.y[tested])
+    return Answers(joined_rankings(fold.rankings[0] for fold in folds), data.y[tested], how.folds)
+
+
+def _within_reach(how: Splitting, data: Dataset) -> Splitting:
+    """The default number of folds is cut to what the rows, the groups or the times allow."""
+    if how.folds != DEFAULT_FOLDS:
+        return how
+    most = len(np.unique(how.column(data))) if how.columns else int((data.y >= 0).sum())
+    return how if most < 2 else replace(how, folds=min(how.folds, most - how.split_kind.is_ordered))
 
 
 def _folds(data: Dataset, how: Splitting, confidence: float) -> list[Pair]:
-    """Training rows, and the test rows that have a class."""
+    """Training rows, and the test rows that have a class. Copies go with their originals."""
     if how.split == "given" and how.splitter is None:
         raise InputError(
             "this model was calibrated on folds of your own, which a model file does not keep. "
             "Fit it again from Python, with those folds."
         )
-    pairs = [(train, test[data.y[test] >= 0]) for train, test in how.pairs(data)[0]]
+    original = originals(how.features(data))
+    counts = (data.y >= 0) & (original == np.arange(data.n_rows))
+    pairs = [
+        (_with_copies(train, original), test[counts[test]]) for train, test in how.pairs(data)[0]
+    ]
     tested = np.concatenate([test for _, test in pairs])
     if len(np.unique(tested)) < len(tested):
         raise InputError(
@@ -185,3 +249,9 @@ def _folds(data: Dataset, how: Splitting, confidence: float) -> list[Pair]:
     # Refuse too few rows before the work.
     require_rows(len(tested), confidence)
     return [(train, test) for train, test in pairs if len(test)]
+
+
+def _with_copies(rows: Ints, original: Ints) -> Ints:
+    """The rows whose original is among ``rows``, in that order as far as it goes."""
+    belongs = np.isin(original, rows)
+    return np.concatenate([rows[belongs[rows]], np.setdiff1d(np.flatnonzero(belongs), rows)])

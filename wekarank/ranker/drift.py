@@ -1,91 +1,25 @@
 """Signs that new rows are unlike the old: coverage that falls short, and attributes that move."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+import threading
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from wekarank.data.dataset import Dataset
 from wekarank.ranker.thresholds import misses_allowed
+from wekarank.ranker.usual_values import FEWEST_FOR_DISTRIBUTION
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.errors import counted, shown, warn
 
 if TYPE_CHECKING:
     from wekarank.ranker.fitted import Ranker
 
-#: The chance of a false alarm from each of the three tests: overall, by class, and of attributes.
+#: The chance of a false alarm from each test: of coverage, by class, of ranges, of distributions.
 FALSE_ALARMS = 0.01
-#: This share of the training values at each end of an attribute's range counts as unusual.
-_TAIL = 0.01
+#: Rows that come a few at a time may never end, so they are judged this many at a time.
+ROWS_PER_VERDICT = 200
 #: With many rows even a harmless shift is significant, so it must also be this large.
 _LEAST_RISE = 0.25
-_SAMPLE_ROWS = 5000
-
-
-@dataclass(frozen=True, eq=False)
-class UsualValues:
-    """What each attribute looked like in training. The arrays have an entry for every column.
-
-    A value is unusual if it is outside ``low`` to ``high``, is one of the ``rare_labels`` of its
-    column, or is missing where ``is_complete``. Of ``n_rows`` fresh rows from the same source,
-    about ``expected`` would be.
-    """
-
-    low: Floats
-    high: Floats
-    is_complete: Bools
-    rare_labels: dict[int, Ints]
-    expected: Floats
-    n_rows: int
-
-    @classmethod
-    def of(cls, data: Dataset) -> Self:
-        """From the rows that a model was made of."""
-        if data.n_rows > _SAMPLE_ROWS:
-            data = data.take(np.random.default_rng(0).choice(data.n_rows, _SAMPLE_ROWS, False))
-        is_watched = np.array([attribute.kind != "string" for attribute in data.attributes])
-        is_watched[data.class_index] = False
-        low, high = _bounds(data)
-        is_complete = is_watched & (_missing_counts(data) <= 2 * _TAIL * data.n_rows)
-        # A fresh value falls beyond a bound as often as if that bound's own row did too.
-        rare_labels, unforeseen = {}, np.full(data.n_attributes, 2.0)
-        for column, attribute in enumerate(data.attributes):
-            if is_watched[column] and attribute.kind == "nominal" and not data.is_sparse:
-                counts = _label_counts(data, column)
-                rare_labels[column] = _rarest(counts)
-                is_watched[column] = False
-                # Good and Turing: labels that were seen once foretell as many new ones.
-                unforeseen[column] += (counts == 1).sum()
-        low, high = np.where(is_watched, low, -np.inf), np.where(is_watched, high, np.inf)
-        usual = cls(low, high, is_complete, rare_labels, unforeseen, data.n_rows)
-        usual.expected[:] += usual.count_unusual(data)
-        return usual
-
-    def count_unusual(self, data: Dataset) -> Ints:
-        """For each column of rows that have the training attributes."""
-        zero_is_usual = not self.rare_labels and ((self.low <= 0) & (self.high >= 0)).all()
-        if data.is_sparse and zero_is_usual:
-            columns, values = data.values.indices, data.values.data
-            return np.bincount(columns[self._is_unusual(values, columns)], minlength=len(self.low))
-        values = data.dense()
-        counts: Ints = self._is_unusual(values, slice(None)).sum(axis=0)
-        for column, labels in self.rare_labels.items():
-            counts[column] += np.isin(values[:, column], labels).sum() if len(labels) else 0
-        return counts
-
-    def _is_unusual(self, values: Floats, columns: Any) -> Bools:
-        is_outside = (values < self.low[columns]) | (values > self.high[columns])
-        return np.asarray(is_outside | (np.isnan(values) & self.is_complete[columns]))
-
-    def moved(self, unusual: Ints, n_rows: int) -> list[int]:
-        """The columns that have far more unusual values than chance explains, worst first."""
-        risen = np.flatnonzero(unusual >= n_rows * (self.expected / self.n_rows + _LEAST_RISE))
-        if n_rows < 2 or not len(risen):
-            return []
-        expected = self.expected[risen]
-        chances = _chance_of_at_least(unusual[risen], n_rows, expected, self.n_rows + 1 - expected)
-        columns = risen[chances < FALSE_ALARMS / len(unusual)]
-        return sorted(columns.tolist(), key=lambda column: -unusual[column])
 
 
 def are_too_many(
@@ -106,38 +40,15 @@ def _chance_of_at_least(count: Any, trials: Any, a: Any, b: Any) -> Floats:
     return np.asarray(betabinom.sf(count - 1, trials, a, b))
 
 
-def _bounds(data: Dataset) -> tuple[Floats, Floats]:
-    """Of sparse data the whole range, zero included: most of its values are that zero."""
-    if data.is_sparse:
-        low, high = np.zeros((2, data.n_attributes))
-        np.fmin.at(low, data.values.indices, data.values.data)
-        np.fmax.at(high, data.values.indices, data.values.data)
-        return low, high
-    ordered, columns = np.sort(data.values, axis=0), np.arange(data.n_attributes)
-    known = data.n_rows - _missing_counts(data)
-    cut = (_TAIL * known).astype(np.intp)
-    low, high = ordered[cut, columns], ordered[known - 1 - cut, columns]
-    return np.where(known > 0, low, np.inf), np.where(known > 0, high, -np.inf)
-
-
-def _missing_counts(data: Dataset) -> Ints:
-    if data.is_sparse:
-        columns = data.values.indices[np.isnan(data.values.data)]
-        return np.bincount(columns, minlength=data.n_attributes)
-    return np.asarray(np.isnan(data.values).sum(axis=0))
-
-
-def _label_counts(data: Dataset, column: int) -> Ints:
-    values = data.column(column)
-    codes = values[~np.isnan(values)].astype(np.intp)
-    return np.bincount(codes, minlength=len(data.attributes[column].labels))
-
-
-def _rarest(counts: Ints) -> Ints:
-    """The labels that together have no more rows than a number's two tails. Ties stay together."""
-    ordered = np.sort(counts)
-    too_many = ordered[ordered.cumsum() > 2 * _TAIL * counts.sum()]
-    return np.flatnonzero(counts < too_many.min(initial=counts.sum() + 1))
+def _rises(counts: Ints, n_rows: int, expected: Any, n_trained: int) -> Floats:
+    """By how much each count's share has risen since training, or 0 if chance could explain it."""
+    rises = counts / n_rows - expected / n_trained
+    is_large = rises >= _LEAST_RISE
+    if is_large.any():
+        known = expected[is_large]
+        chances = _chance_of_at_least(counts[is_large], n_rows, known, n_trained + 1 - known)
+        is_large[is_large] = chances < FALSE_ALARMS / counts.size
+    return np.where(is_large, rises, 0)
 
 
 class DriftWatch:
@@ -145,18 +56,35 @@ class DriftWatch:
 
     def __init__(self, model: "Ranker") -> None:
         self._model = model
+        self._lock = threading.Lock()
+        self._forget()
+
+    def _forget(self) -> None:
+        usual = self._model.usual_values
         self._n_rows = 0
-        self._unusual = np.zeros(model.data.n_attributes, dtype=np.intp)
+        self._unusual = np.zeros(len(usual.low), dtype=np.intp)
+        self._at_most = np.zeros(usual.edges.shape, dtype=np.intp)
         # By class, and last for all the classes that training never saw.
-        self._labelled, self._misses = np.zeros((2, len(model.classes) + 1), dtype=np.intp)
+        self._labelled, self._misses = np.zeros((2, len(self._model.classes) + 1), dtype=np.intp)
+
+    def follow(self, data: Dataset, lists: Ints | None, excluded: Bools | None) -> None:
+        """`see`, and once there are enough rows `warn` and begin anew. Any thread may call it."""
+        with self._lock:
+            self.see(data, lists, excluded)
+            if self._n_rows >= ROWS_PER_VERDICT:
+                try:
+                    self.warn()
+                finally:
+                    self._forget()
 
     def see(self, data: Dataset, lists: Ints | None = None, excluded: Bools | None = None) -> None:
         """Rows matched to the model, new classes kept; and their lists, to check the promise.
 
-        Nothing is promised for a row that has ``excluded`` classes.
+        Rows with ``excluded`` classes are no fair sample, so their lists do not count.
         """
         self._n_rows += data.n_rows
         self._unusual += self._model.usual_values.count_unusual(data)
+        self._at_most += self._model.usual_values.count_at_most(data)
         if lists is not None:
             known = data.y >= 0 if excluded is None else (data.y >= 0) & ~excluded.any(axis=1)
             is_miss = (lists[known] != data.y[known, None]).all(axis=1)
@@ -178,17 +106,45 @@ class DriftWatch:
             warn(message, topic)
 
     def _moved_attributes(self) -> str | None:
-        columns = self._model.usual_values.moved(self._unusual, self._n_rows)
-        if not columns:
+        usual, n_rows = self._model.usual_values, self._n_rows
+        if n_rows < 2:
             return None
-        names = [self._model.data.names[column] for column in columns]
-        listed = ", ".join(map(shown, names[:3])) + (" and others" if len(names) > 3 else "")
-        return (
-            f"{counted(len(names), 'attribute has', 'attributes have')} moved well outside what "
-            f"training saw: {listed}. In {self._unusual[columns[0]]:,} of {self._n_rows:,} rows "
-            f"{shown(names[0])} is out of its usual range, rare or newly missing. The lists may be "
-            "wrong however sure they look: check the units, or train again on recent rows."
+        outside, distances = (
+            _rises(self._unusual, n_rows, usual.expected, usual.n_rows),
+            self._shifts(),
         )
+        columns = np.lexsort((-distances, -outside))[: np.count_nonzero(outside + distances)]
+        if not len(columns):
+            return None
+        names, worst = [self._model.data.names[column] for column in columns], columns[0]
+        listed = ", ".join(map(shown, names[:3])) + (" and others" if len(names) > 3 else "")
+        if outside[worst]:
+            where = "well outside what training saw"
+            detail = (
+                f"In {self._unusual[worst]:,} of {n_rows:,} rows {shown(names[0])} is out of its "
+                "usual range, rare or newly missing"
+            )
+        else:
+            where = "from the distribution that training saw"
+            detail = (
+                f"Over {n_rows:,} rows, the Kolmogorov–Smirnov distance of {shown(names[0])} is "
+                f"{distances[worst]:.2f}"
+            )
+        return (
+            f"{counted(len(names), 'attribute has', 'attributes have')} moved {where}: {listed}. "
+            f"{detail}. The lists may be wrong however sure they look: check the units, or train "
+            "again on recent rows."
+        )
+
+    def _shifts(self) -> Floats:
+        """Each column's largest significant gap between the two distribution functions."""
+        usual, n_rows = self._model.usual_values, self._n_rows
+        # A few rows in a row are often of one kind, with nothing amiss.
+        if n_rows < FEWEST_FOR_DISTRIBUTION:
+            return np.zeros(len(usual.low))
+        counts = np.hstack([self._at_most, n_rows - self._at_most])
+        expected = np.hstack([usual.at_most, usual.n_rows - usual.at_most]) + 1
+        return np.asarray(_rises(counts, n_rows, expected, usual.n_rows).max(axis=1, initial=0))
 
     def _short_overall(self) -> str | None:
         calibration = self._model.calibration

@@ -21,18 +21,18 @@ from wekarank.data.matching import match, without_new_classes
 from wekarank.data.matrices import with_column
 from wekarank.metrics.scoring import actual_classes, checked_weights
 from wekarank.ranker import sklearn_inputs
-from wekarank.ranker.drift import DriftWatch
+from wekarank.ranker.drift import ROWS_PER_VERDICT, DriftWatch
 from wekarank.ranker.exclusions import exclusion_table
 from wekarank.ranker.explanation import Explanation
 from wekarank.ranker.fitted import Caller, Ranker
 from wekarank.ranker.listing import Listing
 from wekarank.ranker.model_file import load_model, save_model
-from wekarank.ranker.recipe import DEFAULT_CALIBRATION_SHARE, CalibrationKind, Recipe
-from wekarank.ranker.sharing import without_rows
+from wekarank.ranker.recipe import DEFAULT_CALIBRATION_SHARE, DEFAULT_FOLDS, CalibrationKind, Recipe
+from wekarank.ranker.sharing import for_file
 from wekarank.ranker.state import restored_ranker
 from wekarank.ranker.updating import retrained, with_more_rows
-from wekarank.support.arrays import Floats, Ints
-from wekarank.support.errors import InputError
+from wekarank.support.arrays import Bools, Floats, Ints
+from wekarank.support.errors import InputError, warnings_once
 from wekarank.support.files import PathLike
 from wekarank.support.frames import as_pandas, is_frame, is_pandas
 from wekarank.support.pickling import Pickled
@@ -53,12 +53,13 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         it is how deep the cascade goes before the first model takes over, and 3 by default.
     method
         How to rank: ``"cascade"``, ``"benchmark"``, ``"prior"``, ``"pairwise"`` or
-        ``"one-vs-rest"``. Ties go to the class with more training weight, then to the first.
+        ``"one-vs-rest"``. Ties go to the class with more training weight, then to the one that
+        is declared first.
     filters
         A Weka filter's line, or several, to put before a Weka learner.
     mode
         ``"dynamic"`` trains a model when a row first needs it, and ``"static"`` trains all in
-        `fit`. The lists are the same.
+        `fit`. The lists are the same. By default it is dynamic, until `save` makes it static.
     warm
         Have a dynamic cascade also train, in `fit`, the models that the training rows reach. Few
         new rows then wait for one.
@@ -68,7 +69,8 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         Keep that promise for each class that has enough calibration rows.
     calibration
         Where the lengths come from: ``"holdout"`` rows, which no model trains on, or ``"cv"``,
-        which trains on all rows and gives an approximate guarantee.
+        which trains on all rows and gives an approximate guarantee. The default is ``"cv"``
+        with ``per_class`` or ``time``, unless a share or rows to hold out are given.
     calibration_share
         The share of the rows that is held out.
     folds
@@ -89,8 +91,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
     Attributes
     ----------
     classes_
-        The labels, in the order of `predict_proba`'s columns: as declared in a `Dataset`, and
-        otherwise sorted.
+        The labels, sorted, as `predict_proba`'s columns are.
     k_
         The lists' length.
 
@@ -112,13 +113,13 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         *,
         method: str = CASCADE,
         filters: str | Sequence[str] | None = None,
-        mode: Mode = "dynamic",
+        mode: Mode | None = None,
         warm: bool = False,
         confidence: float | None = None,
         per_class: bool = False,
-        calibration: CalibrationKind = "holdout",
+        calibration: CalibrationKind | None = None,
         calibration_share: float = DEFAULT_CALIBRATION_SHARE,
-        folds: Any = 10,
+        folds: Any = DEFAULT_FOLDS,
         group: str | int | None = None,
         time: str | int | None = None,
         fold_column: str | int | None = None,
@@ -162,12 +163,12 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
             A `Dataset`, a file or a bundled set's name; or an array, a sparse matrix or a frame, in
             which categories and text are nominal. NaN is missing.
         y
-            Each row's label, unless ``X`` has the classes.
+            Each row's label, unless ``X`` has the classes. A frame's are then its last column.
         sample_weight
             Each row's weight in training. In calibration every row counts once.
         calibration_data
             With a ``confidence``, rows to calibrate on, so that all of ``X`` trains: a table with
-            classes, or a pair ``(X, y)``. They must not be among the training rows.
+            classes, or a pair ``(X, y)``. Copies of training rows are passed over.
 
         Returns
         -------
@@ -188,9 +189,13 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         own = {"n_jobs": parameters.pop("n_jobs")}
         if self.random_state is None:
             own["random_state"] = None
+        if self.calibration is None:
+            own["calibration"] = None
+            parameters["calibration"] = None if calibration_data is None else "holdout"
         recipe = Recipe.of(**parameters | {"random_state": self._seed()})
         is_table = sklearn_inputs.is_table(X)
-        caller = Caller(classes, is_table, is_table or sklearn_inputs.has_column_names(X), own)
+        has_names = y is None or sklearn_inputs.has_column_names(X)
+        caller = Caller(classes, is_table, has_names, own)
         held_out = self._calibration_rows(calibration_data, data)
         with running(self.n_jobs):
             return self._holding(Ranker.train(recipe, data, caller, held_out))
@@ -198,7 +203,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
     def _holding(self, ranker: Ranker) -> Self:
         """Set the attributes that scikit-learn expects of a fitted classifier."""
         names = [ranker.header.names[at] for at in ranker.header.feature_indices]
-        self._ranker, self.classes_, self.k_ = ranker, ranker.caller.labels, ranker.k
+        self._ranker, self.classes_, self.k_ = ranker, np.sort(ranker.caller.labels), ranker.k
         self.n_features_in_ = len(names)
         if ranker.caller.has_feature_names:
             self.feature_names_in_ = np.array(names, dtype=object)
@@ -212,7 +217,8 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
     ) -> Self:
         """Add rows, then train and calibrate again, exactly as `fit` would on all the rows.
 
-        If it fails, the ranker stays as it was.
+        If it fails, the ranker stays as it was. Other threads rank with the old models until it
+        ends, and their updates wait.
 
         Parameters
         ----------
@@ -233,16 +239,17 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         Raises
         ------
         InputError
-            If the rows do not fit the old ones or have no classes, or if the model was saved
-            without its rows.
+            If the rows do not fit the old ones or have no classes, if the model has them already,
+            or if it was saved without its rows.
         """
         check_is_fitted(self)
-        rows = self._more_rows(X, y, sample_weight)
-        labels = [] if y is None else column_or_1d(as_pandas(y)).tolist()
-        joined, caller = with_more_rows(self._ranker, [rows], labels)
-        held_out = self._calibration_rows(calibration_data, joined)
-        with running(self.n_jobs):
-            return self._holding(retrained(self._ranker, joined, caller, held_out))
+        with self._ranker.update_lock:
+            rows = self._more_rows(X, y, sample_weight)
+            labels = [] if y is None else column_or_1d(as_pandas(y)).tolist()
+            joined, caller = with_more_rows(self._ranker, [rows], labels)
+            held_out = self._calibration_rows(calibration_data, joined)
+            with running(self.n_jobs):
+                return self._holding(retrained(self._ranker, joined, caller, held_out))
 
     def _more_rows(self, X: Any, y: Any, weights: Any) -> Any:
         if _is_records(X):
@@ -288,6 +295,8 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
     ) -> Any:
         """Each row's classes, most likely first. It warns if the rows have drifted.
 
+        Small calls are also judged together, 200 rows at a time.
+
         Parameters
         ----------
         X
@@ -297,8 +306,8 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
             Rank as if fitted with these. A confidence needs a ranker that was fitted with one.
         exclude
             Classes that are ruled out. A label or a flat list of labels holds for all rows; a list
-            of lists, a 2-D array or a pandas series has an entry for each row. A confidence then
-            still sets the lengths, but promises nothing.
+            of lists, a 2-D array or a pandas series has an entry for each row. Where a row's first
+            class is excluded, a confidence gives the longer list that such rows need.
         as_frame
             Give a frame with the columns ``rank_1``, ``rank_2``, ... and the index of ``X``.
         probabilities
@@ -318,16 +327,40 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         if probabilities and not as_frame:
             raise InputError("probabilities are columns of a frame, so add as_frame=True.")
         listing = self._listing(X := as_pandas(X), k, confidence, exclude)
-        if listing.data.n_rows > 1:
-            watch = DriftWatch(listing.model)
-            watch.see(listing.data, listing.lists, listing.excluded)
-            watch.warn()
-        is_padded = listing.model.calibration is not None or (listing.lists < 0).any()
-        labels = np.array([*self.classes_, None], object) if is_padded else self.classes_
+        seen = listing.data, listing.lists, listing.excluded
+        with warnings_once():
+            if listing.data.n_rows > 1:
+                watch = DriftWatch(listing.model)
+                watch.see(*seen)
+                watch.warn()
+            if listing.data.n_rows < ROWS_PER_VERDICT:
+                listing.model.watch.follow(*seen)
+        labels = listing.model.caller.labels
+        if listing.thresholds is not None or (listing.lists < 0).any():
+            labels = np.array([*labels, None], object)
         lists = labels[listing.lists]
         if not as_frame:
             return lists
         return _as_frame(lists, listing.probabilities if probabilities else None, X)
+
+    def unfamiliar(self, X: Any) -> Bools:
+        """Which rows are unlike the training rows, such as those of nulls or in other units.
+
+        With a confidence, `rank` gives them the longest list. Up to about 1% of ordinary rows are
+        marked too.
+
+        Parameters
+        ----------
+        X
+            The rows, as for `rank`.
+
+        Returns
+        -------
+        numpy.ndarray
+            True or False for each row.
+        """
+        ranker, rows = self._rows(X)
+        return ranker.usual_values.are_unfamiliar(rows)
 
     def explain(
         self, X: Any, *, k: int | None = None, confidence: float | None = None, exclude: Any = None
@@ -354,7 +387,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         """
         listing = self._listing(X, k, confidence, exclude)
         with running(self.n_jobs):
-            return listing.explain(self.classes_.tolist())
+            return listing.explain(listing.model.caller.labels.tolist())
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each row's first class.
@@ -369,8 +402,8 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         numpy.ndarray
             One label for each row.
         """
-        firsts = self._first(X).lists[:, 0]
-        return np.asarray(self.classes_[firsts])
+        ranker, rows = self._rows(X)
+        return np.asarray(ranker.caller.labels[self._first(ranker, rows).lists[:, 0]])
 
     def predict_proba(self, X: Any) -> Floats:
         """The probabilities of the first model, which was trained on all classes.
@@ -385,7 +418,8 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         numpy.ndarray
             Rows × classes, in the order of ``classes_``.
         """
-        return self._first(X).probabilities
+        ranker, rows = self._rows(X)
+        return self._first(ranker, rows).probabilities[:, np.argsort(ranker.caller.labels)]
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The share of rows whose first class is right. A class that training lacked is a miss.
@@ -409,15 +443,15 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         InputError
             If no row has a class.
         """
-        data = self._rows(X)
-        actual = self._actual(data, y)[0]
+        ranker, data = self._rows(X)
+        actual = actual_of(ranker, data, y)[0]
         given = data.weights if sample_weight is None else sample_weight
         weights = checked_weights(given, actual, data.source)
         known = actual >= 0
-        hits = (self._first(data).lists[:, 0] == actual)[known]
+        hits = (self._first(ranker, data).lists[:, 0] == actual)[known]
         return float(np.average(hits, weights=weights[known]))
 
-    def save(self, path: PathLike, *, data: bool = True) -> None:
+    def save(self, path: PathLike, *, data: bool | None = None) -> None:
         """Write a model file, for `wekarank.load` and ``wekarank rank``.
 
         Parameters
@@ -425,61 +459,49 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         path
             The file to write.
         data
-            Whether it holds the training rows. Without them it cannot be updated or train more
-            models, so a cascade must be static.
+            Whether it holds the training rows, and so is for its owner alone to read. By default it
+            does only if it needs them to rank, as with IBk, ``mode="dynamic"`` or ``warm``, or if
+            it was loaded with them. Without them, every model of the cascade is trained now, and
+            the saved ranker can neither be updated nor give lists longer than k.
 
         Raises
         ------
         InputError
-            If the learner is not Weka's: keep such a ranker with pickle. Or if the rows cannot be
-            left out.
+            If the learner is not Weka's: keep such a ranker with pickle. If the rows cannot be left
+            out, or if that would take more than 1,000 models or 2 GiB.
+        RunError
+            If another has saved over the file since this ranker was loaded from it.
         """
         check_is_fitted(self)
-        with running(self.n_jobs):
-            save_model(self._ranker if data else without_rows(self._ranker), path)
+        with running(self.n_jobs), self._ranker.update_lock:
+            save_model(for_file(self._ranker, data), path)
 
-    def _rows(self, X: Any) -> Dataset:
-        """Matched to the model. Classes that training lacked follow its own."""
+    def _rows(self, X: Any) -> tuple[Ranker, Dataset]:
+        """The ranker for a whole call, which an update may replace meanwhile, and ``X`` matched.
+
+        Classes that training lacked follow its own.
+        """
         check_is_fitted(self)
+        ranker = self._ranker
         if _is_records(X):
-            return self._ranker.record_matcher.match(X, new_classes=True)
-        trained = self._ranker.data
+            return ranker, ranker.record_matcher.match(X, new_classes=True)
         if sklearn_inputs.is_table(X):
-            return as_matching(X, trained, new_classes=True)
+            return ranker, as_matching(X, ranker.data, new_classes=True)
         # A table need not have the columns that a reduction dropped, but an array's are counted.
-        rows = sklearn_inputs.new_rows(
-            self, X, self._ranker.header, self._ranker.caller.takes_codes
-        )
-        return match(rows, trained, new_classes=True)
+        rows = sklearn_inputs.new_rows(self, X, ranker.header, ranker.caller.takes_codes)
+        return ranker, match(rows, ranker.data, new_classes=True)
 
-    def _actual(self, data: Dataset, y: Any) -> tuple[Ints, tuple[Any, ...]]:
-        """Each row's class, from ``y`` or else from the rows, and the classes that it indexes."""
-        if y is None:
-            actual, classes = data.y, data.classes
-        else:
-            actual, classes = actual_classes(column_or_1d(as_pandas(y)), self.classes_.tolist())
-            check_consistent_length(data.values, actual)
-        if (actual < 0).all():
-            raise InputError("no row has a class, so there is nothing to score.", data.source)
-        return actual, classes
-
-    def _first(self, X: Any) -> Ranking:
-        rows = without_new_classes(self._rows(X), self._ranker.data)
+    def _first(self, ranker: Ranker, rows: Dataset) -> Ranking:
         with running(self.n_jobs):
-            return self._ranker.rank(rows, 1)
+            return ranker.rank(without_new_classes(rows, ranker.data), 1)
 
     def _listing(
         self, X: Any, k: int | None = None, confidence: float | None = None, exclude: Any = None
     ) -> Listing:
-        data = self._rows(X)
-        excluded = exclusion_table(exclude, self._ranker.classes, data.n_rows)
+        ranker, data = self._rows(X)
+        excluded = exclusion_table(exclude, ranker.classes, data.n_rows)
         with running(self.n_jobs):
-            return Listing.of(self._ranker.adjusted(k, confidence), data, excluded)
-
-    def _listed(self, X: Any, k: int | None = None) -> tuple[Dataset, Ints]:
-        """The matched rows and their lists, with -1 past each list's end."""
-        listing = self._listing(X, k)
-        return listing.data, listing.lists
+            return Listing.of(ranker.adjusted(k, confidence), data, excluded)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_ranker")
@@ -508,6 +530,18 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
 
 
 _PARAMETERS = tuple(inspect.signature(CascadeRanker).parameters)
+
+
+def actual_of(ranker: Ranker, data: Dataset, y: Any) -> tuple[Ints, tuple[Any, ...]]:
+    """Each row's class, from ``y`` or else from the rows, and the classes that it indexes."""
+    if y is None:
+        actual, classes = data.y, data.classes
+    else:
+        actual, classes = actual_classes(column_or_1d(as_pandas(y)), ranker.caller.labels.tolist())
+        check_consistent_length(data.values, actual)
+    if (actual < 0).all():
+        raise InputError("no row has a class, so there is nothing to score.", data.source)
+    return actual, classes
 
 
 def _is_records(X: Any) -> bool:

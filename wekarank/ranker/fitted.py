@@ -1,21 +1,23 @@
 """The trained ranker behind `wekarank.CascadeRanker`, ``train``, ``rank`` and the model file."""
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wekarank.bridge.fast_parts import disposable
-from wekarank.bridge.learner import WekaModel
+from wekarank.bridge.learner import WekaLearner, WekaModel
+from wekarank.bridge.shareable import unread_columns
 from wekarank.cascade.learner import Learner, Model, check_filters, choose_learner
 from wekarank.cascade.loop import Ranking, RankingRequest, rank
 from wekarank.cascade.methods import class_weights
-from wekarank.cascade.model_cache import Eviction, Excluded, KeptModels
+from wekarank.cascade.model_cache import Eviction, Excluded
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import Splitting
 from wekarank.cascade.weights import scaled, weight_unit
@@ -29,9 +31,11 @@ from wekarank.ranker.calibration import (
     given_rows,
     held_out_rows,
 )
-from wekarank.ranker.drift import UsualValues
+from wekarank.ranker.drift import DriftWatch
+from wekarank.ranker.inner_models import InnerModels
 from wekarank.ranker.recipe import Recipe
-from wekarank.ranker.thresholds import among_the_rest, rate, struck_out, while_in_doubt
+from wekarank.ranker.thresholds import among_the_rest, struck_out, while_in_doubt
+from wekarank.ranker.usual_values import UsualValues
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.checks import share
 from wekarank.support.errors import (
@@ -49,6 +53,11 @@ from wekarank.support.threads import map_in_threads
 
 if TYPE_CHECKING:
     from wekarank.data.io.records import RecordMatcher
+
+Result = TypeVar("Result")
+
+#: Each line of a stream may ask for another confidence.
+_MOST_VARIANTS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +131,12 @@ class Ranker:
         In UTC, as ISO 8601, if it is known.
     file, versions
         The model file that it was read from, and the versions that last wrote one.
+    was_read_with_rows
+        Whether it, or the ranker that it is an update of, came from a file that held rows.
+    stamps
+        What each model file held when it was read or written, to notice others' changes.
+    update_lock
+        Held during an update, and handed on to the new ranker.
     """
 
     recipe: Recipe
@@ -137,16 +152,18 @@ class Ranker:
     trained_at: str | None = None
     file: str | None = None
     versions: Mapping[str, str] = field(default_factory=dict)
+    was_read_with_rows: bool = False
+    stamps: dict[Path, str | None] = field(default_factory=dict)
+    update_lock: threading.Lock = field(default_factory=threading.Lock)
 
     def __post_init__(self) -> None:
         #: The recipe's, unless one run sets another before the models are used.
         self.eviction: Eviction = self.recipe.eviction
         self._variants: dict[tuple[int, float | None], Self] = {}
-        self._models: KeptModels | None = None
+        self._deeper_answers: dict[int, Answers] = {}
+        self._after_misses: dict[int, Floats] = {}
+        self._models: InnerModels | None = None
         self._lock = threading.Lock()
-        has_all = self.digest is None or self.depth >= len(self.classes) - 1
-        is_deep = self.recipe.method_kind.is_deep
-        self._max_excluded = self.depth - 1 if is_deep and not has_all else None
 
     def __reduce__(self) -> tuple[Any, ...]:
         from wekarank.ranker.state import model_states, ranker_state
@@ -177,17 +194,17 @@ class Ranker:
         if calibration_data is not None and not takes_rows:
             raise InputError("calibration_data applies only with a confidence, and not with 'cv'.")
         given, data = data, scaled(data, unit := weight_unit(data))
-        holds_out = takes_rows and calibration_data is None
-        is_held_out = held_out_rows(data, recipe) if holds_out else np.zeros(data.n_rows, bool)
-        rows = np.flatnonzero(~is_held_out)
-        training = splitting.features(data.take(rows) if holds_out else data)
+        rows, held = np.arange(data.n_rows), np.arange(0)
+        if holds_out := takes_rows and calibration_data is None:
+            rows, held = held_out_rows(data, recipe)
+        training = unreduced = splitting.features(data.take(rows) if holds_out else data)
         if recipe.reduction is not None:
             kept, columns = parse_reduction(recipe.reduction).fit(training, recipe.random_state)
-            whole, training, rows = training, training.take(kept).select(columns), rows[kept]
-            check_filters(learner, training, whole, argument("reduce"))
+            training, rows = training.take(kept).select(columns), rows[kept]
+            check_filters(learner, training, unreduced, argument("reduce"))
         if calibration_data is None:
-            origin = Origin(given, rows, np.flatnonzero(is_held_out), unit)
-            held_out = data.take(is_held_out).select(map(data.index_of, training.names))
+            origin = Origin(given, rows, held, unit)
+            held_out = data.take(held).select(map(data.index_of, training.names))
         else:
             origin = Origin(given, rows, None, unit)
             held_out = given_rows(calibration_data, training)
@@ -265,20 +282,27 @@ class Ranker:
             confidence = share(argument("confidence"), confidence)
         if (k, confidence) == (self.k, self.recipe.confidence):
             return self
-        if (k, confidence) not in self._variants:
-            self._variants[k, confidence] = self._variant(k, confidence)
-        return self._variants[k, confidence]
+        variant = self._variants.get((k, confidence))
+        if variant is None:
+            if len(self._variants) >= _MOST_VARIANTS:
+                self._variants = {}
+            variant = self._variants[k, confidence] = self._variant(k, confidence)
+        return variant
 
     def _variant(self, k: int, confidence: float | None) -> Self:
-        if self._max_excluded is not None and k > self._max_excluded + 1:
-            raise needs_rows(f"give lists of more than {self._max_excluded + 1}", self.file)
+        if self._deepest is not None and k > self._deepest + 1:
+            raise needs_rows(f"give lists of more than {self._deepest + 1}", self.file)
         # copy.copy would go through the pickled form, and share nothing.
         variant = object.__new__(type(self))
-        vars(variant).update(vars(self))
+        vars(variant).update(vars(self), usual_values=self.usual_values)
         variant.k, variant.recipe = k, replace(self.recipe, k=k, confidence=confidence)
-        variant._models, variant._variants = self.models, {}
+        variant._models, variant._variants, variant._after_misses = self.models, {}, {}
+        vars(variant).pop("watch", None)
         if self.calibration is not None:
-            variant.calibrate(self.calibration.data, self.calibration.answers)
+            answers = self._deeper_answers.get(variant.depth, self.calibration.answers)
+            variant.calibrate(self.calibration.data, answers)
+            assert variant.calibration is not None
+            self._deeper_answers[variant.depth] = variant.calibration.answers
         return variant
 
     # Ranking
@@ -289,7 +313,7 @@ class Ranker:
         k: int | None = None,
         *,
         until_hit: bool = False,
-        least_doubt: float | None = None,
+        least_doubt: float | Floats | None = None,
         excluded: Bools | None = None,
     ) -> Ranking:
         """Rank rows that have the training attributes, matched by name.
@@ -299,9 +323,7 @@ class Ranker:
         ``excluded``, rows × classes, are never listed.
         """
         data = match(data, self.data)
-        method, k, limit = self.recipe.method_kind, k or self.k, self._max_excluded
-        if excluded is not None and limit is not None and (excluded.sum(axis=1) > limit).any():
-            raise self._too_many_excluded()
+        method, k = self.recipe.method_kind, k or self.k
         request = RankingRequest(
             self.models,
             self.models.learner.load(data, hide_class=True),
@@ -310,30 +332,37 @@ class Ranker:
             data.y if until_hit else None,
             None if least_doubt is None else while_in_doubt(least_doubt),
             excluded if method.is_deep else None,
-            limit,
         )
         ranking = rank([request], len(self.classes))[0]
         order = method.order(among_the_rest(ranking, excluded), self.class_weights, k)
         return replace(ranking, lists=struck_out(order, excluded))
 
-    def shorten(self, ranking: Ranking, excluded: Bools | None = None) -> Ints:
-        """The classes that the confidence, if any, lists for each row, and then -1.
+    def thresholds_for(self, data: Dataset, excluded: Bools | None) -> Floats | None:
+        """Rows × classes, if there is a promise. Thresholds of 0 give the longest list.
 
-        There are k columns, or with a promise by class one for each class.
+        A row whose first class is excluded is a hard one, so it needs lower ones.
         """
         if self.calibration is None:
-            return ranking.lists
-        recipe, ranking = self.recipe, among_the_rest(ranking, excluded)
-        rated = rate(
-            recipe.method_kind, ranking, self.class_weights, self.k, past_limit=recipe.per_class
-        )
-        rated = replace(rated, order=struck_out(rated.order, excluded))
-        return rated.cut(self.calibration.thresholds)
+            return None
+        thresholds = np.tile(self.calibration.thresholds, (data.n_rows, 1))
+        if excluded is not None:
+            with unreported():
+                firsts = self.rank(data, 1).lists[:, 0]
+            # Any number of the excluded classes may be the row's first ones.
+            misses = excluded.sum(axis=1) * excluded[np.arange(data.n_rows), firsts]
+            for count in range(1, misses.max() + 1):
+                rows = misses >= count
+                thresholds[rows] = np.minimum(thresholds[rows], self._thresholds_after(count))
+                if not thresholds[rows].any():
+                    break
+        return thresholds
 
-    def _too_many_excluded(self) -> InputError:
-        k = (self._max_excluded or 0) + 1
-        most = counted(k, "class", "classes")
-        return needs_rows(f"leave out {most} or more, having been trained with k = {k}", self.file)
+    def _thresholds_after(self, misses: int) -> Floats:
+        assert self.calibration is not None
+        if misses not in self._after_misses:
+            found = self.calibration.after_misses(misses, self.recipe, self.k, self.class_weights)
+            self._after_misses[misses] = found
+        return self._after_misses[misses]
 
     # What it knows
 
@@ -345,6 +374,14 @@ class Ranker:
     def depth(self) -> int:
         """How many levels of models the lists need."""
         return self.recipe.method_kind.depth(self.k)
+
+    @property
+    def _deepest(self) -> int | None:
+        """The most classes that a model can lack, if there are no rows to train deeper ones."""
+        if self.digest is None or not self.recipe.method_kind.is_deep:
+            return None
+        deepest = max([self.k - 1, *map(len, self.stored)])
+        return deepest if deepest < len(self.classes) - 2 else None
 
     @property
     def splitting(self) -> Splitting:
@@ -364,9 +401,17 @@ class Ranker:
         """Of the whole input, since a reduction's rows are no fair sample."""
         if self.digest is not None:
             return self.digest.usual_values
-        if self.origin is None or self.recipe.reduce is None:
-            return UsualValues.of(self.data)
-        return UsualValues.of(match(self.origin.data, self.data))
+        data, unread = self.data, set[str]()
+        if self.origin is not None and self.recipe.reduce is not None:
+            data = match(self.origin.data, self.data)
+        if isinstance(self.learner, WekaLearner):
+            unread = self.of_first_model(unread_columns) or unread
+        return UsualValues.of(data, unread)
+
+    @cached_property
+    def watch(self) -> DriftWatch:
+        """Over the calls that have too few rows to judge by themselves."""
+        return DriftWatch(self)
 
     @cached_property
     def record_matcher(self) -> "RecordMatcher":
@@ -377,28 +422,34 @@ class Ranker:
     # Its models
 
     @property
-    def models(self) -> KeptModels:
+    def models(self) -> InnerModels:
         """Made on first use, since a process pool hangs if unpickling meets Java and fails."""
         with self._lock:
             self._models = self._models or self._kept_models()
             return self._models
 
-    def _kept_models(self) -> KeptModels:
+    def _kept_models(self) -> InnerModels:
         y = self.data.y
         if self.digest is not None:
             y = np.repeat(np.arange(len(self.classes)), self.digest.class_counts)
         # A static cascade promises not to train again, so it drops only what it can restore.
-        may_drop = self.recipe.mode == "dynamic" or bool(self.stored)
+        may_drop = self.recipe.mode != "static" or bool(self.stored)
         trained = self.recipe.method_kind.wrap(self.learner)
-        return KeptModels(
+        return InnerModels(
             trained,
             trained.load(self.data),
             np.arange(len(y)),
             y,
-            trained.keeps_state(self.data),
+            deepest=self._deepest,
+            weights=self.class_weights,
             eviction=self.eviction if may_drop else None,
             restore=self._restore,
         )
+
+    def of_first_model(self, action: Callable[[Any], Result]) -> Result | None:
+        """None where the learner would not train one, on rows of a single class."""
+        found = self.models.train_all(len(self.classes), 1, action=action)
+        return found.get(frozenset())
 
     def describe(self, without: list[str]) -> str:
         """The inner model that was trained without these classes, in its own words."""
@@ -408,6 +459,10 @@ class Ranker:
         excluded = frozenset(map(self.classes.index, without))
         if excluded and len(self.models.classes_left(excluded)) < 2:
             raise InputError("fewer than two classes with rows are left, so there is no model.")
+        if not self.models.has_model(excluded):
+            raise needs_rows(
+                f"train a model without {counted(len(excluded), 'class', 'classes')}", self.file
+            )
 
         def text_of(key: Excluded) -> str:
             return str(self.models.use(key, lambda model: model.describe()))
@@ -427,8 +482,6 @@ class Ranker:
     def _restore(self, excluded: Excluded) -> Model | None:
         stored = self.stored.get(excluded)
         if stored is None and self.digest is not None:
-            if self._max_excluded is not None and len(excluded) > self._max_excluded:
-                raise self._too_many_excluded()
             raise LearnerBalked("It refused them when this model was trained.")
         return WekaModel.from_bytes(stored, self.file) if isinstance(stored, bytes) else stored
 
@@ -439,8 +492,8 @@ def label_array(labels: Sequence[Any]) -> NDArray[Any]:
 
 def needs_rows(what: str, path: str | None = None) -> InputError:
     return InputError(
-        f"this model was saved without its rows ({either('data=False', argument('no_data'))}), "
-        f"so it cannot {what}. Use a model that has them.",
+        f"this model was saved without its rows, so it cannot {what}. Train it again, and "
+        f"{either('save it with data=True', 'add --keep-data')}.",
         path,
     )
 

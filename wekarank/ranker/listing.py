@@ -23,12 +23,15 @@ from wekarank.support.arrays import Bools, Floats, Ints
 class Listing:
     """``data`` has the model's attributes, and any new classes after its own.
 
-    ``excluded`` is rows × classes, and ``ranking`` reaches only as far as was needed.
+    ``excluded`` is rows × classes, as are the ``thresholds`` of a promise. ``ranking`` reaches
+    only as far as was needed.
     """
 
     model: Ranker
     data: Dataset
     excluded: Bools | None
+    unfamiliar: Bools
+    thresholds: Floats | None
     ranking: Ranking
 
     @classmethod
@@ -42,19 +45,26 @@ class Listing:
     ) -> "Listing":
         """With ``until_hit``, ``ranking`` goes on past a short list's end to the row's class."""
         excluded = excluded if excluded is not None and excluded.any() else None
-        least = model.threshold
-        ranking = model.rank(
-            without_new_classes(data, model.data),
-            until_hit=until_hit and least is not None,
-            least_doubt=least,
-            excluded=excluded,
-        )
-        return cls(model, data, excluded, ranking)
+        rows = without_new_classes(data, model.data)
+        unfamiliar = model.usual_values.are_unfamiliar(rows)
+        thresholds = model.thresholds_for(rows, excluded)
+        if thresholds is None:
+            ranking = model.rank(rows, excluded=excluded)
+        else:
+            # No calibration row was like these.
+            thresholds[unfamiliar] = 0
+            least = thresholds.min(axis=1)
+            ranking = model.rank(rows, until_hit=until_hit, least_doubt=least, excluded=excluded)
+        return cls(model, data, excluded, unfamiliar, thresholds, ranking)
 
     @cached_property
     def lists(self) -> Ints:
-        """With -1 past each row's length."""
-        return self.model.shorten(self.ranking, self.excluded)
+        """With -1 past each row's length. There are k columns, or by class one for each class."""
+        if self.thresholds is None:
+            return self.ranking.lists
+        model = self.model
+        rated = model.recipe.rated(self.ranking, model.class_weights, model.k, self.excluded)
+        return rated.cut(self.thresholds)
 
     @property
     def lengths(self) -> Ints:

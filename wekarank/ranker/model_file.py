@@ -4,7 +4,9 @@ See docs/models.md.
 """
 
 import inspect
+import json
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path, PurePosixPath
@@ -30,7 +32,7 @@ from wekarank.support.archive import (
     open_archive,
     write_archive,
 )
-from wekarank.support.errors import InputError, either, warn
+from wekarank.support.errors import InputError, RunError, either, warn
 from wekarank.support.files import PathLike
 from wekarank.support.run import running, stage
 from wekarank.support.version import __version__
@@ -40,7 +42,12 @@ MODEL_FORMAT = ArchiveFormat("wekarank-cascade", 3, "model file")
 _PLAIN = (type(None), bool, int, float, str, np.generic)
 
 
+class FileChanged(RunError):
+    """Saving would have undone somebody else's work."""
+
+
 def save_model(ranker: Ranker, path: PathLike) -> None:
+    """As it is, with or without rows. Raises `FileChanged` if ``stamps`` show another's save."""
     if not isinstance(ranker.learner, WekaLearner):
         raise InputError(
             "a model file holds Weka learners only, and this cascade's is "
@@ -64,7 +71,33 @@ def save_model(ranker: Ranker, path: PathLike) -> None:
         yield from ((name, array_bytes(array)) for name, array in arrays.items())
         yield from zip(files, ranker.storable_models(keys), strict=True)
 
-    write_archive(path, MODEL_FORMAT, manifest, members())
+    def check() -> None:
+        if place in ranker.stamps and stamp_of(place) not in (ranker.stamps[place], None):
+            way_out = either("Load it again, and repeat the change", "Run the command again")
+            raise FileChanged(
+                f"{path} has been saved by another since this read it, so it is left as it now is. "
+                f"{way_out}, or save under another name."
+            )
+
+    place, has_rows = Path(path).resolve(), ranker.digest is None
+    written = write_archive(path, MODEL_FORMAT, manifest, members(), private=has_rows, check=check)
+    if has_rows or place in ranker.stamps:
+        ranker.stamps[place] = _stamp(written)
+
+
+def stamp_of(path: PathLike) -> str | None:
+    """What tells this model file from any other, or None if there is none."""
+    if Path(path).is_file():
+        with suppress(InputError), open_archive(path, MODEL_FORMAT) as archive:
+            return _stamp(archive.manifest)
+    return None
+
+
+def _stamp(manifest: Mapping[str, Any]) -> str:
+    """More inner models make it no other model, as they can be trained again."""
+    members = {name: each for name, each in manifest["sha256"].items() if name.endswith(".npy")}
+    settings = {name: manifest.get(name) for name in ("trained_at", "learner", "k", "recipe")}
+    return json.dumps([members, settings], sort_keys=True)
 
 
 def read_model(path: PathLike) -> Ranker:
@@ -77,6 +110,7 @@ def read_model(path: PathLike) -> Ranker:
             path,
         )
     with open_archive(path, MODEL_FORMAT) as archive:
+        stamp = _stamp(archive.manifest)
         state = upgraded(_with_arrays(archive), archive.manifest["format_version"])
         folds = _folds(state["recipe"].pop("folds"), state.get("folds", {}))
         state["recipe"] = _parameters(state["recipe"]) | {"folds": folds}
@@ -84,6 +118,8 @@ def read_model(path: PathLike) -> Ranker:
         models = [(entry["excluded"], archive.read(entry["file"])) for entry in state["models"]]
         ranker = restored_ranker(state, models)
         ranker.file, ranker.versions = str(path), state["versions"]
+    ranker.stamps[Path(path).resolve()] = stamp
+    ranker.was_read_with_rows = ranker.digest is None
     return ranker
 
 

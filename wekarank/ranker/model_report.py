@@ -1,7 +1,7 @@
 """A saved ranker, described."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from wekarank.cascade.methods import METHODS
@@ -19,11 +19,13 @@ def model_summary(ranker: Ranker) -> dict[str, Any]:
     """What ``train --json`` and ``info --json`` print."""
     recipe, data, calibration = ranker.recipe, ranker.data, ranker.calibration
     how, digest = ranker.splitting, ranker.digest
+    if calibration is not None and calibration.answers.folds:
+        how = replace(how, folds=calibration.answers.folds)
     counts = (data if digest is None else digest).class_counts
     return {
         "learner": ranker.learner.command,
         "k": ranker.k,
-        "mode": recipe.mode,
+        "mode": "static" if digest else recipe.mode or "dynamic",
         "reduce": recipe.reduction,
         "calibration": calibration and _calibration_summary(calibration),
         "eviction": asdict(recipe.eviction),
@@ -98,28 +100,24 @@ def model_report(
 
 
 def _limits(summary: Mapping[str, Any], seconds_each: float | None) -> list[str]:
-    """What ranking with this file cannot do, or will have to wait for."""
+    """What this file gives away, what it cannot do, and what ranking will have to wait for."""
     k, n_classes = summary["k"], len(summary["classes"])
     is_deep = METHODS[summary["method"]].is_deep
     if not summary["has_rows"]:
-        limits = (
-            "The training rows are left out. So this model cannot be updated, give its rows back, "
-            "or be trained again for another version of Weka."
-        )
-        if is_deep and k < n_classes - 1:
-            limits += (
-                f" It cannot rank deeper than {k}, and each class that is excluded takes a place "
-                "from the list."
-            )
-        return [limits]
+        longer = f" or give lists of more than {k}" if is_deep and k < n_classes - 1 else ""
+        return [
+            f"The training rows are left out, so this model cannot be updated{longer}. "
+            "train --keep-data keeps them."
+        ]
+    rows_kept = "This file holds the training rows. Share it only with those who may see them."
     if not is_deep or summary["mode"] == "static":
-        return []
+        return [rows_kept]
     if sum(len(without) < k for without in summary["models"]) >= count_models(n_classes, k):
-        return []
+        return [rows_kept]
     wait = "" if seconds_each is None else f", about {max(seconds_each, 0.01):.2g} s each"
     rows = "a row unlike the training rows" if summary["warm"] else "a row"
     advice = "rank --save keeps those" if summary["warm"] else "--warm stores most of them now"
-    return [f"Ranking will train more models when {rows} needs them{wait}; {advice}."]
+    return [rows_kept, f"Ranking will train more models when {rows} needs them{wait}; {advice}."]
 
 
 def _promise(summary: Mapping[str, Any]) -> list[tuple[str, str]]:

@@ -14,7 +14,7 @@ from wekarank.data.dataset import from_state, rows_state, with_rows
 from wekarank.data.matching import join
 from wekarank.ranker.recipe import DEFAULT_CALIBRATION_SHARE, LOST_FOLDS
 
-_KEPT = ("versions", "k", "header", "models", "input", "answers", "digest")
+_KEPT = ("versions", "k", "header", "models", "input", "answers")
 _ROW_ARRAYS = ("rows", "weights", "values", "data", "indices", "indptr")
 
 
@@ -94,10 +94,19 @@ def _from_2(old: dict[str, Any]) -> dict[str, Any]:
         "training": _row_arrays(old["training"]),
         "calibration": _row_arrays(calibration),
     }
+    if "digest" in old:
+        state["digest"] = _digest(old["digest"])
     if "threshold" in calibration:
         shared = [calibration["threshold"]] * len(classes)
         state["thresholds"] = calibration.get("class_thresholds") or shared
     return state
+
+
+def _digest(old: dict[str, Any]) -> dict[str, Any]:
+    """It has no distributions, nor limits for a row. Half of the columns is a safe one."""
+    n_columns = len(old["low"])
+    half, none = (n_columns - 1) // 2, np.zeros((n_columns, 0))
+    return old | {"edges": none, "at_most": none, "limits": np.array([half, half, 1])}
 
 
 def _row_arrays(entry: dict[str, Any]) -> dict[str, Any]:

@@ -113,7 +113,7 @@ class Tally:
         self.classes = model.classes
         self.methods: dict[str, Metrics] = {}
         self.watch = DriftWatch(model)
-        self.n_rows = self.n_struck = self.longest = self._n_listed = 0
+        self.n_rows = self.n_struck = self.n_unfamiliar = self.longest = self._n_listed = 0
         self._scored: Ints = np.zeros(0, dtype=np.intp)
         self._hits: Ints = np.zeros(0, dtype=np.intp)
 
@@ -123,6 +123,7 @@ class Tally:
         self.classes = data.classes
         self.n_rows += data.n_rows
         self.n_struck += 0 if excluded is None else int(excluded.any(axis=1).sum())
+        self.n_unfamiliar += int(listing.unfamiliar.sum())
         self.longest = max(self.longest, int(lengths.max(initial=0)))
         self._n_listed += int(lengths.sum())
         if (is_scored := data.y >= 0).any():

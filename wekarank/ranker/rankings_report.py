@@ -28,7 +28,8 @@ def csv_names(question: Question, ids: Sequence[str], *last: str) -> list[str]:
     ours = _list_columns(
         model, [], lists, np.zeros(lists.shape) if question.probabilities else None
     )
-    return list(with_ids([], dict.fromkeys(ids, ()), {**ours, **dict.fromkeys(last, ())}))
+    ours = {**ours, **dict.fromkeys(["unfamiliar", *last], ())}
+    return list(with_ids([], dict.fromkeys(ids, ()), ours))
 
 
 def csv_rows(piece: RankedRows) -> Iterator[tuple[Any, ...]]:
@@ -36,7 +37,8 @@ def csv_rows(piece: RankedRows) -> Iterator[tuple[Any, ...]]:
     actual = labels(listing.data.y, listing.data.classes)
     probabilities = listing.probabilities if piece.probabilities else None
     ours = _list_columns(listing.model, actual, listing.lists, probabilities)
-    return zip(piece.rows, *piece.ids.values(), *ours.values(), strict=True)
+    marks = ["true" if each else "false" for each in listing.unfamiliar.tolist()]
+    return zip(piece.rows, *piece.ids.values(), *ours.values(), marks, strict=True)
 
 
 def _list_columns(
@@ -57,6 +59,7 @@ def json_records(piece: RankedRows) -> Iterator[dict[str, Any]]:
         ranking = [classes[label] for label in listed if label >= 0]
         ids = {name: cells[at] for name, cells in piece.ids.items()}
         record = {"row": row, "ids": ids, "actual": actual, "ranking": ranking}
+        record["unfamiliar"] = bool(listing.unfamiliar[at])
         if piece.probabilities:
             record["probabilities"] = listing.probabilities[at, : len(ranking)].tolist()
         if piece.explanations is not None:
@@ -67,7 +70,10 @@ def json_records(piece: RankedRows) -> Iterator[dict[str, Any]]:
 def json_of_rows(records: Sequence[dict[str, Any]]) -> dict[str, Any]:
     """The part of ``wekarank rank --json`` that has an entry for each row."""
     names = {"ranking": "rankings", "probabilities": "probabilities", "explanation": "explanations"}
-    first = records[0] if records else {"ranking": [], "ids": {}}
+    names["unfamiliar"] = "unfamiliar"
+    first: dict[str, Any] = (
+        records[0] if records else {"ranking": [], "unfamiliar": False, "ids": {}}
+    )
     return {
         **{names[key]: [record[key] for record in records] for key in names if key in first},
         "ids": {name: [record["ids"][name] for record in records] for name in first["ids"]},
@@ -81,6 +87,7 @@ def explanation_texts(piece: RankedRows) -> Iterator[str]:
     for at, (row, explanation) in enumerate(zip(piece.rows, piece.explanations, strict=True)):
         facts = [*((name, cells[at]) for name, cells in piece.ids.items()), ("actual", actual[at])]
         title = ", ".join([f"Row {row}", *(f"{name} {cell}" for name, cell in facts if cell)])
+        title += ", unfamiliar" if piece.listing.unfamiliar[at] else ""
         yield f"{one_line(title)}\n{explanation}\n\n"
 
 
@@ -88,7 +95,7 @@ def ranking_report(tally: Tally) -> Report:
     model, confidence = tally.model, tally.model.recipe.confidence
     ranked = counted(tally.n_rows, "row")
     ranked += f", {tally.n_struck:,} with classes excluded" if tally.n_struck else ""
-    ranked += ", for which the confidence is no promise" if tally.n_struck and confidence else ""
+    ranked += f", {tally.n_unfamiliar:,} unfamiliar" if tally.n_unfamiliar else ""
     pairs = [("Scheme", model.learner.command), ("Ranked", ranked)]
     blocks: list[Block] = [Facts([*pairs, *_promise(tally)])]
     if tally.n_scored and confidence is not None:

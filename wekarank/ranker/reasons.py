@@ -15,11 +15,12 @@ from typing import Any
 import numpy as np
 
 from wekarank.bridge.tree_paths import Step, TreePath, is_tree, tree_paths
-from wekarank.cascade.model_cache import Excluded, KeptModels
+from wekarank.cascade.model_cache import Excluded
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.data.dates import date_pattern
 from wekarank.ranker.explanation import Condition, Influence, Reason, Rule
+from wekarank.ranker.inner_models import InnerModels
 from wekarank.ranker.removals import removals, typical_values
 from wekarank.support.arrays import Floats
 from wekarank.support.errors import LearnerBalked
@@ -44,7 +45,7 @@ class Pick:
 class Explainer:
     """``labels`` name the classes, and ``training`` is what the models were trained on."""
 
-    models: KeptModels
+    models: InnerModels
     data: Dataset
     labels: Sequence[Any]
     training: Dataset
@@ -52,10 +53,10 @@ class Explainer:
     def reasons(self, picks: Sequence[Pick]) -> list[Reason]:
         """One for each pick. Each model is fetched once, for all of its picks."""
         groups: dict[Excluded, list[Pick]] = defaultdict(list)
+        table = self.models.learner.load(self.data, hide_class=True)
         for pick in picks:
             if len(self.models.classes_left(frozenset(pick.without))) >= 2:
-                groups[pick.model].append(pick)
-        table = self.models.learner.load(self.data, hide_class=True)
+                groups[self._answering(pick, table)].append(pick)
         answers = map_in_threads(
             lambda key: self._ask(key, table, groups[key]),
             list(groups),
@@ -63,6 +64,11 @@ class Explainer:
         )
         found = {pick: reason for answer in answers for pick, reason in answer.items()}
         return [found.get(pick) or self._bare(pick) for pick in picks]
+
+    def _answering(self, pick: Pick, table: Any) -> Excluded:
+        if self.models.has_model(pick.model):
+            return pick.model
+        return list(self.models.stand_ins(pick.model, table, np.array([pick.row])))[-1][0]
 
     def _ask(self, key: Excluded, table: Any, picks: list[Pick]) -> dict[Pick, Reason]:
         try:
@@ -80,8 +86,7 @@ class Explainer:
             paths = tree_paths(model, table, rows, [pick.label for pick in picks])
             return list(map(self._by_path, picks, paths))
         typical = functools.lru_cache(self._typical)
-        working = model.copy() if self.models.keeps_state else model
-        return [self._by_removal(pick, working, typical(frozenset(pick.without))) for pick in picks]
+        return [self._by_removal(pick, model, typical(frozenset(pick.without))) for pick in picks]
 
     def _typical(self, without: Excluded) -> Floats:
         """Among the classes that are left: an excluded one's values would favour its neighbour."""
@@ -113,7 +118,7 @@ class Explainer:
     def _by_removal(self, pick: Pick, model: Any, typical: Floats) -> Reason:
         def predict(rows: Dataset) -> Floats:
             table = self.models.learner.load(rows, hide_class=True)
-            return np.asarray(model.predict(table, np.arange(rows.n_rows))[1])
+            return np.asarray(self.models.ask(model, table, np.arange(rows.n_rows))[1])
 
         row = self.data.take([pick.row])
         rivals = ~np.isin(np.arange(len(self.labels)), [pick.label, *pick.without])

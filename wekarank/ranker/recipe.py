@@ -6,13 +6,15 @@ from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias
 
 from wekarank.cascade.learner import unwrapped
+from wekarank.cascade.loop import Ranking
 from wekarank.cascade.methods import CASCADE, METHODS, Method, checked_length, method_named
 from wekarank.cascade.model_cache import MODES, Eviction, Mode
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import Splitting, choose_folds, column_splits
 from wekarank.data.dataset import Dataset
 from wekarank.metrics.lists import DEFAULT_K, cut_length
-from wekarank.ranker.thresholds import DEFAULT_DEPTH
+from wekarank.ranker.thresholds import DEFAULT_DEPTH, Rated, among_the_rest, rate, struck_out
+from wekarank.support.arrays import Bools, Floats
 from wekarank.support.checks import one_of, share, whole_number
 from wekarank.support.errors import InputError, argument
 
@@ -20,6 +22,7 @@ CalibrationKind: TypeAlias = Literal["holdout", "cv"]
 
 CALIBRATIONS = ("holdout", "cv")
 DEFAULT_CALIBRATION_SHARE = 0.25
+DEFAULT_FOLDS = 10
 #: Stands for ``folds`` that a model file could not hold, so that no others are taken for them.
 LOST_FOLDS = "your own, which a model file does not keep"
 
@@ -29,19 +32,20 @@ class Recipe:
     """The parameters of `wekarank.CascadeRanker`, checked as far as they can be without data.
 
     ``columns`` holds ``group``, ``time`` and the like, and ``random_state`` is always a number.
+    ``calibration`` is settled here, while a ``mode`` of None is left for saving to settle.
     """
 
     learner: Any = "J48"
     k: int | None = None
     method: str = CASCADE
     filters: Any = None
-    mode: Mode = "dynamic"
+    mode: Mode | None = None
     warm: bool = False
     confidence: float | None = None
     per_class: bool = False
-    calibration: CalibrationKind = "holdout"
+    calibration: CalibrationKind | None = None
     calibration_share: float = DEFAULT_CALIBRATION_SHARE
-    folds: Any = 10
+    folds: Any = DEFAULT_FOLDS
     columns: Mapping[str, Any] = field(default_factory=dict)
     reduce: str | None = None
     heap_threshold: float = Eviction.heap_threshold
@@ -69,7 +73,8 @@ class Recipe:
     def __post_init__(self) -> None:
         seed = whole_number(argument("random_state"), self.random_state, 0)
         vars(self).update(random_state=seed, warm=bool(self.warm), per_class=bool(self.per_class))
-        one_of(argument("mode"), self.mode, MODES)
+        if self.mode is not None:
+            one_of(argument("mode"), self.mode, MODES)
         is_deep = method_named(self.method).is_deep
         if self.warm and (self.mode == "static" or not is_deep):
             raise InputError(
@@ -81,6 +86,8 @@ class Recipe:
         _ = self.eviction, self.reduction
 
     def _check_promise(self) -> None:
+        if self.calibration is None:
+            vars(self)["calibration"] = "cv" if self._needs_folds else "holdout"
         one_of(argument("calibration"), self.calibration, CALIBRATIONS)
         if self._splitting.splitter is not None and self.calibration != "cv":
             raise InputError("folds applies only with calibration='cv'.")
@@ -90,6 +97,13 @@ class Recipe:
         elif self.per_class or self.calibration == "cv":
             idle = argument("per_class" if self.per_class else "calibration")
             raise InputError(f"{idle} applies only with {argument('confidence')}.")
+
+    @property
+    def _needs_folds(self) -> bool:
+        """Held-out rows are too few for rare classes, and in time they are the most useful ones."""
+        if self.confidence is None or self.calibration_share != DEFAULT_CALIBRATION_SHARE:
+            return False
+        return self.per_class or self._splitting.split_kind.is_ordered
 
     @property
     def method_kind(self) -> Method:
@@ -108,7 +122,7 @@ class Recipe:
     def _splitting(self) -> Splitting:
         is_lost = isinstance(self.folds, str) and self.folds == LOST_FOLDS
         seed = self.random_state % 2**63
-        how = choose_folds(10 if is_lost else self.folds, seed, columns=self.columns)
+        how = choose_folds(DEFAULT_FOLDS if is_lost else self.folds, seed, columns=self.columns)
         return replace(how, split="given", folds=None) if is_lost else how
 
     def splitting_of(self, header: Dataset) -> Splitting:
@@ -116,6 +130,14 @@ class Recipe:
         how = self._splitting
         dropped = set(header.names) - set(how.features(header).names)
         return replace(how, split_column=dropped.pop()) if dropped else how
+
+    def rated(
+        self, ranking: Ranking, class_weights: Floats, k: int, excluded: Bools | None = None
+    ) -> Rated:
+        """Each row's classes that are not ``excluded``, rated as the promise needs."""
+        ranking = among_the_rest(ranking, excluded)
+        rated = rate(self.method_kind, ranking, class_weights, k, past_limit=self.per_class)
+        return replace(rated, order=struck_out(rated.order, excluded))
 
     def length_for(self, data: Dataset) -> int:
         """``k`` once checked, or the default, cut to this data's number of classes."""

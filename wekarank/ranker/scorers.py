@@ -15,7 +15,7 @@ from wekarank.metrics.scoring import (
     score_probabilities,
 )
 from wekarank.ranker.coverage import coverage_by_class
-from wekarank.ranker.estimator import CascadeRanker
+from wekarank.ranker.estimator import CascadeRanker, actual_of
 from wekarank.ranker.pipelines import last_step
 from wekarank.support.arrays import Bools, Ints
 from wekarank.support.checks import one_of, whole_number
@@ -176,14 +176,14 @@ def _worst_coverage(estimator: Any, X: Any, y: Any, _: Any) -> float:
 def _hits(estimator: Any, X: Any, y: Any) -> tuple[Bools, Ints, tuple[Any, ...]]:
     """Whether each row's class is listed, and which of the classes it is."""
     ranker, X = _last_ranker(estimator, X)
-    data, lists = ranker._listed(X)
-    actual, classes = ranker._actual(data, y)
-    return (lists == actual[:, None]).any(axis=1), actual, classes
+    listing = ranker._listing(X)
+    actual, classes = actual_of(listing.model, listing.data, y)
+    return (listing.lists == actual[:, None]).any(axis=1), actual, classes
 
 
 def _negated_length(estimator: Any, X: Any, y: Any, _: Any) -> float:
     ranker, X = _last_ranker(estimator, X)
-    return -float((ranker._listed(X)[1] >= 0).sum(axis=1).mean())
+    return -float(ranker._listing(X).lengths.mean())
 
 
 def _metric(name: str, k: int | None, average: Average = "macro") -> Scorer:
@@ -225,8 +225,9 @@ def _of_lists(ranker: CascadeRanker, X: Any, y: Any, k: int | None, weights: Any
     if k is not None and min(k, len(ranker.classes_)) > ranker.k_ and not recipe.per_class:
         raise InputError(f"the scorer's k is {k}, but the ranker's is {ranker.k_}.")
     # With a confidence, another k would move the threshold.
-    data, lists = ranker._listed(X, k if recipe.confidence is None else None)
-    actual, classes = ranker._actual(data, y)
+    listing = ranker._listing(X, k if recipe.confidence is None else None)
+    data, lists = listing.data, listing.lists
+    actual, classes = actual_of(listing.model, data, y)
     longest = (lists >= 0).sum(axis=1).max()
     weights = checked_weights(data.weights if weights is None else weights, actual, data.source)
     return metrics_of_short_lists(actual, lists[:, :longest][:, :k], classes, weights)

@@ -1,49 +1,136 @@
-"""A trained cascade without its rows, for people who may not see them."""
+"""Whether a model file holds the training rows, and the static cascade that does without them."""
 
+from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
+
+import numpy as np
 
 from wekarank.bridge.learner import WekaLearner
+from wekarank.bridge.shareable import holds_rows, shareable_bytes, unread_columns
+from wekarank.cascade.learner import choose_learner
+from wekarank.cascade.model_cache import MAX_STATIC_MODELS, Excluded, count_models
 from wekarank.data.dataset import Dataset
+from wekarank.data.matching import feature_names
 from wekarank.ranker.fitted import Digest, Ranker
 from wekarank.ranker.recipe import Recipe
-from wekarank.support.errors import InputError, argument, either
+from wekarank.support.errors import InputError, LearnerBalked, argument, either
 
-#: The base of all Weka's rows. Java's serialisation names it wherever it holds one.
-_ROW_CLASS = b"weka.core.AbstractInstance"
+#: The largest static cascade that is made without being asked for.
+MODEST_MODELS = 1_000
+MODEST_BYTES = 2 * 2**30
 
-
-def check_shareable(recipe: Recipe) -> None:
-    if recipe.mode == "dynamic" and recipe.method_kind.is_deep:
-        static = argument("mode", "static")
-        raise InputError(
-            f"a dynamic cascade trains on its rows while it ranks, so {_setting()} needs {static}."
-        )
+_TRIAL_ROWS = 100
+_KEEP = either("data=True", argument("keep_data"))
+_LEAVE_OUT = either("data=False", argument("no_data"))
 
 
-def without_rows(ranker: Ranker) -> Ranker:
-    """Raises `InputError` if it could not rank without them, or if its models hold some."""
+def check_before_training(recipe: Recipe, data: Dataset, keep: bool | None) -> None:
+    """Refuse at once what `for_file` would refuse for the settings or the number of models."""
+    if _keeps_rows(recipe, keep):
+        return
+    refusal = _too_many_models(recipe, len(data.classes), recipe.length_for(data))
+    if refusal and (keep is False or not _learner_holds_rows(recipe, data)):
+        raise refusal
+
+
+def for_file(ranker: Ranker, keep: bool | None) -> Ranker:
+    """The ranker as it is to be saved. ``keep`` is the user's word on the rows, if any."""
     # Saving is where any other learner is refused.
     if ranker.digest is not None or not isinstance(ranker.learner, WekaLearner):
         return ranker
-    check_shareable(ranker.recipe)
-    keys = [key for key in ranker.trained_sets() if len(key) < ranker.depth]
-    stored = {}
-    for key, content in zip(keys, ranker.storable_models(keys), strict=True):
-        if _ROW_CLASS in content:
-            raise InputError(
-                f"this {ranker.learner.name} keeps training rows inside its models, so "
-                f"{_setting()} would not leave them out. Choose another learner, such as J48, "
-                "NaiveBayes or RandomForest."
-            )
-        stored[key] = content
+    if ranker.was_read_with_rows:
+        # Rows that only this file may hold are never dropped unasked.
+        keep = keep is not False
+    else:
+        keep = _keeps_rows(ranker.recipe, keep) or keep
+    if keep:
+        return ranker
+    first = ranker.of_first_model(shareable_bytes) or b""
+    if holds_rows(first):
+        if keep is None:
+            return ranker
+        raise _holding_error(ranker)
+    if refusal := _too_many_models(ranker.recipe, len(ranker.classes), ranker.k, len(first)):
+        raise refusal
+    return _without_rows(ranker)
 
+
+def _keeps_rows(recipe: Recipe, keep: bool | None) -> bool:
+    is_dynamic = recipe.method_kind.is_deep and (recipe.mode == "dynamic" or recipe.warm)
+    if is_dynamic and keep is False:
+        raise InputError(
+            f"a dynamic cascade trains on its rows while it ranks, so {_LEAVE_OUT} needs "
+            f"{argument('mode', 'static')}, without {argument('warm')}."
+        )
+    return is_dynamic or bool(keep)
+
+
+def _too_many_models(recipe: Recipe, n_classes: int, k: int, size: int = 0) -> InputError | None:
+    """``size`` is that of one model, in bytes."""
+
+    def is_modest(length: int) -> bool:
+        count = count_models(n_classes, recipe.method_kind.depth(length))
+        return count == 1 or (count <= MODEST_MODELS and count * size <= MODEST_BYTES)
+
+    if recipe.mode == "static" or is_modest(k):
+        return None
+    count = count_models(n_classes, k)
+    if count > MODEST_MODELS:
+        excess = (
+            f"{f'{count:,}' if count < 10**15 else 'over 10^15'} models, past {MODEST_MODELS:,}"
+        )
+    else:
+        excess = f"{count:,} models of about {size >> 20:,} MiB, past {MODEST_BYTES >> 30} GiB"
+    longest = next(length for length in range(1, k) if not is_modest(length + 1))
+    ways = [
+        f"{_KEEP}, which keeps the rows and trains models as they are needed",
+        f"{argument('method', 'prior')}, which needs one model",
+    ]
+    if longest > 1:
+        ways.append(argument("k", longest))
+    if MODEST_MODELS < count <= MAX_STATIC_MODELS:
+        ways.append(f"{argument('mode', 'static')}, to train them all")
+    return InputError(
+        f"without its rows, a saved cascade for {n_classes} classes and k = {k} needs {excess}. "
+        f"Use {'; '.join(ways[:-1])}; or {ways[-1]}."
+    )
+
+
+def _learner_holds_rows(recipe: Recipe, data: Dataset) -> bool:
+    """By a model of a few rows."""
+    learner = choose_learner(recipe.learner, filters=recipe.filters)
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(data.y >= 0))[:_TRIAL_ROWS]
+    few = recipe.splitting_of(data).features(data.take(rows))
+    try:
+        return holds_rows(_shareable(learner.train(learner.load(few), np.arange(len(rows))))[0])
+    except LearnerBalked:
+        return False
+
+
+def _shareable(model: Any) -> tuple[bytes, set[str]]:
+    """A model's bytes, and the columns of which they hold nothing."""
+    unread = unread_columns(model)
+    return shareable_bytes(model, unread), unread
+
+
+def _without_rows(ranker: Ranker) -> Ranker:
     if ranker.calibration is not None and ranker.calibration.answers.depth < ranker.depth:
         # Without the rows, these answers could never be worked out.
         ranker.calibrate(ranker.calibration.data)
-    header = _without_texts(ranker.header, ranker.data)
+    models = ranker.models.train_all(len(ranker.classes), ranker.depth, action=_shareable)
+    stored: dict[Excluded, bytes] = {key: content for key, (content, _) in models.items()}
+    if any(map(holds_rows, stored.values())):
+        raise _holding_error(ranker)
+
+    features = feature_names(ranker.data)
+    read = {name for name in features if any(name not in unread for _, unread in models.values())}
+    header = _without_texts(ranker.header, read | {ranker.data.class_attribute.name})
     data = header.select(map(header.index_of, ranker.data.names))
     digest = Digest(ranker.data.class_counts, ranker.class_weights, ranker.usual_values)
-    calibration = ranker.calibration and replace(ranker.calibration, data=data)
+    calibration = ranker.calibration and replace(
+        ranker.calibration, data=data, answers=ranker.calibration.answers.blurred()
+    )
     return replace(
         ranker,
         header=header,
@@ -55,16 +142,20 @@ def without_rows(ranker: Ranker) -> Ranker:
     )
 
 
-def _without_texts(header: Dataset, used: Dataset) -> Dataset:
-    """A header lists every string of the rows, and the labels of columns that no model sees."""
+def _without_texts(header: Dataset, read: Collection[str]) -> Dataset:
+    """A header lists every string of the rows, and the labels of columns that no model reads."""
     attributes = tuple(
         replace(attribute, kind="string", labels=())
-        if attribute.kind == "string" or (attribute.labels and attribute.name not in used.names)
+        if attribute.kind == "string" or (attribute.labels and attribute.name not in read)
         else attribute
         for attribute in header.attributes
     )
     return replace(header, attributes=attributes)
 
 
-def _setting() -> str:
-    return either("data=False", argument("no_data"))
+def _holding_error(ranker: Ranker) -> InputError:
+    assert isinstance(ranker.learner, WekaLearner)
+    return InputError(
+        f"this {ranker.learner.name} keeps training rows inside its models, so they cannot be left "
+        f"out. Use {_KEEP}, or choose another learner, such as J48, NaiveBayes or RandomForest."
+    )

@@ -24,12 +24,18 @@ from wekarank.support.frames import as_pandas, is_frame
 
 def training_data(estimator: Any, X: Any, y: Any, weights: Any) -> tuple[Dataset, NDArray[Any]]:
     """The data, and its classes as the user wrote them."""
-    if is_table(X):
-        if y is not None:
-            raise InputError("a Dataset holds its own classes, so leave y out.")
+    if is_table(X) and y is not None:
+        raise InputError("a Dataset holds its own classes, so leave y out.")
+    if y is None and (is_table(X) or is_frame(X)):
         columns = (getattr(estimator, name, None) for name in column_splits())
         data = as_dataset(X, not_ids=[column for column in columns if column is not None])
-        classes = label_array(data.classes)
+        written = as_pandas(X).iloc[:, -1].dropna().unique().tolist() if is_frame(X) else []
+        by_text = {label_text(label): label for label in written}
+        # A frame's classes may be numbers, and are then answered as such.
+        is_known = by_text.keys() >= set(data.classes) and len(set(map(type, written))) == 1
+        classes = label_array(
+            [by_text[text] for text in data.classes] if is_known else data.classes
+        )
     else:
         X, y = as_pandas(X), as_pandas(y)
         classes, codes = _encoded_target(estimator, y)

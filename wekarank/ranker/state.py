@@ -13,9 +13,9 @@ from wekarank.data.coding import Coder
 from wekarank.data.dataset import Dataset, from_state, rows_state, to_state, with_rows
 from wekarank.metrics.lists import list_length
 from wekarank.ranker.calibration import Answers, Calibration
-from wekarank.ranker.drift import UsualValues
 from wekarank.ranker.fitted import Caller, Digest, Origin, Ranker
 from wekarank.ranker.recipe import Recipe
+from wekarank.ranker.usual_values import UsualValues
 
 
 def ranker_state(ranker: Ranker) -> dict[str, Any]:
@@ -48,6 +48,7 @@ def ranker_state(ranker: Ranker) -> dict[str, Any]:
         state["answers"] = {
             **vars(calibration.answers.ranking),
             "actual": calibration.answers.actual,
+            "folds": calibration.answers.folds,
         }
     if ranker.digest is not None:
         state["digest"] = digest_state(ranker.digest)
@@ -76,13 +77,13 @@ def restored_ranker(state: Mapping[str, Any], models: Iterable[tuple[list[int], 
     data = _part(state["training"], state["columns"], header, origin)
     if recipe.confidence is not None:
         arrays = dict(state["answers"])
-        actual = arrays.pop("actual")
+        actual, folds = arrays.pop("actual"), arrays.pop("folds", None)
         calibration = Calibration(
             recipe.confidence,
             recipe.per_class,
             np.array(state["thresholds"], dtype=np.float64),
             _part(state["calibration"], state["columns"], header, origin),
-            Answers(Ranking(**arrays), actual),
+            Answers(Ranking(**arrays), actual, folds),
         )
     return Ranker(
         recipe=recipe,
@@ -113,16 +114,18 @@ def _part(
 
 def digest_state(digest: Digest) -> dict[str, Any]:
     usual = digest.usual_values
-    pairs = [(column, code) for column, codes in usual.rare_labels.items() for code in codes]
+    # Each nominal column has a -1, so that it is known even if it has no rare labels.
+    pairs = [(at, code) for at, codes in usual.rare_labels.items() for code in [-1, *codes]]
     rare = np.array(pairs, dtype=np.int64).reshape(-1, 2)
     counts = {"class_counts": digest.class_counts, "class_weights": digest.class_weights}
-    return counts | vars(usual) | {"rare_labels": rare}
+    own = {name: value for name, value in vars(usual).items() if not name.startswith("_")}
+    return counts | own | {"rare_labels": rare}
 
 
 def _digest(arrays: dict[str, Any]) -> Digest:
     counts, weights = arrays.pop("class_counts"), arrays.pop("class_weights")
     columns, codes = arrays["rare_labels"].T
-    rare = {column: codes[columns == column] for column in set(columns.tolist())}
+    rare = {column: codes[(columns == column) & (codes >= 0)] for column in set(columns.tolist())}
     plain: dict[str, Any] = {"rare_labels": rare, "n_rows": int(arrays["n_rows"])}
     return Digest(counts, weights, UsualValues(**(arrays | plain)))
 

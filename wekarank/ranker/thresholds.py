@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -85,9 +86,15 @@ def _quantile(scores: Floats, confidence: float) -> float:
     return float(np.partition(scores, below)[below])
 
 
-def while_in_doubt(least_doubt: float) -> Callable[[Floats], Bools]:
-    """For `RankingRequest.goes_on`: follow a row no further than this threshold would list it."""
-    return lambda certainties: doubts_after(certainties)[:, -1] >= least_doubt
+def while_in_doubt(least_doubt: float | Floats) -> Callable[[Floats, Ints], Bools]:
+    """For `RankingRequest.goes_on`: follow a row no further than a threshold would list it.
+
+    There is one for all rows, or one for each.
+    """
+    least = np.asarray(least_doubt)
+    return lambda certainties, rows: (
+        doubts_after(certainties)[:, -1] >= (least[rows] if least.ndim else least)
+    )
 
 
 def doubts_after(certainties: Floats) -> Floats:
@@ -114,8 +121,12 @@ class Rated:
         return np.asarray((self.ratings * is_own).max(axis=1))
 
     def passes(self, thresholds: Floats) -> Bools:
-        """Which places reach their class's threshold. The first always does."""
-        return np.asarray((self.ratings >= thresholds[self.order]) & (self.order != NO_PICK))
+        """Which places reach their class's threshold. The first always does.
+
+        The thresholds are by class, or rows × classes.
+        """
+        own = np.take_along_axis(np.atleast_2d(thresholds), self.order, axis=1)
+        return np.asarray((self.ratings >= own) & (self.order != NO_PICK))
 
     def cut(self, thresholds: Floats) -> Ints:
         """The classes that pass, in order, and then -1."""
@@ -140,6 +151,22 @@ def rate(
         return Rated(order, ratings)
     picked = Rated(method.order(ranking, class_weights, k), doubts(ranking)[:, :k])
     return _continued(picked, ranking, class_weights) if past_limit else picked
+
+
+def after_a_strike(ranking: Ranking, struck: int, k: int) -> Ranking:
+    """A cascade's answers as they would be with each row's first ``struck`` picks excluded.
+
+    Places that the answers do not reach are empty, and leave the least doubt that a pick can. So
+    no class is rated higher than it would be.
+    """
+    lists, certainties = (
+        each[:, struck : struck + k] for each in (ranking.lists, ranking.certainties)
+    )
+
+    def padded(places: Any, filler: int) -> Any:
+        return np.pad(places, ((0, 0), (0, k - places.shape[1])), constant_values=filler)
+
+    return Ranking(padded(lists, NO_PICK), ranking.probabilities, padded(certainties, 1))
 
 
 def among_the_rest(ranking: Ranking, excluded: Bools | None) -> Ranking:

@@ -9,12 +9,17 @@ from typing import Any
 import numpy as np
 
 from wekarank.bridge.learner import WekaLearner
+from wekarank.data.copies import may_coincide, row_ids
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import read_joined
 from wekarank.data.matching import match
 from wekarank.data.numerals import label_text
 from wekarank.ranker.fitted import Caller, Ranker, label_array, needs_rows
-from wekarank.support.errors import InputError, counted, either, shown, warn
+from wekarank.support.arrays import Bools, Ints
+from wekarank.support.errors import InputError, either, shown
+
+_RUN_ROWS = 20
+_VARIED = 8
 
 
 def with_more_rows(
@@ -27,22 +32,48 @@ def with_more_rows(
     """
     old = _own_rows(ranker)
     joined = read_joined([old, *tables], **options)
-    count = joined.n_rows - old.n_rows
     if not (joined.y[old.n_rows :] >= 0).any():
         raise InputError(
             f"none of the new rows has a value of {shown(old.class_attribute.name)}, so there is "
             "nothing to learn from. Add them once their classes are known."
         )
-    if 1 < count <= old.n_rows:
-        last, new = (joined.take(np.arange(count) + at) for at in (old.n_rows - count, old.n_rows))
-        if last.fingerprint == new.fingerprint:
-            warn(
-                f"the model's last {counted(count, 'row')} are these already, and now count twice."
-            )
+    _refuse_repeats(joined, old.n_rows)
     caller = ranker.caller
+    is_sorted = not caller.takes_codes and caller.labels.tolist() == sorted(caller.labels.tolist())
     known = [*caller.labels.tolist(), *labels]
-    joined, classes = _with_labels(joined, known, is_sorted=not caller.takes_codes)
+    joined, classes = _with_labels(joined, known, is_sorted=is_sorted)
     return joined, replace(caller, labels=label_array(classes))
+
+
+def _refuse_repeats(joined: Dataset, n_old: int) -> None:
+    """Single rows may well recur. A whole file does not, nor a long run in the same order."""
+    ids = row_ids(joined)
+    old, new = ids[:n_old], ids[n_old:]
+    is_known = np.isin(new, old)
+    if not is_known.any():
+        return
+    is_last = np.array_equal(old[-len(new) :], new)
+    is_whole = is_known.all() and (is_last or len(new) > 1) and not may_coincide(joined)
+    size = min(len(new), _RUN_ROWS)
+    runs = _varied_runs(new, size, is_known)
+    if (
+        is_whole
+        or (is_last and len(set(new)) > 1)
+        or runs & _varied_runs(old, size, np.isin(old, new))
+    ):
+        which = "these rows" if is_known.all() else f"{is_known.sum():,} of these {len(new):,} rows"
+        raise InputError(
+            f"the model has {which} already, and they would count twice. Add only rows that are "
+            "new to it."
+        )
+
+
+def _varied_runs(ids: Ints, size: int, is_shared: Bools) -> set[tuple[int, ...]]:
+    """The runs of ``size`` shared rows, but for those that equal rows in any sorted file make."""
+    starts = np.flatnonzero(np.convolve(is_shared, np.ones(size, int), "valid") == size)
+    listed = ids.tolist()
+    runs = (tuple(listed[start : start + size]) for start in starts.tolist())
+    return {run for run in runs if len(set(run)) >= _VARIED}
 
 
 def _with_labels(
@@ -83,15 +114,21 @@ def retrained(
         )
     if calibration_data is None:
         calibration_data = _own_calibration_rows(ranker)
+    elif "calibration" in caller.parameters:
+        # It was left to the default, which given rows decide.
+        changes["calibration"] = "holdout"
     # A Weka learner may have come from a file that is gone. Any other must be told the new labels.
     learner = ranker.learner if isinstance(ranker.learner, WekaLearner) else None
     recipe = replace(ranker.recipe, **changes)
-    return Ranker.train(recipe, joined, caller, calibration_data, learner)
+    new = Ranker.train(recipe, joined, caller, calibration_data, learner)
+    new.was_read_with_rows, new.stamps = ranker.was_read_with_rows, dict(ranker.stamps)
+    new.update_lock = ranker.update_lock
+    return new
 
 
 def _own_rows(ranker: Ranker) -> Dataset:
     if ranker.digest is not None:
-        raise needs_rows("be updated")
+        raise needs_rows("be updated", ranker.file)
     if ranker.origin is None:
         raise InputError(
             "this model kept only what its reduction left of the rows, so it cannot be updated. "

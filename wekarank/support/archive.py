@@ -50,14 +50,26 @@ def write_archive(
     kind: ArchiveFormat,
     manifest: Mapping[str, Any],
     members: Iterable[tuple[str, bytes]],
-) -> None:
-    """Write atomically. ``members`` may be a generator, so only one need be in memory."""
-    with atomic_binary(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+    **options: Any,
+) -> dict[str, Any]:
+    """Write with `atomic_binary` and its ``options``, and give the whole manifest.
+
+    ``members`` may be a generator, so only one need be in memory.
+    """
+    with atomic_binary(path, **options) as stream, zipfile.ZipFile(stream, "w") as archive:
         checksums = {name: _add(archive, name, content) for name, content in members}
+        if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise InputError(
+                f"this {kind.noun} would unpack to over {MAX_UNPACKED_BYTES >> 30} GiB, and could "
+                "not be opened again. Make a smaller one.",
+                path,
+            )
         head = {"format": kind.name, "format_version": kind.version, "wekarank": __version__}
-        text = json.dumps({**head, **manifest, "sha256": checksums}, indent=1, ensure_ascii=False)
+        whole = {**head, **manifest, "sha256": checksums}
+        text = json.dumps(whole, indent=1, ensure_ascii=False)
         checksum = _add(archive, MANIFEST, text.encode(errors="backslashreplace"))
         _add(archive, MANIFEST_CHECKSUM, checksum.encode())
+    return whole
 
 
 class Archive:

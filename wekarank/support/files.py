@@ -6,7 +6,7 @@ import json
 import os
 import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, TypeAlias, cast
@@ -19,6 +19,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 #: Lists the files in an output folder that are ours to replace.
 RECORD = ".wekarank-files.json"
 _RECORD_VERSION = 1
+_OWNER_ONLY = 0o600
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> Path:
@@ -95,8 +96,14 @@ def _write_record(folder: Path, patterns: set[str]) -> None:
 
 
 @contextmanager
-def atomic_binary(path: PathLike) -> Iterator[IO[bytes]]:
-    """A stream whose bytes replace ``path`` only if the block ends without an error."""
+def atomic_binary(
+    path: PathLike, *, private: bool = False, check: Callable[[], None] | None = None
+) -> Iterator[IO[bytes]]:
+    """A stream whose bytes replace ``path`` only if the block ends without an error.
+
+    A ``private`` file is for its owner alone. ``check`` may raise to keep the earlier file, and no
+    other write with a check comes between it and the replacement.
+    """
     target = check_output(path)
     try:
         if path == "-":
@@ -106,7 +113,7 @@ def atomic_binary(path: PathLike) -> Iterator[IO[bytes]]:
             with target.open("ab") as stream:
                 yield stream
         else:
-            with _replacing(target.resolve()) as stream:
+            with _replacing(target.resolve(), private, check) as stream:
                 yield stream
     except BrokenPipeError:
         raise
@@ -134,7 +141,9 @@ def write_text(path: PathLike, text: str) -> None:
 
 
 @contextmanager
-def _replacing(target: Path) -> Iterator[IO[bytes]]:
+def _replacing(
+    target: Path, private: bool, check: Callable[[], None] | None
+) -> Iterator[IO[bytes]]:
     stem = f".{target.name[:40]}."
     for leftover in target.parent.glob(f"{glob.escape(stem)}{'[0-9a-f]' * 8}.tmp"):
         # A save that was killed leaves its scratch file, but not its lock on it.
@@ -142,16 +151,21 @@ def _replacing(target: Path) -> Iterator[IO[bytes]]:
             if is_abandoned:
                 leftover.unlink()
     scratch = target.with_name(f"{stem}{os.urandom(4).hex()}.tmp")
-    scratch.touch(exist_ok=False)
+    scratch.touch(_OWNER_ONLY if private else 0o666, exist_ok=False)
     try:
         with _locking(scratch):
             with scratch.open("wb") as stream:
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
-            with suppress(FileNotFoundError):
-                scratch.chmod(stat.S_IMODE(target.stat().st_mode))
-            scratch.replace(target)
+            if not private:
+                with suppress(FileNotFoundError):
+                    scratch.chmod(stat.S_IMODE(target.stat().st_mode))
+            with ExitStack() as held:
+                if check is not None:
+                    _wait_for(target.parent, held)
+                    check()
+                scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
 
@@ -170,6 +184,17 @@ def _locking(file: Path) -> Iterator[bool]:
             except OSError:
                 is_free = False
         yield is_free
+
+
+def _wait_for(folder: Path, held: ExitStack) -> None:
+    """Lock a folder, where its file system can. A lock on a file would not outlast replacing it."""
+    if sys.platform != "win32":
+        import fcntl
+
+        with suppress(OSError):
+            descriptor = os.open(folder, os.O_RDONLY)
+            held.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
 
 
 def _is_stream(target: Path) -> bool:

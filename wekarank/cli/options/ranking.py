@@ -43,6 +43,13 @@ mode_option = click.option(
     help="Train models when rows need them, or all beforehand. The lists are the same.",
 )
 
+saved_mode_option = click.option(
+    "--mode",
+    type=click.Choice(MODES),
+    help="Train models when rows need them, which keeps the training rows, or all now.  "
+    "[default: static, unless the rows are kept]",
+)
+
 _REDUCTION = 'Shrink the training rows first: "bireduct epsilon=0.2", "select rows=25%".'
 
 
@@ -131,9 +138,8 @@ promise_options: Decorator = stacked(
     click.option(
         "--calibration",
         type=click.Choice(CALIBRATIONS),
-        default="holdout",
-        show_default=True,
-        help="Set the lengths on held-out rows, or by cross-validation and train on all.",
+        help="Set the lengths on held-out rows, or by cross-validation and train on all.  "
+        "[default: cv with --per-class or --time, else holdout]",
     ),
     click.option(
         "--calibration-share",
@@ -146,7 +152,7 @@ promise_options: Decorator = stacked(
 )
 
 
-def refuse_idle_flags(confidence: float | None, calibration: str) -> None:
+def refuse_idle_flags(confidence: float | None, calibration: str | None) -> None:
     for name in ("calibration", "calibration_share"):
         if was_given(name) and confidence is None:
             raise click.UsageError(f"--{name.replace('_', '-')} applies only with --confidence.")
