@@ -1,10 +1,10 @@
-"""The entry point: turns errors, warnings and Ctrl-C into messages and exit codes."""
+"""The entry point: turns errors, warnings and signals into messages and exit codes."""
 
 import atexit
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
@@ -18,6 +18,7 @@ from wekarank.support.version import __version__
 
 INTERRUPTED = 130
 BROKEN_PIPE = 141
+_SECONDS_TO_LEAVE = 1.0
 
 COMMANDS = {
     "evaluate": "Compare ranking methods on one data set.",
@@ -38,7 +39,16 @@ COMMANDS = {
 }
 
 
-@click.group(cls=LazyGroup, package=__package__, summaries=COMMANDS)
+class _Commands(LazyGroup):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError as error:
+            # Without its error number, on which click would exit with 1.
+            raise BrokenPipeError from error
+
+
+@click.group(cls=_Commands, package=__package__, summaries=COMMANDS)
 @click.version_option(__version__, message="wekarank %(version)s")
 @click.pass_context
 def cli(context: click.Context) -> None:
@@ -60,9 +70,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         try:
             code = cli.main(arguments, "wekarank", standalone_mode=False, obj=session)
             sys.stdout.flush()
-        except (KeyboardInterrupt, click.Abort):
+        except (KeyboardInterrupt, click.Abort) as stop:
             click.echo("Interrupted.", err=True)
-            return INTERRUPTED
+            return _exit_code(stop)
         except click.ClickException as error:
             error.show()
             return error.exit_code
@@ -80,14 +90,23 @@ def run() -> NoReturn:
     # Registered first, so it runs after all other exit handlers.
     atexit.register(lambda: process.leave(code))
     try:
+        process.stop_on_signals()
         code = main()
+    except KeyboardInterrupt as stop:
+        code = _exit_code(stop)
     except SystemExit as request:
         code = request.code if isinstance(request.code, int) else 1
     if "wekarank.bridge.jvm" in sys.modules:
         sys.modules["wekarank.bridge.jvm"].skip_shutdown()
-    if code == INTERRUPTED:
-        process.leave(code)
+    if code > 128:
+        # Not at once, since the exit handlers remove temporary files.
+        process.leave_within(_SECONDS_TO_LEAVE, code)
     sys.exit(code)
+
+
+def _exit_code(stop: BaseException) -> int:
+    cause = stop.__cause__ if isinstance(stop, click.Abort) else stop
+    return cause.exit_code if isinstance(cause, process.Stopped) else INTERRUPTED
 
 
 def _report(error: Exception, *, debug: bool) -> int:

@@ -169,7 +169,7 @@ def _pieces(question: Question, reader: Reader, path: Path) -> Iterator[RankedRo
 
 @contextmanager
 def _saving(ranker: Ranker, model: str, save: str, version: Any) -> Iterator[None]:
-    """Save after the block, also if Ctrl-C ends it, as it does a stream."""
+    """Save after the block, also if a signal or a closed pipe ends it, as they do a stream."""
 
     def keep() -> None:
         target, count = save or model, len(ranker.trained_sets()) - len(ranker.stored)
@@ -184,10 +184,11 @@ def _saving(ranker: Ranker, model: str, save: str, version: Any) -> Iterator[Non
 
     try:
         yield
-    except KeyboardInterrupt:
+        # A signal to a whole pipeline may end the input first, and get here during the save.
+        keep()
+    except (KeyboardInterrupt, BrokenPipeError):
         keep()
         raise
-    keep()
 
 
 def _version_of(path: str) -> tuple[int, int, int] | None:

@@ -27,12 +27,14 @@ _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 def answer_lines(question: Question, formats: Mapping[str, Any], *, as_json: bool) -> None:
     """``formats`` are the reading options."""
     stream = _Stream(question, formats, as_json)
-    for number, line in enumerate(_lines(formats.get("encoding")), start=1):
-        sys.stdout.write(stream.answer(line, number))
-        sys.stdout.flush()
-    stream.watch.warn()
-    if stream.n_errors:
-        warn(f"{stream.n_errors:,} of {counted(stream.n_rows, 'row')} got an error record.")
+    try:
+        for number, line in enumerate(_lines(formats.get("encoding")), start=1):
+            sys.stdout.write(stream.answer(line, number))
+            sys.stdout.flush()
+    finally:
+        stream.watch.warn()
+        if stream.n_errors:
+            warn(f"{stream.n_errors:,} of {counted(stream.n_rows, 'row')} got an error record.")
 
 
 class _Stream:

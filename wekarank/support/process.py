@@ -2,13 +2,42 @@
 
 import gc
 import io
+import math
 import os
+import signal
 import sys
+import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn
 
 _M_ARENA_MAX = -8
+#: ``timeout`` and a closing terminal each send two signals, and mean one.
+_ECHO_SECONDS = 0.25
+
+
+class Stopped(KeyboardInterrupt):
+    """Another signal than Ctrl-C's, which all that tidies up after Ctrl-C takes for the same."""
+
+    def __init__(self, number: int) -> None:
+        super().__init__(number)
+        self.exit_code = 128 + number
+
+
+def stop_on_signals() -> None:
+    """Let SIGTERM and SIGHUP raise `Stopped`. One that is ignored, as under nohup, stays so."""
+    last = -math.inf
+
+    def stop(number: int, _: object) -> None:
+        nonlocal last
+        if (now := time.monotonic()) - last > _ECHO_SECONDS:
+            last = now
+            raise Stopped(number)
+
+    for number in signal.Signals:
+        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, stop)
 
 
 def mend_standard_streams() -> None:
@@ -54,9 +83,16 @@ def spare_the_collector() -> None:
 def leave(code: int) -> NoReturn:
     """End now. An orderly end adds tenths of a second, and waits for learners deaf to Ctrl-C."""
     for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError, ValueError):
+        with suppress(OSError, ValueError, KeyboardInterrupt):
             stream.flush()
     os._exit(code)
+
+
+def leave_within(seconds: float, code: int) -> None:
+    """End by then, even if the way out is blocked, as by a full pipe that nobody reads."""
+    timer = threading.Timer(seconds, os._exit, [code])
+    timer.daemon = True
+    timer.start()
 
 
 @contextmanager
