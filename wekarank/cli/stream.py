@@ -5,22 +5,37 @@ import json
 import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 from wekarank.data.io.csv.output import csv_text
 from wekarank.data.io.limits import MAX_LINE_LENGTH
-from wekarank.data.io.lines import LineReader, is_json
+from wekarank.data.io.lines import LineReader, Setting, as_cell, is_json
 from wekarank.data.io.text_source import check_encoding
 from wekarank.data.matching import name_key
 from wekarank.ranker.drift import DriftWatch
+from wekarank.ranker.exclusions import marks_by_row
+from wekarank.ranker.fitted import Ranker
 from wekarank.ranker.ranked_rows import Question, RankedRows
 from wekarank.ranker.rankings_report import csv_names, csv_rows, explanation_texts, json_records
 from wekarank.render.document import one_line
-from wekarank.support.errors import InputError, LearnerError, counted, marked_cause, warn
+from wekarank.support.checks import share, whole_number
+from wekarank.support.errors import (
+    InputError,
+    LearnerError,
+    counted,
+    for_command_line,
+    marked_cause,
+    shown,
+    warn,
+)
+from wekarank.support.flags import flag_of
 from wekarank.support.run import spelled
 
 #: A stream may never end, so drift is judged this many rows at a time.
 _ROWS_PER_VERDICT = 500
+_SETTINGS = {"k", "confidence", "exclude"}
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
 
@@ -48,6 +63,7 @@ class _Stream:
             question.model.data,
             question.text_columns,
             optional=[question.exclude_column or ""],
+            settings=_SETTINGS.difference(map(name_key, question.model.header.names)),
             new_classes=True,
             **formats,
         )
@@ -76,7 +92,8 @@ class _Stream:
             if row is None:
                 return None
             data, texts = row
-            piece = self._question.answer(data, texts, self.n_rows + 1)
+            question = _as_asked(self._question, self._reader.own, self.n_rows + 1)
+            piece = question.answer(data, texts, self.n_rows + 1)
         except (InputError, LearnerError) as error:
             cause = spelled(marked_cause(error))
             if not self.n_rows and self._is_faulty_header(line):
@@ -98,7 +115,10 @@ class _Stream:
         )
 
     def _watch(self, piece: RankedRows) -> None:
-        self.watch.see(piece.listing.data, piece.listing.lists, piece.listing.excluded)
+        listing = piece.listing
+        # The command promises nothing for a line's own k or confidence.
+        lists = listing.lists if listing.model is self._question.model else None
+        self.watch.see(listing.data, lists, listing.excluded)
         if (self.n_rows - self.n_errors) % _ROWS_PER_VERDICT == 0:
             self.watch.warn()
             self.watch = DriftWatch(self._question.model)
@@ -118,6 +138,39 @@ class _Stream:
             return f"Row {record['row']}\n  Error, {cause}\n\n"
         known = [record["row"], *record["ids"].values()]
         return csv_text([[*known, *[None] * (len(self._names) - len(known) - 1), cause]])
+
+
+def _as_asked(question: Question, own: Mapping[str, Setting], row: int) -> Question:
+    """The command's question, with a line's own settings."""
+    if lengths := {name: own[name] for name in ("k", "confidence") if name in own}:
+        question = replace(question, model=_adjusted(question.model, lengths))
+    if "exclude" in own:
+        (key, value), classes = own["exclude"], question.model.classes
+        (marks,) = marks_by_row([as_cell(value)], classes, shown(key), question.exclude, row)
+        question = replace(question, exclude=list(compress(classes, marks)))
+    return question
+
+
+def _adjusted(model: Ranker, own: Mapping[str, Setting]) -> Ranker:
+    keys = {name: shown(setting.key) for name, setting in own.items()}
+    k = confidence = None
+    if "k" in own:
+        # pandas writes 2.0 in a column that has gaps.
+        value = own["k"].value
+        value = int(value) if isinstance(value, float) and value.is_integer() else value
+        k = whole_number(keys["k"], value, 1, len(model.classes))
+    if "confidence" in own:
+        # JSON's whole numbers may be too large for a float.
+        value = own["confidence"].value
+        is_huge = isinstance(value, int) and abs(value) > sys.float_info.max
+        confidence = share(keys["confidence"], str(value) if is_huge else value)
+    try:
+        return model.adjusted(k, confidence)
+    except InputError as error:
+        cause = for_command_line(
+            marked_cause(error), lambda name: name if name in _SETTINGS else flag_of(name)
+        )
+        raise InputError(f"{' and '.join(keys.values())} cannot be used: {cause}") from None
 
 
 def _json_line(record: Mapping[str, Any]) -> str:

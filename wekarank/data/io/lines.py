@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from wekarank.data.attribute import first_repeat
 from wekarank.data.columns import ColumnFinder
@@ -20,12 +20,22 @@ from wekarank.data.typing.step import Typing
 from wekarank.support.errors import InputError, counted, marked_cause, shown
 
 
+class Setting(NamedTuple):
+    """``key`` is as the line wrote it."""
+
+    key: str
+    value: Any
+
+
 class LineReader:
     """Reads a stream's lines one by one: JSON objects, or CSV below a line of names.
 
     A bad line raises `InputError`, and the next can follow. ``options`` are as for `read`.
     A JSON line may lack the ids that are ``optional``. ``id_names`` is None until a CSV stream's
     columns are known.
+
+    ``settings`` name keys that a JSON line may have for itself, unless they are among its ids.
+    ``own`` has those of the last line, by name.
     """
 
     def __init__(
@@ -34,6 +44,7 @@ class LineReader:
         ids: Iterable[str] = (),
         *,
         optional: Iterable[str] = (),
+        settings: Iterable[str] = (),
         new_classes: bool = False,
         **options: Any,
     ) -> None:
@@ -47,6 +58,8 @@ class LineReader:
         self._first: list[str] | None = None
         self.id_names: list[str] | None = None
         self._optional = list(optional)
+        self._settings = set(settings)
+        self.own: dict[str, Setting] = {}
         self._is_json = False
         self._line = 0
 
@@ -65,12 +78,20 @@ class LineReader:
             if names is None:
                 keys = [*record, *(name for name in self._optional if name not in record)]
                 names = _columns(keys, self._ids)
-            ids = {name: [_id_text(record.get(name))] for name in names}
+            ids = {name: [as_cell(record.get(name))] for name in names}
+            self.own = self._own(record, names) if self._is_json else {}
             row = self._matcher.match(self._records.typed([record], self._typing))
             self._matcher.report(is_scored=False)
             return Piece(row, ids)
         except InputError as error:
             raise InputError(marked_cause(error), line=self._line) from None
+
+    def _own(self, record: dict[str, Any], ids: Sequence[str]) -> dict[str, Setting]:
+        return {
+            name: Setting(key, value)
+            for key, value in record.items()
+            if (name := name_key(key)) in self._settings and value is not None and key not in ids
+        }
 
     def _from_csv(self, line: str) -> dict[str, str] | None:
         if self._names is None and (hinted := without_hint(line + "\n")[1]):
@@ -140,7 +161,8 @@ def _from_json(line: str) -> dict[str, Any]:
     return record
 
 
-def _id_text(value: Any) -> str:
+def as_cell(value: Any) -> str:
+    """A JSON value as a CSV file would hold it."""
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False)
     return "" if value is None else label_text(value)
