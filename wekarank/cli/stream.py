@@ -5,6 +5,7 @@ import json
 import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import compress
 from typing import Any
@@ -26,9 +27,12 @@ from wekarank.support.errors import (
     LearnerError,
     counted,
     for_command_line,
+    marked,
     marked_cause,
     shown,
+    tell,
     warn,
+    warnings_once,
 )
 from wekarank.support.flags import flag_of
 from wekarank.support.run import spelled
@@ -37,6 +41,8 @@ from wekarank.support.run import spelled
 _ROWS_PER_VERDICT = 500
 _SETTINGS = {"k", "confidence", "exclude"}
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+#: What differs between two messages of one kind: all from the first quote to the last, and counts.
+_DETAILS = re.compile(r"""['"].*['"]( and [\d,]+ more)?|\d+""")
 
 
 def answer_lines(question: Question, formats: Mapping[str, Any], *, as_json: bool) -> None:
@@ -70,7 +76,8 @@ class _Stream:
         self._names: Sequence[str] | None = None
 
     def answer(self, line: str | InputError, number: int) -> str:
-        outcome = self._outcome(line, number)
+        with _once_of_each_kind():
+            outcome = self._outcome(line, number)
         head = ""
         if self._names is None and self._reader.id_names is not None and not self._as_json:
             ids = self._question.id_names(self._reader.id_names)
@@ -138,6 +145,16 @@ class _Stream:
             return f"Row {record['row']}\n  Error, {cause}\n\n"
         known = [record["row"], *record["ids"].values()]
         return csv_text([[*known, *[None] * (len(self._names) - len(known) - 1), cause]])
+
+
+@contextmanager
+def _once_of_each_kind() -> Iterator[None]:
+    """A warning that quotes a line's values would be a new one on each, and be kept for ever."""
+    with warnings_once(held=True) as held:
+        yield
+    for topic, warning in held.items():
+        text = marked(warning)
+        tell(warning, _DETAILS.sub("", text) if topic == text else topic)
 
 
 def _as_asked(question: Question, own: Mapping[str, Setting], row: int) -> Question:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from wekarank.data.attribute import first_repeat
@@ -18,6 +19,9 @@ from wekarank.data.matching import Matcher, feature_names, find_attributes, name
 from wekarank.data.numerals import label_text
 from wekarank.data.typing.step import Typing
 from wekarank.support.errors import InputError, counted, marked_cause, shown
+
+#: The matcher remembers each new class, and a stream may bring them without end.
+_NEW_CLASSES_KEPT = 1000
 
 
 class Setting(NamedTuple):
@@ -51,7 +55,10 @@ class LineReader:
         self._header, self._ids = header, list(ids)
         self._records = RecordMatcher(header, hints := Hints.checked(**options))
         self._typing = Typing(request := self._records.request, None)
-        self._matcher = Matcher(header, new_classes=new_classes, vouched=request.vouched)
+        self._new_matcher = partial(
+            Matcher, header, new_classes=new_classes, vouched=request.vouched
+        )
+        self._matcher = self._new_matcher()
         self._separator, self._header_line = hints.separator, hints.header_line
         self._feature_keys = set(map(name_key, feature_names(header)))
         self._names: list[str] | None = None
@@ -80,11 +87,16 @@ class LineReader:
                 names = _columns(keys, self._ids)
             ids = {name: [as_cell(record.get(name))] for name in names}
             self.own = self._own(record, names) if self._is_json else {}
-            row = self._matcher.match(self._records.typed([record], self._typing))
-            self._matcher.report(is_scored=False)
-            return Piece(row, ids)
+            return Piece(self._matched(record), ids)
         except InputError as error:
             raise InputError(marked_cause(error), line=self._line) from None
+
+    def _matched(self, record: dict[str, Any]) -> Dataset:
+        row = self._matcher.match(self._records.typed([record], self._typing))
+        self._matcher.report(is_scored=False)
+        if len(row.classes) > len(self._header.classes) + _NEW_CLASSES_KEPT:
+            self._matcher = self._new_matcher()
+        return row
 
     def _own(self, record: dict[str, Any], ids: Sequence[str]) -> dict[str, Setting]:
         return {
