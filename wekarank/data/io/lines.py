@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from wekarank.data.attribute import first_repeat
 from wekarank.data.columns import ColumnFinder
@@ -19,6 +20,16 @@ from wekarank.data.numerals import label_text
 from wekarank.data.typing.step import Typing
 from wekarank.support.errors import InputError, counted, marked_cause, shown
 
+#: The matcher remembers each new class, and a stream may bring them without end.
+_NEW_CLASSES_KEPT = 1000
+
+
+class Setting(NamedTuple):
+    """``key`` is as the line wrote it."""
+
+    key: str
+    value: Any
+
 
 class LineReader:
     """Reads a stream's lines one by one: JSON objects, or CSV below a line of names.
@@ -26,6 +37,9 @@ class LineReader:
     A bad line raises `InputError`, and the next can follow. ``options`` are as for `read`.
     A JSON line may lack the ids that are ``optional``. ``id_names`` is None until a CSV stream's
     columns are known.
+
+    ``settings`` name keys that a JSON line may have for itself, unless they are among its ids.
+    ``own`` has those of the last line, by name.
     """
 
     def __init__(
@@ -34,19 +48,25 @@ class LineReader:
         ids: Iterable[str] = (),
         *,
         optional: Iterable[str] = (),
+        settings: Iterable[str] = (),
         new_classes: bool = False,
         **options: Any,
     ) -> None:
         self._header, self._ids = header, list(ids)
         self._records = RecordMatcher(header, hints := Hints.checked(**options))
         self._typing = Typing(request := self._records.request, None)
-        self._matcher = Matcher(header, new_classes=new_classes, vouched=request.vouched)
+        self._new_matcher = partial(
+            Matcher, header, new_classes=new_classes, vouched=request.vouched
+        )
+        self._matcher = self._new_matcher()
         self._separator, self._header_line = hints.separator, hints.header_line
         self._feature_keys = set(map(name_key, feature_names(header)))
         self._names: list[str] | None = None
         self._first: list[str] | None = None
         self.id_names: list[str] | None = None
         self._optional = list(optional)
+        self._settings = set(settings)
+        self.own: dict[str, Setting] = {}
         self._is_json = False
         self._line = 0
 
@@ -65,12 +85,25 @@ class LineReader:
             if names is None:
                 keys = [*record, *(name for name in self._optional if name not in record)]
                 names = _columns(keys, self._ids)
-            ids = {name: [_id_text(record.get(name))] for name in names}
-            row = self._matcher.match(self._records.typed([record], self._typing))
-            self._matcher.report(is_scored=False)
-            return Piece(row, ids)
+            ids = {name: [as_cell(record.get(name))] for name in names}
+            self.own = self._own(record, names) if self._is_json else {}
+            return Piece(self._matched(record), ids)
         except InputError as error:
             raise InputError(marked_cause(error), line=self._line) from None
+
+    def _matched(self, record: dict[str, Any]) -> Dataset:
+        row = self._matcher.match(self._records.typed([record], self._typing))
+        self._matcher.report(is_scored=False)
+        if len(row.classes) > len(self._header.classes) + _NEW_CLASSES_KEPT:
+            self._matcher = self._new_matcher()
+        return row
+
+    def _own(self, record: dict[str, Any], ids: Sequence[str]) -> dict[str, Setting]:
+        return {
+            name: Setting(key, value)
+            for key, value in record.items()
+            if (name := name_key(key)) in self._settings and value is not None and key not in ids
+        }
 
     def _from_csv(self, line: str) -> dict[str, str] | None:
         if self._names is None and (hinted := without_hint(line + "\n")[1]):
@@ -140,7 +173,8 @@ def _from_json(line: str) -> dict[str, Any]:
     return record
 
 
-def _id_text(value: Any) -> str:
+def as_cell(value: Any) -> str:
+    """A JSON value as a CSV file would hold it."""
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False)
     return "" if value is None else label_text(value)
