@@ -143,13 +143,15 @@ class PlainCascade:
             self.models[excluded] = model, left
         return self.models[excluded]
 
-    def rank(self, row, k):
+    def rank(self, row, k, as_trained=False):
         listed, count = [], self.train.numClasses()
         while len(listed) < k:
             unlisted = [index for index in range(count) if index not in listed]
             if len(listed) == count - 1:
                 return [*listed, unlisted[0]]
             model, left = self.model_without(frozenset(listed))
+            if as_trained and model is not None:
+                model = J("weka.classifiers.AbstractClassifier").makeCopy(model)
             pick = (left or unlisted)[0] if model is None else model.classifyInstance(row)
             if self.protocol == "thesis":
                 pick = 0 if np.isnan(pick) else pick

@@ -181,12 +181,6 @@ def test_a_model_is_trained_once_for_rows_that_list_a_class_and_rows_that_start_
     assert source.cost.models == 3
 
 
-def test_lists_end_where_the_models_allowed_do():
-    excluded = np.arange(CLASSES) < np.array([[0], [1], [2]])
-    lists = ranked(forgetful_source(range(CLASSES)), 3, range(3), excluded=excluded, max_excluded=2)
-    assert (lists.lists >= 0).sum(axis=1).tolist() == [3, 2, 1]
-
-
 def test_one_row_stays_on_the_callers_thread_unless_a_model_must_be_trained():
     threads = []
 

@@ -33,7 +33,7 @@ def stream(cli, monkeypatch):
 
 @pytest.fixture
 def tonight(cli):
-    """Rows far outside the training ranges, so that IBk's memory of them shows."""
+    """Rows far outside the training ranges, so that any memory of them in IBk would show."""
     frame = wr.read("glass").to_frame().astype({"Type": str}).sample(frac=1, random_state=0)
     frame[:120].to_csv("old.csv", index=False)
     rows = frame[120:160].copy()
@@ -64,8 +64,7 @@ def test_a_streams_answers_equal_a_files(cli, stream, tonight, learner):
 
 
 @pytest.mark.filterwarnings("ignore:.*new kind")
-@pytest.mark.parametrize("flags", [[], ["--max-models", 2]], ids=["in memory", "parked"])
-def test_pieces_keep_ibks_lists_and_the_scores_of_the_whole_file(cli, tonight, flags):
+def test_pieces_keep_ibks_lists_and_the_scores_of_the_whole_file(cli, tonight):
     cli("train", "old.csv", "-d", "m", "-W", "IBk -K 3")
     rows = tonight.iloc[[*np.arange(1200) % 39, 39]]
     rows.to_csv("new.csv", index_label="t")
@@ -73,7 +72,7 @@ def test_pieces_keep_ibks_lists_and_the_scores_of_the_whole_file(cli, tonight, f
     whole = cli(*asked, "new.csv", "-o", "whole.csv").json
     ranker = wr.load("m")
     alone = [ranker.rank(row)[0].tolist() for row in rows[:39].to_dict("records")]
-    assert alone != whole["rankings"][:39]
+    assert alone == whole["rankings"][:39]
 
     # A long column that the model does not use makes the same rows too large for one piece.
     padded = rows.assign(remark="x" * 10_000).to_csv(index_label="t")
@@ -81,7 +80,7 @@ def test_pieces_keep_ibks_lists_and_the_scores_of_the_whole_file(cli, tonight, f
     stopped = cli("rank", "-l", "m", "padded.csv")
     assert (stopped.code, 600 < len(table(stopped.out)) < 1200) == (2, True)
     Path("padded.csv").write_text(padded)
-    pieces = cli(*asked, "padded.csv", "-o", "pieces.csv", *flags).json
+    pieces = cli(*asked, "padded.csv", "-o", "pieces.csv").json
     assert Path("pieces.csv").read_text() == Path("whole.csv").read_text()
     for key in ("rankings", "cascade", "coverage_by_class", "classes", "drift", "mean_length"):
         assert pieces[key] == whole[key]
@@ -107,7 +106,7 @@ def test_a_bad_line_gets_an_error_record_and_the_stream_goes_on(cli, stream):
     rows = table(done.out)
     causes = ["line 2: 'sepallength'", "line 3: the row has 2", "'fern'", "line 5: the line is not"]
     assert all(cause in row["error"] for cause, row in zip(causes, rows[:4], strict=True))
-    assert [*rows[4].values()] == ["5", "e", "", "Iris-versicolor", ""]
+    assert [*rows[4].values()] == ["5", "e", "", "Iris-versicolor", "false", ""]
     assert (done.code, "4 of 5 rows got an error" in done.err) == (0, True)
 
     lines = ["junk", '{"sepallength": ', json.dumps(ROW | {"not_here": ["Iris-setosa"]}), "[1]"]
@@ -130,7 +129,7 @@ def test_warm_stores_what_the_training_rows_reach_and_save_keeps_the_rest(cli):
     def trained(*flags):
         return cli("rank", "-l", "m", "glass", "--json", *flags).json["models_trained"]
 
-    assert "Ranking will train more models" in cli("train", "glass", "-d", "m").out
+    assert "Ranking will train more models" in cli("train", "glass", "-d", "m", "--keep-data").out
     cold = trained()
     assert trained("--save", "--max-models", 99) == cold > 6
     saved = cli("info", "m", "--json").json
@@ -140,7 +139,7 @@ def test_warm_stores_what_the_training_rows_reach_and_save_keeps_the_rest(cli):
 
 
 def test_save_does_not_undo_an_update_made_meanwhile(cli, monkeypatch):
-    cli("train", "iris", "-d", "m")
+    cli("train", "iris", "-d", "m", "--keep-data")
     cli("train", "wine", "-d", "newer")
     newer = Path("newer").read_bytes()
 
@@ -169,21 +168,13 @@ def test_save_does_not_undo_an_update_made_meanwhile(cli, monkeypatch):
         ("rank -l m iris --stream", "name no files"),
         ("rank -l m -T iris -T wine", "Name one file"),
         ("train iris -d n --warm --mode static", "only to a dynamic cascade"),
-        ("train iris -d n --no-data", "needs --mode static"),
+        ("train iris -d n --no-data --warm", "needs --mode static"),
         ("train -l m iris -d n -k 2 -F Normalize -W IBk", "leave out -W, -F, -k"),
         ("train -l m wine -d n", "'sepallength'"),
     ],
 )
 def test_faults_are_named(cli, arguments, words):
-    cli("train", "iris", "-d", "m")
+    cli("train", "iris", "-d", "m", "--keep-data")
     done = cli(*arguments.split())
     assert (done.code, done.out) == (2, "")
     assert words in done.err
-
-
-def test_the_summary_says_that_lists_with_exclusions_have_no_promise(cli, tmp_path):
-    model, lists = tmp_path / "sure.model", tmp_path / "lists.csv"
-    assert cli("train", "iris", "--confidence", 0.8, "-d", model).code == 0
-    command = "rank", "-l", model, "iris", "-o", lists
-    assert "no promise" not in cli(*command).out
-    assert "confidence is no promise" in cli(*command, "--exclude", "Iris-setosa").out

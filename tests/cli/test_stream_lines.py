@@ -111,7 +111,7 @@ def test_a_bad_setting_gets_an_error_record_that_names_its_key(cli, stream):
 
 def test_a_lines_own_confidence_is_not_held_to_the_commands_promise(cli, stream):
     cli("train", "iris", "-d", "m", "--confidence", 0.8)
-    miss = {"class": VIRGINICA, "sepalwidth": 300}
+    miss = {"class": VIRGINICA, "sepalwidth": 5}
     assert "under the promised" in stream([miss] * 20)[1]
     messages = stream([miss | {"confidence": 0.5}] * 20)[1]
     assert "under the promised" not in messages

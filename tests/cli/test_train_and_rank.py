@@ -25,7 +25,8 @@ def test_rank_equals_evaluate_on_a_test_file(cli):
         "e.csv",
     ).json
     done = cli("rank", "-l", "m", "-T", "segment-test")
-    assert done.out == Path("e.csv").read_text()
+    lists = [line.rpartition(",")[0] for line in done.out.splitlines()]
+    assert lists == Path("e.csv").read_text().splitlines()
     assert f"{expected['cascade']['accuracy'][1]:.4f}" in done.err
     printed = cli("rank", "-l", "m", "segment-test", "--json", "--max-models", "2").json
     assert (printed["cascade"], printed["benchmark"]) == (
@@ -53,9 +54,9 @@ def test_ids_come_through_as_written_and_no_class_means_no_score(cli):
     cli("train", "iris", "-d", "m", "-k", "1")
     done = cli("rank", "-l", "m", "new.csv", "--id", "ticket", "--id", "row")
     assert list(csv.reader(io.StringIO(done.out))) == [
-        ["row", "ticket", "id_row", "actual", "rank_1"],
-        ["1", "007", "'=1+1", "", "Iris-setosa"],
-        ["2", "010", "b", "", "Iris-virginica"],
+        ["row", "ticket", "id_row", "actual", "rank_1", "unfamiliar"],
+        ["1", "007", "'=1+1", "", "Iris-setosa", "false"],
+        ["2", "010", "b", "", "Iris-virginica", "false"],
     ]
     assert "Summary" not in done.err
     assert "Summary" in cli("rank", "-l", "m", "iris").err
@@ -85,7 +86,8 @@ def test_a_promise_by_class_names_the_classes_that_it_leaves_out(cli):
         "prior",
     ]
     trained = cli("train", "glass", "-d", "m", "-W", "NaiveBayes", *promise).out
-    assert "0.95 for each class, calibrated on 214 rows (3-fold" in trained
+    # One of the 214 is a copy.
+    assert "0.95 for each class, calibrated on 213 rows (3-fold" in trained
     done = cli("rank", "-l", "m", "glass", "-o", "out.csv")
     few = "'vehic wind float', 'vehic wind non-float', 'containers', 'tableware': not covered one"
     assert few in " ".join(trained.split())

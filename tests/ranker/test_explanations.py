@@ -138,7 +138,7 @@ def test_a_promise_by_class_explains_the_classes_past_the_limit_by_the_first_mod
     assert max(len(why.reasons) for why in whys) > 1
     for why, probabilities in zip(whys, ranker.predict_proba(rows), strict=True):
         for reason in why.reasons:
-            own = probabilities[rows.classes.index(reason.label)]
+            own = probabilities[ranker.classes_.tolist().index(reason.label)]
             assert reason.rule.rows_of_class / reason.rule.rows == pytest.approx(own)
             assert reason.probability == pytest.approx(own)
 

@@ -71,9 +71,11 @@ def test_the_command_and_the_class_train_the_same_ranker(cli):
 
 def test_they_last_through_an_update_by_the_command(cli):
     given = wr.CascadeRanker(filters="Normalize", confidence=0.9, n_jobs=1)
-    clone(given).fit("iris").save("m")
-    assert cli("train", "-l", "m", "iris", "-d", "updated").code == 0
-    assert cli("rank", "-l", "updated", "iris", "--max-models", 1, "--save", "again").code == 0
+    clone(given).fit("segment-test").save("m", data=True)
+    assert cli("train", "-l", "m", "segment-challenge", "-d", "updated").code == 0
+    assert (
+        cli("rank", "-l", "updated", "segment-test", "--max-models", 1, "--save", "again").code == 0
+    )
     assert wr.load("again").get_params() == given.get_params()
 
 
@@ -86,18 +88,19 @@ def test_a_file_has_the_parameters_of_the_fit_and_not_later_ones(tmp_path):
 def test_a_learner_from_wekas_file_needs_that_file_no_more(tmp_path):
     path = tmp_path / "weka.model"
     J("weka.core.SerializationHelper").write(str(path), J("weka.classifiers.rules.OneR")())
-    wr.CascadeRanker(path).fit("iris").save(tmp_path / "m")
+    even, odd = (wr.read("iris").take(range(start, 150, 2)) for start in range(2))
+    wr.CascadeRanker(path).fit(even).save(tmp_path / "m", data=True)
     path.unlink()
-    loaded = wr.load(tmp_path / "m").update("iris")
+    loaded = wr.load(tmp_path / "m").update(odd)
     assert loaded.learner == path
-    twice = wr.CascadeRanker("OneR").fit("iris").update("iris")
+    twice = wr.CascadeRanker("OneR").fit(even).update(odd)
     assert loaded.rank("iris").tolist() == twice.rank("iris").tolist()
 
 
 def test_pairs_of_rows_serve_again_for_longer_lists(tmp_path):
     folds = PredefinedSplit(np.arange(214) % 3)
     given = {**CV, "confidence": 0.5}
-    wr.CascadeRanker(k=2, **given, folds=folds.split()).fit("glass").save(tmp_path / "m")
+    wr.CascadeRanker(k=2, **given, folds=folds.split()).fit("glass").save(tmp_path / "m", data=True)
     deeper = wr.CascadeRanker(k=5, **CV, folds=folds).fit("glass").rank("glass")
     assert wr.load(tmp_path / "m").rank("glass", k=5, confidence=0.8).tolist() == deeper.tolist()
 

@@ -84,7 +84,7 @@ def test_a_fold_with_two_classes_lists_both(estimator):
 
 
 def test_a_k_that_was_cut_grows_with_the_classes(tmp_path):
-    wr.CascadeRanker(k=3).fit(X[:100], y[:100]).save(tmp_path / "m")
+    wr.CascadeRanker(k=3).fit(X[:100], y[:100]).save(tmp_path / "m", data=True)
     ranker = wr.load(tmp_path / "m")
     assert (ranker.k, ranker.k_, ranker.rank(X[:5], k=7).shape) == (3, 2, (5, 2))
     assert ranker.update(X[100:], y[100:]).k_ == 3

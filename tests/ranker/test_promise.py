@@ -187,7 +187,9 @@ def test_format_1_takes_another_confidence():
 @pytest.fixture(scope="module")
 def logged_thrice():
     X, y = blobs(0, (40, 40, 40))
-    frame = pd.DataFrame(X.repeat(3, axis=0), columns=["a", "b"])
+    # Each reading differs a little, so only the incident's number shows what belongs together.
+    readings = X.repeat(3, axis=0) + np.random.default_rng(0).normal(0, 1e-4, (360, 2))
+    frame = pd.DataFrame(readings, columns=["a", "b"])
     return frame.assign(incident=np.arange(120).repeat(3)), y.repeat(3)
 
 
@@ -208,7 +210,8 @@ def test_holding_out_by_a_column_keeps_its_values_together(cli, logged_thrice):
     held = {}
     for split in ("time", "group", "fold_column"):
         bayes = Watched.of(GaussianNB())
-        wr.CascadeRanker(bayes, method="prior", confidence=0.9, **{split: 3}).fit(frame, y)
+        settings = {"confidence": 0.9, "calibration": "holdout", split: 3}
+        wr.CascadeRanker(bayes, method="prior", **settings).fit(frame, y)
         (model,) = bayes.models
         is_trained = frame["a"].isin(model.X[:, 0])
         is_held = frame["a"].isin(np.vstack(model.asked)[:, 0])
@@ -216,7 +219,7 @@ def test_holding_out_by_a_column_keeps_its_values_together(cli, logged_thrice):
         held[split] = set(frame["incident"][is_held])
         assert not held[split] & set(frame["incident"][is_trained])
 
-        wr.CascadeRanker(confidence=0.9, **{split: 3}).fit(frame, y).save("m")
+        wr.CascadeRanker(**settings).fit(frame, y).save("m")
         ranker, X = wr.load("m"), frame[["a", "b"]]
         by_hand = wr.CascadeRanker(confidence=0.9)
         by_hand.fit(X[is_trained], y[is_trained], calibration_data=(X[is_held], y[is_held]))
@@ -233,7 +236,7 @@ def test_own_calibration_rows_leave_all_others_to_train_and_count_new_classes(cl
     frame.loc[:4, "class"], frame.loc[5:14, "class"] = "water", None
     ranker = wr.CascadeRanker("NaiveBayes", confidence=0.9)
     with pytest.warns(wr.WekarankWarning, match="water"):
-        ranker.fit(train, calibration_data=frame).save("m")
+        ranker.fit(train, calibration_data=frame).save("m", data=True)
     loaded, saved = wr.load("m"), cli("info", "m", "--json").json
     assert (saved["rows"], saved["calibration"]["rows"]) == (200, 190)
     with pytest.raises(wr.InputError, match=r"out of reach.* 185 of the 190"):

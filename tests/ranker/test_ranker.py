@@ -63,11 +63,12 @@ def glass():
 def test_lists_equal_a_row_by_row_cascade(tmp_path, learner):
     train, test = (messy_arff(tmp_path / f"{seed}.arff", seed) for seed in (1, 2))
     plain = weka_oracle.PlainCascade(learner, weka_oracle.instances(train), "weka")
-    expected = [plain.rank(row, 4) for row in weka_oracle.instances(test)]
+    expected = [plain.rank(row, 4, as_trained=True) for row in weka_oracle.instances(test)]
     ranker = wr.CascadeRanker(learner, 4).fit(wr.read(train))
-    assert (ranker.rank(wr.read(test)) == ranker.classes_[expected]).all()
+    assert (ranker.rank(wr.read(test)) == np.array(wr.read(train).classes)[expected]).all()
 
 
+@pytest.mark.filterwarnings("ignore:.*moved well outside")
 def test_no_way_of_keeping_models_changes_a_list(cli, tmp_path, glass):
     train, test = glass
     wr.write(test, tmp_path / "test.arff")
@@ -81,9 +82,9 @@ def test_no_way_of_keeping_models_changes_a_list(cli, tmp_path, glass):
             # Rows far outside the training range would leave their mark on IBk.
             ranker.rank(test.to_arrays()[0] * 50)
             assert ranker.rank(test).tolist() == ranker.rank(test).tolist() == expected[-1]
-        capped.save("capped")
+        capped.save("capped", data=True)
         assert len(cli("info", "capped", "--json").json["models"]) == 2
-        dynamic.save(tmp_path / f"dynamic{number}")
+        dynamic.save(tmp_path / f"dynamic{number}", data=True)
         static.save(tmp_path / f"static{number}")
 
     code = (
@@ -242,7 +243,9 @@ def test_a_confidence_gives_each_row_its_own_length(cli):
     assert lengths.min() < lengths.mean() < 2.5
     assert (lists == test.to_arrays()[1][:, None]).any(axis=1).mean() > 0.93
     ranker.save("m")
-    assert cli("info", "m", "--json").json["rows"] == 1125
+    # A quarter of the 1,405 different rows are held out, and so are their copies.
+    saved = cli("info", "m", "--json").json
+    assert (saved["calibration"]["rows"], saved["rows"]) == (352, 1123)
 
 
 @pytest.mark.parametrize(

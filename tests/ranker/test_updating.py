@@ -1,5 +1,7 @@
 import shlex
+import threading
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -35,9 +37,9 @@ def test_an_updated_model_ranks_as_one_trained_on_the_joined_files(cli, flags):
     OLD.to_csv("old.csv", index=False)
     NEW.iloc[:, ::-1].to_csv("new.csv", index=False)
     pd.concat([OLD, NEW]).to_csv("both.csv", index=False)
-    assert cli("train", "old.csv", "-d", "m", *flags).code == 0
+    assert cli("train", "old.csv", "-d", "m", "--keep-data", *flags).code == 0
     updated = cli("train", "-l", "m", "-t", "new.csv", "-d", "m", "--json").json
-    joined = cli("train", "both.csv", "-d", "j", "--json", *flags).json
+    joined = cli("train", "both.csv", "-d", "j", "--json", "--keep-data", *flags).json
     assert "containers" in updated["classes"]
     unlike = {"trained_at": None, "relation": None}
     assert updated | unlike == joined | unlike
@@ -59,7 +61,9 @@ def test_update_sorts_a_new_class_in_as_fit_does(learner):
 
 
 def test_the_command_line_updates_a_model_of_pythons_and_keeps_its_labels(cli):
-    wr.CascadeRanker("J48").fit(pd.DataFrame({"x": [1, 2, 8, 9]}), [10, 10, 30, 30]).save("m")
+    wr.CascadeRanker("J48").fit(pd.DataFrame({"x": [1, 2, 8, 9]}), [10, 10, 30, 30]).save(
+        "m", data=True
+    )
     Path("new.csv").write_text("x,class\n5,20\n5.5,20\n")
     assert cli("train", "-l", "m", "new.csv", "-d", "m").code == 0
     ranker = wr.load("m").update([{"x": 20, "class": 5}, {"x": 21, "class": 5}])
@@ -108,10 +112,91 @@ def test_an_update_that_is_interrupted_as_it_writes_leaves_the_old_file(cli, mon
             raise KeyboardInterrupt
         return open_member(archive, name, mode, *rest, **options)
 
-    cli("train", "iris", "-d", "m")
+    OLD.to_csv("old.csv", index=False)
+    cli("train", "old.csv", "-d", "m", "--keep-data")
+    NEW.to_csv("old.csv", index=False)
     before = Path("m").read_bytes()
     monkeypatch.setattr(zipfile.ZipFile, "open", interrupt)
-    done = cli("train", "-l", "m", "-t", "iris", "-d", "m")
+    done = cli("train", "-l", "m", "-t", "old.csv", "-d", "m")
     assert done.code == 130
-    assert "count twice" in done.err
+    Path("old.csv").unlink()
     assert {file.name: file.read_bytes() for file in Path().iterdir()} == {"m": before}
+
+
+def parts(name="glass"):
+    data = wr.read(name)
+    return np.array_split(np.random.default_rng(0).permutation(data.n_rows), 3), data
+
+
+@pytest.mark.parametrize("name", ["glass", "car"])
+def test_rows_that_the_model_has_are_refused(cli, name):
+    (first, second, third), data = parts(name)
+    files = {"a": first, "b": second, "overlap": np.r_[second[-30:], third]}
+    for file, rows in files.items():
+        wr.write(data.take(rows), f"{file}.arff")
+    cli("train", "a.arff", "-d", "m", "--keep-data")
+    assert cli("train", "-l", "m", "b.arff", "-d", "m").code == 0
+    before = Path("m").read_bytes()
+    for again in (["a"], ["b"], ["overlap"]):
+        done = cli("train", "-l", "m", "-d", "m", *(f"-t{file}.arff" for file in again))
+        assert (done.code, Path("m").read_bytes()) == (2, before)
+        assert f"{again[0]}.arff: the model has " in done.err
+    with pytest.raises(wr.InputError, match="has these rows already"):
+        wr.load("m").update(data.take(second[:3] if name == "glass" else second[-3:]))
+
+
+def test_rows_that_recur_by_chance_are_added(cli):
+    car, random = wr.read("car"), np.random.default_rng(0)
+    ranker = wr.CascadeRanker().fit(car)
+    for count in (1, 1, 5, 300):
+        ranker.update(car.take(random.integers(1728, size=count)))
+    ranker.save("m", data=True)
+    assert rows_of(cli, "m").n_rows == 1728 + 307
+
+
+class Slow(DecisionTreeClassifier):
+    """Stops in the middle of ranking, until the test lets it go on."""
+
+    has_begun, may_end = threading.Event(), threading.Event()
+
+    def predict_proba(self, X):
+        if not self.has_begun.is_set():
+            self.has_begun.set()
+            assert self.may_end.wait(60)
+        return super().predict_proba(X)
+
+
+@pytest.mark.parametrize("ask", ["rank", "predict"])
+def test_ranking_during_an_update_keeps_its_own_labels(ask):
+    Slow.has_begun.clear()
+    Slow.may_end.clear()
+    ranker = wr.CascadeRanker(Slow(), 1).fit([[1.0], [2.0]], ["m", "z"])
+    with ThreadPoolExecutor(1) as pool:
+        answer = pool.submit(getattr(ranker, ask), [[2.0]])
+        assert Slow.has_begun.wait(60)
+        ranker.update([[9.0]], ["a"])
+        Slow.may_end.set()
+        assert answer.result().ravel().tolist() == ["z"]
+
+
+def test_updates_in_threads_wait_for_each_other(cli):
+    (first, *others), data = parts()
+    ranker = wr.CascadeRanker().fit(data.take(first))
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(ranker.update, map(data.take, np.array_split(np.concatenate(others), 8))))
+    ranker.save("m", data=True)
+    assert rows_of(cli, "m").n_rows == 214
+
+
+def test_of_two_updates_of_a_file_the_later_is_refused(cli):
+    (first, *others), data = parts()
+    wr.CascadeRanker().fit(data.take(first)).save("m", data=True)
+    rankers = [wr.load("m").update(data.take(rows)) for rows in others]
+    # More inner models are no reason to refuse.
+    assert "Saved" in cli("rank", "-l", "m", "glass", "--save").err
+    with ThreadPoolExecutor(2) as pool:
+        errors = [job.exception() for job in [pool.submit(each.save, "m") for each in rankers]]
+    assert errors.count(None) == 1
+    assert "saved by another" in str(errors[0] or errors[1])
+    wr.load("m").update(data.take(others[1 - errors.index(None)])).save("m")
+    assert rows_of(cli, "m").n_rows == 214

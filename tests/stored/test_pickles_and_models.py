@@ -3,6 +3,7 @@
 import csv
 import json
 
+import numpy as np
 import pytest
 
 import wekarank as wr
@@ -22,6 +23,24 @@ REDUCTIONS = {
 for parameters in (record["answers"].get("parameters", {}) for record in RECORDS.values()):
     if parameters.get("reduce"):
         parameters["reduce"] = REDUCTIONS[parameters["reduce"]]
+
+
+def with_sorted_classes(answers):
+    """The releases had a Dataset's classes in declared order, and lists are places in those."""
+    order = np.argsort(answers["classes_"]).tolist()
+    places = {str(old): str(new) for new, old in enumerate(order)}
+    for question, answer in answers.items():
+        if question.startswith("classes"):
+            answer.sort()
+        elif question == "predict_proba":
+            answer[:] = [[row[at] for at in order] for row in answer]
+        elif question.startswith("rank") or question in ("a clone, fitted", "update"):
+            answer[:] = [listed.translate(str.maketrans(places)) for listed in answer]
+
+
+for record in RECORDS.values():
+    if record["kind"] == "ranker" and "classes_" in record["answers"]:
+        with_sorted_classes(record["answers"])
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore:Trying to unpickle estimator",
@@ -46,7 +65,14 @@ def test_it_answers_as_it_did(name):
         assert (len(set(rows.train[1])), len(set(rows.new[1]))) == (6, 5)
         record = {"answers": {key: then * 6 / 5 for key, then in record["answers"].items()}}
     for question in sorted(record["answers"], key=list(questions).index):
-        assert_same(plain(questions[question](it, rows)), record["answers"][question], question)
+        now, then = plain(questions[question](it, rows)), record["answers"][question]
+        if question == "rank without a class" and (it.confidence or "no-data" in name):
+            # Such lists were too short. They keep their classes, and those of other rows stay.
+            is_hard = it.predict(rows.new[0]) == it.classes_[0]
+            for at in np.flatnonzero(is_hard | ("no-data" in name)):
+                assert set(then[at]) - {"-"} <= set(now[at])
+                now[at] = then[at]
+        assert_same(now, then, question)
 
 
 @pytest.mark.parametrize("name", [name for name in RECORDS if name.endswith(".model")])

@@ -3,7 +3,7 @@
 import itertools
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ from wekarank.data.bundled import locate
 from wekarank.data.io.csv.output import csv_lines
 from wekarank.ranker import rankings_report as rankings
 from wekarank.ranker.fitted import Ranker
-from wekarank.ranker.model_file import load_model, save_model
+from wekarank.ranker.model_file import FileChanged, load_model, save_model, stamp_of
 from wekarank.ranker.ranked_rows import Question, RankedRows, Tally
 from wekarank.render.text import render_text
 from wekarank.support.errors import counted, warn
@@ -104,13 +104,12 @@ def command(
     if save is not None:
         check_outputs([path, output], model=save or model)
 
-    version = _version_of(model)
     with running(jobs):
         with progress_bar("Loading"):
             ranker = load_model(model, eviction)
             refuse_long_k(k, ranker.header)
             question = Question(ranker.adjusted(k, confidence), **asked)
-        with nullcontext() if save is None else _saving(ranker, model, save, version):
+        with nullcontext() if save is None else _saving(ranker, model, save or model):
             if path is None:
                 answer_lines(question, reader.formats, as_json=as_json)
             else:
@@ -168,19 +167,21 @@ def _pieces(question: Question, reader: Reader, path: Path) -> Iterator[RankedRo
 
 
 @contextmanager
-def _saving(ranker: Ranker, model: str, save: str, version: Any) -> Iterator[None]:
+def _saving(ranker: Ranker, model: str, target: str) -> Iterator[None]:
     """Save after the block, also if a signal or a closed pipe ends it, as they do a stream."""
+    if (stamp := stamp_of(target)) is not None:
+        ranker.stamps.setdefault(Path(target).resolve(), stamp)
 
     def keep() -> None:
-        target, count = save or model, len(ranker.trained_sets()) - len(ranker.stored)
-        if Path(target).exists() and Path(target).samefile(model):
-            if not ranker.models.cost.models:
-                return
-            if _version_of(model) != version:
-                warn(f"{model} was replaced while it ranked, so it is left as it now is.")
-                return
-        save_model(ranker, target)
-        click.echo(f"Saved {counted(count, 'more model')} in {target}.", err=True)
+        if not ranker.models.cost.models and Path(target).resolve() == Path(model).resolve():
+            return
+        try:
+            save_model(ranker, target)
+        except FileChanged:
+            warn(f"{target} was replaced while it ranked, so it is left as it now is.")
+        else:
+            count = len(ranker.trained_sets()) - len(ranker.stored)
+            click.echo(f"Saved {counted(count, 'more model')} in {target}.", err=True)
 
     try:
         yield
@@ -189,10 +190,3 @@ def _saving(ranker: Ranker, model: str, save: str, version: Any) -> Iterator[Non
     except (KeyboardInterrupt, BrokenPipeError):
         keep()
         raise
-
-
-def _version_of(path: str) -> tuple[int, int, int] | None:
-    with suppress(OSError):
-        status = Path(path).stat()
-        return status.st_ino, status.st_mtime_ns, status.st_size
-    return None

@@ -15,7 +15,6 @@ from wekarank.data.io.limits import MAX_LINE_LENGTH
 from wekarank.data.io.lines import LineReader, Setting, as_cell, is_json
 from wekarank.data.io.text_source import check_encoding
 from wekarank.data.matching import name_key
-from wekarank.ranker.drift import DriftWatch
 from wekarank.ranker.exclusions import marks_by_row
 from wekarank.ranker.fitted import Ranker
 from wekarank.ranker.ranked_rows import Question, RankedRows
@@ -37,8 +36,6 @@ from wekarank.support.errors import (
 from wekarank.support.flags import flag_of
 from wekarank.support.run import spelled
 
-#: A stream may never end, so drift is judged this many rows at a time.
-_ROWS_PER_VERDICT = 500
 _SETTINGS = {"k", "confidence", "exclude"}
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 #: What differs between two messages of one kind: all from the first quote to the last, and counts.
@@ -63,7 +60,7 @@ class _Stream:
 
     def __init__(self, question: Question, formats: Mapping[str, Any], as_json: bool) -> None:
         self.n_rows = self.n_errors = 0
-        self.watch = DriftWatch(question.model)
+        self.watch = question.model.watch
         self._question, self._as_json = question, as_json
         self._reader = LineReader(
             question.model.data,
@@ -125,10 +122,7 @@ class _Stream:
         listing = piece.listing
         # The command promises nothing for a line's own k or confidence.
         lists = listing.lists if listing.model is self._question.model else None
-        self.watch.see(listing.data, lists, listing.excluded)
-        if (self.n_rows - self.n_errors) % _ROWS_PER_VERDICT == 0:
-            self.watch.warn()
-            self.watch = DriftWatch(self._question.model)
+        self.watch.follow(listing.data, lists, listing.excluded)
 
     def _lists(self, piece: RankedRows) -> str:
         if self._names is None:

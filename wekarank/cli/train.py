@@ -118,7 +118,7 @@ def _trained(reader: Reader, path: Path, keep: bool | None, seed: int, **setting
     if was_given("calibration_share"):
         settings["calibration"] = settings["calibration"] or "holdout"
     recipe = Recipe.of(random_state=seed, **settings)
-    refuse_idle_flags(recipe.confidence, recipe.calibration)
+    refuse_idle_flags(recipe.confidence, recipe.calibration_kind)
     data = reader.read(path, not_ids=list(recipe.columns.values()))
     data.require_two_classes()
     refuse_long_k(recipe.k, data)

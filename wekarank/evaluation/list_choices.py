@@ -116,7 +116,7 @@ class Candidate:
         return Choice(
             recipe.method,
             recipe.per_class,
-            recipe.calibration or "holdout",
+            recipe.calibration_kind,
             self.k,
             coverage=float(100 * hits.sum() / rows.sum()),
             mean_length=listed / measured,

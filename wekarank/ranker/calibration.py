@@ -20,6 +20,9 @@ from wekarank.ranker.thresholds import after_a_strike, fit_thresholds, require_r
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.errors import InputError, argument, shown
 
+#: This share of rows that the models know by heart adds a twentieth to the misses, at most.
+_HARMLESS_COPIES = 0.05
+
 
 @dataclass(frozen=True, eq=False)
 class Answers:
@@ -190,17 +193,18 @@ def whole_values(values: Floats, count: int, latest: bool, random: np.random.Gen
 
 
 def given_rows(rows: Dataset, training: Dataset) -> Dataset:
-    """Those that have a class and are no copies, with ``training``'s attributes.
+    """Those that have a class, with ``training``'s attributes. A new class becomes missing.
 
-    A new class becomes missing.
+    They are the user's choice, so copies go only if so many are of training rows as to matter.
     """
     rows = match(rows, training, new_classes=True)
     rows = rows.take(rows.y >= 0)
-    places = training.n_rows + np.arange(rows.n_rows)
-    is_new = originals(join([training, rows]))[places] == places
-    if rows.n_rows and not is_new.any():
-        raise InputError("every row of calibration_data is a training row. Give other rows.")
-    return without_new_classes(rows.take(is_new), training)
+    original = originals(join([training, rows]))[training.n_rows :] - training.n_rows
+    if (original < 0).sum() > _HARMLESS_COPIES * rows.n_rows:
+        rows = rows.take(original == np.arange(rows.n_rows))
+        if not rows.n_rows:
+            raise InputError("every row of calibration_data is a training row. Give other rows.")
+    return without_new_classes(rows, training)
 
 
 def cross_validated_answers(learner: Learner, data: Dataset, recipe: Recipe, depth: int) -> Answers:

@@ -101,9 +101,12 @@ class DriftWatch:
         }
         return {topic: message for topic, message in found.items() if message}
 
-    def warn(self) -> None:
-        for topic, message in self.findings().items():
+    def warn(self) -> bool:
+        """Whether there was anything to warn of."""
+        found = self.findings()
+        for topic, message in found.items():
             warn(message, topic)
+        return bool(found)
 
     def _moved_attributes(self) -> str | None:
         usual, n_rows = self._model.usual_values, self._n_rows

@@ -32,7 +32,7 @@ from wekarank.ranker.sharing import for_file
 from wekarank.ranker.state import restored_ranker
 from wekarank.ranker.updating import retrained, with_more_rows
 from wekarank.support.arrays import Bools, Floats, Ints
-from wekarank.support.errors import InputError, warnings_once
+from wekarank.support.errors import InputError
 from wekarank.support.files import PathLike
 from wekarank.support.frames import as_pandas, is_frame, is_pandas
 from wekarank.support.pickling import Pickled
@@ -168,7 +168,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
             Each row's weight in training. In calibration every row counts once.
         calibration_data
             With a ``confidence``, rows to calibrate on, so that all of ``X`` trains: a table with
-            classes, or a pair ``(X, y)``. Copies of training rows are passed over.
+            classes, or a pair ``(X, y)``. If over 5% copy training rows, those are passed over.
 
         Returns
         -------
@@ -189,9 +189,6 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         own = {"n_jobs": parameters.pop("n_jobs")}
         if self.random_state is None:
             own["random_state"] = None
-        if self.calibration is None:
-            own["calibration"] = None
-            parameters["calibration"] = None if calibration_data is None else "holdout"
         recipe = Recipe.of(**parameters | {"random_state": self._seed()})
         is_table = sklearn_inputs.is_table(X)
         has_names = y is None or sklearn_inputs.has_column_names(X)
@@ -327,14 +324,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         if probabilities and not as_frame:
             raise InputError("probabilities are columns of a frame, so add as_frame=True.")
         listing = self._listing(X := as_pandas(X), k, confidence, exclude)
-        seen = listing.data, listing.lists, listing.excluded
-        with warnings_once():
-            if listing.data.n_rows > 1:
-                watch = DriftWatch(listing.model)
-                watch.see(*seen)
-                watch.warn()
-            if listing.data.n_rows < ROWS_PER_VERDICT:
-                listing.model.watch.follow(*seen)
+        _watch(listing)
         labels = listing.model.caller.labels
         if listing.thresholds is not None or (listing.lists < 0).any():
             labels = np.array([*labels, None], object)
@@ -530,6 +520,17 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
 
 
 _PARAMETERS = tuple(inspect.signature(CascadeRanker).parameters)
+
+
+def _watch(listing: Listing) -> None:
+    seen, n_rows = (listing.data, listing.lists, listing.excluded), listing.data.n_rows
+    if n_rows > 1:
+        own = DriftWatch(listing.model)
+        own.see(*seen)
+        # Rows that have had their warning should not bring one on a later call.
+        if own.warn() or n_rows >= ROWS_PER_VERDICT:
+            return
+    listing.model.watch.follow(*seen)
 
 
 def actual_of(ranker: Ranker, data: Dataset, y: Any) -> tuple[Ints, tuple[Any, ...]]:

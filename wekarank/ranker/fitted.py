@@ -190,6 +190,10 @@ class Ranker:
             learner = choose_learner(recipe.learner, caller.labels, filters=recipe.filters)
             check_filters(learner, splitting.features(data.take([])), data, splitting.option)
 
+        if recipe.calibration is None:
+            kind = recipe.calibration_kind if calibration_data is None else "holdout"
+            recipe = replace(recipe, calibration=kind)
+            caller = replace(caller, parameters={**caller.parameters, "calibration": None})
         takes_rows = recipe.confidence is not None and recipe.calibration != "cv"
         if calibration_data is not None and not takes_rows:
             raise InputError("calibration_data applies only with a confidence, and not with 'cv'.")

@@ -69,11 +69,9 @@ def json_records(piece: RankedRows) -> Iterator[dict[str, Any]]:
 
 def json_of_rows(records: Sequence[dict[str, Any]]) -> dict[str, Any]:
     """The part of ``wekarank rank --json`` that has an entry for each row."""
-    names = {"ranking": "rankings", "probabilities": "probabilities", "explanation": "explanations"}
-    names["unfamiliar"] = "unfamiliar"
-    first: dict[str, Any] = (
-        records[0] if records else {"ranking": [], "unfamiliar": False, "ids": {}}
-    )
+    names = {"ranking": "rankings", "explanation": "explanations"}
+    names |= {name: name for name in ("unfamiliar", "probabilities")}
+    first = records[0] if records else dict.fromkeys(["ranking", "unfamiliar", "ids"], ())
     return {
         **{names[key]: [record[key] for record in records] for key in names if key in first},
         "ids": {name: [record["ids"][name] for record in records] for name in first["ids"]},

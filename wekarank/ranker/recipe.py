@@ -32,7 +32,7 @@ class Recipe:
     """The parameters of `wekarank.CascadeRanker`, checked as far as they can be without data.
 
     ``columns`` holds ``group``, ``time`` and the like, and ``random_state`` is always a number.
-    ``calibration`` is settled here, while a ``mode`` of None is left for saving to settle.
+    Training settles a ``calibration`` of None, and saving a ``mode`` of None.
     """
 
     learner: Any = "J48"
@@ -86,10 +86,8 @@ class Recipe:
         _ = self.eviction, self.reduction
 
     def _check_promise(self) -> None:
-        if self.calibration is None:
-            vars(self)["calibration"] = "cv" if self._needs_folds else "holdout"
-        one_of(argument("calibration"), self.calibration, CALIBRATIONS)
-        if self._splitting.splitter is not None and self.calibration != "cv":
+        kind = one_of(argument("calibration"), self.calibration_kind, CALIBRATIONS)
+        if self._splitting.splitter is not None and kind != "cv":
             raise InputError("folds applies only with calibration='cv'.")
         if self.confidence is not None:
             for name in ("confidence", "calibration_share"):
@@ -99,11 +97,13 @@ class Recipe:
             raise InputError(f"{idle} applies only with {argument('confidence')}.")
 
     @property
-    def _needs_folds(self) -> bool:
+    def calibration_kind(self) -> CalibrationKind:
         """Held-out rows are too few for rare classes, and in time they are the most useful ones."""
-        if self.confidence is None or self.calibration_share != DEFAULT_CALIBRATION_SHARE:
-            return False
-        return self.per_class or self._splitting.split_kind.is_ordered
+        if self.calibration is not None:
+            return self.calibration
+        may_choose = self.confidence and self.calibration_share == DEFAULT_CALIBRATION_SHARE
+        needs_folds = self.per_class or self._splitting.split_kind.is_ordered
+        return "cv" if may_choose and needs_folds else "holdout"
 
     @property
     def method_kind(self) -> Method:

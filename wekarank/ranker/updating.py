@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,7 @@ def with_more_rows(
             f"none of the new rows has a value of {shown(old.class_attribute.name)}, so there is "
             "nothing to learn from. Add them once their classes are known."
         )
-    _refuse_repeats(joined, old.n_rows)
+    _refuse_repeats(joined, old.n_rows, [each for each in tables if isinstance(each, str | Path)])
     caller = ranker.caller
     is_sorted = not caller.takes_codes and caller.labels.tolist() == sorted(caller.labels.tolist())
     known = [*caller.labels.tolist(), *labels]
@@ -45,7 +46,7 @@ def with_more_rows(
     return joined, replace(caller, labels=label_array(classes))
 
 
-def _refuse_repeats(joined: Dataset, n_old: int) -> None:
+def _refuse_repeats(joined: Dataset, n_old: int, files: Sequence[str | Path]) -> None:
     """Single rows may well recur. A whole file does not, nor a long run in the same order."""
     ids = row_ids(joined)
     old, new = ids[:n_old], ids[n_old:]
@@ -64,7 +65,8 @@ def _refuse_repeats(joined: Dataset, n_old: int) -> None:
         which = "these rows" if is_known.all() else f"{is_known.sum():,} of these {len(new):,} rows"
         raise InputError(
             f"the model has {which} already, and they would count twice. Add only rows that are "
-            "new to it."
+            "new to it.",
+            ", ".join(map(str, files)) or None,
         )
 
 
@@ -114,9 +116,9 @@ def retrained(
         )
     if calibration_data is None:
         calibration_data = _own_calibration_rows(ranker)
-    elif "calibration" in caller.parameters:
-        # It was left to the default, which given rows decide.
-        changes["calibration"] = "holdout"
+    if "calibration" in caller.parameters:
+        # It was left to the default, which depends on whether rows are given.
+        changes["calibration"] = None
     # A Weka learner may have come from a file that is gone. Any other must be told the new labels.
     learner = ranker.learner if isinstance(ranker.learner, WekaLearner) else None
     recipe = replace(ranker.recipe, **changes)

@@ -67,6 +67,8 @@ class UsualValues:
             halves = (one, other), (other, one)
             signs = np.vstack([cls._ranges(seen, is_watched).signs(new) for seen, new in halves])
             limits = np.quantile(signs, 1 - _MARKED, axis=0, method="inverted_cdf").astype(np.intp)
+            # One or two values in the tails leave a row much like others.
+            limits[0] = max(limits[0], min(2, is_watched.sum() // 2))
         expected = usual.expected + usual.count_unusual(sample)
         return replace(usual, expected=expected, at_most=usual.count_at_most(sample), limits=limits)
 

@@ -152,7 +152,7 @@ promise_options: Decorator = stacked(
 )
 
 
-def refuse_idle_flags(confidence: float | None, calibration: str | None) -> None:
+def refuse_idle_flags(confidence: float | None, calibration: str) -> None:
     for name in ("calibration", "calibration_share"):
         if was_given(name) and confidence is None:
             raise click.UsageError(f"--{name.replace('_', '-')} applies only with --confidence.")
