@@ -12,8 +12,6 @@ live       A J48 cascade of the network, trained with --warm, ranks 95% of fresh
            takes for a one-row frame (about three minutes, nearly all of it training; --warm keeps
            the model in a file for the next run).
 pieces     With that model, ten times the rows take at most 1.5 times the memory (about a minute).
-strike     No target: how often a confidence's lists hold the class once a wrong first one is
-           excluded (about 20 s).
 """
 
 import json
@@ -26,7 +24,6 @@ from pathlib import Path
 
 import numpy as np
 from harness import (
-    Check,
     arff_file,
     argument_parser,
     at_least,
@@ -50,7 +47,7 @@ def run_json(*arguments):
 
 def heap(options):
     folder, letter = options.scratch, arff_file(options.data, "letter")
-    run_json("train", letter, "-d", folder / "letter.model")
+    run_json("train", letter, "-d", folder / "letter.model", "--keep-data")
     roomy, tight = (
         run_json("rank", letter, "-l", folder / "letter.model", "--heap", size)
         for size in ("4g", "256m")
@@ -154,19 +151,7 @@ def pieces(options):
     yield at_most(f"Peak memory ({sizes})", many / few, 1.5)
 
 
-def strike(options):
-    fresh = wr.generate("network", rows=5000, seed=2)
-    ranker = wr.CascadeRanker("NaiveBayes", confidence=0.95).fit(wr.generate("network"))
-    actual, first = fresh.to_arrays()[1], ranker.predict(fresh)
-    wrong = first != actual
-    lists = ranker.rank(fresh.take(wrong), exclude=first[wrong, None])
-    share = 100 * (lists == actual[wrong, None]).any(axis=1).mean()
-    yield Check(
-        f"NaiveBayes at 95%: coverage of {wrong.sum()} rows after a strike", f"{share:.1f}%"
-    )
-
-
 if __name__ == "__main__":
     parser = argument_parser(__doc__, takes_data=True)
     parser.add_argument("--warm", type=Path, metavar="MODEL")
-    main(parser, heap, ranking, interrupt, live, pieces, strike)
+    main(parser, heap, ranking, interrupt, live, pieces)

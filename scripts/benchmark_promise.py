@@ -1,6 +1,6 @@
 """The figures of docs/confidence.md, on the simulated network and the bundled sets.
 
-    python scripts/benchmark_promise.py [PART...]
+    python scripts/benchmark_promise.py [PART...] [--data FOLDER]
 
 Nothing here is timed. It exits with 1 if a target is missed.
 
@@ -8,21 +8,29 @@ Nothing here is timed. It exits with 1 if a target is missed.
     seeds    the benchmark by class with cv, trained on ten other seeds; it has no target
     draws    held-out calibration by class, 1,000 draws: the lowest class's mean and its margin
     drift    12 models, each on 10 fresh samples of each size, and on one with latencies doubled
+    copies   20 draws in which half of a set trains: as it is, and with each row logged twice
+    strike   the network's rows whose first class was wrong, ranked without it
+    odd      20 draws in which two thirds of a set train: the rows that are marked unfamiliar
+    gas      --time on sensors that drift; needs gas-past.csv.gz and gas-next.csv.gz in --data
 """
 
 import warnings
 from dataclasses import replace
 
 import numpy as np
-from harness import Check, argument_parser, at_least, check, main
+from harness import Check, Skip, argument_parser, at_least, at_most, check, main
 
 import wekarank as wr
 from wekarank.ranker.thresholds import fit_thresholds, rate, rows_needed
 
 CONFIDENCE = 0.95
 FRESH_ROWS = 12_000
-BY_CLASS = {"per_class": True, "calibration": "cv"}
-CHOICES = {"one threshold": {}, "per class": {"per_class": True}, "per class, cv": BY_CLASS}
+BY_CLASS = {"per_class": True}
+CHOICES = {
+    "one threshold": {},
+    "per class, held out": {"per_class": True, "calibration": "holdout"},
+    "per class": BY_CLASS,
+}
 
 
 def trained(seed, method="benchmark", **settings):
@@ -30,9 +38,9 @@ def trained(seed, method="benchmark", **settings):
     return ranker.set_params(**settings).fit(wr.generate("network", seed=seed))
 
 
-def figures(ranker, fresh):
+def figures(ranker, fresh, **asked):
     """Coverage, that of the worst node, and mean length."""
-    lists, actual = ranker.rank(fresh), fresh.to_arrays()[1]
+    lists, actual = ranker.rank(fresh, **asked), fresh.to_arrays()[1]
     is_hit = (lists == actual[:, None]).any(axis=1)
     worst = min(is_hit[actual == node].mean() for node in set(actual))
     return 100 * is_hit.mean(), 100 * worst, np.not_equal(lists, None).sum(axis=1).mean()
@@ -124,6 +132,63 @@ def drift(_):
     )
 
 
+def halves(data, share=0.5):
+    for seed in range(20):
+        order = np.random.default_rng(seed).permutation(data.n_rows)
+        yield np.split(order, [int(share * data.n_rows)])
+
+
+def copies(_):
+    for name, learner in [("glass", "RandomForest"), ("car", "IBk")]:
+        data = wr.read(name)
+        ranker = wr.CascadeRanker(learner, method="prior", confidence=0.9)
+        for times in (1, 2):
+            found = [
+                figures(ranker.fit(data.take(np.tile(old, times))), data.take(new))
+                for old, new in halves(data)
+            ]
+            coverage, _, length = np.mean(found, axis=0)
+            label = f"{name}, {learner}, each row {times} times (length {length:.2f})"
+            yield at_least(label, coverage, 89, unit="%", form=".1f")
+
+
+def strike(_):
+    fresh = wr.generate("network", rows=FRESH_ROWS, seed=2)
+    for method in ("benchmark", "cascade"):
+        for name, settings in CHOICES.items():
+            ranker = trained(1, method, **settings)
+            first = ranker.predict(fresh)
+            wrong = first != fresh.to_arrays()[1]
+            coverage, _, length = figures(ranker, fresh.take(wrong), exclude=first[wrong, None])
+            yield Check(f"{method}, {name}", f"{coverage:.1f}%, length {length:.2f}")
+
+
+def odd(_):
+    names = "iris", "wine", "glass", "segment-challenge"
+    for name, data in {name: wr.read(name) for name in names}.items():
+        (X, y), shares = data.to_arrays(), []
+        for old, new in halves(data, 2 / 3):
+            ranker = wr.CascadeRanker("ZeroR", 1).fit(X[old], y[old])
+            shares.append([ranker.unfamiliar(X[new] * by).mean() for by in (1, np.nan, 0, 1000)])
+        fresh, *odd_ones = 100 * np.mean(shares, axis=0)
+        yield at_most(f"{name}: fresh rows", fresh, 1.2, unit="%", form=".1f")
+        yield at_least(f"{name}: nulls, zeros, × 1000", min(odd_ones), 100, unit="%", form=".1f")
+
+
+def gas(options):
+    files = [options.data / f"gas-{part}.csv.gz" for part in ("past", "next")]
+    if not all(file.exists() for file in files):
+        raise Skip(f"gas-past.csv.gz and gas-next.csv.gz are not in {options.data}; use --data")
+    past, later = map(wr.read, files)
+    for learner in ("RandomForest", "J48", "SMO"):
+        for calibration in ("cv", "holdout"):
+            ranker = wr.CascadeRanker(learner, confidence=CONFIDENCE, time="batch")
+            ranker.set_params(calibration=calibration).fit(past)
+            coverage, _, length = figures(ranker, later)
+            found = f"top 1 {100 * ranker.score(later):.1f}%, {coverage:.1f}%, length {length:.2f}"
+            yield Check(f"{learner}, {calibration}", found)
+
+
 def warnings_of(ranker, rows):
     with warnings.catch_warnings(record=True, action="always") as raised:
         ranker.rank(rows)
@@ -131,4 +196,14 @@ def warnings_of(ranker, rows):
 
 
 if __name__ == "__main__":
-    main(argument_parser(__doc__), network, seeds, draws, drift)
+    main(
+        argument_parser(__doc__, takes_data=True),
+        network,
+        seeds,
+        draws,
+        drift,
+        copies,
+        strike,
+        odd,
+        gas,
+    )

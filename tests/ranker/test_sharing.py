@@ -156,13 +156,16 @@ def test_exclusions_get_k_places_from_the_models_that_the_file_has(tmp_path, cou
     }
     tables = {label: model.predict_proba(rows) for label, model in lacking.items()}
     firsts, whole = ranker.predict(rows), ranker.predict_proba(rows)
-    shared = wr.load(tmp_path / "m")
+    shared, sizes = wr.load(tmp_path / "m"), frame["class"].value_counts()
     for at, listed in enumerate(shared.rank(rows, exclude=struck).tolist()):
         for place, label in enumerate(listed):
             gone = [*struck[at], *listed[:place]]
             without = gone[0] if len(gone) == 1 else firsts[at] if firsts[at] in gone else None
             probabilities = whole[at] if without is None else tables[without][at]
-            assert label == classes[np.where(np.isin(classes, gone), -1, probabilities).argmax()]
+            left = [at for at, each in enumerate(classes) if each not in gone]
+            assert (
+                label == classes[max(left, key=lambda at: (probabilities[at], sizes[classes[at]]))]
+            )
     whys = shared.explain(rows.take(range(3)), exclude=struck[:3])
     assert [len(why.reasons) for why in whys] == [2] * 3
 

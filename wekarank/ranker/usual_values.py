@@ -13,9 +13,10 @@ from wekarank.support.arrays import Bools, Floats, Ints
 #: This share of the training values at each end of an attribute's range counts as unusual.
 _TAIL = 0.01
 #: A value is wild if it lies this many times the usual range outside it.
-_WILD = 10
-#: The share of ordinary rows that each of the three signs of an unfamiliar row may mark.
-_MARKED = 0.01 / 3
+_WILD = 30
+#: The share of ordinary rows that each of the three signs of an unfamiliar row may mark. It is
+#: small because each such row may get a list of every class.
+_MARKED = 0.001
 _STEPS = 20
 _SAMPLE_ROWS = 5000
 #: Fewer rows show no distribution, and their quantiles would come close to giving them away.
