@@ -48,8 +48,10 @@ EXPECTED = {
 @pytest.fixture(scope="module")
 def classes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("classes")
-    source = Path(__file__).with_name("Odd.java")
-    subprocess.run(["javac", "--release", "11", "-cp", WEKA_JAR, "-d", folder, source], check=True)
+    sources = Path(__file__).parent.glob("*.java")
+    subprocess.run(
+        ["javac", "--release", "11", "-cp", WEKA_JAR, "-d", folder, *sources], check=True
+    )
     return folder
 
 
@@ -68,6 +70,23 @@ def test_a_learner_that_exits_does_not_pass_for_success(classes):
     done = run_process("evaluate", "iris", "-W", "mine.Odd -how exit", "--jar", classes)
     assert (done.code, done.err.count("\n")) == (1, 1)
     assert done.err.startswith("Error: a learner called System.exit")
+
+
+PREDICT_AS_TRAINED = """
+import numpy as np, wekarank as wr
+from wekarank.bridge.as_trained import predict_as_trained
+from wekarank.bridge.learner import WekaLearner
+
+learner, rows = WekaLearner("mine.Counting"), np.arange(3)
+table = learner.load(wr.read("iris"))
+model = learner.train(table, rows)
+print(predict_as_trained(model, table, rows)[0], model.predict(table, rows)[0])
+"""
+
+
+def test_a_learner_that_keeps_state_can_start_anew_for_each_row(classes):
+    done = run_python("-c", PREDICT_AS_TRAINED, env={**os.environ, "WEKARANK_JARS": str(classes)})
+    assert done.out == "[0 0 0] [0 1 2]\n", done.err
 
 
 READ_A_REFUSED_CLASS = r"""

@@ -18,7 +18,7 @@ from wekarank.bridge.launch import JavaSettings
 from wekarank.bridge.learner import WekaLearner, WekaModel
 from wekarank.data.dataset import Dataset, weighted_features
 from wekarank.support.arrays import Floats, Ints, slices
-from wekarank.support.errors import JavaError, either
+from wekarank.support.errors import JavaError
 from wekarank.support.learner_checks import usable_probabilities
 
 #: The only release against which the parts have been compared.
@@ -46,7 +46,7 @@ def disposable(learner: AnyLearner) -> "AnyLearner | FastLearner":
     """
     if not isinstance(learner, WekaLearner) or why_off():
         return learner
-    part = _part_class("Part").of(learner._classifier)
+    part = part_class("Part").of(learner._classifier)
     return learner if part is None else FastLearner(learner, part)
 
 
@@ -77,7 +77,7 @@ class _Table:
     @functools.cached_property
     def java(self) -> Any:
         with java_call():
-            return _part_class("Table")(self._instances())
+            return part_class("Table")(self._instances())
 
     def _instances(self) -> Any:
         """Dense rows are made in Java, a block at a time, which spares a call for each."""
@@ -90,7 +90,7 @@ class _Table:
         for block in slices(data.n_rows, ROWS_PER_CALL):
             values = dense_values(data, block, data.class_index if self.hides_class else None)
             weights = np.array(data.weights[block])
-            _part_class("Table").addRows(instances, *map(jpype.JArray.of, (values, weights)))
+            part_class("Table").addRows(instances, *map(jpype.JArray.of, (values, weights)))
         return instances
 
 
@@ -174,7 +174,8 @@ class _StockModel:
         return self.model.describe()
 
 
-def _part_class(name: str) -> Any:
+def part_class(name: str) -> Any:
+    """A class of ``java/fast``."""
     _add_jar()
     return java_class(f"wekarank.fast.{name}")
 
@@ -185,10 +186,7 @@ def _add_jar() -> None:
     import jpype
 
     if not JAR.is_file():
-        raise JavaError(
-            f"{JAR} is missing. Install wekarank again, or do without it: "
-            f"{either('configure_java(stock_weka=True)', '--stock-weka')}."
-        )
+        raise JavaError(f"{JAR} is missing. Install wekarank again.")
     jpype.addClassPath(JAR)
 
 

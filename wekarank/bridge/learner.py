@@ -236,10 +236,14 @@ class WekaModel:
             )
         return picks, probabilities
 
+    @property
+    def inherits_its_pick(self) -> bool:
+        return _inherits(self.classifier.__class__, "classifyInstance", "Instance")
+
     def _predict(self, instances: Any) -> tuple[Ints, Floats]:
         classifier = self.classifier
         quirks.show_strings(classifier, instances)
-        if _inherits(classifier.__class__, "classifyInstance", "Instance"):
+        if self.inherits_its_pick:
             # The inherited pick is the first maximum, so one pass gives both answers.
             probabilities = self._distributions(instances)
             picks = np.where(probabilities.max(axis=1) > 0, probabilities.argmax(axis=1), -1)
