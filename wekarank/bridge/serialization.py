@@ -45,11 +45,12 @@ _DISTRUST = "It names a Java class that no Weka model needs; do not trust this f
 _CLASS_NAME = re.compile(rb"r(?=([\x00-\x02].)([\w.$\[;\x80-\xef]{3,767}))", re.DOTALL)
 
 
-def to_bytes(classifier: Any) -> bytes:
-    def reword(error: Any) -> LearnerError:
-        return LearnerError(f"Weka cannot save this model: {cause_of(error)}.")
+def saving_error(error: Any) -> LearnerError:
+    return LearnerError(f"Weka cannot save this model: {cause_of(error)}.")
 
-    with java_call(reword):
+
+def to_bytes(classifier: Any) -> bytes:
+    with java_call(saving_error):
         buffer = java_class("java.io.ByteArrayOutputStream")()
         java_class("weka.core.SerializationHelper").write(buffer, classifier)
         return bytes(memoryview(buffer.toByteArray()))
