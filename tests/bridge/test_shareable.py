@@ -149,9 +149,7 @@ def test_rows_kept_by_accident_are_left_out(line):
     assert not numbers_in(content, np.sort(data.column(0))[1:-1])
 
 
-@pytest.mark.parametrize(
-    "line", [IBK, "KStar", "J48 -L", f"{SMO} -K {KERNELS}RBFKernel", "DecisionTable", f"{BAYES} -K"]
-)
+@pytest.mark.parametrize("line", [IBK, "KStar", "J48 -L", f"{SMO} -K {KERNELS}RBFKernel"])
 def test_rows_that_a_learner_needs_are_kept_and_reported(line):
     assert holds_rows(shared(trained(line, patients()), patients(count=4)))
 

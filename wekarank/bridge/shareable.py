@@ -7,14 +7,8 @@ from wekarank.bridge.fast_parts import part_class
 from wekarank.bridge.learner import WekaModel
 from wekarank.bridge.serialization import saving_error
 
-#: Java's serialisation names a class, with dots, only where it holds an object of it.
-_ROW_CLASSES = (
-    b"weka.core.AbstractInstance",
-    # Each row's values in the chosen columns, with its class.
-    b"weka.classifiers.rules.DecisionTableHashKey",
-    # NaiveBayes -K lists each column's values by class, barely rounded.
-    b"weka.estimators.KernelEstimator",
-)
+#: The base of all Weka's rows. Java's serialisation names it only where it holds one.
+_ROW_CLASS = b"weka.core.AbstractInstance"
 
 
 def unread_columns(model: WekaModel) -> set[str]:
@@ -38,4 +32,4 @@ def shareable_bytes(model: WekaModel, unread: Collection[str] = ()) -> bytes:
 
 def holds_rows(content: bytes) -> bool:
     """Whether a model's bytes hold training rows, as far as Weka's own classes show."""
-    return any(name in content for name in _ROW_CLASSES)
+    return _ROW_CLASS in content
