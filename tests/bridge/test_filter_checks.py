@@ -129,7 +129,7 @@ def test_stop_words_are_used_and_missed_when_a_saved_model_trains_again(cli, tmp
     words.write_text("wet\n")
     line = f'{WORDS} -stopwords-handler "WordsFromFile -stopwords {words}"'
     ranker = wr.CascadeRanker("NaiveBayes", filters=line).fit(data)
-    ranker.save(tmp_path / "m")
+    ranker.save(tmp_path / "m", data=True)
     shown = cli("info", "m", "--show").out
     assert ["wet" in shown, "dry" in shown] == [False, True]
     words.unlink()

@@ -98,7 +98,7 @@ def test_seeds_behind_filters_count_in_sweeps_and_in_updated_models(method, tmp_
     glass, lists = wr.read("glass"), []
     for seed in (2, 3):
         ranker = wr.CascadeRanker(f"RandomTree -S {seed}", 2, method=method, filters="Normalize")
-        ranker.fit(glass.take(range(50))).save(tmp_path / "model")
+        ranker.fit(glass.take(range(50))).save(tmp_path / "model", data=True)
         lists.append(wr.load(tmp_path / "model").update(glass.take(range(50, 99))).rank(glass))
         assert lists[-1].tolist() == ranker.fit(glass.take(range(99))).rank(glass).tolist()
     assert lists[0].tolist() != lists[1].tolist()

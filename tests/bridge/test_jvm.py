@@ -214,7 +214,9 @@ def test_an_extra_jars_classifier_trains_saves_and_cannot_spoil_stdout(tmp_path)
     compiler = ["javac", "--release", "11", "-cp", WEKA_JAR, "-d", "classes", "Loud.java"]
     subprocess.run(compiler, cwd=tmp_path, check=True)
     jar = Path(shutil.make_archive(tmp_path / "loud", "zip", tmp_path / "classes"))
-    run_process("train", "iris", "-d", "m", "-W", "mine.Loud", "--jar", jar, cwd=tmp_path)
+    run_process(
+        "train", "iris", "-d", "m", "-W", "mine.Loud", "--jar", jar, "--keep-data", cwd=tmp_path
+    )
     done = run_process("rank", "iris", "-l", "m", "--jar", jar, "--json", cwd=tmp_path)
     assert done.json["cascade"]["accuracy"][0] == 98
     assert "training" in done.err

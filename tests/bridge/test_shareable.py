@@ -54,7 +54,8 @@ def numbers_in(content, values):
 @pytest.mark.parametrize(
     ("line", "unread"),
     [
-        (J48, set()),
+        (BAYES, set()),
+        (J48, {"id"}),
         (filtered(REMOVE), BOTH),
         (filtered("RemoveByName -E id"), {"id"}),
         (filtered("RemoveUseless"), {"id"}),

@@ -12,14 +12,14 @@ def table(text):
 
 
 def test_rank_equals_evaluate_on_a_test_file(cli):
-    cli("train", "-t", "segment-challenge", "-d", "m", "-W", "IBk -K 3")
+    cli("train", "-t", "segment-challenge", "-d", "m", "-W", "J48 -M 3", "--keep-data")
     expected = cli(
         "evaluate",
         "segment-challenge",
         "-T",
         "segment-test",
         "-W",
-        "IBk -K 3",
+        "J48 -M 3",
         "--json",
         "--rankings",
         "e.csv",

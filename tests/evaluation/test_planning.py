@@ -58,7 +58,11 @@ def glass_halves():
     return [data.take(rows) for rows in wekas_folds(data, 2)[0]]
 
 
-@pytest.mark.parametrize("learner", ["J48", "IBk -K 3"])
+#: Without ranges to widen, IBk answers in an evaluation as it does in a ranker.
+UNSCALED = r'-A "weka.core.neighboursearch.LinearNNSearch -A \"weka.core.EuclideanDistance -D\""'
+
+
+@pytest.mark.parametrize("learner", ["J48", f"IBk -K 3 {UNSCALED}"], ids=["J48", "IBk"])
 def test_a_plans_lists_equal_whole_lists_cut_by_hand(learner, glass_halves):
     train, test = glass_halves
     ranker = wr.CascadeRanker(learner, 6).fit(train)
@@ -91,10 +95,11 @@ def test_following_rows_only_as_far_as_needed_changes_nothing(cli, learner, glas
     least = least_score((doubts * (lists == labels_of(held_out))).max(axis=1), 0.8)
     lists, doubts = whole_lists(whole, data)
     short = wr.CascadeRanker(learner, confidence=0.8).fit(train, calibration_data=held_out)
-    assert (short.rank(data) == np.where(doubts >= least, lists, None)).all()
+    is_listed = (doubts >= least) | short.unfamiliar(data)[:, None]
+    assert (short.rank(data) == np.where(is_listed, lists, None)).all()
 
     def models_of(ranker):
-        ranker.save("m")
+        ranker.save("m", data=True)
         return len(cli("info", "m", "--json").json["models"])
 
     assert models_of(short) < models_of(whole)

@@ -97,7 +97,7 @@ def test_a_kept_model_goes_on_scaling_and_an_update_scales_old_and_new_alike(tmp
     expected, ranker = (
         wr.CascadeRanker(**settings).fit(each.take(first)) for each in (glass, tiny)
     )
-    ranker.save(tmp_path / "m.model")
+    ranker.save(tmp_path / "m.model", data=True)
     for kept in (pickle.loads(pickle.dumps(ranker)), wr.load(tmp_path / "m.model")):
         assert kept.rank(glass, k=5).tolist() == expected.rank(glass, k=5).tolist()
     kept.update(tiny.take(rest))

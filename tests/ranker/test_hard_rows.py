@@ -225,6 +225,14 @@ def test_sparse_and_nominal_rows_can_be_unfamiliar_too():
     assert not ranker.unfamiliar(car).any()
 
 
+def test_a_row_without_its_text_is_unfamiliar(tmp_path):
+    frame = pd.DataFrame({"text": ["wet road", "dry road", "icy"] * 9, "kind": [*"pqr"] * 9})
+    data = wr.Dataset.from_frame(frame, types={"text": "string"})
+    wr.CascadeRanker("NaiveBayesMultinomialText").fit(data).save(tmp_path / "m")
+    rows = [{"text": text} for text in ("dry lane", None, " ")]
+    assert wr.load(tmp_path / "m").unfamiliar(rows).tolist() == [False, True, True]
+
+
 def test_an_unfamiliar_row_is_marked_everywhere_and_gets_the_longest_list(cli, monkeypatch):
     cli("train", "wine", "-d", "m", "-W", "NaiveBayes", "--confidence", 0.9)
     frame = wr.read("wine").to_frame().iloc[:1, :-1]
@@ -244,7 +252,12 @@ def test_an_unfamiliar_row_is_marked_everywhere_and_gets_the_longest_list(cli, m
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
         return cli("rank", "-l", "m", "--stream").out
 
-    assert pd.read_csv(io.StringIO(streamed(frame.to_csv())))["unfamiliar"].tolist() == marks
+    assert (
+        pd.read_csv(io.StringIO(streamed(frame.iloc[:, 1:].to_csv(index=False))))[
+            "unfamiliar"
+        ].tolist()
+        == marks
+    )
     lines = streamed(frame.to_json(orient="records", lines=True)).splitlines()
     assert [json.loads(line)["unfamiliar"] for line in lines] == marks
 

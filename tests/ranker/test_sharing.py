@@ -5,6 +5,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import wekarank as wr
@@ -96,6 +97,33 @@ def test_a_default_file_has_no_row_and_nothing_of_an_unused_column(cli, patients
     assert (found["open"], found["kept"][:2]) == ((0, False, False), (178, True))
     ours, whole = (cli("rank", "-l", name, "patients.arff", "--probabilities") for name in found)
     assert (ours.out, ours.err) == (whole.out, whole.err)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"filters": "Normalize"}, {"method": "pairwise"}, {"method": "one-vs-rest"}],
+)
+def test_no_label_stays_of_a_column_that_no_tree_tests(tmp_path, settings):
+    frame = wr.read("iris").to_frame()
+    frame.insert(0, "patient", [f"secret name {at}" for at in range(150)])
+    ranker = wr.CascadeRanker(**settings).fit(frame.iloc[:, :-1], frame["class"])
+    ranker.save(tmp_path / "m")
+    assert b"secret" not in unpacked(tmp_path / "m")
+    assert (wr.load(tmp_path / "m").rank(frame) == ranker.rank(frame)).all()
+
+
+@pytest.mark.parametrize("learner", ["J48", "J48 -B"])
+def test_the_labels_stay_of_a_column_that_a_tree_tests(tmp_path, learner):
+    rows = [{"site": f"site {at % 12}"} for at in range(120)]
+    classes = np.arange(120) % 3
+    wr.CascadeRanker(learner).fit(pd.DataFrame(rows), classes).save(tmp_path / "m")
+    assert (wr.load(tmp_path / "m").predict(rows[::-1]) == classes[::-1]).all()
+
+
+def test_a_promise_for_every_class_needs_answers_that_deep(tmp_path):
+    wr.CascadeRanker(k=2, confidence=0.9, per_class=True).fit("iris").save(tmp_path / "m")
+    with pytest.raises(wr.InputError, match="cannot give lists of more than 2"):
+        wr.load(tmp_path / "m").rank("iris", k=3)
 
 
 def test_the_calibration_rows_probabilities_do_not_give_their_values_away(tmp_path):

@@ -141,8 +141,20 @@ def test_rows_that_the_model_has_are_refused(cli, name):
         done = cli("train", "-l", "m", "-d", "m", *(f"-t{file}.arff" for file in again))
         assert (done.code, Path("m").read_bytes()) == (2, before)
         assert f"{again[0]}.arff: the model has " in done.err
-    with pytest.raises(wr.InputError, match="has these rows already"):
-        wr.load("m").update(data.take(second[:3] if name == "glass" else second[-3:]))
+    ranker = wr.load("m").update(data.take(third[:3])).update(data.take(third[3:]))
+    for again in (third[:3], second[::-1]):
+        with pytest.raises(wr.InputError, match="has these rows already"):
+            ranker.update(data.take(again))
+
+
+def test_saving_an_update_keeps_the_rows_of_its_own_file_alone(cli):
+    (first, second, _), data = parts()
+    ranker = wr.CascadeRanker().fit(data.take(first))
+    ranker.save("own", data=True)
+    ranker.update(data.take(second))
+    for name in ("own", "shared"):
+        ranker.save(name)
+        assert cli("info", name, "--json").json["has_rows"] == (name == "own")
 
 
 def test_rows_that_recur_by_chance_are_added(cli):

@@ -24,6 +24,8 @@ FEATURES = {
 }
 TREES = [["oak", "elm", "ash"][n % 3] for n in range(30)]
 TABLE = FEATURES | {"class": TREES}
+MORE = FEATURES | {"size": [size + 0.1 for size in FEATURES["size"]]}
+MORE_TABLE = TABLE | MORE
 
 
 @pytest.fixture(params=["polars", "arrow", "record batch"])
@@ -80,11 +82,11 @@ USES = {
     "rank": lambda of: fitted(of).rank(of(dict(reversed(TABLE.items()))), as_frame=True),
     "exclude": lambda of: fitted(of).rank(of(FEATURES), k=1, exclude=of(TREES)),
     "score": lambda of: fitted(of).score(of(FEATURES), of(TREES)),
-    "update": lambda of: fitted(of).update(of(FEATURES), of(TREES)).predict_proba(of(TABLE)),
-    "update by table": lambda of: fitted(of).update(of(TABLE)).predict_proba(of(TABLE)),
+    "update": lambda of: fitted(of).update(of(MORE), of(TREES)).predict_proba(of(TABLE)),
+    "update by table": lambda of: fitted(of).update(of(MORE_TABLE)).predict_proba(of(TABLE)),
     "calibration": lambda of: (
         wr.CascadeRanker("NaiveBayes", confidence=0.5)
-        .fit(of(FEATURES), of(TREES), calibration_data=of(TABLE))
+        .fit(of(FEATURES), of(TREES), calibration_data=of(MORE_TABLE))
         .rank(of(FEATURES))
     ),
     "pipeline": lambda of: wr.rank(

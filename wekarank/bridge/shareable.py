@@ -14,7 +14,8 @@ _ROW_CLASS = b"weka.core.AbstractInstance"
 def unread_columns(model: WekaModel) -> set[str]:
     """The input columns that the model's filters drop before anything has used them.
 
-    A column that meets a filter or a wrapper which is not known to keep columns apart is read.
+    So are those of over ten labels that J48 never tests. A column that meets a filter or a wrapper
+    which is not known to keep columns apart is read.
     """
     with java_call():
         return set(map(str, part_class("Columns").unread(model.classifier).toArray()))

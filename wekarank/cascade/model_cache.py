@@ -206,7 +206,7 @@ class KeptModels(TransientModels):
         k: int,
         *,
         with_single_class: bool = False,
-        action: Callable[[Model], Any] = lambda model: None,
+        action: Callable[[Any], Any] = lambda model: None,
     ) -> dict[Excluded, Any]:
         """Train every model that lists of length ``k`` could need, and give ``action`` of each."""
         found = {}

@@ -107,7 +107,7 @@ def command(
             ranker = _updated(reader, old_model, eviction, settings["warm"])
         cost = ranker.models.cost
         with progress_bar("Training the other models"):
-            saved = for_file(ranker, keep)
+            saved = for_file(ranker, keep, model)
         save_model(saved, model)
     summary = model_summary(saved)
     report = model_report(summary, model, seconds_each=cost.train_seconds / max(1, cost.models))

@@ -451,7 +451,8 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         data
             Whether it holds the training rows, and so is for its owner alone to read. By default it
             does only if it needs them to rank, as with IBk, ``mode="dynamic"`` or ``warm``, or if
-            it was loaded with them. Without them, every model of the cascade is trained now, and
+            it was loaded with them, or last saved to this file with them.
+            Without them, every model of the cascade is trained now, and
             the saved ranker can neither be updated nor give lists longer than k.
 
         Raises
@@ -464,7 +465,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         """
         check_is_fitted(self)
         with running(self.n_jobs), self._ranker.update_lock:
-            save_model(for_file(self._ranker, data), path)
+            save_model(for_file(self._ranker, data, path), path)
 
     def _rows(self, X: Any) -> tuple[Ranker, Dataset]:
         """The ranker for a whole call, which an update may replace meanwhile, and ``X`` matched.

@@ -85,13 +85,14 @@ class Origin:
     """The input whole, and which of its rows went where.
 
     ``calibration_rows`` is None if the user gave other rows for that. The models count
-    ``weight_unit`` as one row.
+    ``weight_unit`` as one row. ``updates`` are the rows at which each update began.
     """
 
     data: Dataset
     training_rows: Ints
     calibration_rows: Ints | None
     weight_unit: float = 1.0
+    updates: tuple[int, ...] = ()
 
     @property
     def scaled(self) -> Dataset:
@@ -134,7 +135,8 @@ class Ranker:
     was_read_with_rows
         Whether it, or the ranker that it is an update of, came from a file that held rows.
     stamps
-        What each model file held when it was read or written, to notice others' changes.
+        What each model file held when it was read, or written with rows,
+        to notice others' changes.
     update_lock
         Held during an update, and handed on to the new ranker.
     """
@@ -294,8 +296,12 @@ class Ranker:
         return variant
 
     def _variant(self, k: int, confidence: float | None) -> Self:
-        if self._deepest is not None and k > self._deepest + 1:
-            raise needs_rows(f"give lists of more than {self._deepest + 1}", self.file)
+        depth = self.recipe.method_kind.depth(k)
+        lacks_models = self._deepest is not None and depth > self._deepest + 1
+        lacks_answers = self.calibration is not None and depth > self.calibration.answers.depth
+        if self.digest is not None and (lacks_models or lacks_answers):
+            most = max(self.k, 1 + max(map(len, self.stored), default=0))
+            raise needs_rows(f"give lists of more than {most}", self.file)
         # copy.copy would go through the pickled form, and share nothing.
         variant = object.__new__(type(self))
         vars(variant).update(vars(self), usual_values=self.usual_values)

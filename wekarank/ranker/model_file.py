@@ -81,8 +81,10 @@ def save_model(ranker: Ranker, path: PathLike) -> None:
 
     place, has_rows = Path(path).resolve(), ranker.digest is None
     written = write_archive(path, MODEL_FORMAT, manifest, members(), private=has_rows, check=check)
-    if has_rows or place in ranker.stamps:
+    if has_rows:
         ranker.stamps[place] = _stamp(written)
+    else:
+        ranker.stamps.pop(place, None)
 
 
 def stamp_of(path: PathLike) -> str | None:

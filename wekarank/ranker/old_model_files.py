@@ -106,7 +106,8 @@ def _digest(old: dict[str, Any]) -> dict[str, Any]:
     """It has no distributions, nor limits for a row. Half of the columns is a safe one."""
     n_columns = len(old["low"])
     half, none = (n_columns - 1) // 2, np.zeros((n_columns, 0))
-    return old | {"edges": none, "at_most": none, "limits": np.array([half, half, 1])}
+    limits, is_text = np.array([half, half, 1]), np.zeros(n_columns, dtype=bool)
+    return old | {"edges": none, "at_most": none, "limits": limits, "is_text": is_text}
 
 
 def _row_arrays(entry: dict[str, Any]) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,12 +11,12 @@ import numpy as np
 from wekarank.bridge.learner import WekaLearner
 from wekarank.bridge.shareable import holds_rows, shareable_bytes, unread_columns
 from wekarank.cascade.learner import choose_learner
-from wekarank.cascade.model_cache import MAX_STATIC_MODELS, Excluded, count_models
+from wekarank.cascade.model_cache import MAX_STATIC_MODELS, count_models
 from wekarank.data.dataset import Dataset
-from wekarank.data.matching import feature_names
 from wekarank.ranker.fitted import Digest, Ranker
 from wekarank.ranker.recipe import Recipe
 from wekarank.support.errors import InputError, LearnerBalked, argument, either
+from wekarank.support.files import PathLike
 
 #: The largest static cascade that is made without being asked for.
 MODEST_MODELS = 1_000
@@ -22,29 +24,26 @@ MODEST_BYTES = 2 * 2**30
 
 _TRIAL_ROWS = 100
 _KEEP = either("data=True", argument("keep_data"))
-_LEAVE_OUT = either("data=False", argument("no_data"))
+_LEAVE_OUT = either("data=False", "--no-data")
 
 
 def check_before_training(recipe: Recipe, data: Dataset, keep: bool | None) -> None:
     """Refuse at once what `for_file` would refuse for the settings or the number of models."""
-    if _keeps_rows(recipe, keep):
+    if _by_settings(recipe, keep):
         return
     refusal = _too_many_models(recipe, len(data.classes), recipe.length_for(data))
     if refusal and (keep is False or not _learner_holds_rows(recipe, data)):
         raise refusal
 
 
-def for_file(ranker: Ranker, keep: bool | None) -> Ranker:
-    """The ranker as it is to be saved. ``keep`` is the user's word on the rows, if any."""
+def for_file(ranker: Ranker, keep: bool | None, path: PathLike) -> Ranker:
+    """The ranker as it is to be saved there. ``keep`` is the user's word on the rows, if any."""
     # Saving is where any other learner is refused.
     if ranker.digest is not None or not isinstance(ranker.learner, WekaLearner):
         return ranker
-    if ranker.was_read_with_rows:
-        # Rows that only this file may hold are never dropped unasked.
-        keep = keep is not False
-    else:
-        keep = _keeps_rows(ranker.recipe, keep) or keep
-    if keep:
+    # Rows that only a model file may hold are never dropped unasked.
+    has_stored_rows = ranker.was_read_with_rows or Path(path).resolve() in ranker.stamps
+    if keep is not False if has_stored_rows else _by_settings(ranker.recipe, keep):
         return ranker
     first = ranker.of_first_model(shareable_bytes) or b""
     if holds_rows(first):
@@ -56,7 +55,8 @@ def for_file(ranker: Ranker, keep: bool | None) -> Ranker:
     return _without_rows(ranker)
 
 
-def _keeps_rows(recipe: Recipe, keep: bool | None) -> bool:
+def _by_settings(recipe: Recipe, keep: bool | None) -> bool:
+    """Whether the user has asked for the rows, in so many words or by the mode."""
     is_dynamic = recipe.method_kind.is_deep and (recipe.mode == "dynamic" or recipe.warm)
     if is_dynamic and keep is False:
         raise InputError(
@@ -103,29 +103,25 @@ def _learner_holds_rows(recipe: Recipe, data: Dataset) -> bool:
     rows = np.random.default_rng(0).permutation(np.flatnonzero(data.y >= 0))[:_TRIAL_ROWS]
     few = recipe.splitting_of(data).features(data.take(rows))
     try:
-        return holds_rows(_shareable(learner.train(learner.load(few), np.arange(len(rows))))[0])
+        model: Any = learner.train(learner.load(few), np.arange(len(rows)))
     except LearnerBalked:
         return False
-
-
-def _shareable(model: Any) -> tuple[bytes, set[str]]:
-    """A model's bytes, and the columns of which they hold nothing."""
-    unread = unread_columns(model)
-    return shareable_bytes(model, unread), unread
+    return holds_rows(shareable_bytes(model))
 
 
 def _without_rows(ranker: Ranker) -> Ranker:
     if ranker.calibration is not None and ranker.calibration.answers.depth < ranker.depth:
         # Without the rows, these answers could never be worked out.
         ranker.calibrate(ranker.calibration.data)
-    models = ranker.models.train_all(len(ranker.classes), ranker.depth, action=_shareable)
-    stored: dict[Excluded, bytes] = {key: content for key, (content, _) in models.items()}
+    of_each = partial(ranker.models.train_all, len(ranker.classes), ranker.depth)
+    unread = ranker.of_first_model(unread_columns) or set()
+    if unread:
+        unread.intersection_update(*of_each(action=unread_columns).values())
+    stored = of_each(action=partial(shareable_bytes, unread=unread))
     if any(map(holds_rows, stored.values())):
         raise _holding_error(ranker)
 
-    features = feature_names(ranker.data)
-    read = {name for name in features if any(name not in unread for _, unread in models.values())}
-    header = _without_texts(ranker.header, read | {ranker.data.class_attribute.name})
+    header = _without_texts(ranker.header, set(ranker.data.names) - unread)
     data = header.select(map(header.index_of, ranker.data.names))
     digest = Digest(ranker.data.class_counts, ranker.class_weights, ranker.usual_values)
     calibration = ranker.calibration and replace(

@@ -39,6 +39,7 @@ def ranker_state(ranker: Ranker) -> dict[str, Any]:
         state["input"] = rows_state(origin.data)
         state["training"] = {"rows": origin.training_rows}
         state |= {"weight_unit": origin.weight_unit} if origin.weight_unit != 1 else {}
+        state |= {"updates": list(origin.updates)} if origin.updates else {}
     if origin is not None and origin.calibration_rows is not None:
         state["calibration"] = {"rows": origin.calibration_rows}
     elif calibration is not None:
@@ -73,7 +74,8 @@ def restored_ranker(state: Mapping[str, Any], models: Iterable[tuple[list[int], 
     header, origin, calibration = from_state(state["header"]), None, None
     if "input" in state:
         rows = state["training"]["rows"], state.get("calibration", {}).get("rows")
-        origin = Origin(with_rows(header, state["input"]), *rows, state.get("weight_unit", 1.0))
+        unit, updates = state.get("weight_unit", 1.0), tuple(state.get("updates", ()))
+        origin = Origin(with_rows(header, state["input"]), *rows, unit, updates)
     data = _part(state["training"], state["columns"], header, origin)
     if recipe.confidence is not None:
         arrays = dict(state["answers"])

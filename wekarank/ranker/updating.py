@@ -38,7 +38,14 @@ def with_more_rows(
             f"none of the new rows has a value of {shown(old.class_attribute.name)}, so there is "
             "nothing to learn from. Add them once their classes are known."
         )
-    _refuse_repeats(joined, old.n_rows, [each for each in tables if isinstance(each, str | Path)])
+    if repeated := _repeated_rows(joined, _starts(ranker)):
+        count = joined.n_rows - old.n_rows
+        which = "these rows" if repeated == count else f"{repeated:,} of these {count:,} rows"
+        raise InputError(
+            f"the model has {which} already, and they would count twice. Add only rows that are "
+            "new to it.",
+            ", ".join(str(each) for each in tables if isinstance(each, str | Path)) or None,
+        )
     caller = ranker.caller
     is_sorted = not caller.takes_codes and caller.labels.tolist() == sorted(caller.labels.tolist())
     known = [*caller.labels.tolist(), *labels]
@@ -46,28 +53,28 @@ def with_more_rows(
     return joined, replace(caller, labels=label_array(classes))
 
 
-def _refuse_repeats(joined: Dataset, n_old: int, files: Sequence[str | Path]) -> None:
-    """Single rows may well recur. A whole file does not, nor a long run in the same order."""
-    ids = row_ids(joined)
-    old, new = ids[:n_old], ids[n_old:]
+def _starts(ranker: Ranker) -> tuple[int, ...]:
+    """The rows at which each update began, and at which the next one will."""
+    assert ranker.origin is not None
+    return (*ranker.origin.updates, ranker.origin.data.n_rows)
+
+
+def _repeated_rows(joined: Dataset, starts: Sequence[int]) -> int:
+    """How many of the last part's rows came before, or 0 if chance could explain that.
+
+    Single rows may well recur. An earlier file does not, nor a long run in the same order.
+    """
+    *parts, new = np.split(row_ids(joined), starts)
+    old = np.concatenate(parts)
     is_known = np.isin(new, old)
-    if not is_known.any():
-        return
-    is_last = np.array_equal(old[-len(new) :], new)
-    is_whole = is_known.all() and (is_last or len(new) > 1) and not may_coincide(joined)
+    if is_known.all():
+        is_part = any(np.array_equal(np.sort(part), np.sort(new)) for part in parts)
+        is_several = len(set(new.tolist())) > 1
+        if (is_part and is_several) or ((is_part or is_several) and not may_coincide(joined)):
+            return len(new)
     size = min(len(new), _RUN_ROWS)
     runs = _varied_runs(new, size, is_known)
-    if (
-        is_whole
-        or (is_last and len(set(new)) > 1)
-        or runs & _varied_runs(old, size, np.isin(old, new))
-    ):
-        which = "these rows" if is_known.all() else f"{is_known.sum():,} of these {len(new):,} rows"
-        raise InputError(
-            f"the model has {which} already, and they would count twice. Add only rows that are "
-            "new to it.",
-            ", ".join(map(str, files)) or None,
-        )
+    return int(is_known.sum()) if runs & _varied_runs(old, size, np.isin(old, new)) else 0
 
 
 def _varied_runs(ids: Ints, size: int, is_shared: Bools) -> set[tuple[int, ...]]:
@@ -125,6 +132,7 @@ def retrained(
     new = Ranker.train(recipe, joined, caller, calibration_data, learner)
     new.was_read_with_rows, new.stamps = ranker.was_read_with_rows, dict(ranker.stamps)
     new.update_lock = ranker.update_lock
+    new.origin = new.origin and replace(new.origin, updates=_starts(ranker))
     return new
 
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from wekarank.data.dataset import Dataset
-from wekarank.support.arrays import Bools, Floats, Ints
+from wekarank.support.arrays import Bools, Floats, Ints, slices
 
 #: This share of the training values at each end of an attribute's range counts as unusual.
 _TAIL = 0.01
@@ -18,6 +18,7 @@ _WILD = 30
 #: small because each such row may get a list of every class.
 _MARKED = 0.001
 _STEPS = 20
+_BLOCK_CELLS = 2**20
 _SAMPLE_ROWS = 5000
 #: Fewer rows show no distribution, and their quantiles would come close to giving them away.
 FEWEST_FOR_DISTRIBUTION = 100
@@ -32,6 +33,8 @@ class UsualValues:
     low, high, rare_labels, is_complete
         A value is unusual if it is outside ``low`` to ``high``, is one of the ``rare_labels`` of
         its column, or is missing where ``is_complete``.
+    is_text
+        The string attributes, in which only a blank says anything.
     expected
         How many of ``n_rows`` fresh rows from the same source would have an unusual value.
     edges, at_most
@@ -44,6 +47,7 @@ class UsualValues:
     high: Floats
     rare_labels: dict[int, Ints]
     is_complete: Bools
+    is_text: Bools
     expected: Floats
     edges: Floats
     at_most: Ints
@@ -54,19 +58,18 @@ class UsualValues:
     def of(cls, data: Dataset, unread: Collection[str] = ()) -> Self:
         """From the rows that a model was made of. Nothing is kept of the ``unread`` columns."""
         rows = np.random.default_rng(0).permutation(data.n_rows)[:_SAMPLE_ROWS]
-        is_watched = np.array(
-            [a.kind != "string" and a.name not in unread for a in data.attributes]
-        )
-        is_watched[data.class_index] = False
+        is_read = np.array([name not in unread for name in data.names])
+        is_read[data.class_index] = False
         sample = data.take(rows)
-        usual = cls._ranges(sample, is_watched)
+        usual = cls._ranges(sample, is_read)
+        is_watched = is_read & ~usual.is_text
         usual = replace(usual, edges=np.where(is_watched[:, None], _edges(sample), np.nan))
         limits = usual.limits
         if len(rows) > 1:
             # A row always lies within its own ranges, so each half is judged by the other's.
             one, other = data.take(rows[::2]), data.take(rows[1::2])
             halves = (one, other), (other, one)
-            signs = np.vstack([cls._ranges(seen, is_watched).signs(new) for seen, new in halves])
+            signs = np.vstack([cls._ranges(seen, is_read).signs(new) for seen, new in halves])
             limits = np.quantile(signs, 1 - _MARKED, axis=0, method="inverted_cdf").astype(np.intp)
             # One or two values in the tails leave a row much like others.
             limits[0] = max(limits[0], min(2, is_watched.sum() // 2))
@@ -74,8 +77,10 @@ class UsualValues:
         return replace(usual, expected=expected, at_most=usual.count_at_most(sample), limits=limits)
 
     @classmethod
-    def _ranges(cls, data: Dataset, is_watched: Bools) -> Self:
+    def _ranges(cls, data: Dataset, is_read: Bools) -> Self:
         """With only that part of ``expected`` which the rows themselves do not show."""
+        is_text = is_read & np.array([attribute.kind == "string" for attribute in data.attributes])
+        is_watched = is_read & ~is_text
         low, high = _bounds(data)
         is_complete = is_watched & (_missing_counts(data) <= 2 * _TAIL * data.n_rows)
         # A fresh value falls beyond a bound as often as if that bound's own row did too.
@@ -91,7 +96,8 @@ class UsualValues:
         low, high = np.where(has_range, low, -np.inf), np.where(has_range, high, np.inf)
         none: Any = np.zeros((data.n_attributes, 0))
         limits = np.full(3, data.n_attributes)
-        return cls(low, high, rare_labels, is_complete, unforeseen, none, none, limits, data.n_rows)
+        ranges = low, high, rare_labels, is_complete, is_text
+        return cls(*ranges, unforeseen, none, none, limits, data.n_rows)
 
     def are_unfamiliar(self, data: Dataset) -> Bools:
         """For each of these rows, which have the training attributes."""
@@ -103,6 +109,9 @@ class UsualValues:
             _count(data, test, axis=1)
             for test in (self._is_unusual, self._is_wild, self._is_filled)
         )
+        for column in np.flatnonzero(self.is_text).tolist():
+            has_words = [bool(text.strip()) for text in data.attributes[column].labels]
+            filled = filled + np.isin(data.column(column), np.flatnonzero(has_words))
         return np.column_stack([unusual, wild, filled == 0])
 
     def count_unusual(self, data: Dataset) -> Ints:
@@ -111,8 +120,12 @@ class UsualValues:
     def count_at_most(self, data: Dataset) -> Ints:
         """As ``at_most``, for these rows."""
         counts = np.zeros(self.edges.shape, dtype=np.intp)
-        for step, edge in enumerate(self.edges.T):
-            counts[:, step] = _count(data, lambda values, at: values <= edge[at])  # noqa: B023
+        if data.is_sparse:
+            for step, edge in enumerate(self.edges.T):
+                counts[:, step] = _count(data, lambda values, at: values <= edge[at])  # noqa: B023
+        else:
+            for block in slices(data.n_rows, max(1, _BLOCK_CELLS // max(1, counts.size))):
+                counts += (data.values[block, :, None] <= self.edges).sum(axis=0, dtype=np.int32)
         return counts
 
     def _is_unusual(self, values: Floats, columns: Ints) -> Bools:

@@ -111,7 +111,9 @@ class LineReader:
             return None
         dialect = guess_dialect(line, self._separator)
         (record,) = dialect.records(self._line, line, iter(()), None)
-        if is_blank(record.cells) or record.cells == self._first:
+        # A sender waits for an answer to each line, so all its cells, though empty, make a row.
+        is_whole = self._names is not None and len(record.cells) == len(self._names) > 1
+        if (is_blank(record.cells) and not is_whole) or record.cells == self._first:
             return None
         cells = list(map(unguarded, record.texts))
         if self._names is None or self._are_late_names(cells):

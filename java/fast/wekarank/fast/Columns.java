@@ -6,9 +6,10 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import weka.classifiers.Classifier;
 import weka.classifiers.SingleClassifierEnhancer;
+import weka.classifiers.trees.j48.BinC45Split;
+import weka.classifiers.trees.j48.C45Split;
 import weka.core.Attribute;
 import weka.core.Instances;
 import weka.filters.Filter;
@@ -33,6 +34,9 @@ public final class Columns {
   private static final List<String> ENSEMBLES =
       names("AdaBoostM1 Bagging MultiClassClassifier RandomCommittee RandomSubSpace Vote");
 
+  /** So few labels name kinds, not people, and they let new rows be checked for misspellings. */
+  private static final int FEW_LABELS = 10;
+
   private Columns() {}
 
   /** The names of the input columns that cannot affect a prediction. */
@@ -45,7 +49,7 @@ public final class Columns {
         unread.retainAll(unread(member));
       }
     }
-    unread = unread == null ? new HashSet<>() : unread;
+    unread = unread == null ? untested(model) : unread;
     List<Filter> steps = steps(model);
     for (int at = steps.size() - 1; at >= 0; at--) {
       unread = unreadBefore(steps.get(at), unread);
@@ -53,12 +57,52 @@ public final class Columns {
     return unread;
   }
 
-  /** Visits each filter that some of these unread columns reach, with the names of those. */
-  static void follow(Classifier model, Set<String> unread, BiConsumer<Filter, Set<String>> visit) {
+  /** The columns of many labels, such as ids, that no node of a J48 tests. */
+  private static Set<String> untested(Classifier model) {
+    Set<String> names = new HashSet<>();
+    Instances header = treeHeader(model);
+    if (header == null) {
+      return names;
+    }
+    for (Attribute column : Collections.list(header.enumerateAttributes())) {
+      if (column.isNominal() && column.numValues() > FEW_LABELS) {
+        names.add(column.name());
+      }
+    }
+    List<Object> nodes = new ArrayList<>(Arrays.asList(Fields.get(model, "m_root")));
+    while (!nodes.isEmpty() && !names.isEmpty()) {
+      Object node = nodes.remove(nodes.size() - 1);
+      Object[] sons = (Object[]) Fields.get(node, "m_sons");
+      if (!(Boolean) Fields.get(node, "m_isLeaf")) {
+        Object split = Fields.get(node, "m_localModel");
+        boolean isBinary = split instanceof BinC45Split;
+        int tested = isBinary ? ((BinC45Split) split).attIndex() : ((C45Split) split).attIndex();
+        names.remove(header.attribute(tested).name());
+        Collections.addAll(nodes, sons);
+      }
+    }
+    return names;
+  }
+
+  /** Null for any other learner than J48. */
+  private static Instances treeHeader(Classifier model) {
+    Object root = Fields.wekaName(model).equals("J48") ? Fields.get(model, "m_root") : null;
+    return root == null ? null : (Instances) Fields.get(root, "m_train");
+  }
+
+  /** What some unread columns reach, a filter or a tree, with its input and their names. */
+  interface Visitor {
+    void accept(Object part, Instances input, Set<String> names);
+  }
+
+  static void follow(Classifier model, Set<String> unread, Visitor visit) {
     Set<String> left = new HashSet<>(unread);
+    if (treeHeader(model) != null) {
+      visit.accept(model, treeHeader(model), left);
+    }
     for (Filter step : steps(model)) {
       if (!left.isEmpty()) {
-        visit.accept(step, left);
+        visit.accept(step, step.getCopyOfInputFormat(), left);
         // A later filter may give the name to a column of its own, such as a word.
         left.retainAll(namesIn(step.getOutputFormat()));
       }

@@ -77,8 +77,7 @@ public final class Shareable extends ObjectOutputStream {
     return buffer.toByteArray();
   }
 
-  private void hide(Filter step, Set<String> names) {
-    Instances input = step.getCopyOfInputFormat();
+  private void hide(Object step, Instances input, Set<String> names) {
     for (String name : names) {
       Attribute column = input.attribute(name);
       if (column.isNominal()) {
