@@ -47,7 +47,7 @@ def test_on_every_road(saved, cli, monkeypatch, cells, options, new, value):
         assert as_ranked(train, rows) == [[value]]
     assert as_tested(train, path) == [[value, "p"]]
 
-    CascadeRanker("ZeroR").fit(train).save("m")
+    CascadeRanker("ZeroR").fit(train).save("m", data=True)
     assert cli("train", "-l", "m", "-t", path, "-d", "updated").code == 0
     pickle.loads(pickle.dumps(load("updated"))).update(frame).save("again")
     cli("convert", "again", "rows.arff")
@@ -166,7 +166,7 @@ def test_clock_times_are_in_the_training_datas_zone(saved, tmp_path):
 def test_an_update_in_another_letter_case_adds_no_class(saved):
     ranker = CascadeRanker("ZeroR").fit(saved("x,c\n1,ash\n2,elm\n3,a\n", "a.csv"))
     ranker.update(saved("x,c\n1,Ash\n2,ELM\n2,elm.\n3,a\n4,A\n5,yew\n"))
-    assert ranker.classes_.tolist() == ["ash", "elm", "a", "A", "yew"]
+    assert ranker.classes_.tolist() == ["A", "a", "ash", "elm", "yew"]
 
 
 @pytest.mark.parametrize("is_large", [False, True])

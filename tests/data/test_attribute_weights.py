@@ -130,14 +130,20 @@ def test_a_model_keeps_its_weights_whatever_new_rows_have(weighted, plain, tmp_p
     assert wr.evaluate("NaiveBayes", weighted, test=plain).probabilities.tolist() == expected
 
     ranker = wr.CascadeRanker("NaiveBayes", 3).fit(weighted)
-    ranker.save(tmp_path / "model")
-    twice = wr.CascadeRanker("NaiveBayes", 3).fit(read_joined([weighted, weighted]))
+    ranker.save(tmp_path / "model", data=True)
+    columns = np.argsort(wr.read(plain).classes)
+
+    def moved(path):
+        data = wr.read(path)
+        return replace(data, values=data.values + 0.01 * (np.arange(data.n_attributes) == 0))
+
+    twice = wr.CascadeRanker("NaiveBayes", 3).fit(read_joined([weighted, moved(weighted)]))
     for twin in (wr.load(tmp_path / "model"), pickle.loads(pickle.dumps(ranker))):
-        np.testing.assert_allclose(twin.predict_proba(plain), expected)
+        np.testing.assert_allclose(twin.predict_proba(plain), np.array(expected)[:, columns])
         # These lists need models that were not saved.
         assert twin.rank(plain).tolist() == ranker.rank(weighted).tolist()
         with messages():
-            twin.update(plain)
+            twin.update(moved(plain))
         assert twin.predict_proba(plain).tolist() == twice.predict_proba(plain).tolist()
 
 

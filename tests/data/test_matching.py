@@ -187,7 +187,7 @@ def test_the_ids_of_joined_files_are_their_own_text(saved, cli):
 def test_a_file_joins_a_models_rows_as_it_would_their_file(saved, cli):
     first = saved("zip,remark,x,c\n01,,1,7\n02,,2,8\n", "a.csv")
     second = saved("C,x,spare,remark,zip\n9.0,3,0,bent,10\n7,4,0,,01\n", "b.csv")
-    CascadeRanker("ZeroR").fit(first).update(second).save("m")
+    CascadeRanker("ZeroR").fit(first).update(second).save("m", data=True)
     cli("convert", "m", "rows.arff")
     whole = read(saved(first.read_text() + "10,bent,3,9\n01,,4,7\n"))
     assert read("rows.arff").fingerprint == whole.fingerprint

@@ -59,7 +59,8 @@ def may_coincide(data: Dataset) -> bool:
     found, counts = np.unique(cells.col + 1j * np.nan_to_num(cells.data, nan=0), return_counts=True)
     zeros = n - np.bincount(cells.col, minlength=data.n_attributes)
     equal = np.bincount(found.real.astype(np.intp), counts * (counts - 1.0), data.n_attributes)
-    chances = (equal + zeros * (zeros - 1.0)) / max(1, n * (n - 1))
+    # One pair more, since a few rows without equal values do not show that there are none.
+    chances = (equal + zeros * (zeros - 1.0) + 1) / (n * (n - 1) + 1)
     return bool(chances.prod() * data.n_rows**2 / 2 >= _PLAUSIBLE)
 
 

@@ -170,7 +170,8 @@ class Ranker:
     def __reduce__(self) -> tuple[Any, ...]:
         from wekarank.ranker.state import model_states, ranker_state
 
-        arguments = {"state": ranker_state(self), "models": model_states(self)}
+        state = ranker_state(self) | {"was_read_with_rows": self.was_read_with_rows}
+        arguments = {"state": state, "models": model_states(self)}
         return restore, ("wekarank.CascadeRanker._restored_ranker", STATE_VERSION, arguments)
 
     # Training

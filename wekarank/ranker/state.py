@@ -99,6 +99,7 @@ def restored_ranker(state: Mapping[str, Any], models: Iterable[tuple[list[int], 
         digest=_digest(dict(state["digest"])) if "digest" in state else None,
         stored={frozenset(key): _model(model, learner) for key, model in models},
         trained_at=state["trained_at"],
+        was_read_with_rows=state.get("was_read_with_rows", False),
     )
 
 
