@@ -41,9 +41,12 @@ def for_file(ranker: Ranker, keep: bool | None, path: PathLike) -> Ranker:
     # Saving is where any other learner is refused.
     if ranker.digest is not None or not isinstance(ranker.learner, WekaLearner):
         return ranker
-    # Rows that only a model file may hold are never dropped unasked.
-    has_stored_rows = ranker.was_read_with_rows or Path(path).resolve() in ranker.stamps
-    if keep is not False if has_stored_rows else _by_settings(ranker.recipe, keep):
+    if ranker.was_read_with_rows or Path(path).resolve() in ranker.stamps:
+        # A model file may be the only place that has these rows, so they never go unasked.
+        is_asked = keep is not False
+    else:
+        is_asked = _by_settings(ranker.recipe, keep)
+    if is_asked:
         return ranker
     first = ranker.of_first_model(shareable_bytes) or b""
     if holds_rows(first):
@@ -77,9 +80,8 @@ def _too_many_models(recipe: Recipe, n_classes: int, k: int, size: int = 0) -> I
         return None
     count = count_models(n_classes, k)
     if count > MODEST_MODELS:
-        excess = (
-            f"{f'{count:,}' if count < 10**15 else 'over 10^15'} models, past {MODEST_MODELS:,}"
-        )
+        shown = f"{count:,}" if count < 10**15 else "over 10^15"
+        excess = f"{shown} models, past {MODEST_MODELS:,}"
     else:
         excess = f"{count:,} models of about {size >> 20:,} MiB, past {MODEST_BYTES >> 30} GiB"
     longest = next(length for length in range(1, k) if not is_modest(length + 1))
