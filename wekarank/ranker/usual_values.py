@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from wekarank.data.dataset import Dataset
-from wekarank.support.arrays import Bools, Floats, Ints, slices
+from wekarank.support.arrays import Bools, Floats, Ints
 
 #: This share of the training values at each end of an attribute's range counts as unusual.
 _TAIL = 0.01
@@ -18,7 +18,8 @@ _WILD = 30
 #: small because each such row may get a list of every class.
 _MARKED = 0.001
 _STEPS = 20
-_BLOCK_CELLS = 2**20
+#: From about so many rows, a call for each column costs less than comparing with every edge.
+_SORTING_PAYS = 200
 _SAMPLE_ROWS = 5000
 #: Fewer rows show no distribution, and their quantiles would come close to giving them away.
 FEWEST_FOR_DISTRIBUTION = 100
@@ -123,9 +124,12 @@ class UsualValues:
         if data.is_sparse:
             for step, edge in enumerate(self.edges.T):
                 counts[:, step] = _count(data, lambda values, at: values <= edge[at])  # noqa: B023
+        elif data.n_rows < _SORTING_PAYS:
+            counts += (data.values[:, :, None] <= self.edges).sum(axis=0)
         else:
-            for block in slices(data.n_rows, max(1, _BLOCK_CELLS // max(1, counts.size))):
-                counts += (data.values[block, :, None] <= self.edges).sum(axis=0, dtype=np.int32)
+            for column, edges in enumerate(self.edges):
+                counts[column] = np.sort(data.values[:, column]).searchsorted(edges, "right")
+            counts[np.isnan(self.edges)] = 0
         return counts
 
     def _is_unusual(self, values: Floats, columns: Ints) -> Bools:
