@@ -3,7 +3,7 @@
     python scripts/benchmark_models.py [PART...] [--data FOLDER] [--warm MODEL]
 
 heap       A dynamic J48 cascade on letter ranks every row in a 256 MB heap, with evictions and
-           unchanged lists (about a minute). Needs letter.arff in the folder of --data.
+           unchanged lists (many minutes). Needs letter.arff in the folder of --data.
 ranking    A loaded static cascade ranks 100,000 rows in at most twice the time that its first
            model takes to rank them by probability (about 15 s).
 interrupt  Ctrl-C stops a long run within two seconds (about 25 s).

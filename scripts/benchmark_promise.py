@@ -168,8 +168,8 @@ def strike(_):
 
 
 def odd(_):
-    names = "iris", "wine", "glass", "segment-challenge"
-    for name, data in {name: wr.read(name) for name in names}.items():
+    for name in ("iris", "wine", "glass", "segment-challenge"):
+        data = wr.read(name)
         (X, y), shares = data.to_arrays(), []
         for old, new in halves(data, 2 / 3):
             ranker = wr.CascadeRanker("ZeroR", 1).fit(X[old], y[old])

@@ -263,15 +263,19 @@ def count_models(n_classes: int, k: int) -> int:
     return sum(math.comb(n_classes, size) for size in range(min(k, n_classes - 1)))
 
 
+def models_text(count: int) -> str:
+    """For a message. The count may have hundreds of digits."""
+    return f"{count:,} models" if count < 10**15 else "over 10^15 models"
+
+
 def check_static_size(n_classes: int, k: int) -> int:
     """The number of models in a static cascade, unless it is past the limit."""
     count = count_models(n_classes, k)
     if count > MAX_STATIC_MODELS:
-        shown = f"{count:,}" if count < 10**15 else "over 10^15"
         dynamic = argument("mode", "dynamic")
         raise InputError(
-            f"a static cascade for {n_classes} classes and k = {k} has {shown} models, past the "
-            f"limit of {MAX_STATIC_MODELS:,}. Use {dynamic}, which gives the same lists and "
+            f"a static cascade for {n_classes} classes and k = {k} has {models_text(count)}, past "
+            f"the limit of {MAX_STATIC_MODELS:,}. Use {dynamic}, which gives the same lists and "
             "trains only the models that rows need."
         )
     return count

@@ -36,7 +36,7 @@ def originals(data: Dataset) -> Ints:
     """
     ids = row_ids(data)
     _, firsts, sizes = np.unique(ids, return_index=True, return_counts=True)
-    if len(firsts) == data.n_rows or not may_coincide(data):
+    if len(firsts) == data.n_rows or not may_coincide(data, ids):
         return firsts[ids]
     order = np.argsort(ids, kind="stable")
     places = np.arange(data.n_rows) - np.repeat(sizes.cumsum() - sizes, sizes)
@@ -45,13 +45,16 @@ def originals(data: Dataset) -> Ints:
     return found
 
 
-def may_coincide(data: Dataset) -> bool:
-    """Whether two rows could well be equal by chance, were each column drawn by itself."""
+def may_coincide(data: Dataset, ids: Ints) -> bool:
+    """Whether two rows could well be equal by chance, were each column drawn by itself.
+
+    ``ids`` are the data's `row_ids`.
+    """
     from scipy.sparse import coo_array
 
     if all(attribute.kind == "nominal" for attribute in data.attributes):
         return True
-    firsts = np.unique(row_ids(data), return_index=True)[1]
+    firsts = np.unique(ids, return_index=True)[1]
     size = max(100, _SAMPLE_CELLS // data.n_attributes)
     sample = data.take(np.random.default_rng(0).permutation(firsts)[:size])
     cells, n = coo_array(sample.values), sample.n_rows

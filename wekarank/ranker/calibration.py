@@ -123,7 +123,7 @@ class Calibration:
 
     @cached_property
     def threshold(self) -> float:
-        """The lowest, past which no row need be followed."""
+        """The lowest of any class's."""
         return float(self.thresholds.min())
 
     @property
@@ -155,8 +155,8 @@ def held_out_rows(data: Dataset, recipe: Recipe) -> tuple[Ints, Ints]:
     """
     assert recipe.confidence is not None
     how = recipe.splitting_of(data)
-    original = originals(how.features(data))
-    labelled = np.flatnonzero((data.y >= 0) & (original == np.arange(data.n_rows)))
+    original, may_calibrate = _events(data, how)
+    labelled = np.flatnonzero(may_calibrate)
     count = min(math.ceil(recipe.calibration_share * len(labelled)), len(labelled) - 1)
     random = np.random.default_rng(recipe.random_state)
     is_held_out = np.zeros(data.n_rows, dtype=bool)
@@ -182,6 +182,12 @@ def held_out_rows(data: Dataset, recipe: Recipe) -> tuple[Ints, Ints]:
             data.source,
         )
     return np.flatnonzero(~is_held_out[original]), np.flatnonzero(is_held_out)
+
+
+def _events(data: Dataset, how: Splitting) -> tuple[Ints, Bools]:
+    """Each row's original, and which rows may calibrate: the originals that have a class."""
+    original = originals(how.features(data))
+    return original, (data.y >= 0) & (original == np.arange(data.n_rows))
 
 
 def whole_values(values: Floats, count: int, latest: bool, random: np.random.Generator) -> Bools:
@@ -239,10 +245,10 @@ def _folds(data: Dataset, how: Splitting, confidence: float) -> list[Pair]:
             "this model was calibrated on folds of your own, which a model file does not keep. "
             "Fit it again from Python, with those folds."
         )
-    original = originals(how.features(data))
-    counts = (data.y >= 0) & (original == np.arange(data.n_rows))
+    original, may_calibrate = _events(data, how)
     pairs = [
-        (_with_copies(train, original), test[counts[test]]) for train, test in how.pairs(data)[0]
+        (_with_copies(train, original), test[may_calibrate[test]])
+        for train, test in how.pairs(data)[0]
     ]
     tested = np.concatenate([test for _, test in pairs])
     if len(np.unique(tested)) < len(tested):

@@ -451,9 +451,9 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         data
             Whether it holds the training rows, and so is for its owner alone to read. By default it
             does only if it needs them to rank, as with IBk, ``mode="dynamic"`` or ``warm``, or if
-            it was loaded with them, or last saved to this file with them.
-            Without them, every model of the cascade is trained now, and
-            the saved ranker can neither be updated nor give lists longer than k.
+            it was loaded with them, or last saved to this file with them. Without them, every model
+            of the cascade is trained now, and the saved ranker can neither be updated nor give
+            lists longer than k.
 
         Raises
         ------

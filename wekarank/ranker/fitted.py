@@ -135,8 +135,7 @@ class Ranker:
     was_read_with_rows
         Whether it, or the ranker that it is an update of, came from a file that held rows.
     stamps
-        What each model file held when it was read, or written with rows,
-        to notice others' changes.
+        What each model file held when it was read, or written with rows, to notice others' changes.
     update_lock
         Held during an update, and handed on to the new ranker.
     """
@@ -155,7 +154,7 @@ class Ranker:
     file: str | None = None
     versions: Mapping[str, str] = field(default_factory=dict)
     was_read_with_rows: bool = False
-    stamps: dict[Path, str | None] = field(default_factory=dict)
+    stamps: dict[Path, str] = field(default_factory=dict)
     update_lock: threading.Lock = field(default_factory=threading.Lock)
 
     def __post_init__(self) -> None:
@@ -298,7 +297,8 @@ class Ranker:
 
     def _variant(self, k: int, confidence: float | None) -> Self:
         depth = self.recipe.method_kind.depth(k)
-        lacks_models = self._deepest is not None and depth > self._deepest + 1
+        deepest = self.models.deepest
+        lacks_models = deepest is not None and depth > deepest + 1
         lacks_answers = self.calibration is not None and depth > self.calibration.answers.depth
         if self.digest is not None and (lacks_models or lacks_answers):
             most = max(self.k, 1 + max(map(len, self.stored), default=0))

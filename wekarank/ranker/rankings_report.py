@@ -1,6 +1,6 @@
 """New rows' rankings as CSV, JSON and text, and the summary that goes with them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,30 +25,33 @@ def csv_names(question: Question, ids: Sequence[str], *last: str) -> list[str]:
     """The names of the columns, which are known before any row is. ``last`` are more of ours."""
     model = question.model
     lists = np.zeros((0, len(model.classes) if model.recipe.per_class else model.k), np.intp)
-    ours = _list_columns(
-        model, [], lists, np.zeros(lists.shape) if question.probabilities else None
-    )
-    ours = {**ours, **dict.fromkeys(["unfamiliar", *last], ())}
-    return list(with_ids([], dict.fromkeys(ids, ()), ours))
+    probabilities = np.zeros(lists.shape) if question.probabilities else None
+    ours = _list_columns(model, [], lists, probabilities, [])
+    return list(with_ids([], dict.fromkeys(ids, ()), {**ours, **dict.fromkeys(last, ())}))
 
 
 def csv_rows(piece: RankedRows) -> Iterator[tuple[Any, ...]]:
     listing = piece.listing
     actual = labels(listing.data.y, listing.data.classes)
     probabilities = listing.probabilities if piece.probabilities else None
-    ours = _list_columns(listing.model, actual, listing.lists, probabilities)
-    marks = ["true" if each else "false" for each in listing.unfamiliar.tolist()]
-    return zip(piece.rows, *piece.ids.values(), *ours.values(), marks, strict=True)
+    ours = _list_columns(listing.model, actual, listing.lists, probabilities, listing.unfamiliar)
+    return zip(piece.rows, *piece.ids.values(), *ours.values(), strict=True)
 
 
 def _list_columns(
-    model: Ranker, actual: Sequence[Any], lists: Ints, probabilities: Floats | None
+    model: Ranker,
+    actual: Sequence[Any],
+    lists: Ints,
+    probabilities: Floats | None,
+    unfamiliar: Iterable[Any],
 ) -> Columns:
     columns = {"actual": actual}
     if model.calibration is not None:
         columns["length"] = (lists >= 0).sum(axis=1).tolist()
     columns |= rank_columns(lists, model.classes)
-    return columns if probabilities is None else {**columns, **probability_columns(probabilities)}
+    if probabilities is not None:
+        columns |= probability_columns(probabilities)
+    return columns | {"unfamiliar": ["true" if each else "false" for each in unfamiliar]}
 
 
 def json_records(piece: RankedRows) -> Iterator[dict[str, Any]]:

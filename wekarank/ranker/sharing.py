@@ -11,7 +11,7 @@ import numpy as np
 from wekarank.bridge.learner import WekaLearner
 from wekarank.bridge.shareable import holds_rows, shareable_bytes, unread_columns
 from wekarank.cascade.learner import choose_learner
-from wekarank.cascade.model_cache import MAX_STATIC_MODELS, count_models
+from wekarank.cascade.model_cache import MAX_STATIC_MODELS, count_models, models_text
 from wekarank.data.dataset import Dataset
 from wekarank.ranker.fitted import Digest, Ranker
 from wekarank.ranker.recipe import Recipe
@@ -80,8 +80,7 @@ def _too_many_models(recipe: Recipe, n_classes: int, k: int, size: int = 0) -> I
         return None
     count = count_models(n_classes, k)
     if count > MODEST_MODELS:
-        shown = f"{count:,}" if count < 10**15 else "over 10^15"
-        excess = f"{shown} models, past {MODEST_MODELS:,}"
+        excess = f"{models_text(count)}, past {MODEST_MODELS:,}"
     else:
         excess = f"{count:,} models of about {size >> 20:,} MiB, past {MODEST_BYTES >> 30} GiB"
     longest = next(length for length in range(1, k) if not is_modest(length + 1))

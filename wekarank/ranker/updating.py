@@ -64,13 +64,14 @@ def _repeated_rows(joined: Dataset, starts: Sequence[int]) -> int:
 
     Single rows may well recur. An earlier file does not, nor a long run in the same order.
     """
-    *parts, new = np.split(row_ids(joined), starts)
-    old = np.concatenate(parts)
+    ids = row_ids(joined)
+    *parts, new = np.split(ids, starts)
+    old = ids[: starts[-1]]
     is_known = np.isin(new, old)
     if is_known.all():
         is_part = any(np.array_equal(np.sort(part), np.sort(new)) for part in parts)
         is_several = len(set(new.tolist())) > 1
-        if (is_part and is_several) or ((is_part or is_several) and not may_coincide(joined)):
+        if (is_part and is_several) or ((is_part or is_several) and not may_coincide(joined, ids)):
             return len(new)
     size = min(len(new), _RUN_ROWS)
     runs = _varied_runs(new, size, is_known)
