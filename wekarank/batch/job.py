@@ -44,7 +44,7 @@ JobEnd: TypeAlias = dict[str, StoredFigures] | Failure
 
 @dataclass(frozen=True)
 class Job:
-    """``learner`` is a Weka line or a scikit-learn classifier, and ``outside`` its scheme's."""
+    """``learner`` is a line or a scikit-learn classifier, and ``outside`` its scheme's."""
 
     data: Dataset
     learner: Any

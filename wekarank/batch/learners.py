@@ -17,6 +17,7 @@ from wekarank.bridge.dependencies import outside_digest
 from wekarank.bridge.learner import WekaLearner
 from wekarank.cascade.learner import choose_learner, weka_line
 from wekarank.cascade.model_cache import Mode
+from wekarank.cascade.sklearn_lines import estimator_of, is_sklearn_line
 from wekarank.evaluation.settings import short_name
 from wekarank.support.errors import InputError, either, shown
 
@@ -25,7 +26,7 @@ _NAMED = re.compile(r"""\s*((?:(?!\s-)[^="'])+?)\s*=\s*(\S.*)""", re.DOTALL)
 
 @dataclass(frozen=True)
 class GivenLearner:
-    """One learner before it is checked: a Weka line, or a scikit-learn classifier."""
+    """One learner before it is checked: a line, or a scikit-learn classifier."""
 
     given: Any
     name: str | None = None
@@ -45,10 +46,10 @@ class GivenLearner:
             outside = outside_digest(learner.command)
         else:
             name, text, carried = self.name or plain.command, plain.command, self.given
-            outside = _python_digest(self.given)
+            outside = _python_digest(estimator_of(text) if is_sklearn_line(text) else self.given)
         scheme = Scheme(name, text, learner.command, outside, k, folds, mode)
         scheme = replace(
-            scheme, is_weka=isinstance(carried, str), sweep=self.sweep, swept=self.swept
+            scheme, is_weka=isinstance(plain, WekaLearner), sweep=self.sweep, swept=self.swept
         )
         return filters.named(scheme) if filters else scheme, carried
 
@@ -141,7 +142,7 @@ def check_portable(learner: Any) -> None:
 
 def _split_name(entry: Any) -> tuple[str | None, Any]:
     is_line = isinstance(entry, str) and not os.path.isfile(entry)  # noqa: PTH113
-    named = _NAMED.fullmatch(entry) if is_line else None
+    named = _NAMED.fullmatch(entry) if is_line and not is_sklearn_line(entry) else None
     return (None, entry) if named is None else (named[1], named[2])
 
 
@@ -153,7 +154,11 @@ def _expanded(given: Any, name: str | None) -> Iterator[GivenLearner]:
         if not each.choices:
             yield GivenLearner(line, name)
             continue
-        own = (f"{option} {value}" for _, option, value in each.choices if value)
+        own = (
+            f"{option}{'=' if option.isidentifier() else ' '}{value}"
+            for _, option, value in each.choices
+            if value
+        )
         title = " ".join((each.text if name is None else " ".join([name, *own])).split())
         yield GivenLearner(each.text, title, name or line.strip(), each.swept())
 

@@ -10,6 +10,7 @@ from wekarank.batch.contests import Contender
 from wekarank.batch.data_sets import BUNDLED, IN_MEMORY
 from wekarank.batch.plots import curves_plot, sweeps_plot
 from wekarank.batch.results import BatchResults
+from wekarank.cascade.sklearn_lines import is_sklearn_line
 from wekarank.data.bundled import bundled_names
 from wekarank.metrics.catalogue import METRICS
 from wekarank.render.document import (
@@ -215,7 +216,7 @@ def _leaderboard(comparison: Comparison) -> Iterator[Block]:
 def _training(results: BatchResults, column: Contender) -> str:
     plan, scheme = results.plan, results.plan.schemes[column.scheme]
     k = min(scheme.k, max(facts.classes for facts in results.data.values()))
-    if not scheme.is_weka:
+    if not (scheme.is_weka or is_sklearn_line(scheme.text)):
         reduce = f", reduce={scheme.reduce!r}" if scheme.reduce else ""
         return f"CascadeRanker({scheme.text}, k={k}, method={column.method!r}{reduce}).fit(X, y)"
     words = ["wekarank", "train", "-t", _only_file(results) or "DATA", "-W", scheme.text]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from wekarank.cascade.sklearn_lines import choices_in, is_sklearn_line, words_of
 from wekarank.support.errors import InputError, shown
 
 MAX_SWEEP = 1_000
@@ -36,15 +37,19 @@ def variants(line: Any, braces: re.Pattern[str] = WEKA_CHOICES) -> list[Variant]
     """What is no text stays as it is, for whoever uses it to refuse."""
     if not isinstance(line, str):
         return [Variant(line)]
-    groups = list(braces.finditer(line))
-    values = [[value.strip() for value in group[1].split(",")] for group in groups]
+    if is_sklearn_line(line):
+        groups = list(choices_in(line := " ".join(words_of(line))))
+    else:
+        groups = [(*group.span(), group[1].split(",")) for group in braces.finditer(line)]
+    values = [[value.strip() for value in each] for _, _, each in groups]
     check_size([len(each) for each in values], line)
-    options = [_option_before(line, group.start()) for group in groups]
+    options = [_option_before(line, start) for start, _, _ in groups]
     labels = [
         option if option and options.count(option) == 1 else f"{option} (choice {at})".strip()
         for at, option in enumerate(options, start=1)
     ]
-    between = braces.split(line)[::2]
+    cuts = [0, *(at for group in groups for at in group[:2]), len(line)]
+    between = [line[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
     return [
         Variant(
             "".join(itertools.chain(*zip(between, [*chosen, ""], strict=True))).strip(),

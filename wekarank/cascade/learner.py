@@ -8,11 +8,12 @@ from typing import Any, Protocol
 from wekarank.bridge.learner import WekaLearner
 from wekarank.bridge.learner_lines import with_filters
 from wekarank.bridge.serialization import line_of
+from wekarank.cascade.sklearn_lines import is_sklearn_line
 from wekarank.cascade.weka_options import Weka
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.opening import column_names
 from wekarank.support.arrays import Floats, Ints
-from wekarank.support.errors import InputError, argument
+from wekarank.support.errors import InputError, argument, either
 
 #: A pick that a model declined to make, or a list position that was not worked out.
 NO_PICK = -1
@@ -48,31 +49,35 @@ class Learner(Protocol):
 
 
 def choose_learner(learner: Any, labels: Any = None, *, filters: Any = None) -> Learner:
-    """Take a Weka learner in any of its forms, or a scikit-learn classifier.
+    """Take a Weka learner in any of its forms, or a scikit-learn classifier or its line.
 
     The last is fitted on ``labels``, one for each class, or else on the data's own. ``filters``
     is one Weka filter or several, to be fitted on each model's training rows.
     """
     if isinstance(learner, WekaLearner) and not filters:
         return learner
-    if (line := weka_line(learner)) is not None:
+    line = weka_line(learner)
+    if line is not None and not is_sklearn_line(line):
         listed = filters if isinstance(filters, list | tuple) else [filters] if filters else []
         lines = [weka_line(entry) or entry for entry in listed]
         return WekaLearner(with_filters(line_of(line.strip()), lines))
     from wekarank.cascade.sklearn_learner import OnFrame, SklearnLearner
 
     is_estimator = hasattr(learner, "fit") and hasattr(learner, "predict")
-    if isinstance(learner, type) or not (is_estimator or isinstance(learner, OnFrame)):
+    if isinstance(learner, type) or not (line or is_estimator or isinstance(learner, OnFrame)):
         raise InputError(
-            "the learner must be a Weka line such as 'IBk -K 5', a python-weka-wrapper3 Classifier "
-            f"or an instance of a scikit-learn classifier, not {learner!r}."
+            "the learner must be a Weka line such as 'IBk -K 5', a python-weka-wrapper3 "
+            "Classifier, a line such as 'sklearn.SVC C=2' or an instance of a scikit-learn "
+            f"classifier, not {learner!r}."
         )
     if filters:
-        raise InputError(
-            "filters are Weka's, and need a Weka learner. For a scikit-learn classifier, put its "
-            "transformers in a Pipeline and give that as the learner."
+        way_out = either(
+            "For a scikit-learn classifier, put its transformers in a Pipeline and give that as "
+            "the learner.",
+            "Name one, as in -W Logistic, or leave out -F. To drop columns, use --ignore.",
         )
-    return SklearnLearner(learner, labels)
+        raise InputError(f"filters are Weka's, and need a Weka learner. {way_out}")
+    return SklearnLearner(line or learner, labels)
 
 
 def check_filters(learner: Learner, data: Dataset, given: Dataset, cause: str = "") -> None:

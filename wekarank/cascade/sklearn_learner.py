@@ -1,6 +1,7 @@
 """Any scikit-learn classifier as the cascade's base learner. Needs no Java."""
 
 import copy
+import functools
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -10,16 +11,24 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn import config_context, get_config
 from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.utils import get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
 from wekarank.bridge.learner import weights_refusal
+from wekarank.cascade.sklearn_lines import estimator_of, line_for
 from wekarank.data.coding import Coder
 from wekarank.data.dataset import Dataset, weighted_features
-from wekarank.support.arrays import Floats, Ints
-from wekarank.support.errors import InputError, LearnerBalked, WekarankError
+from wekarank.data.numerals import label_text
+from wekarank.support.arrays import Floats, Ints, slices
+from wekarank.support.blas import one_blas_thread
+from wekarank.support.errors import InputError, LearnerBalked, WekarankError, did_you_mean
 from wekarank.support.learner_checks import usable_probabilities
 from wekarank.support.pickling import Pickled
+
+#: The most cells of sparse training data that are made dense: 2 GB.
+MAX_DENSE_CELLS = 250_000_000
+_BLOCK_CELLS = 2**24
 
 
 class OnFrame(Pickled, BaseEstimator):  # type: ignore[misc]
@@ -45,22 +54,26 @@ class SklearnLearner:
     """Each model sees nominal attributes one-hot coded, and missing values as training means.
 
     `OnFrame` turns that off. ``labels`` are the classes as the user wrote them, which settings
-    such as ``class_weight`` name.
+    such as ``class_weight`` name. ``estimator`` may be a line.
     """
 
     def __init__(self, estimator: Any, labels: NDArray[Any] | None = None) -> None:
+        self._is_line = isinstance(estimator, str)
+        estimator = estimator_of(estimator) if self._is_line else estimator
         self._on_frame = isinstance(estimator, OnFrame)
         estimator = estimator.estimator if self._on_frame else estimator
         self.name = type(estimator).__name__
         if not hasattr(estimator, "__sklearn_tags__") or not is_classifier(estimator):
             raise InputError(f"the learner must be a classifier, and {self.name} is not one.")
-        self._estimator = clone(estimator)
+        self.estimator = clone(estimator)
         self._labels = labels
 
     @property
     def command(self) -> str:
+        if self._is_line:
+            return line_for(self.estimator)
         with config_context(print_changed_only=True):
-            text = " ".join(repr(self._estimator).split())
+            text = " ".join(repr(self.estimator).split())
         return f"OnFrame({text})" if self._on_frame else text
 
     def keeps_state(self, data: Dataset) -> bool:
@@ -82,32 +95,99 @@ class SklearnLearner:
         coder = None if self._on_frame else Coder.fit(data)
         labels = np.array(table.classes, dtype=object) if self._labels is None else self._labels
         y = labels[data.y]
-        estimator = self._fresh_estimator(set(labels.tolist()) - set(y.tolist()))
+        estimator = self._fresh_estimator(labels.tolist(), set(y.tolist()))
         features = _features(data, coder)
-        with _reworded(f"{self.name} failed to train"):
-            _fit(estimator, features, y, data)
+        with _reworded(f"{self.name} failed to train"), _one_thread():
+            if _needs_dense(estimator, features):
+                _fit_dense(estimator, features, y, data)
+            else:
+                _fit(estimator, features, y, data)
         return SklearnModel(
             estimator, coder, {label: at for at, label in enumerate(labels.tolist())}
         )
 
-    def _fresh_estimator(self, absent: set[Any]) -> Any:
-        estimator = clone(self._estimator)
+    def _fresh_estimator(self, labels: list[Any], present: set[Any]) -> Any:
+        estimator, absent = clone(self.estimator), set(labels) - present
         for name, value in estimator.get_params().items():
             if name.endswith("random_state") and value is None:
                 # Otherwise a model that was dropped would come back as another.
                 estimator.set_params(**{name: 1})
             if name.endswith("class_weight") and isinstance(value, dict):
+                weights = _by_label(value, labels) if self._is_line else value
                 # scikit-learn refuses a weight for a class that has no rows.
-                kept = {key: weight for key, weight in value.items() if key not in absent}
+                kept = {key: weight for key, weight in weights.items() if key not in absent}
                 estimator.set_params(**{name: kept or None})
         return estimator
+
+
+def _by_label(weights: dict[Any, Any], labels: list[Any]) -> dict[Any, Any]:
+    """In a line, 1 and '1' name the same class, since a file's classes are text."""
+    known = {label_text(label): label for label in labels}
+    for key in map(label_text, weights):
+        if key not in known:
+            raise InputError(
+                f"class_weight names {key!r}, which is no class.{did_you_mean(key, known)}"
+            )
+    return {known[label_text(key)]: weight for key, weight in weights.items()}
 
 
 def _features(data: Dataset, coder: Coder | None) -> Any:
     """Without a coder, a frame."""
     if coder is None:
         return data.to_frame().iloc[:, list(data.feature_indices)]
-    return coder.transform(data)
+    coded = coder.transform(data)
+    if not isinstance(coded, np.ndarray) and max(coded.nnz, *coded.shape) < 2**31:
+        # Trees and support vector machines refuse wider indices.
+        coded.indices = coded.indices.astype(np.int32, copy=False)
+        coded.indptr = coded.indptr.astype(np.int32, copy=False)
+    return coded
+
+
+def _needs_dense(estimator: Any, features: Any) -> bool:
+    from scipy.sparse import issparse
+
+    return issparse(features) and not get_tags(estimator).input_tags.sparse
+
+
+def _fit_dense(estimator: Any, features: Any, y: NDArray[Any], data: Dataset) -> None:
+    n_rows, n_columns = features.shape
+    if n_rows * n_columns <= MAX_DENSE_CELLS:
+        _fit(estimator, features.toarray(), y, data)
+        return
+    try:
+        # A pipeline's tags refuse sparse data even where its first step makes it small and dense.
+        _fit(estimator, features, y, data)
+    except (TypeError, ValueError) as error:
+        if "sparse" not in str(error).lower():
+            raise
+        raise InputError(
+            f"{type(estimator).__name__} takes no sparse data, and {n_rows:,} rows of "
+            f"{n_columns:,} columns are past the limit of {MAX_DENSE_CELLS:,} cells for making it "
+            "dense. Choose a learner that does, such as sklearn.LogisticRegression.",
+            data.source,
+        ) from error
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Sums differ with the number of threads that share them. The run's threads share models."""
+    with one_blas_thread():
+        # Unlike BLAS's count, OpenMP's is each thread's own.
+        earlier = [(library, library.num_threads) for library in _openmp()]
+        for library, _ in earlier:
+            library.set_num_threads(1)
+        try:
+            yield
+        finally:
+            for library, count in earlier:
+                library.set_num_threads(count)
+
+
+@functools.cache
+def _openmp() -> list[Any]:
+    from threadpoolctl import ThreadpoolController
+
+    return list(ThreadpoolController().select(user_api="openmp").lib_controllers)
 
 
 def _fit(estimator: Any, features: Any, y: NDArray[Any], data: Dataset) -> None:
@@ -155,20 +235,28 @@ class SklearnModel:
 
     def predict(self, table: Dataset, rows: Ints) -> tuple[Ints, Floats]:
         features = _features(table.take(rows), self.coder)
-        probabilities = np.zeros((len(rows), len(table.classes)))
-        name = type(self.estimator).__name__
-        with _reworded(f"{name} failed to predict"):
+        if not _needs_dense(self.estimator, features):
+            return self._answers(features, len(table.classes))
+        parts = slices(len(rows), _BLOCK_CELLS // max(1, features.shape[1]))
+        answers = [self._answers(features[part].toarray(), len(table.classes)) for part in parts]
+        picks, probabilities = map(np.concatenate, zip(*answers, strict=True))
+        return picks, probabilities
+
+    def _answers(self, features: Any, n_classes: int) -> tuple[Ints, Floats]:
+        n_rows, name = features.shape[0], type(self.estimator).__name__
+        probabilities = np.zeros((n_rows, n_classes))
+        with _reworded(f"{name} failed to predict"), _one_thread():
             picks = self._indices(self.estimator.predict(features))
             if hasattr(self.estimator, "predict_proba"):
                 columns = self._indices(self.estimator.classes_)
                 answers = self.estimator.predict_proba(features)
                 # numpy would spread a single column over all the classes.
-                if np.shape(answers) != (len(rows), len(columns)):
+                if np.shape(answers) != (n_rows, len(columns)):
                     raise ValueError("predict_proba must give a probability for each row and class")
                 probabilities[:, columns] = answers
             else:
                 # As in Weka, a learner with no probabilities gives all of it to its pick.
-                probabilities[np.arange(len(rows)), picks] = 1
+                probabilities[np.arange(n_rows), picks] = 1
         return picks, usable_probabilities(probabilities, name)
 
     def _indices(self, labels: Any) -> Ints:

@@ -61,7 +61,7 @@ def cross_validated_responses(
     data
         A `Dataset`, a frame, a path or a bundled set's name.
     learners
-        Two or more Weka lines or scikit-learn classifiers. The default is `DEFAULT_PANEL`.
+        Two or more lines or scikit-learn classifiers. The default is `DEFAULT_PANEL`.
     references
         Whether to add seven artificial respondents: always right, always wrong, the majority
         class, the minority class, and three that guess.
