@@ -168,16 +168,16 @@ def test_a_scikit_learn_learner_retrains_without_the_first_pick(glass):
     assert lists.T.tolist() == [firsts.tolist(), seconds]
 
 
-def test_a_scikit_learn_learner_needs_no_java_and_has_no_model_file(tmp_path):
+def test_a_scikit_learn_learner_needs_no_java_and_a_flat_one_no_skops(tmp_path):
     code = (
-        "import sys, wekarank as wr; from sklearn.naive_bayes import GaussianNB\n"
-        "ranker = wr.CascadeRanker(GaussianNB()).fit('soybean'); ranker.rank('soybean')\n"
-        "print('jpype' in sys.modules); ranker.save('m')"
+        "import sys; from wekarank.cli.main import main\n"
+        "line = 'sklearn.LogisticRegression C=20'\n"
+        "assert not main(['train', 'iris', '-W', line, '--confidence', '0.9', '-d', 'm'])\n"
+        "assert not main(['rank', '-l', 'm', 'iris'])\n"
+        "print({'jpype', 'skops', 'sklearn.ensemble'} & set(sys.modules))"
     )
     done = run_python("-c", code, cwd=tmp_path)
-    assert done.out == "False\n"
-    assert "a model file holds Weka learners only" in done.err
-    assert not list(tmp_path.iterdir())
+    assert done.out.endswith("set()\n")
 
 
 def test_an_inner_learners_settings_name_the_users_labels():

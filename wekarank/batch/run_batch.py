@@ -82,7 +82,7 @@ def run_batch(
     learners
         Any that `cross_validate` takes, Weka's or scikit-learn's; or a dict of them, keyed by
         name. A line may carry a name, as in ``"pruned=J48 -C 0.1"``, and may be a sweep over up to
-        1,000 combinations, as in ``"J48 -C {0.1,0.25} -M {2,5}"``.
+        1,000 combinations, as in ``"J48 -C {0.1,0.25} -M {2,5}"`` or ``"sklearn.SVC C={1,20}"``.
     output
         The folder for the store and the reports. What it already holds is not computed again.
     k

@@ -63,7 +63,9 @@ def choose_learner(learner: Any, labels: Any = None, *, filters: Any = None) -> 
         return WekaLearner(with_filters(line_of(line.strip()), lines))
     from wekarank.cascade.sklearn_learner import OnFrame, SklearnLearner
 
-    is_estimator = hasattr(learner, "fit") and hasattr(learner, "predict")
+    # A stack has no predict before it is fitted, but its class has.
+    predicts = hasattr(learner, "predict") or hasattr(type(learner), "predict")
+    is_estimator = hasattr(learner, "fit") and predicts
     if isinstance(learner, type) or not (line or is_estimator or isinstance(learner, OnFrame)):
         raise InputError(
             "the learner must be a Weka line such as 'IBk -K 5', a python-weka-wrapper3 "

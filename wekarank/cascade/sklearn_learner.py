@@ -16,7 +16,7 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
 from wekarank.bridge.learner import weights_refusal
-from wekarank.cascade.sklearn_lines import estimator_of, line_for
+from wekarank.cascade.sklearn_lines import estimator_of, one_spelling
 from wekarank.data.coding import Coder
 from wekarank.data.dataset import Dataset, weighted_features
 from wekarank.data.numerals import label_text
@@ -58,8 +58,8 @@ class SklearnLearner:
     """
 
     def __init__(self, estimator: Any, labels: NDArray[Any] | None = None) -> None:
-        self._is_line = isinstance(estimator, str)
-        estimator = estimator_of(estimator) if self._is_line else estimator
+        self._line = one_spelling(estimator) if isinstance(estimator, str) else None
+        estimator = estimator_of(self._line) if self._line else estimator
         self._on_frame = isinstance(estimator, OnFrame)
         estimator = estimator.estimator if self._on_frame else estimator
         self.name = type(estimator).__name__
@@ -70,8 +70,8 @@ class SklearnLearner:
 
     @property
     def command(self) -> str:
-        if self._is_line:
-            return line_for(self.estimator)
+        if self._line:
+            return self._line
         with config_context(print_changed_only=True):
             text = " ".join(repr(self.estimator).split())
         return f"OnFrame({text})" if self._on_frame else text
@@ -113,7 +113,7 @@ class SklearnLearner:
                 # Otherwise a model that was dropped would come back as another.
                 estimator.set_params(**{name: 1})
             if name.endswith("class_weight") and isinstance(value, dict):
-                weights = _by_label(value, labels) if self._is_line else value
+                weights = _by_label(value, labels) if self._line else value
                 # scikit-learn refuses a weight for a class that has no rows.
                 kept = {key: weight for key, weight in weights.items() if key not in absent}
                 estimator.set_params(**{name: kept or None})

@@ -22,7 +22,7 @@ _HOMES = {
     "neighbors": "KNeighborsClassifier",
     "neural_network": "MLPClassifier",
     "svm": "LinearSVC SVC",
-    "tree": "DecisionTreeClassifier",
+    "tree": "DecisionTreeClassifier ExtraTreeClassifier",
 }
 _EXAMPLE = "sklearn.LogisticRegression C=20 solver=saga"
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -37,42 +37,53 @@ def is_sklearn_line(text: object) -> bool:
 
 def estimator_of(line: str) -> Any:
     """The classifier that the line names, with settings that scikit-learn has checked."""
+    kind, values = _parsed(line)
+    # scikit-learn 1.10 renames C, and lines that are written down or stored should outlast that.
+    is_renamed = kind.__name__ == "LogisticRegression" and "alpha" in _defaults(kind)
+    strength = values.get("C")
+    if is_renamed and "alpha" not in values and isinstance(strength, int | float) and strength > 0:
+        values["alpha"] = 1 / values.pop("C")
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Training gives them again.
+            estimator = kind(**values)
+        estimator._validate_params()
+    except (ValueError, TypeError) as error:
+        raise InputError(f"sklearn.{kind.__name__}: {error}{_nearest(kind, values)}") from None
+    return estimator
+
+
+def one_spelling(line: str) -> str:
+    """With the settings in order, and without those that are the default."""
+    kind, values = _parsed(line)
+    words, defaults = [f"sklearn.{kind.__name__}"], _defaults(kind)
+    for name, value in sorted(values.items()):
+        # By their text, since max_features=1 is not max_features=1.0.
+        if repr(value) != repr(defaults.get(name)):
+            is_bare = isinstance(value, str) and _BARE_WORD.fullmatch(value) and not _meant(value)
+            words.append(f"{name}={value if is_bare else repr(value)}")
+    return " ".join(words)
+
+
+def _parsed(line: str) -> tuple[Any, dict[str, Any]]:
     name, *settings = words_of(line)
-    kind = _class_named(name)
-    parameters = inspect.signature(kind).parameters
-    if any(each.default is each.empty for each in parameters.values()) or (
-        kind.__name__ == "SelfTrainingClassifier"
-    ):
+    defaults = _defaults(kind := class_named(name))
+    if inspect.Parameter.empty in defaults.values() or kind.__name__ == "SelfTrainingClassifier":
         way_out = either("Give it as an object", "Name that classifier itself, or use Python")
         raise InputError(f"{name} needs another classifier, which a line cannot hold. {way_out}.")
     values: dict[str, Any] = {}
     for word in settings:
         setting, text = _setting(word, name)
-        if setting not in parameters:
-            hint = did_you_mean(setting, parameters) or f" It has: {', '.join(parameters)}."
+        if setting not in defaults and (kind.__name__, setting) != ("LogisticRegression", "C"):
+            hint = did_you_mean(setting, defaults) or f" It has: {', '.join(defaults)}."
             raise InputError(f"{name} has no setting {shown(setting)}.{hint}")
         if setting in values:
             raise InputError(f"{name} is given {setting} twice. Leave one out.")
         values[setting] = _value(setting, text)
-    with warnings.catch_warnings(action="ignore"):  # Training gives them again.
-        estimator = kind(**values)
-    try:
-        estimator._validate_params()
-    except (ValueError, TypeError) as error:
-        raise InputError(f"{name}: {error}{_nearest_option(kind, values)}") from None
-    return estimator
+    return kind, values
 
 
-def line_for(estimator: Any) -> str:
-    """The one spelling of what `estimator_of` gave: the settings that are not the default."""
-    words = [f"sklearn.{type(estimator).__name__}"]
-    parameters = inspect.signature(type(estimator)).parameters
-    for name, value in sorted(estimator.get_params(deep=False).items()):
-        # By their text, since max_features=1 is not max_features=1.0.
-        if repr(value) != repr(parameters[name].default):
-            is_bare = isinstance(value, str) and _BARE_WORD.fullmatch(value) and not _meant(value)
-            words.append(f"{name}={value if is_bare else repr(value)}")
-    return " ".join(words)
+def _defaults(kind: Any) -> dict[str, Any]:
+    return {name: each.default for name, each in inspect.signature(kind).parameters.items()}
 
 
 def words_of(line: str) -> list[str]:
@@ -114,7 +125,7 @@ def _split(text: str, separators: str) -> list[str]:
     return [text[a + 1 : b].strip() for a, b in zip([-1, *cuts], [*cuts, len(text)], strict=True)]
 
 
-def _class_named(name: str) -> Any:
+def class_named(name: str) -> Any:
     if "{" in name:
         raise InputError(f"{shown(name)} is a sweep, which only a batch takes. Name one class.")
     module, _, short = name.rpartition(".")
@@ -180,7 +191,7 @@ def _value(setting: str, text: str) -> Any:
     return value
 
 
-def _nearest_option(kind: Any, values: dict[str, Any]) -> str:
+def _nearest(kind: Any, values: dict[str, Any]) -> str:
     for setting, value in values.items():
         rules = getattr(kind, "_parameter_constraints", {}).get(setting, ())
         options = [str(each) for rule in rules for each in getattr(rule, "options", ())]

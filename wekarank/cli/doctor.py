@@ -29,6 +29,7 @@ _LIBRARIES = (
     "scipy",
     "pandas",
     "scikit-learn",
+    "skops",
     "liac-arff",
     "matplotlib",
     "jinja2",

@@ -18,7 +18,7 @@ from wekarank.support.archive import format_of
     joins=False, description="A data file, a bundled set's name, or a saved model. Same as FILE."
 )
 @click.option("--all", "in_full", is_flag=True, help="Data: list every attribute and class.")
-@click.option("--show", is_flag=True, help="Cascade: print the first Weka model.")
+@click.option("--show", is_flag=True, help="Cascade: print the first model.")
 @click.option(
     "--graph",
     metavar="FILE",
@@ -29,7 +29,7 @@ from wekarank.support.archive import format_of
     "--without",
     multiple=True,
     metavar="CLASS",
-    help="Cascade: print, or draw, the Weka model that excludes this class. Repeats.",
+    help="Cascade: print, or draw, the model that excludes this class. Repeats.",
 )
 @json_option
 @reading_options

@@ -42,7 +42,9 @@ _PANEL_OPTIONS = ("folds", "no_references", "save_matrix", "heap", "weka_jar", "
 )
 @click.option("--transpose", is_flag=True, help="The matrix has a row for each item.")
 @click.option("--panel", is_flag=True, help="The file is a data set, whatever it looks like.")
-@learners_option("A Weka learner for the panel. Repeats.  [default: 16 varied learners]")
+@learners_option(
+    "A learner for the panel, Weka's or sklearn.NAME. Repeats.  [default: 16 varied learners]"
+)
 @filters_option
 @click.option("--no-references", is_flag=True, help="Add no artificial respondents to the panel.")
 @folds_option
@@ -76,7 +78,7 @@ def command(
 ) -> None:
     """Rank learners, and find hard and mislabelled rows, by item response theory.
 
-    FILE is a data set, which a panel of Weka learners classifies in cross-validation. Or it is a
+    FILE is a data set, which a panel of learners classifies in cross-validation. Or it is a
     matrix of 0 (wrong) and 1 (right), gaps allowed, with a row for each respondent; that
     needs no Java.
 

@@ -1,4 +1,4 @@
-"""The model file: a ranker's state as a manifest and arrays, and its trained Weka models.
+"""The model file: a ranker's state as a manifest and arrays, and its trained models.
 
 See docs/models.md.
 """
@@ -6,10 +6,11 @@ See docs/models.md.
 import inspect
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path, PurePosixPath
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,14 @@ import numpy as np
 from wekarank.bridge import jvm
 from wekarank.bridge.learner import WekaLearner
 from wekarank.bridge.serialization import is_weka_model
+from wekarank.cascade.learner import choose_learner, weka_line
+from wekarank.cascade.sklearn_storage import (
+    blamed_on_version,
+    learner_bytes,
+    learner_from_bytes,
+    model_bytes,
+    sklearn_version,
+)
 from wekarank.cascade.weka_options import Weka
 from wekarank.data.dataset import Dataset
 from wekarank.data.matching import join
@@ -40,6 +49,7 @@ from wekarank.support.version import __version__
 MODEL_FORMAT = ArchiveFormat("wekarank-cascade", 3, "model file")
 
 _PLAIN = (type(None), bool, int, float, str, np.generic)
+_LEARNER = "learner.zip"
 
 
 class FileChanged(RunError):
@@ -48,13 +58,15 @@ class FileChanged(RunError):
 
 def save_model(ranker: Ranker, path: PathLike) -> None:
     """As it is, with or without rows. Raises `FileChanged` if ``stamps`` show another's save."""
-    if not isinstance(ranker.learner, WekaLearner):
-        raise InputError(
-            "a model file holds Weka learners only, and this cascade's is "
-            f"{ranker.learner.command}. Keep it with pickle or joblib, as any scikit-learn model."
-        )
-    ranker.versions = {"wekarank": __version__, **jvm.versions()}
+    is_wekas = isinstance(ranker.learner, WekaLearner)
+    library = jvm.versions() if is_wekas else {"scikit-learn": sklearn_version()}
+    ranker.versions = {"wekarank": __version__, **library}
     manifest, keys = {"versions": ranker.versions, **ranker_state(ranker)}, ranker.trained_sets()
+    learner_members = {}
+    if not is_wekas:
+        manifest["sklearn"] = ranker.learner.command
+        if weka_line(ranker.recipe.learner) is None:
+            learner_members[_LEARNER] = learner_bytes(manifest["recipe"].pop("learner"))
     folds, manifest["folds"] = _folds_json(manifest["recipe"].pop("folds"))
     manifest["recipe"] = _parameters_json(manifest["recipe"]) | {"folds": folds}
     manifest["caller"] |= {
@@ -62,14 +74,15 @@ def save_model(ranker: Ranker, path: PathLike) -> None:
         "parameters": _parameters_json(ranker.caller.parameters),
     }
     arrays = dict(_taken_arrays(manifest))
-    files = [f"models/{number}.ser" for number in range(len(keys))]
+    files = [f"models/{number}.{'ser' if is_wekas else 'zip'}" for number in range(len(keys))]
     manifest["models"] = [
         {"excluded": sorted(key), "file": file} for key, file in zip(keys, files, strict=True)
     ]
 
     def members() -> Iterator[tuple[str, bytes]]:
         yield from ((name, array_bytes(array)) for name, array in arrays.items())
-        yield from zip(files, ranker.storable_models(keys), strict=True)
+        yield from learner_members.items()
+        yield from zip(files, map(model_bytes, ranker.storable_models(keys)), strict=True)
 
     def check() -> None:
         if place in ranker.stamps and stamp_of(place) not in (ranker.stamps[place], None):
@@ -98,12 +111,13 @@ def stamp_of(path: PathLike) -> str | None:
 def _stamp(manifest: Mapping[str, Any]) -> str:
     """More inner models make it no other model, as they can be trained again."""
     members = {name: each for name, each in manifest["sha256"].items() if name.endswith(".npy")}
-    settings = {name: manifest.get(name) for name in ("trained_at", "learner", "k", "recipe")}
+    names = ("trained_at", "learner", "sklearn", "k", "recipe")
+    settings = {name: manifest.get(name) for name in names}
     return json.dumps([members, settings], sort_keys=True)
 
 
 def read_model(path: PathLike) -> Ranker:
-    """Check the whole file, and give its ranker to be looked at. Needs no Java."""
+    """Check the whole file, and give its ranker to be looked at. No learner is built."""
     if is_weka_model(path):
         way_out = either("CascadeRanker(FILE).fit(DATA)", "wekarank train DATA -W FILE -d NEW")
         raise InputError(
@@ -118,7 +132,9 @@ def read_model(path: PathLike) -> Ranker:
         state["recipe"] = _parameters(state["recipe"]) | {"folds": folds}
         state["caller"]["labels"] = label_array(state["caller"]["labels"])
         models = [(entry["excluded"], archive.read(entry["file"])) for entry in state["models"]]
-        ranker = restored_ranker(state, models)
+        if _LEARNER in archive.manifest["sha256"]:
+            state["recipe"]["learner"] = archive.read(_LEARNER)
+        ranker = restored_ranker(state, models, SimpleNamespace(command=state.get("sklearn")))
         ranker.file, ranker.versions = str(path), state["versions"]
     ranker.stamps[Path(path).resolve()] = stamp
     ranker.was_read_with_rows = ranker.digest is None
@@ -129,28 +145,40 @@ def read_model(path: PathLike) -> Ranker:
 def load_model(path: PathLike, eviction: Mapping[str, Any] | None = None) -> Ranker:
     """The file's ranker, ready to rank. ``eviction`` has settings for this run alone."""
     ranker = read_model(path)
-    assert isinstance(ranker.learner, WekaLearner)
     ranker.eviction = replace(ranker.eviction, **eviction or {})
-    saved, weka = ranker.versions["weka"], jvm.versions()["weka"]
-    is_stale = weka != saved and ranker.digest is None
+    if isinstance(ranker.learner, WekaLearner):
+        library, saved, here = "Weka", ranker.versions["weka"], jvm.versions()["weka"]
+        ranker.learner = WekaLearner(ranker.learner.text)
+    else:
+        library, saved, here = "scikit-learn", ranker.versions["scikit-learn"], sklearn_version()
+        with blamed_on_version(saved, ranker.file):
+            _build_sklearn_learner(ranker)
+    is_stale = here != saved and ranker.digest is None
     if is_stale:
         warn(
-            f"{path} was saved under Weka {saved}, and this is {weka}. Its models are trained "
+            f"{path} was saved under {library} {saved}, and this is {here}. Its models are trained "
             "again from the stored data, and may differ. To stop this, train and save it anew."
         )
         ranker.stored = {}
-    elif weka != saved:
+    elif here != saved:
         warn(
-            f"{path} was saved under Weka {saved}, and this is {weka}. It has no rows to "
+            f"{path} was saved under {library} {saved}, and this is {here}. It has no rows to "
             "train on again, so its models are used as they are, and may answer differently."
         )
-    ranker.learner = WekaLearner(ranker.learner.text)
-    with stage(0, 1 + is_stale):
+    is_foreign = is_stale and library != "Weka"
+    blame = blamed_on_version(saved, ranker.file) if is_foreign else nullcontext()
+    with stage(0, 1 + is_stale), blame:
         ranker.prepare()
     if is_stale and ranker.calibration is not None:
         with stage(1, 2):
             ranker.calibrate(ranker.calibration.data)
     return ranker
+
+
+def _build_sklearn_learner(ranker: Ranker) -> None:
+    if isinstance(content := ranker.recipe.learner, bytes):
+        ranker.recipe = replace(ranker.recipe, learner=learner_from_bytes(content, ranker.file))
+    ranker.learner = choose_learner(ranker.recipe.learner, ranker.caller.labels)
 
 
 def read_rows(path: PathLike) -> Dataset:

@@ -88,7 +88,9 @@ def model_report(
         pairs += _promise(summary)
     if moment := summary["trained_at"]:
         pairs.append(("Trained at", moment.replace("T", " ").replace("Z", " UTC")))
-    pairs.append(("Made with", f"wekarank {versions['wekarank']}, Weka {versions['weka']}"))
+    library = "Weka" if "weka" in versions else "scikit-learn"
+    made_with = f"wekarank {versions['wekarank']}, {library} {versions[library.lower()]}"
+    pairs.append(("Made with", made_with))
     blocks: list[Block] = [Facts(pairs), *map(Paragraph, _limits(summary, seconds_each))]
     if inner is not None:
         without, text = inner

@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from wekarank.bridge.learner import WekaLearner
+from wekarank.bridge.learner import WekaLearner, WekaModel
 from wekarank.bridge.shareable import holds_rows, shareable_bytes, unread_columns
 from wekarank.cascade.learner import choose_learner
 from wekarank.cascade.model_cache import MAX_STATIC_MODELS, count_models, models_text
+from wekarank.cascade.sklearn_storage import model_bytes, row_holder
 from wekarank.data.dataset import Dataset
 from wekarank.ranker.fitted import Digest, Ranker
 from wekarank.ranker.recipe import Recipe
@@ -38,8 +39,7 @@ def check_before_training(recipe: Recipe, data: Dataset, keep: bool | None) -> N
 
 def for_file(ranker: Ranker, keep: bool | None, path: PathLike) -> Ranker:
     """The ranker as it is to be saved there. ``keep`` is the user's word on the rows, if any."""
-    # Saving is where any other learner is refused.
-    if ranker.digest is not None or not isinstance(ranker.learner, WekaLearner):
+    if ranker.digest is not None:
         return ranker
     if ranker.was_read_with_rows or Path(path).resolve() in ranker.stamps:
         # A model file may be the only place that has these rows, so they never go unasked.
@@ -48,11 +48,11 @@ def for_file(ranker: Ranker, keep: bool | None, path: PathLike) -> Ranker:
         is_asked = _by_settings(ranker.recipe, keep)
     if is_asked:
         return ranker
-    first = ranker.of_first_model(shareable_bytes) or b""
-    if holds_rows(first):
+    first = ranker.of_first_model(partial(_shareable, ranker.learner)) or b""
+    if isinstance(first, str):
         if keep is None:
             return ranker
-        raise _holding_error(ranker)
+        raise _holding_error(ranker, first)
     if refusal := _too_many_models(ranker.recipe, len(ranker.classes), ranker.k, len(first)):
         raise refusal
     return _without_rows(ranker)
@@ -107,7 +107,15 @@ def _learner_holds_rows(recipe: Recipe, data: Dataset) -> bool:
         model: Any = learner.train(learner.load(few), np.arange(len(rows)))
     except LearnerBalked:
         return False
-    return holds_rows(shareable_bytes(model))
+    return isinstance(_shareable(learner, model), str)
+
+
+def _shareable(learner: Any, model: Any, unread: Collection[str] = ()) -> bytes | str:
+    """The model's bytes without rows, or else the name of what keeps them in it."""
+    if not isinstance(model, WekaModel):
+        return row_holder(model) or model_bytes(model)
+    content = shareable_bytes(model, unread)
+    return str(learner.name) if holds_rows(content) else content
 
 
 def _without_rows(ranker: Ranker) -> Ranker:
@@ -115,12 +123,13 @@ def _without_rows(ranker: Ranker) -> Ranker:
         # Without the rows, these answers could never be worked out.
         ranker.calibrate(ranker.calibration.data)
     of_each = partial(ranker.models.train_all, len(ranker.classes), ranker.depth)
-    unread = ranker.of_first_model(unread_columns) or set()
+    is_wekas = isinstance(ranker.learner, WekaLearner)
+    unread = (ranker.of_first_model(unread_columns) if is_wekas else None) or set()
     if unread:
         unread.intersection_update(*of_each(action=unread_columns).values())
-    stored = of_each(action=partial(shareable_bytes, unread=unread))
-    if any(map(holds_rows, stored.values())):
-        raise _holding_error(ranker)
+    stored = of_each(action=partial(_shareable, ranker.learner, unread=unread))
+    if holders := [each for each in stored.values() if isinstance(each, str)]:
+        raise _holding_error(ranker, min(holders))
 
     header = _without_texts(ranker.header, set(ranker.data.names) - unread)
     data = header.select(map(header.index_of, ranker.data.names))
@@ -150,9 +159,10 @@ def _without_texts(header: Dataset, read: Collection[str]) -> Dataset:
     return replace(header, attributes=attributes)
 
 
-def _holding_error(ranker: Ranker) -> InputError:
-    assert isinstance(ranker.learner, WekaLearner)
+def _holding_error(ranker: Ranker, holder: str) -> InputError:
+    is_wekas = isinstance(ranker.learner, WekaLearner)
+    others = "J48, NaiveBayes or RandomForest" if is_wekas else "sklearn.LogisticRegression"
     return InputError(
-        f"this {ranker.learner.name} keeps training rows inside its models, so they cannot be left "
-        f"out. Use {_KEEP}, or choose another learner, such as J48, NaiveBayes or RandomForest."
+        f"this {holder} keeps training rows inside its models, so they cannot be left "
+        f"out. Use {_KEEP}, or choose another learner, such as {others}."
     )

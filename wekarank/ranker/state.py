@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from wekarank.bridge.learner import WekaLearner
-from wekarank.cascade.learner import Learner, choose_learner
+from wekarank.cascade.learner import choose_learner
 from wekarank.cascade.loop import Ranking
-from wekarank.cascade.two_class import Duels
-from wekarank.data.coding import Coder
+from wekarank.cascade.sklearn_storage import model_state, restored_model
 from wekarank.data.dataset import Dataset, from_state, rows_state, to_state, with_rows
 from wekarank.metrics.lists import list_length
 from wekarank.ranker.calibration import Answers, Calibration
@@ -59,16 +58,20 @@ def ranker_state(ranker: Ranker) -> dict[str, Any]:
 def model_states(ranker: Ranker) -> list[tuple[list[int], Any]]:
     """Each trained model, after the classes that it lacks."""
     keys = ranker.trained_sets()
-    models = map(_model_state, ranker.storable_models(keys))
+    models = map(model_state, ranker.storable_models(keys))
     return list(zip(map(sorted, keys), models, strict=True))
 
 
-def restored_ranker(state: Mapping[str, Any], models: Iterable[tuple[list[int], Any]]) -> Ranker:
-    """From `ranker_state` and `model_states`. Java is not started."""
+def restored_ranker(
+    state: Mapping[str, Any], models: Iterable[tuple[list[int], Any]], learner: Any = None
+) -> Ranker:
+    """From `ranker_state` and `model_states`. Java is not started.
+
+    A ``learner`` stands in for one of scikit-learn's, which is then not imported.
+    """
     recipe, caller = Recipe.of(**state["recipe"]), Caller(**state["caller"])
-    learner: Learner
     if state["learner"] is None:
-        learner = choose_learner(recipe.learner, caller.labels)
+        learner = learner or choose_learner(recipe.learner, caller.labels)
     else:
         learner = WekaLearner.unbuilt(**state["learner"])
     header, origin, calibration = from_state(state["header"]), None, None
@@ -97,7 +100,7 @@ def restored_ranker(state: Mapping[str, Any], models: Iterable[tuple[list[int], 
         origin=origin,
         calibration=calibration,
         digest=_digest(dict(state["digest"])) if "digest" in state else None,
-        stored={frozenset(key): _model(model, learner) for key, model in models},
+        stored={frozenset(key): restored_model(model, learner) for key, model in models},
         trained_at=state["trained_at"],
         was_read_with_rows=state.get("was_read_with_rows", False),
     )
@@ -131,26 +134,3 @@ def _digest(arrays: dict[str, Any]) -> Digest:
     rare = {column: codes[(columns == column) & (codes >= 0)] for column in set(columns.tolist())}
     plain: dict[str, Any] = {"rare_labels": rare, "n_rows": int(arrays["n_rows"])}
     return Digest(counts, weights, UsualValues(**(arrays | plain)))
-
-
-def _model_state(model: Any) -> Any:
-    """Weka's models are bytes already. scikit-learn's lie inside classes of ours."""
-    if isinstance(model, bytes):
-        return model
-    if isinstance(model, Duels):
-        duels = {pair: _model_state(each) for pair, each in model.models.items()}
-        return {"duels": duels, "tally": model.tally}
-    coder = None if model.coder is None else dict(vars(model.coder))
-    return {"estimator": model.estimator, "coder": coder, "class_indices": model.class_indices}
-
-
-def _model(state: Any, learner: Learner) -> Any:
-    if isinstance(state, bytes):
-        return state
-    if "duels" in state:
-        duels = {pair: _model(each, learner) for pair, each in state["duels"].items()}
-        return Duels(learner, duels, state["tally"])
-    from wekarank.cascade.sklearn_learner import SklearnModel
-
-    coder = state["coder"] and Coder(**state["coder"])
-    return SklearnModel(state["estimator"], coder, state["class_indices"])
