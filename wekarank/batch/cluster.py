@@ -22,6 +22,7 @@ from wekarank.support.errors import (
     warnings_once,
 )
 from wekarank.support.installing import install_command
+from wekarank.support.library_warnings import library_warnings_relayed
 from wekarank.support.run import (
     MAX_THREADS,
     check_cancelled,
@@ -106,7 +107,8 @@ def _run(job: Job, timeout: float | None, alone: bool) -> JobEnd:
     if alone:
         with closing(Children()) as fresh:
             return fresh.run(job, timeout)
-    return job.run() if timeout is None else _children.run(job, timeout)
+    with library_warnings_relayed():
+        return job.run() if timeout is None else _children.run(job, timeout)
 
 
 def _connect(address: str, stack: ExitStack) -> Any:

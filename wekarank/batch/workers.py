@@ -22,6 +22,7 @@ from wekarank.bridge import jvm
 from wekarank.bridge.dependencies import brings_code
 from wekarank.cascade.reduction_cache import Reductions
 from wekarank.support.errors import argument, either, tell_held, warnings_once
+from wekarank.support.library_warnings import library_warnings_relayed
 from wekarank.support.process import share_one_arena
 from wekarank.support.run import (
     check_cancelled,
@@ -209,7 +210,8 @@ def _work(job: Job, answers: IO[bytes]) -> JobEnd:
         return Failure.of(error)
     # Starting Java does not count against the time limit.
     _send(_STARTED, answers)
-    return job.run()
+    with library_warnings_relayed():
+        return job.run()
 
 
 def _send(message: Any, stream: IO[bytes]) -> None:

@@ -182,14 +182,16 @@ class Sweeper:
     """
 
     def __init__(self) -> None:
-        self._runtime = java_runtime()
         self._live = 0
 
     def sweep(self) -> None:
         """Collect, once there is enough garbage to be worth a pass over the live objects."""
-        if _used_bytes(self._runtime) - self._live > max(_LEAST_GARBAGE, self._live // 2):
-            self._runtime.gc()
-            self._live = _used_bytes(self._runtime)
+        if not is_running():
+            return
+        runtime = java_runtime()
+        if _used_bytes(runtime) - self._live > max(_LEAST_GARBAGE, self._live // 2):
+            runtime.gc()
+            self._live = _used_bytes(runtime)
 
 
 def _used_bytes(runtime: Any) -> int:

@@ -47,8 +47,8 @@ _FAILURES_SHOWN = 20
 @click.argument("data", nargs=-1, type=PATH, metavar="FILE_OR_FOLDER...")
 @click.option("-t", "--train", multiple=True, type=PATH, metavar="FILE", help="More data. Repeats.")
 @learners_option(
-    'A Weka classifier: "IBk -K 5"; with a name, "pruned=J48 -C 0.1"; or a sweep, '
-    '"J48 -C {0.1,0.25} -M {2,5}". Repeats.  [default: J48]'
+    'A classifier: "IBk -K 5"; with a name, "pruned=J48 -C 0.1"; or a sweep, '
+    '"J48 -C {0.1,0.25} -M {2,5}", "sklearn.SVC C={1,20}". Repeats.  [default: J48]'
 )
 @filters_option
 @methods_option

@@ -10,8 +10,9 @@ import click
 
 from wekarank.cli.lazy_group import LazyGroup, Session
 from wekarank.support import process
-from wekarank.support.errors import WekarankError, WekarankNote, WekarankWarning, marked, warn
+from wekarank.support.errors import WekarankError, WekarankNote, WekarankWarning, marked
 from wekarank.support.flags import with_flags
+from wekarank.support.library_warnings import warn_plainly
 from wekarank.support.run import changed_run, running
 from wekarank.support.terminal import guarded_streams
 from wekarank.support.version import __version__
@@ -130,5 +131,4 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
         kind = "Note" if isinstance(message, WekarankNote) else "Warning"
         print(f"{kind}: {with_flags(marked(message))}", file=sys.stderr)
     else:
-        # As one of ours, a library's warning does not repeat either.
-        warn(str(message))
+        warn_plainly(message)

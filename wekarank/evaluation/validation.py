@@ -48,7 +48,7 @@ def cross_validate(
     ----------
     learner
         A Weka line such as ``"IBk -K 5"``, a `Weka`, a pww3 ``Classifier``, the file of a model
-        that Weka saved, or a scikit-learn classifier.
+        that Weka saved, or a scikit-learn classifier, also as a line: ``"sklearn.SVC C=2"``.
     data
         A `Dataset`, a frame whose last column is the class, a file, or a bundled set's name.
     k

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_random_state, get_tags
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from wekarank.cascade.learner import unwrapped
@@ -48,7 +48,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
     ----------
     learner
         A Weka line such as ``"IBk -K 5"``, a pww3 ``Classifier``, or a scikit-learn classifier,
-        which needs no Java.
+        which needs no Java and may be a line too: ``"sklearn.LogisticRegression C=20"``.
     k
         The lists' length: 3 by default, and cut to the number of classes that `fit` sees. With a
         ``confidence`` it is the longest that a list may be, and 6 by default; with ``per_class``
@@ -492,8 +492,8 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         Raises
         ------
         InputError
-            If the learner is not Weka's: keep such a ranker with pickle. If the rows cannot be left
-            out, or if that would take more than 1,000 models or 2 GiB.
+            If the learner holds a type that is not trusted, such as a class of your own. If the
+            rows cannot be left out, or if that would take more than 1,000 models or 2 GiB.
         RunError
             If another has saved over the file since this ranker was loaded from it.
         """
@@ -533,9 +533,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        inner = get_tags(self.learner) if hasattr(self.learner, "__sklearn_tags__") else None
-        takes_sparse = inner is None or inner.input_tags.sparse
-        tags.input_tags = replace(tags.input_tags, allow_nan=True, sparse=takes_sparse)
+        tags.input_tags = replace(tags.input_tags, allow_nan=True, sparse=True)
         return tags
 
     def __sklearn_clone__(self) -> Self:
@@ -610,7 +608,8 @@ def load(path: PathLike) -> CascadeRanker:
     Raises
     ------
     InputError
-        If the file is missing, damaged, of another kind or of a newer format.
+        If the file is missing, damaged, of another kind or of a newer format. If it holds a type
+        that is not trusted, or does not work with this version of scikit-learn.
     """
     ranker = load_model(path)
     parameters = {**ranker.recipe.parameters(), **ranker.caller.parameters}

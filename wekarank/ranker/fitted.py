@@ -20,6 +20,7 @@ from wekarank.cascade.loop import Ranking, RankingRequest, rank
 from wekarank.cascade.methods import CASCADE, class_weights
 from wekarank.cascade.model_cache import Eviction, Excluded
 from wekarank.cascade.reductions import parse_reduction
+from wekarank.cascade.sklearn_storage import model_from_bytes
 from wekarank.cascade.splits import Splitting
 from wekarank.cascade.weights import scaled, weight_unit
 from wekarank.data.dataset import Dataset
@@ -129,7 +130,7 @@ class Ranker:
     digest
         Only for a model without its rows, whose ``data`` is then empty.
     stored
-        Models trained earlier, which stay in this form until they are needed: Weka's as bytes.
+        Models trained earlier, which stay in this form until they are needed: a file's as bytes.
     trained_at
         In UTC, as ISO 8601, if it is known.
     file, versions
@@ -513,7 +514,11 @@ class Ranker:
         stored = self.stored.get(excluded)
         if stored is None and self.digest is not None:
             raise LearnerBalked("It refused them when this model was trained.")
-        return WekaModel.from_bytes(stored, self.file) if isinstance(stored, bytes) else stored
+        if not isinstance(stored, bytes):
+            return stored
+        if isinstance(self.learner, WekaLearner):
+            return WekaModel.from_bytes(stored, self.file)
+        return model_from_bytes(stored, self.learner, self.file)
 
 
 def label_array(labels: Sequence[Any]) -> NDArray[Any]:

@@ -85,7 +85,8 @@ def learner_option(function: Callable[..., Any]) -> Callable[..., Any]:
     """One ``-W``, and `filters_option`. The command gets ``learner``, a line with its options."""
 
     @learners_option(
-        'Any Weka classifier: J48, "IBk -K 5", an Explorer line, a model that Weka saved.  '
+        'Any Weka classifier: J48, "IBk -K 5", an Explorer line, a model that Weka saved. Or '
+        'one of scikit-learn: "sklearn.LogisticRegression C=20".  '
         f"[default: {_DEFAULT}]"
     )
     @filters_option
