@@ -178,3 +178,16 @@ def test_faults_are_named(cli, arguments, words):
     done = cli(*arguments.split())
     assert (done.code, done.out) == (2, "")
     assert words in done.err
+
+
+@pytest.mark.parametrize("n_rows", [19, 20])
+def test_a_handful_of_rows_gets_no_metrics_but_in_json(cli, n_rows):
+    cli("train", "iris", "-d", "m", "--confidence", "0.8", "--method", "prior")
+    wr.write(wr.read("iris").take(np.arange(n_rows) * 7), "few.csv")
+    printed, written = (cli("rank", "-l", "m", "few.csv", *to) for to in ([], ["-o", "r.csv"]))
+    assert len(table(printed.out)) == n_rows
+    assert bool(printed.err) == (n_rows == 20)
+    assert f"{n_rows} rows" in written.out
+    assert ("Summary" in written.out) == ("Coverage" in written.out) == (n_rows == 20)
+    figures = json.loads(cli("rank", "-l", "m", "few.csv", "--json").out)
+    assert figures["methods"]["prior"]["accuracy"][-1] == 100

@@ -148,7 +148,7 @@ def _answer_file(
             tally.add(piece.listing)
     if as_json:
         print_json({**rankings.json_of_rows(records), **tally.to_dict()})
-    elif output is not None or tally.n_scored:
+    elif output is not None or tally.n_scored >= rankings.FEWEST_FOR_METRICS:
         text = render_text(rankings.ranking_report(tally))
         click.echo(text, nl=False, err=output is None or question.explain)
     tally.watch.warn()
@@ -160,7 +160,7 @@ def _pieces(question: Question, reader: Reader, path: Path) -> Iterator[RankedRo
     for data, texts in reader.read_matching_in_pieces(path, model.data, columns):
         if first_row > 1:
             sweeper.sweep()
-        with progress_bar(f"Ranking from row {first_row:,}"):
+        with progress_bar(f"Ranking rows {first_row:,} to {first_row + data.n_rows - 1:,}"):
             piece = question.answer(data, texts, first_row, until_hit=True)
         yield piece
         first_row += data.n_rows

@@ -20,6 +20,9 @@ from wekarank.render.document import Block, Facts, Heading, Report, one_line
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.errors import counted
 
+#: With fewer rows that have a class, one row moves a figure by over five points.
+FEWEST_FOR_METRICS = 20
+
 
 def csv_names(question: Question, ids: Sequence[str], *last: str) -> list[str]:
     """The names of the columns, which are known before any row is. ``last`` are more of ours."""
@@ -99,7 +102,9 @@ def ranking_report(tally: Tally) -> Report:
     ranked += f", {tally.n_unfamiliar:,} unfamiliar" if tally.n_unfamiliar else ""
     pairs = [("Scheme", model.learner.command), ("Ranked", ranked)]
     blocks: list[Block] = [Facts([*pairs, *_promise(tally)])]
-    if tally.n_scored and confidence is not None:
+    if tally.n_scored < FEWEST_FOR_METRICS:
+        return Report("Rankings", blocks)
+    if confidence is not None:
         table = coverage_table(tally.coverage_by_class, confidence)
         blocks += [Heading("Coverage by class, worst first"), table]
     if any(metrics.total for metrics in tally.methods.values()):
@@ -115,7 +120,7 @@ def _promise(tally: Tally) -> list[tuple[str, str]]:
     if (calibration := tally.model.calibration) is None:
         return []
     pairs = [("Lists", f"{tally.mean_length:.2f} classes on average, at most {tally.longest}")]
-    if tally.coverage is not None:
+    if tally.n_scored >= FEWEST_FOR_METRICS:
         target = percent(calibration.confidence) + (
             " in each class" if calibration.per_class else ""
         )
