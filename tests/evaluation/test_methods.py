@@ -159,3 +159,28 @@ def test_a_class_that_training_lacks_is_a_miss_for_every_method():
         assert metrics.recall == pytest.approx([200 / 3] * 2)
     assert result.classes[result.actual[-1]] == "Iris-virginica"
     assert (result.summary.correct, result.summary.total) == (100, 150)
+
+
+def declaring(n_classes, n_with_rows):
+    labels = wr.Attribute.nominal("class", [f"c{at}" for at in range(n_classes)])
+    y = np.tile(np.arange(n_with_rows), 2)
+    return wr.Dataset(np.column_stack([y, y]).astype(float), [wr.Attribute("x"), labels], 1)
+
+
+@pytest.mark.parametrize("command", [["evaluate"], ["plan"], ["train", "-d", "m"]])
+def test_too_many_pairs_are_refused_before_the_learner_is_looked_up(cli, command):
+    wr.write(declaring(500, 500), "many.arff")
+    outcome = cli(*command, "many.arff", "--method", "pairwise", "-W", "NoSuchLearner")
+    assert outcome.code == 2
+    assert "124,750 models" in outcome.err
+    assert "--method prior" in outcome.err
+
+
+def test_the_limit_counts_the_pairs_that_weka_trains(cli):
+    wr.CascadeRanker("ZeroR", method="pairwise").fit(declaring(6, 3)).save("m")
+    assert cli("info", "m", "--show").out.count("ZeroR predicts") == 15 - 3
+    with pytest.raises(wr.InputError, match=f"{124_750 - 300 * 299 // 2:,} models.*'prior'"):
+        wr.CascadeRanker("ZeroR", method="pairwise").fit(declaring(500, 200))
+    # Only the learner is at fault in the largest that is allowed.
+    with pytest.raises(wr.InputError, match="NoSuchLearner"):
+        wr.CascadeRanker("NoSuchLearner", method="pairwise").fit(declaring(316, 316))

@@ -10,12 +10,15 @@ from wekarank.bridge.fast_parts import disposable
 from wekarank.cascade.learner import Learner
 from wekarank.cascade.loop import Ranking
 from wekarank.cascade.model_cache import Mode, check_static_size
-from wekarank.cascade.two_class import one_vs_rest, pairwise
+from wekarank.cascade.two_class import count_classes, count_pairs, one_vs_rest, pairwise
 from wekarank.data.dataset import Dataset
 from wekarank.metrics.lists import DEFAULT_K, list_length
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import one_of
-from wekarank.support.errors import InputError, argument
+from wekarank.support.errors import InputError, argument, either
+
+#: The most models that a method may train in the place of one. That allows 316 classes by pairs.
+MAX_PARTS = 50_000
 
 
 def by_probability(ranking: Ranking, class_weights: Floats, k: int) -> Ints:
@@ -49,6 +52,8 @@ class Method:
     averages_ties
         Whether it is scored by its probabilities, over every order of tied classes. A list that is
         written or deployed cannot be an average, and always comes from ``order``.
+    count_parts
+        How many models ``wrap`` trains on this data in the place of one, if it trains several.
     """
 
     title: str
@@ -57,6 +62,7 @@ class Method:
     is_deep: bool = False
     order: Callable[[Ranking, Floats, int], Ints] = by_probability
     averages_ties: bool = False
+    count_parts: Callable[[Dataset], int] | None = None
 
     def depth(self, k: int) -> int:
         """How many levels of models lists of length ``k`` need."""
@@ -78,14 +84,24 @@ METHODS = {
     ),
     "prior": Method("Prior", "the plain learner's probabilities, ties going to the commoner class"),
     "pairwise": Method(
-        "Pairwise", "the votes of a model for each pair", pairwise, averages_ties=True
+        "Pairwise",
+        "the votes of a model for each pair",
+        pairwise,
+        averages_ties=True,
+        count_parts=count_pairs,
     ),
     "one-vs-rest": Method(
-        "One-vs-rest", "a model of each against the rest", one_vs_rest, averages_ties=True
+        "One-vs-rest",
+        "a model of each against the rest",
+        one_vs_rest,
+        averages_ties=True,
+        count_parts=count_classes,
     ),
 }
 #: The thesis's comparison: what the other methods are measured against, and what it proposes.
 BENCHMARK, CASCADE = DEFAULT_METHODS = ("benchmark", "cascade")
+#: What is advised in place of a method that needs many models.
+_CHEAPEST = "prior"
 
 
 def method_named(name: object) -> Method:
@@ -106,13 +122,35 @@ def chosen_methods(given: str | Iterable[str] | None) -> tuple[str, ...]:
 
 
 def checked_length(
-    k: int | None, data: Dataset, mode: Mode | None, names: Iterable[str], default: int = DEFAULT_K
+    k: int | None, data: Dataset, mode: Mode | None, names: Sequence[str], default: int = DEFAULT_K
 ) -> int:
-    """The lists' length, if it suits the data and needs no more static models than the limit."""
+    """The lists' length, if it suits the data and these methods stay within the limits."""
     length = list_length(k, len(data.classes), data.source, default)
     if mode == "static":
         check_static_size(len(data.classes), max(METHODS[name].depth(length) for name in names))
+    for name in names:
+        count_parts = METHODS[name].count_parts
+        if count_parts is not None and (count := count_parts(data)) > MAX_PARTS:
+            raise InputError(
+                f"{name} on {len(data.classes):,} classes trains {count:,} models for each fold or "
+                f"ranker, past the limit of {MAX_PARTS:,}. In its place use "
+                f"{either(repr(_CHEAPEST), f'--method {_CHEAPEST}')}, which trains one.",
+                data.source,
+            )
     return length
+
+
+def cheaper_way(names: Sequence[str], k: int | None, data: Dataset | None = None) -> str:
+    """Advice for a long run of these methods, or nothing if each needs one model as it is."""
+    if data is not None and len(data.classes) <= 2:
+        return ""
+    deep = [name for name in names if METHODS[name].is_deep and k != 1]
+    dear = [name for name in names if name in deep or METHODS[name].count_parts]
+    if not dear:
+        return ""
+    advice = f"In place of the many models of {' and '.join(dear)}, "
+    advice += f"{argument('method', _CHEAPEST)} trains one."
+    return f"{advice} A smaller {argument('k')} also needs fewer." if deep and k != 2 else advice
 
 
 def trained_learners(

@@ -5,6 +5,7 @@ A Weka learner goes inside Weka's ``MultiClassClassifier``. Any other gets the s
 """
 
 import itertools
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -32,6 +33,16 @@ def one_vs_rest(learner: Learner) -> Learner:
             "Use class_weight='balanced', or weigh the rows."
         )
     return Decomposed(learner, by_pairs=False)
+
+
+def count_pairs(data: Dataset) -> int:
+    """Weka trains a model for a pair even if only one of its two classes has rows."""
+    n_empty = len(data.classes) - int(np.count_nonzero(data.class_counts))
+    return math.comb(len(data.classes), 2) - math.comb(n_empty, 2)
+
+
+def count_classes(data: Dataset) -> int:
+    return len(data.classes)
 
 
 def _in_multi_class_classifier(learner: WekaLearner, scheme: int) -> WekaLearner:
