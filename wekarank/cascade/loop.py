@@ -9,10 +9,11 @@ import numpy as np
 
 from wekarank.cascade.learner import NO_PICK
 from wekarank.cascade.model_cache import Excluded, ModelSource
+from wekarank.cascade.workload import Workload
 from wekarank.metrics.lists import Protocol
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.errors import LearnerBalked, marked, warn
-from wekarank.support.run import counting, report_progress, stage
+from wekarank.support.run import current_run, report_progress
 from wekarank.support.threads import map_in_threads
 
 #: Handing a level to another thread costs more than predicting this many rows.
@@ -74,10 +75,17 @@ def rank(
     """
     walks = [_Walk(request, n_classes, protocol) for request in requests]
     levels = max((walk.levels for walk in walks), default=0)
+    workload = None
+    if current_run().progress is not None:
+        workload = Workload([(walk.request.source, walk.levels) for walk in walks], n_classes)
+    report_progress(0, 1)
     for level in range(levels):
         groups = [group for walk in walks for group in walk.take_groups(level)]
-        with stage(level, levels):
-            _run_level(groups)
+        if workload is not None:
+            sizes = ((group.walk.request.source, len(group.positions)) for group in groups)
+            workload.begin_level(level, sizes)
+        _run_level(groups, workload)
+    report_progress(1, 1)
     return [walk.finish() for walk in walks]
 
 
@@ -90,14 +98,14 @@ class _Group:
     positions: Ints
 
 
-def _run_level(groups: list[_Group]) -> None:
-    advance = counting(len(groups))
-
+def _run_level(groups: list[_Group], workload: Workload | None) -> None:
     def route(group: _Group, answers: tuple[Ints, Floats]) -> None:
-        group.walk.route(group, *answers)
-        advance()
+        walk, positions = group.walk, group.positions
+        walk.route(group, *answers)
+        if workload is not None:
+            workload.add(walk.request.source, len(positions), walk.count_wanted(positions))
+        report_progress(0 if workload is None else workload.share, 1)
 
-    report_progress(0, len(groups))
     if _is_brief(groups):
         for group in groups:
             route(group, group.walk.pick(group))
@@ -153,6 +161,9 @@ class _Walk:
             if len(wanted):
                 groups.append(_Group(self, excluded, wanted))
         return groups
+
+    def count_wanted(self, positions: Ints) -> int:
+        return int(np.count_nonzero(self._wanted[positions]))
 
     def pick(self, group: _Group) -> tuple[Ints, Floats]:
         """Picks and certainties. May run on any thread, and writes only to the group's own rows."""

@@ -15,7 +15,7 @@ from wekarank.cascade.learner import Learner, Model
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import share, whole_number
 from wekarank.support.errors import HeapError, InputError, LearnerBalked, argument
-from wekarank.support.run import counting
+from wekarank.support.run import counting, report_progress
 from wekarank.support.threads import map_in_threads
 
 Excluded: TypeAlias = frozenset[int]
@@ -30,7 +30,9 @@ _HEAP_RETRIES = 20
 class ModelSource(Protocol):
     """What the cascade's loop asks of its models. See `TransientModels`."""
 
+    learner: Learner
     keeps_state: bool
+    cost: "Cost"
 
     def classes_left(self, excluded: Excluded) -> frozenset[int]: ...
 
@@ -224,6 +226,8 @@ class KeptModels(TransientModels):
             for excluded in excluded_sets(n_classes, k)
             if with_single_class or not excluded or len(self.classes_left(excluded)) >= 2
         ]
+        if len(wanted) > 1:
+            report_progress(0, len(wanted))
         map_in_threads(train, wanted, on_done=counting(len(wanted)))
         return found
 

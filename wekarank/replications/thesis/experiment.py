@@ -12,7 +12,7 @@ from wekarank.replications.thesis import data_sets, design, plots
 from wekarank.replications.thesis.design import Names
 from wekarank.replications.thesis.report import ThesisReplication
 from wekarank.replications.thesis.scores import score_sets, score_synthetic
-from wekarank.replications.thesis.timing import measure_times
+from wekarank.replications.thesis.timing import measure_times, rough_seconds
 from wekarank.support.checks import whole_number
 from wekarank.support.errors import InputError, argument, either
 from wekarank.support.files import PathLike, output_folder
@@ -154,8 +154,8 @@ def _measure(
     scored = learners if set(tables) & set(design.PUBLIC_TABLES) else []
     sets = {name: source.data for name, source in sources.items()}
     rows = sum(data.n_rows for data in sets.values())
-    # Rough costs, which only pace the progress bar.
-    costs = 25 * len(timed), len(scored) * rows / 400, 40 * len(simulated) * samples
+    # Rough seconds, which only pace the progress bar.
+    costs = rough_seconds(timed), len(scored) * rows / 1600, 13 * len(simulated) * samples
     with stage(0, sum(costs), costs[0]):
         timed_lines = {name: lines[name] for name in timed}
         times = measure_times(timed_lines, versions, folder / "times.json") if timed else {}

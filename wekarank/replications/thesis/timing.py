@@ -3,7 +3,7 @@
 import hashlib
 import json
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -46,6 +46,11 @@ class Timing:
         return self.train_ms + self.test_ms
 
 
+def rough_seconds(names: Iterable[str]) -> int:
+    """How long these learners take to time. Stock Weka's forest needs minutes for one round."""
+    return sum(80 if name == "RandomForest" else _SECONDS_FOR_ROUNDS for name in names)
+
+
 def measure_times(
     learners: Mapping[str, str], versions: Mapping[str, str], store: Path
 ) -> dict[str, dict[str, Timing]]:
@@ -61,7 +66,7 @@ def measure_times(
                 kept[line] = _time_learner(line, data)
             content = {**_HEADER, "conditions": conditions, "times": kept}
             write_text(store, json.dumps(content, indent=1, default=asdict) + "\n")
-        report_progress(done, len(learners))
+        report_progress(rough_seconds(list(learners)[:done]), rough_seconds(learners))
     return {name: kept[line] for name, line in learners.items()}
 
 
