@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from wekarank.cascade.learner import check_ignoring
+from wekarank.cascade.methods import cheaper_way, chosen_methods
 from wekarank.cascade.splits import column_splits
 from wekarank.cli.options.common import (
     PATH,
@@ -163,7 +164,8 @@ def command(
         code = class_code(threshold_label, classes, "-threshold-label")
     check_ignoring(learner, settings["filters"], data, path, reader.settings, has_ids=bool(ids))
     settings["rankings"] = rankings is not None
-    with progress_bar("Evaluating"):
+    cheaper = cheaper_way(chosen_methods(settings["methods"] or None), settings["k"], data)
+    with progress_bar("Evaluating", cheaper):
         if tested is None and split_percentage is None:
             result = cross_validate(learner, data, folds=folds, **settings, **columns)
         else:

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from wekarank.cascade.learner import check_ignoring
+from wekarank.cascade.methods import cheaper_way, chosen_methods
 from wekarank.cascade.splits import column_splits
 from wekarank.cli.options.common import (
     folds_option,
@@ -60,6 +61,7 @@ def command(
     check_outputs([path], plot=plot)
     data = reader.read(path, not_ids=[settings[name] for name in column_splits() if settings[name]])
     check_ignoring(learner, settings["filters"], data, path, reader.settings)
-    with progress_bar("Planning"):
+    cheaper = cheaper_way(chosen_methods(settings["methods"] or None), settings["k"], data)
+    with progress_bar("Planning", cheaper):
         found = plan(learner, data, **settings)
     show(plan_report(found, data.relation), found.to_dict, as_json=as_json, plot=plot)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from wekarank.cascade.learner import check_ignoring
+from wekarank.cascade.methods import cheaper_way
 from wekarank.cli.options.common import (
     PATH,
     folds_option,
@@ -106,7 +107,9 @@ def command(
             _refuse_changes([name for name in settings if name not in _MAY_CHANGE])
             ranker = _updated(reader, old_model, eviction, settings["warm"])
         cost = ranker.models.cost
-        with progress_bar("Training the other models"):
+        # An update keeps its method.
+        cheaper = "" if old_model else cheaper_way([ranker.recipe.method], ranker.k, ranker.header)
+        with progress_bar("Training the other models", cheaper):
             saved = for_file(ranker, keep, model)
         save_model(saved, model)
     summary = model_summary(saved)
@@ -124,7 +127,10 @@ def _trained(reader: Reader, path: Path, keep: bool | None, seed: int, **setting
     refuse_long_k(recipe.k, data)
     check_ignoring(recipe.learner, recipe.filters, data, path, reader.settings)
     check_before_training(recipe, data, keep)
-    with progress_bar("Training"):
+    cheaper = cheaper_way([recipe.method], recipe.k, data)
+    if cheaper and recipe.warm:
+        cheaper += " With another method, leave out --warm."
+    with progress_bar("Training", cheaper):
         return Ranker.train(recipe, data)
 
 

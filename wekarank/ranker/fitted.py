@@ -18,7 +18,7 @@ from wekarank.bridge.tree_graphs import no_tree, tree_graph
 from wekarank.cascade.learner import Learner, Model, check_filters, choose_learner
 from wekarank.cascade.loop import Ranking, RankingRequest, rank
 from wekarank.cascade.methods import CASCADE, class_weights
-from wekarank.cascade.model_cache import Eviction, Excluded
+from wekarank.cascade.model_cache import Eviction, Excluded, count_models
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.sklearn_storage import model_from_bytes
 from wekarank.cascade.splits import Splitting
@@ -228,14 +228,20 @@ class Ranker:
             origin=origin,
             trained_at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         )
-        steps = 1 + (recipe.confidence is not None) + recipe.warm
-        with stage(0, steps):
+        # Rough numbers of models, which only pace the progress.
+        a_fold = 1 + len(data.classes) * (ranker.depth - 1)
+        first = count_models(len(data.classes), ranker.depth) if recipe.mode == "static" else 1
+        folds = (splitting.folds or 1) if recipe.calibration == "cv" else 1
+        second = a_fold * folds * (recipe.confidence is not None)
+        third = 10 * a_fold * recipe.warm
+        whole = first + second + third
+        with stage(0, whole, first):
             ranker.prepare()
         if recipe.confidence is not None:
-            with stage(1, steps):
+            with stage(first, whole, second):
                 ranker.calibrate(held_out)
         if recipe.warm:
-            with stage(steps - 1, steps):
+            with stage(first + second, whole, third):
                 ranker._warm(data)
         return ranker
 
