@@ -83,7 +83,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         else:
             entries = data if isinstance(data, list) else [data]
             settings["data"] = [_beside(path, entry) for entry in entries]
-    return {"learners": "J48"} | settings
+    return {"learners": None} | settings
 
 
 def read_set_up(path: Path, encoding: str | None) -> dict[str, Any]:

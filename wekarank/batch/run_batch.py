@@ -1,11 +1,18 @@
 """`run_batch` and `run_batch_file`: from a user's settings to a checked plan, which is then run."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from wekarank.batch.data_sets import DataSets, check_read_options, find_sources
+from wekarank.batch.data_sets import (
+    DataSets,
+    NamedData,
+    check_read_options,
+    find_sources,
+    options_by_source,
+)
 from wekarank.batch.description_files import (
     blamed_on,
     is_description,
@@ -22,10 +29,11 @@ from wekarank.cascade.methods import chosen_methods
 from wekarank.cascade.model_cache import MODES, Mode
 from wekarank.cascade.reductions import SWEPT_VALUES, is_sample, parse_reduction
 from wekarank.cascade.splits import Splitting, choose_folds, choose_holdout, column_splits
+from wekarank.cascade.text import DEFAULT_LEARNER, with_defaults
 from wekarank.data.columns import default_class
 from wekarank.metrics.lists import DEFAULT_K, PROTOCOLS, Protocol
 from wekarank.support.checks import one_of, whole_number
-from wekarank.support.errors import InputError, argument
+from wekarank.support.errors import InputError, argument, warnings_once
 from wekarank.support.files import PathLike
 from wekarank.support.run import Progress, running
 
@@ -83,6 +91,7 @@ def run_batch(
         Any that `cross_validate` takes, Weka's or scikit-learn's; or a dict of them, keyed by
         name. A line may carry a name, as in ``"pruned=J48 -C 0.1"``, and may be a sweep over up to
         1,000 combinations, as in ``"J48 -C {0.1,0.25} -M {2,5}"`` or ``"sklearn.SVC C={1,20}"``.
+        None is J48, or the default for text if every set has some.
     output
         The folder for the store and the reports. What it already holds is not computed again.
     k
@@ -149,6 +158,8 @@ def run_batch(
         seed = whole_number("seed", seed, -(2**63), 2**63 - runs)
         one_of("protocol", protocol, PROTOCOLS)
         one_of("mode", mode, MODES)
+        if learners is None:
+            learners, methods = _defaults(sources, reading, methods, filters, split.values())
         names, ways, given = chosen_methods(methods), _reductions(reduce), given_learners(learners)
         chains = given_filters(filters)
         has_test = sources[0].test is not None
@@ -236,6 +247,25 @@ def run_batch_file(path: PathLike, output: PathLike, **settings: Any) -> BatchRe
     settings["read_options"] = settings.get("read_options") or {}
     with running(jobs, progress):
         return RunSettings(**settings).carry_out(read_original(file), Path(output))
+
+
+def _defaults(
+    sources: Sequence[NamedData],
+    reading: Mapping[str, Any],
+    methods: Any,
+    filters: Any,
+    columns: Iterable[Any],
+) -> tuple[Any, Any]:
+    """Those for text if every set has some. The first that has none ends the reading."""
+    columns, lines = list(filter(None, columns)), given_filters(filters)[0].lines
+    chosen = DEFAULT_LEARNER, methods
+    for source, options in zip(sources, options_by_source(sources, reading), strict=True):
+        # A faulty file fails by itself when its turn comes.
+        with suppress(InputError, OSError), warnings_once(held=True):
+            data = source.read({**options, "not_ids": columns})
+            if (chosen := with_defaults(None, methods, data, lines, columns))[0] == DEFAULT_LEARNER:
+                break
+    return chosen
 
 
 def _reductions(given: str | Iterable[str | None] | None) -> dict[str, tuple[str, dict[str, str]]]:

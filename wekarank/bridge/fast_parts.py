@@ -109,6 +109,9 @@ class FastLearner:
     def keeps_state(self, data: Dataset) -> bool:
         return self.stock.keeps_state(data)
 
+    def takes_text(self, data: Dataset) -> bool:
+        return self.stock.takes_text(data)
+
     def memory_is_over(self, share: float) -> bool:
         return self.stock.memory_is_over(share)
 

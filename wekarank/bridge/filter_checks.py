@@ -64,6 +64,19 @@ def gives_positions(classifier: Any) -> bool:
     return any(_positions(part) for part in _parts(classifier))
 
 
+def works_on_strings(classifier: Any) -> bool:
+    return any(simple_name(part) in _OF_STRINGS for part in _parts(classifier))
+
+
+def prefix_words(classifier: Any) -> bool:
+    """Set words' names apart from columns'. Says whether it has a filter that makes any."""
+    makers = [part for part in _parts(classifier) if simple_name(part).endswith("ToWordVector")]
+    for number, part in enumerate(makers, start=1):
+        own = "word:" if number == 1 else f"word{number}:"
+        part.setAttributeNamePrefix(f"{part.getAttributeNamePrefix()}{own}")
+    return bool(makers)
+
+
 def check_columns(classifier: Any, data: Dataset, counted: Sequence[str], cause: str) -> None:
     """``data`` is what the classifier gets, and ``counted`` what ``cause`` made it from."""
     pairs = enumerate(zip(data.names, [*counted, *[None] * data.n_attributes], strict=False))

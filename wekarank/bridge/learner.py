@@ -36,6 +36,7 @@ from wekarank.support.learner_checks import usable_probabilities
 
 #: Well above Weka's tolerance in comparing, which is 1e-6.
 _CLEAR_LEAD = 1e-4
+_TRIAL_ROWS = 20
 _REFUSALS = (
     "UnsupportedAttributeTypeException",
     "UnsupportedClassTypeException",
@@ -143,6 +144,17 @@ class WekaLearner:
     def keeps_state(self, data: Dataset) -> bool:
         return quirks.keeps_state(self._classifier, data)
 
+    def takes_text(self, data: Dataset) -> bool:
+        """A filter's capabilities do not say what it hands on, so this tries a few rows."""
+        if self._has_parts and filter_checks.works_on_strings(self._classifier):
+            return True
+        few = data.take(np.flatnonzero(data.y >= 0)[:_TRIAL_ROWS])
+        try:
+            self.train(self.load(few), np.arange(few.n_rows))
+        except (InputError, LearnerBalked) as error:
+            return "Cannot handle string attributes" not in str(error.__cause__)
+        return True
+
     def memory_is_over(self, share: float) -> bool:
         return heap_is_over(share)
 
@@ -152,7 +164,14 @@ class WekaLearner:
     def train(self, table: JavaRows, rows: Ints) -> "WekaModel":
         def build(instances: Any) -> WekaModel:
             classifier = self._blueprint.getObject()
-            classifier.buildClassifier(instances)
+            try:
+                classifier.buildClassifier(instances)
+            except java_class("java.lang.IllegalArgumentException") as error:
+                # A word is spelt like a column. Its name has no say in any answer.
+                classifier = self._blueprint.getObject()
+                if "are not unique" not in str(error) or not filter_checks.prefix_words(classifier):
+                    raise
+                classifier.buildClassifier(instances)
             return WekaModel(classifier)
 
         if "FromFile -stopwords" in self.options:

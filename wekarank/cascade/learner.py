@@ -38,6 +38,9 @@ class Learner(Protocol):
     def keeps_state(self, data: Dataset) -> bool:
         """Whether, on such data, a prediction may depend on the rows predicted before it."""
 
+    def takes_text(self, data: Dataset) -> bool:
+        """Whether it can deal with this data's string attributes itself. If not, it gets words."""
+
     def load(self, data: Dataset, *, hide_class: bool = False) -> Any:
         """The rows as a table in the learner's own form, to be used many times."""
 

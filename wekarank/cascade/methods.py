@@ -100,8 +100,8 @@ METHODS = {
 }
 #: The thesis's comparison: what the other methods are measured against, and what it proposes.
 BENCHMARK, CASCADE = DEFAULT_METHODS = ("benchmark", "cascade")
-#: What is advised in place of a method that needs many models.
-_CHEAPEST = "prior"
+#: Advised in place of a method that needs many models, and the default for text.
+ONE_MODEL = "prior"
 
 
 def method_named(name: object) -> Method:
@@ -134,7 +134,7 @@ def checked_length(
             raise InputError(
                 f"{name} on {len(data.classes):,} classes trains {count:,} models for each fold or "
                 f"ranker, past the limit of {MAX_PARTS:,}. In its place use "
-                f"{either(repr(_CHEAPEST), f'--method {_CHEAPEST}')}, which trains one.",
+                f"{either(repr(ONE_MODEL), f'--method {ONE_MODEL}')}, which trains one.",
                 data.source,
             )
     return length
@@ -149,7 +149,7 @@ def cheaper_way(names: Sequence[str], k: int | None, data: Dataset | None = None
     if not dear:
         return ""
     advice = f"In place of the many models of {' and '.join(dear)}, "
-    advice += f"{argument('method', _CHEAPEST)} trains one."
+    advice += f"{argument('method', ONE_MODEL)} trains one."
     return f"{advice} A smaller {argument('k')} also needs fewer." if deep and k != 2 else advice
 
 

@@ -14,6 +14,7 @@ from wekarank.cascade.learner import Learner, check_filters
 from wekarank.cascade.loop import Ranking, RankingRequest, rank
 from wekarank.cascade.model_cache import Cost, KeptModels, TransientModels
 from wekarank.cascade.reduction_cache import Reduced, Reductions
+from wekarank.cascade.text import fit_words, needs_words
 from wekarank.data.dataset import Dataset
 from wekarank.data.matching import without_new_classes
 from wekarank.data.splitting import Pair
@@ -111,7 +112,7 @@ def joined_rankings(rankings: Iterable[Ranking], order: Any = slice(None)) -> Ra
 
 
 class _Tables:
-    """Hands the rows to the learners: once for each kind of learner, unless a fold is reduced."""
+    """Hands the rows to the learners: once for each kind, unless a fold has columns of its own."""
 
     def __init__(self, train: Dataset, test: Dataset, until_hit: bool, is_static: bool) -> None:
         self.n_classes = len(train.classes)
@@ -119,19 +120,25 @@ class _Tables:
         self._actual = test.y if until_hit else None
         self._kind = KeptModels if is_static else TransientModels
         self._loaded: dict[type, tuple[Any, Any]] = {}
+        self._needs_words: dict[int, bool] = {}
 
     def request(self, entrant: Entrant, fold: Fold) -> RankingRequest:
         learner, train, rows, asked = entrant.learner, self._train, fold.trained_rows, fold.test
-        if fold.reduced is not None:
-            train = train.take(rows).select(fold.reduced.columns)
-            check_filters(learner, train, self._train, argument("reduce"))
-            queries = self._queries.take(asked).select(fold.reduced.columns)
-            tables = _load(learner, train, queries)
-            rows, asked = np.arange(len(rows)), np.arange(len(asked))
-        else:
+        if id(learner) not in self._needs_words:
+            self._needs_words[id(learner)] = needs_words(learner, train)
+        if fold.reduced is None and not self._needs_words[id(learner)]:
             if type(learner) not in self._loaded:
                 self._loaded[type(learner)] = _load(learner, train, self._queries)
             tables = self._loaded[type(learner)]
+        else:
+            train, queries = train.take(rows), self._queries.take(asked)
+            if fold.reduced is not None:
+                train, queries = (each.select(fold.reduced.columns) for each in (train, queries))
+                check_filters(learner, train, self._train, argument("reduce"))
+            if self._needs_words[id(learner)]:
+                train, queries = map(fit_words(learner, train).expand, (train, queries))
+            tables = _load(learner, train, queries)
+            rows, asked = np.arange(len(rows)), np.arange(len(asked))
         source = self._kind(learner, tables[0], rows, train.y[rows], learner.keeps_state(train))
         actual = None if self._actual is None else self._actual[fold.test]
         return RankingRequest(source, tables[1], asked, entrant.depth, actual, entrant.goes_on)

@@ -17,12 +17,15 @@ from sklearn.utils.validation import has_fit_parameter
 
 from wekarank.bridge.learner import weights_refusal
 from wekarank.cascade.sklearn_lines import estimator_of, one_spelling
+from wekarank.data.attribute import WORD
 from wekarank.data.coding import Coder
 from wekarank.data.dataset import Dataset, weighted_features
+from wekarank.data.matching import feature_names
 from wekarank.data.numerals import label_text
+from wekarank.data.words import texts_of
 from wekarank.support.arrays import Floats, Ints, slices
 from wekarank.support.blas import one_blas_thread
-from wekarank.support.errors import InputError, LearnerBalked, WekarankError, did_you_mean
+from wekarank.support.errors import InputError, LearnerBalked, WekarankError, did_you_mean, some_of
 from wekarank.support.learner_checks import usable_probabilities
 from wekarank.support.pickling import Pickled
 
@@ -80,6 +83,9 @@ class SklearnLearner:
         """scikit-learn's contract is that predicting changes nothing."""
         return False
 
+    def takes_text(self, data: Dataset) -> bool:
+        return self._on_frame or _starts_with_vectorizer(self.estimator)
+
     def memory_is_over(self, share: float) -> bool:
         """Python's heap has no maximum, so only a cap on their number drops these models."""
         return False
@@ -92,11 +98,13 @@ class SklearnLearner:
         if weighted_features(table):
             raise weights_refusal(self.name, table)
         data = table.take(rows[table.y[rows] >= 0])
-        coder = None if self._on_frame else Coder.fit(data)
+        # Beside words, which lie from 0 to 1, a large number would be all that counts.
+        has_words = any(attribute.unit == WORD for attribute in data.attributes)
+        coder = None if self.takes_text(data) else Coder.fit(data, "unit" if has_words else "none")
         labels = np.array(table.classes, dtype=object) if self._labels is None else self._labels
         y = labels[data.y]
         estimator = self._fresh_estimator(labels.tolist(), set(y.tolist()))
-        features = _features(data, coder)
+        features = _features(data, coder, estimator)
         with _reworded(f"{self.name} failed to train"), _one_thread():
             if _needs_dense(estimator, features):
                 _fit_dense(estimator, features, y, data)
@@ -131,8 +139,33 @@ def _by_label(weights: dict[Any, Any], labels: list[Any]) -> dict[Any, Any]:
     return {known[label_text(key)]: weight for key, weight in weights.items()}
 
 
-def _features(data: Dataset, coder: Coder | None) -> Any:
-    """Without a coder, a frame."""
+def takes_raw_values(learner: Any) -> bool:
+    """Whether a learner, as the user gave it, gets labels as they are written."""
+    return isinstance(learner, OnFrame) or _starts_with_vectorizer(learner)
+
+
+def _starts_with_vectorizer(estimator: Any) -> bool:
+    """Also within a search or a calibration."""
+    if hasattr(estimator, "steps"):
+        return _starts_with_vectorizer(estimator.steps[0][1])
+    if hasattr(estimator, "transformer_list"):
+        return _starts_with_vectorizer(estimator.transformer_list[0][1])
+    inner = getattr(estimator, "estimator", None)
+    return hasattr(estimator, "build_analyzer") if inner is None else _starts_with_vectorizer(inner)
+
+
+def _features(data: Dataset, coder: Coder | None, estimator: Any) -> Any:
+    """Without a coder, a frame or a list of texts."""
+    if coder is None and _starts_with_vectorizer(estimator):
+        first, *others = data.feature_indices
+        if others or not data.attributes[first].has_labels:
+            raise InputError(
+                "a vectorizer takes one column of text, and this data has "
+                f"{some_of(feature_names(data))}. Give the classifier alone, which gets the words "
+                "beside the other columns, or OnFrame of a pipeline with a ColumnTransformer.",
+                data.source,
+            )
+        return texts_of(data, first)
     if coder is None:
         return data.to_frame().iloc[:, list(data.feature_indices)]
     coded = coder.transform(data)
@@ -234,7 +267,7 @@ class SklearnModel:
     class_indices: dict[Any, int]
 
     def predict(self, table: Dataset, rows: Ints) -> tuple[Ints, Floats]:
-        features = _features(table.take(rows), self.coder)
+        features = _features(table.take(rows), self.coder, self.estimator)
         if not _needs_dense(self.estimator, features):
             return self._answers(features, len(table.classes))
         parts = slices(len(rows), _BLOCK_CELLS // max(1, features.shape[1]))
@@ -243,7 +276,8 @@ class SklearnModel:
         return picks, probabilities
 
     def _answers(self, features: Any, n_classes: int) -> tuple[Ints, Floats]:
-        n_rows, name = features.shape[0], type(self.estimator).__name__
+        n_rows = len(features) if isinstance(features, list) else features.shape[0]
+        name = type(self.estimator).__name__
         probabilities = np.zeros((n_rows, n_classes))
         with _reworded(f"{name} failed to predict"), _one_thread():
             picks = self._indices(self.estimator.predict(features))

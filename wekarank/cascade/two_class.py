@@ -62,6 +62,9 @@ class Decomposed:
     def keeps_state(self, data: Dataset) -> bool:
         return self.base.keeps_state(data)
 
+    def takes_text(self, data: Dataset) -> bool:
+        return self.base.takes_text(data)
+
     def memory_is_over(self, share: float) -> bool:
         return self.base.memory_is_over(share)
 

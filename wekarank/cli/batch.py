@@ -116,7 +116,7 @@ def command(
         if is_description(data[0]):
             results = run_batch_file(data[0], output, **settings)
         else:
-            settings.setdefault("learners", "J48")
+            settings.setdefault("learners", None)
             results = run_batch(data, output=output, **settings)
 
     if as_json:

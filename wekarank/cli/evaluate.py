@@ -8,6 +8,7 @@ import click
 from wekarank.cascade.learner import check_ignoring
 from wekarank.cascade.methods import cheaper_way, chosen_methods
 from wekarank.cascade.splits import column_splits
+from wekarank.cascade.text import with_defaults
 from wekarank.cli.options.common import (
     PATH,
     folds_option,
@@ -98,7 +99,7 @@ from wekarank.support.errors import InputError, some_of
 def command(
     path: Path,
     reader: Reader,
-    learner: str,
+    learner: str | None,
     folds: int,
     test: str | None,
     split_percentage: float | None,
@@ -162,9 +163,12 @@ def command(
     if threshold_label is not None:
         classes = (data if tested is None else tested).classes
         code = class_code(threshold_label, classes, "-threshold-label")
+    learner, settings["methods"] = with_defaults(
+        learner, settings["methods"], data, settings["filters"], columns.values()
+    )
     check_ignoring(learner, settings["filters"], data, path, reader.settings, has_ids=bool(ids))
     settings["rankings"] = rankings is not None
-    cheaper = cheaper_way(chosen_methods(settings["methods"] or None), settings["k"], data)
+    cheaper = cheaper_way(chosen_methods(settings["methods"]), settings["k"], data)
     with progress_bar("Evaluating", cheaper):
         if tested is None and split_percentage is None:
             result = cross_validate(learner, data, folds=folds, **settings, **columns)

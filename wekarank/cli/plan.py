@@ -8,6 +8,7 @@ import click
 from wekarank.cascade.learner import check_ignoring
 from wekarank.cascade.methods import cheaper_way, chosen_methods
 from wekarank.cascade.splits import column_splits
+from wekarank.cascade.text import with_defaults
 from wekarank.cli.options.common import (
     folds_option,
     jobs_option,
@@ -50,7 +51,12 @@ from wekarank.evaluation.planning import DEFAULT_CONFIDENCE, DEFAULT_HALVES, pla
 @reading_options
 @java_options
 def command(
-    path: Path, reader: Reader, learner: str, as_json: bool, plot: str | None, **settings: Any
+    path: Path,
+    reader: Reader,
+    learner: str | None,
+    as_json: bool,
+    plot: str | None,
+    **settings: Any,
 ) -> None:
     """Find how many classes to check for a stated confidence, or at the least cost.
 
@@ -59,9 +65,13 @@ def command(
     wekarank plan -t car --method cascade --method prior --method pairwise
     """
     check_outputs([path], plot=plot)
-    data = reader.read(path, not_ids=[settings[name] for name in column_splits() if settings[name]])
+    columns = [settings[name] for name in column_splits() if settings[name]]
+    data = reader.read(path, not_ids=columns)
+    learner, settings["methods"] = with_defaults(
+        learner, settings["methods"], data, settings["filters"], columns
+    )
     check_ignoring(learner, settings["filters"], data, path, reader.settings)
-    cheaper = cheaper_way(chosen_methods(settings["methods"] or None), settings["k"], data)
+    cheaper = cheaper_way(chosen_methods(settings["methods"]), settings["k"], data)
     with progress_bar("Planning", cheaper):
         found = plan(learner, data, **settings)
     show(plan_report(found, data.relation), found.to_dict, as_json=as_json, plot=plot)

@@ -125,6 +125,8 @@ def _trained(reader: Reader, path: Path, keep: bool | None, seed: int, **setting
     data = reader.read(path, not_ids=list(recipe.columns.values()))
     data.require_two_classes()
     refuse_long_k(recipe.k, data)
+    if settings["learner"] is None:
+        recipe = recipe.with_default_learner(data, settings["method"])
     check_ignoring(recipe.learner, recipe.filters, data, path, reader.settings)
     check_before_training(recipe, data, keep)
     cheaper = cheaper_way([recipe.method], recipe.k, data)

@@ -24,7 +24,10 @@ ISO_DATE_FORMAT = "yyyy-MM-dd'T'HH:mm:ss"
 #: and minutes, which is safe only among its like.
 TIME, SHORT_TIME = "time", "h:mm"
 
-_HOW_READ = ("zone", "missing", "decimal", "unit")
+#: The unit of a column that holds one word of a text, from 0 to 1.
+WORD = "word"
+
+_HOW_READ = ("zone", "missing", "decimal", "unit", "is_open")
 _BLOCK_CELLS = 2**18
 
 
@@ -51,6 +54,9 @@ class Attribute:
         numbers' sign (such as ``%``), ``time`` or ``h:mm``. They take no part in comparisons.
     weight
         Weka's attribute weight, which NaiveBayes and ``FilteredClassifier`` use.
+    is_open
+        Whether new rows keep the labels that a nominal attribute lacks, as they do for `OnFrame`.
+        It takes no part in comparisons.
 
     Raises
     ------
@@ -68,6 +74,7 @@ class Attribute:
     decimal: str | None = field(default=None, compare=False, repr=False)
     unit: str | None = field(default=None, compare=False, repr=False)
     weight: float = field(default=1.0, repr=False)
+    is_open: bool = field(default=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if not (type(self.labels) is type(self.missing) is tuple):

@@ -5,6 +5,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from wekarank.data.attribute import WORD
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Floats, Ints, Matrix, slices
 from wekarank.support.errors import InputError, either
@@ -23,7 +24,7 @@ class Coder:
     A nominal attribute becomes one column for each label, and a missing value becomes the
     column's training mean. Then ``standard`` scaling gives mean 0 and deviation 1, and ``unit``
     maps the training range onto 0..1. Under both, a constant column becomes 0, and so does one
-    whose spread is below 2.2e-308, too small to divide by.
+    whose spread is below 2.2e-308, too small to divide by. A text's words stay as they are.
 
     Attributes
     ----------
@@ -42,9 +43,12 @@ class Coder:
     @classmethod
     def fit(cls, data: Dataset, scaling: Scaling = "none") -> "Coder":
         owners, labels = _layout(data)
-        statistics = np.zeros((4, len(owners)))
+        # Those that leave a word as it is.
+        statistics = np.tile([[0.0], [1], [0], [1]], len(owners))
+        measured = np.flatnonzero([data.attributes[at].unit != WORD for at in owners.tolist()])
         values = data.values.tocsc() if data.is_sparse else data.values
-        for part in slices(len(owners), _BLOCK_CELLS // max(1, data.n_rows)):
+        for block in slices(len(measured), _BLOCK_CELLS // max(1, data.n_rows)):
+            part = measured[block]
             statistics[:, part] = _statistics(_expand(values, owners[part], labels[part]))
         means, deviations, lows, highs = statistics
         if scaling == "none":
@@ -63,13 +67,28 @@ class Coder:
 
         from scipy import sparse
 
-        step = max(1, _BLOCK_CELLS // max(1, len(self.owners)))
+        # Where a zero stays a zero, only the stored values need coding.
+        keeps_zeros = (self.labels < 0) & (self.offsets == 0)
+        direct, rest = self.select(keeps_zeros), self.select(~keeps_zeros)
+        stored = sparse.csr_array(data.values[:, direct.owners], copy=True)
+        stored.data = direct.select(stored.indices)._finished(stored.data)
+        stored.eliminate_zeros()
+        if keeps_zeros.all():
+            return stored
+        step = max(1, _BLOCK_CELLS // len(rest.owners))
         starts = range(0, max(1, data.n_rows), step)
-        blocks = [sparse.csr_array(self._code(data.values[at : at + step])) for at in starts]
-        return sparse.vstack(blocks, format="csr")
+        blocks = [sparse.csr_array(rest._code(data.values[at : at + step])) for at in starts]
+        places = np.argsort(np.argsort(~keeps_zeros, kind="stable"))
+        joined = sparse.hstack([stored, sparse.vstack(blocks)], format="csr")
+        return joined[:, places].sorted_indices()
+
+    def select(self, chosen: Any) -> "Coder":
+        return Coder(**{name: column[chosen] for name, column in vars(self).items()})
 
     def _code(self, values: Matrix) -> Floats:
-        coded = _expand(values, self.owners, self.labels)
+        return self._finished(_expand(values, self.owners, self.labels))
+
+    def _finished(self, coded: Floats) -> Floats:
         coded = np.where(np.isnan(coded), self.means, coded)
         # A value far outside the training range stops at the largest double.
         with np.errstate(over="ignore"):

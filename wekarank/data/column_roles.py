@@ -95,7 +95,7 @@ class Roles:
         return None
 
     def check_features(self, *, stops: bool = True) -> None:
-        """Of ids, and of labels such as names or sentences, in a table that has a class."""
+        """Of ids, and of labels such as names, in a table that has a class."""
         data = self.data
         features = [at for at in data.feature_indices if data.names[at] not in self.spared]
         guessed = [at for at in features if data.names[at] in self.guessed]
@@ -105,8 +105,7 @@ class Roles:
             as_text, as_labels = type_option(own[0], "string"), type_option(own[0], "nominal")
             raise InputError(
                 f"nearly every row has its own label in {some_of(own)}. There is no other feature "
-                f"to learn from. For text, use {as_text} with "
-                f"{argument('filters', 'StringToWordVector')}; for labels, {as_labels}.",
+                f"to learn from. For text, use {as_text}; for labels, {as_labels}.",
                 data.source,
             )
         if stops and ids:
@@ -118,10 +117,13 @@ class Roles:
                 data.source,
             )
         if names := list(dict.fromkeys([*ids, *own])):
-            note(f"{place_of(data.source)}nearly every row has its own value of {some_of(names)}.")
+            as_text = f" (for text, use {type_option(own[0], 'string')})" if own else ""
+            place = place_of(data.source)
+            note(f"{place}nearly every row has its own value of {some_of(names)}{as_text}.")
 
     def _has_own_labels(self, at: int) -> bool:
-        count = len(self.data.attributes[at].labels)
+        attribute = self.data.attributes[at]
+        count = len(attribute.labels) if attribute.kind == "nominal" else 0
         return count >= _ENOUGH_ROWS and count >= 0.9 * int(np.isfinite(self.data.column(at)).sum())
 
     def _is_id(self, at: int) -> bool:
@@ -130,17 +132,11 @@ class Roles:
         if n_rows < _ENOUGH_ROWS:
             return False
         if attribute.kind == "nominal":
-            return len(attribute.labels) == n_rows and not _is_free_text(attribute.labels)
+            return len(attribute.labels) == n_rows
         if attribute.kind != "numeric" or not _ID_NAME.fullmatch(attribute.name[-100:]):
             return False
         column = self.data.column(at)
         return bool((np.floor(column) == column).all()) and len(np.unique(column)) == n_rows
-
-
-def _is_free_text(labels: Sequence[str]) -> bool:
-    """Whether these are sentences: four words or more, on average."""
-    some = labels[:200]
-    return sum(len(label.split(None, 20)) for label in some) >= 4 * len(some)
 
 
 def refuse_identifiers(data: "Dataset", kept: Iterable[int]) -> None:

@@ -132,7 +132,7 @@ class Matcher:
     def _relabelled(self, index: int, found: Attribute, values: Floats) -> Typed:
         wanted = self._attributes[index]
         texts, places = distinct_texts(values, found)
-        if index in self._open:
+        if index in self._open or wanted.is_open:
             offered = found.labels if self._joins else texts
             wanted = self._attributes[index] = _widened(wanted, offered)
         codes = label_codes(texts, wanted.labels)
@@ -142,7 +142,7 @@ class Matcher:
         n_missing, *counts = np.bincount(places + 1, minlength=1).tolist()
         self._n_missing[index] += n_missing
         for text, code, count in zip(texts, codes, counts, strict=True):
-            if not code < n_trained:
+            if not (code < n_trained or wanted.is_open):
                 self._untold[index][text[:60]] += count
                 self._n_unknown[index] += 0 if is_declared else count
             elif (label := wanted.labels[int(code)]) != text and _is_retyped(text, label):
@@ -200,6 +200,15 @@ class Matcher:
                 f"the labels are right, {way_out}.",
                 self._source,
             )
+
+
+def with_open_labels(data: Dataset) -> Dataset:
+    """New rows that are matched to it keep their labels, known or not."""
+    attributes = [
+        replace(each, is_open=True) if each.kind == "nominal" and at != data.class_index else each
+        for at, each in enumerate(data.attributes)
+    ]
+    return data._derived(attributes=attributes)
 
 
 def without_new_classes(matched: Dataset, header: Dataset) -> Dataset:

@@ -11,6 +11,7 @@ import numpy as np
 from wekarank.cascade.learner import choose_learner
 from wekarank.cascade.methods import BENCHMARK, CASCADE
 from wekarank.cascade.splits import DrawnOnce, check_column_arguments
+from wekarank.cascade.text import with_defaults
 from wekarank.cascade.weights import scaled
 from wekarank.data.io.reading import as_dataset
 from wekarank.evaluation.list_choices import Choice, try_on_folds, try_on_halves
@@ -214,6 +215,7 @@ def plan(
     data = as_dataset(data, not_ids=[column for column in split.values() if column is not None])
     data = scaled(data)
     depth = list_length(k, len(data.classes), data.source, DEFAULT_DEPTH)
+    learner, methods = with_defaults(learner, methods, data, filters, split.values())
     steps = 3 if halves else 1
     splitter = folds if hasattr(folds, "split") and not isinstance(folds, str) else None
     folds = folds if splitter is None else DrawnOnce(splitter)

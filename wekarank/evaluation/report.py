@@ -15,6 +15,7 @@ from wekarank.cascade.report import (
     other_tables,
 )
 from wekarank.data.dataset import Dataset
+from wekarank.data.words import text_columns
 from wekarank.evaluation.result import Evaluation
 from wekarank.evaluation.settings import short_name
 from wekarank.metrics.curves import curves_plot
@@ -120,7 +121,7 @@ def _deepest(result: Evaluation) -> int:
 
 
 def _run_facts(result: Evaluation, data: Dataset) -> Facts:
-    settings = result.settings
+    settings, features = result.settings, result.settings.features(data)
     tested = counted(len(result.rows), "row")
     if unscored := len(result.rows) - result.rows_scored:
         tested += f"; {unscored:,} with no class, not scored"
@@ -138,12 +139,14 @@ def _run_facts(result: Evaluation, data: Dataset) -> Facts:
         ("Cascade" if is_deep else "Lists", lists),
         ("Relation", data.relation),
         ("Instances", f"{data.n_rows:,}"),
-        ("Attributes", f"{settings.features(data).n_attributes:,}"),
+        ("Attributes", f"{features.n_attributes:,}"),
         ("Class", f"{data.class_attribute.name} ({counted(len(data.classes), 'label')})"),
         ("Test mode", settings.describe_split()),
         ("Tested", tested),
         ("Time taken", work),
     ]
+    if texts := text_columns(features):
+        pairs.insert(5, ("Text", some_of([features.names[at] for at in texts])))
     if settings.reduce is not None:
         rows, attributes = result.training_size
         kept = f"trains on {rows:,.0f} rows and {attributes:,.1f} attributes, on average"

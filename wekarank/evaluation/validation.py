@@ -10,6 +10,7 @@ from wekarank.cascade.methods import checked_length, chosen_methods
 from wekarank.cascade.model_cache import MODES, Mode
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import Splitting, choose_folds, choose_holdout
+from wekarank.cascade.text import as_matched_for, with_defaults
 from wekarank.data.columns import default_class
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import as_dataset, as_matching
@@ -47,8 +48,9 @@ def cross_validate(
     Parameters
     ----------
     learner
-        A Weka line such as ``"IBk -K 5"``, a `Weka`, a pww3 ``Classifier``, the file of a model
-        that Weka saved, or a scikit-learn classifier, also as a line: ``"sklearn.SVC C=2"``.
+        A line such as ``"IBk -K 5"`` or ``"sklearn.SVC C=2"``, a `Weka`, a pww3 ``Classifier``, the
+        file of a model that Weka saved, or a scikit-learn classifier. None is J48, or for data
+        with text logistic regression.
     data
         A `Dataset`, a frame whose last column is the class, a file, or a bundled set's name.
     k
@@ -74,7 +76,7 @@ def cross_validate(
         Called with the work done and the total.
     methods
         Any of ``"benchmark"``, ``"cascade"``, ``"prior"``, ``"pairwise"`` and ``"one-vs-rest"``.
-        The first two by default.
+        The first two by default, or ``"prior"`` where text has chosen the learner.
     filters
         One Weka filter or several, such as ``"supervised.attribute.Discretize"``. Each model fits
         them on its own training rows.
@@ -172,7 +174,7 @@ def evaluate(
         raise InputError("give either test or split_percentage, or else use cross_validate.")
     data = as_dataset(data, default_class(protocol))
     if test is not None:
-        test = as_matching(test, data, new_classes=True)
+        test = as_matching(test, as_matched_for(learner, data), new_classes=True)
         how = replace(how, test=test.source or test.relation)
     if reduce is not None or how.split_kind.is_random:
         how = replace(how, seed=check_seed(seed))
@@ -210,6 +212,7 @@ def _set_up(
     one_of("protocol", protocol, PROTOCOLS)
     one_of("mode", mode, MODES)
     how.features(data).require_two_classes()
+    learner, methods = with_defaults(learner, methods, data, filters, how.columns)
     names = chosen_methods(methods)
     length = checked_length(k, data, mode, names)
     reduction = None if reduce is None else parse_reduction(reduce).text

@@ -13,8 +13,8 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 
 from wekarank.cascade.learner import unwrapped
 from wekarank.cascade.loop import Ranking
-from wekarank.cascade.methods import CASCADE
 from wekarank.cascade.model_cache import Eviction, Mode
+from wekarank.cascade.text import as_matched_for
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import as_matching
 from wekarank.data.matching import match, without_new_classes
@@ -47,8 +47,9 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
     Parameters
     ----------
     learner
-        A Weka line such as ``"IBk -K 5"``, a pww3 ``Classifier``, or a scikit-learn classifier,
-        which needs no Java and may be a line too: ``"sklearn.LogisticRegression C=20"``.
+        A line such as ``"IBk -K 5"`` or ``"sklearn.SVC C=2"``, a pww3 ``Classifier``, or a
+        scikit-learn classifier, which needs no Java. By default it is J48, or for data with text
+        logistic regression.
     k
         The lists' length: 3 by default, and cut to the number of classes that `fit` sees. With a
         ``confidence`` it is the longest that a list may be, and 6 by default; with ``per_class``
@@ -56,7 +57,8 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
     method
         How to rank: ``"cascade"``, ``"benchmark"``, ``"prior"``, ``"pairwise"`` or
         ``"one-vs-rest"``. Ties go to the class with more training weight, then to the one that
-        is declared first.
+        is declared first. By default it is the cascade, or ``"prior"`` where text has chosen the
+        learner.
     filters
         A Weka filter's line, or several, to put before a Weka learner.
     mode
@@ -110,10 +112,10 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
 
     def __init__(
         self,
-        learner: Any = "J48",
+        learner: Any = None,
         k: int | None = None,
         *,
-        method: str = CASCADE,
+        method: str | None = None,
         filters: str | Sequence[str] | None = None,
         mode: Mode | None = None,
         warm: bool = False,
@@ -163,7 +165,8 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         ----------
         X
             A `Dataset`, a file or a bundled set's name; or an array, a sparse matrix or a frame, in
-            which categories and text are nominal. NaN is missing.
+            which categories and short strings are nominal, and sentences are text; or a list of
+            texts. NaN is missing.
         y
             Each row's label, unless ``X`` has the classes. A frame's are then its last column.
         sample_weight
@@ -189,13 +192,14 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         # A subclass may have other parameters, and n_jobs changes nothing that is trained.
         parameters = {name: getattr(self, name) for name in _PARAMETERS}
         own = {"n_jobs": parameters.pop("n_jobs")}
-        if self.random_state is None:
-            own["random_state"] = None
+        own |= {name: None for name in _SETTLED_IN_FIT if parameters[name] is None}
         recipe = Recipe.of(**parameters | {"random_state": self._seed()})
+        if self.learner is None:
+            recipe = recipe.with_default_learner(data, self.method)
         is_table = sklearn_inputs.is_table(X)
         has_names = y is None or sklearn_inputs.has_column_names(X)
         caller = Caller(classes, is_table, has_names, own)
-        held_out = self._calibration_rows(calibration_data, data)
+        held_out = self._calibration_rows(calibration_data, as_matched_for(self.learner, data))
         with running(self.n_jobs):
             return self._holding(Ranker.train(recipe, data, caller, held_out))
 
@@ -352,7 +356,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
             True or False for each row.
         """
         ranker, rows = self._rows(X)
-        return ranker.usual_values.are_unfamiliar(rows)
+        return ranker.unfamiliar(rows)
 
     def explain(
         self, X: Any, *, k: int | None = None, confidence: float | None = None, exclude: Any = None
@@ -360,7 +364,8 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         """What spoke for each class that `rank` lists.
 
         For J48 that is the row's path through the tree that listed the class. For any other
-        learner it is the three attributes whose removal most lowers the class's probability.
+        learner it is the three attributes or words whose removal most lowers the class's
+        probability.
 
         Parameters
         ----------
@@ -553,6 +558,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
 
 
 _PARAMETERS = tuple(inspect.signature(CascadeRanker).parameters)
+_SETTLED_IN_FIT = ("learner", "method", "random_state")
 
 
 def _watch(listing: Listing) -> None:

@@ -16,17 +16,20 @@ FILLER = "listed only to fill the list or to keep its promise"
 class Condition:
     """A test in the tree that is true of the row, whose own value is ``observed``.
 
+    A text ``has`` or ``lacks`` the word in ``value``.
     ``lift`` is the factor by which it changes the class's share of the training rows on the path.
     """
 
     attribute: str
-    operator: Literal["<=", ">", "=", "!=", "missing"]
+    operator: Literal["<=", ">", "=", "!=", "missing", "has", "lacks"]
     value: float | str | None
     observed: float | str | None
     lift: float
 
     def __str__(self) -> str:
         name = value_text(self.attribute)
+        if self.operator in ("has", "lacks"):
+            return f"{name} {self.operator} '{value_text(self.value)}'"
         if self.operator == "missing":
             return f"{name} is missing"
         own = "" if self.operator == "=" else f" ({value_text(self.observed)})"
@@ -52,19 +55,24 @@ class Rule:
 
 @dataclass(frozen=True)
 class Influence:
-    """An attribute without which the class's probability, and the log10 of its odds, are lower."""
+    """An attribute without which the class's probability, and the log10 of its odds, are lower.
+
+    Of a text, ``observed`` is one word.
+    """
 
     attribute: str
     observed: float | str | None
     probability_without: float
     log10_odds_fall: float
+    is_word: bool = False
 
     def __str__(self) -> str:
         fall = self.log10_odds_fall
         factor = f"{10**fall:.3g}" if fall < 2.99 else f"10^{fall:.0f}"
         odds = f" (odds {factor} times lower)" if self.probability_without >= 0.995 else ""
         name, value = value_text(self.attribute), value_text(self.observed)
-        return f"{name} = {value}: {self.probability_without:.0%} without it{odds}"
+        subject = f"{name} has '{value}'" if self.is_word else f"{name} = {value}"
+        return f"{subject}: {self.probability_without:.0%} without it{odds}"
 
 
 @dataclass(frozen=True)

@@ -22,10 +22,12 @@ from wekarank.cascade.model_cache import Eviction, Excluded, count_models
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.sklearn_storage import model_from_bytes
 from wekarank.cascade.splits import Splitting
+from wekarank.cascade.text import as_matched_for, fit_words, needs_words
 from wekarank.cascade.weights import scaled, weight_unit
 from wekarank.data.dataset import Dataset
 from wekarank.data.matching import match
 from wekarank.data.typing.labels import class_code
+from wekarank.data.words import Words
 from wekarank.metrics.lists import cut_length, list_length
 from wekarank.ranker.calibration import (
     Answers,
@@ -125,6 +127,8 @@ class Ranker:
         The input's attributes, with no rows.
     data
         What the models train on: the input less any calibration rows, after any reduction.
+    words
+        What turns its text into columns, unless it has none or the learner takes text.
     origin
         None if the input was not kept.
     digest
@@ -149,6 +153,7 @@ class Ranker:
     caller: Caller
     header: Dataset
     data: Dataset
+    words: Words | None = None
     origin: Origin | None = None
     calibration: Calibration | None = None
     digest: Digest | None = None
@@ -202,6 +207,7 @@ class Ranker:
         takes_rows = recipe.confidence is not None and recipe.calibration != "cv"
         if calibration_data is not None and not takes_rows:
             raise InputError("calibration_data applies only with a confidence, and not with 'cv'.")
+        data = as_matched_for(recipe.learner, data)
         given, data = data, scaled(data, unit := weight_unit(data))
         rows, held = np.arange(data.n_rows), np.arange(0)
         if holds_out := takes_rows and calibration_data is None:
@@ -225,6 +231,7 @@ class Ranker:
             caller=caller,
             header=data.take([]),
             data=training,
+            words=fit_words(learner, training) if needs_words(learner, training) else None,
             origin=origin,
             trained_at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         )
@@ -346,7 +353,7 @@ class Ranker:
         method, k = self.recipe.method_kind, k or self.k
         request = RankingRequest(
             self.models,
-            self.models.learner.load(data, hide_class=True),
+            self.models.learner.load(self.as_learnt(data), hide_class=True),
             np.arange(data.n_rows),
             method.depth(k),
             data.y if until_hit else None,
@@ -356,6 +363,14 @@ class Ranker:
         ranking = rank([request], len(self.classes))[0]
         order = method.order(among_the_rest(ranking, excluded), self.class_weights, k)
         return replace(ranking, lists=struck_out(order, excluded))
+
+    def as_learnt(self, data: Dataset) -> Dataset:
+        """Matched rows as the learner gets them."""
+        return data if self.words is None else self.words.expand(data)
+
+    def unfamiliar(self, data: Dataset) -> Bools:
+        """Which of these matched rows are unlike the training rows."""
+        return self.usual_values.are_unfamiliar(data, self.words)
 
     def thresholds_for(self, data: Dataset, excluded: Bools | None) -> Floats | None:
         """Rows × classes, if there is a promise. Thresholds of 0 give the longest list.
@@ -457,7 +472,7 @@ class Ranker:
         trained = self.recipe.method_kind.wrap(self.learner)
         return InnerModels(
             trained,
-            trained.load(self.data),
+            trained.load(self.as_learnt(self.data)),
             np.arange(len(y)),
             y,
             deepest=self._deepest,

@@ -46,7 +46,7 @@ class Listing:
         """With ``until_hit``, ``ranking`` goes on past a short list's end to the row's class."""
         excluded = excluded if excluded is not None and excluded.any() else None
         rows = without_new_classes(data, model.data)
-        unfamiliar = model.usual_values.are_unfamiliar(rows)
+        unfamiliar = model.unfamiliar(rows)
         thresholds = model.thresholds_for(rows, excluded)
         if thresholds is None:
             ranking = model.rank(rows, excluded=excluded)
@@ -93,7 +93,7 @@ class Listing:
     def explainer(self, labels: Any) -> Explainer:
         model = self.model
         rows = without_new_classes(self.data, model.data)
-        return Explainer(model.models, rows, labels or model.classes, model.data)
+        return Explainer(model.models, rows, labels or model.classes, model.data, model.as_learnt)
 
     def picks(self) -> Iterator[Pick]:
         is_deep = self.model.recipe.method_kind.is_deep

@@ -36,6 +36,7 @@ def model_summary(ranker: Ranker) -> dict[str, Any]:
         "relation": ranker.header.relation,
         "rows": data.n_rows if digest is None else int(digest.class_counts.sum()),
         "attributes": feature_names(data),
+        "words": None if ranker.words is None else int(ranker.words.is_word.sum()),
         "class": data.class_attribute.name,
         "classes": list(data.classes),
         "classes_without_rows": [
@@ -82,6 +83,8 @@ def model_report(
         ("Attributes", f"{len(names):,}: {some_of(names, 4)}" if names else "none"),
         ("Class", f"{summary['class']} ({counted(len(summary['classes']), 'label')})"),
     ]
+    if summary["words"]:
+        pairs.append(("Vocabulary", f"{counted(summary['words'], 'word')}, which this file holds"))
     if summary["reduce"] and summary["classes_without_rows"]:
         pairs.append(("No rows of", some_of(summary["classes_without_rows"])))
     if summary["calibration"]:

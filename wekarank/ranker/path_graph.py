@@ -42,7 +42,8 @@ def path_graph(listing: Listing, labels: list[Any]) -> Graph:
         return [(tree, path) for path in tree_paths(model, table, rows, [p.label for p in picks])]
 
     picks = list(listing.picks())
-    traces = listing.explainer(labels).answers(picks, trace)
+    explainer = listing.explainer(labels)
+    traces = explainer.answers(picks, trace)
     (explanation,) = listing.explain(labels)
     lines = ["digraph Paths {", "rankdir=TB ranksep=0.25 color=gray70 style=rounded"]
     for place, (pick, reason) in enumerate(zip(picks, explanation.reasons, strict=True), start=1):
@@ -56,7 +57,7 @@ def path_graph(listing: Listing, labels: list[Any]) -> Graph:
             # A leaf is named after its largest class, which need not be the listed one.
             counts = traces[pick][1].counts
             remark = "" if counts.argmax() == pick.label else f"\n{reason.rule.likeness}"
-            lines += _Place(f"P{place}", listing.data, *traces[pick]).lines(remark)
+            lines += _Place(f"P{place}", explainer.learnt, *traces[pick]).lines(remark)
         lines.append("}")
     return Graph("\n".join([*lines, "}\n"]), str(explanation))
 

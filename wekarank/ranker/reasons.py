@@ -1,7 +1,7 @@
 """Asking a cascade's models what spoke for the classes that they listed.
 
-J48 gives the row's path. For any other learner it is the attributes whose removal most lowers the
-class's probability.
+J48 gives the row's path. For any other learner it is the attributes or words whose removal most
+lowers the class's probability.
 """
 
 import functools
@@ -16,7 +16,7 @@ import numpy as np
 
 from wekarank.bridge.tree_paths import Step, TreePath, is_tree, tree_paths
 from wekarank.cascade.model_cache import Excluded
-from wekarank.data.attribute import Attribute
+from wekarank.data.attribute import WORD, Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.data.dates import date_pattern
 from wekarank.ranker.explanation import Condition, Influence, Reason, Rule
@@ -47,12 +47,20 @@ class Pick:
 
 @dataclass(frozen=True, eq=False)
 class Explainer:
-    """``labels`` name the classes, and ``training`` is what the models were trained on."""
+    """``labels`` name the classes, and ``training`` is what the models were trained on.
+
+    The models get rows by way of ``as_learnt``.
+    """
 
     models: InnerModels
     data: Dataset
     labels: Sequence[Any]
     training: Dataset
+    as_learnt: Callable[[Dataset], Dataset]
+
+    @functools.cached_property
+    def learnt(self) -> Dataset:
+        return self.as_learnt(self.data)
 
     def reasons(self, picks: Sequence[Pick]) -> list[Reason]:
         """One for each pick."""
@@ -62,7 +70,7 @@ class Explainer:
     def answers(self, picks: Sequence[Pick], question: Question[Answer]) -> dict[Pick, Answer]:
         """For the picks that a model made. Each model is fetched once, for all of its picks."""
         groups: dict[Excluded, list[Pick]] = defaultdict(list)
-        table = self.models.learner.load(self.data, hide_class=True)
+        table = self.models.learner.load(self.learnt, hide_class=True)
         for pick in picks:
             if len(self.models.classes_left(frozenset(pick.without))) >= 2:
                 groups[self._answering(pick, table)].append(pick)
@@ -108,14 +116,17 @@ class Explainer:
         return Reason(self.labels[pick.label], pick.probability, without)
 
     def _by_path(self, pick: Pick, path: TreePath) -> Reason:
-        own = self.data.take([pick.row]).dense()[0]
+        own = self.learnt.take([pick.row]).dense()[0]
 
         def condition(step: Step, lift: float) -> Condition:
-            attribute = self.data.attributes[step.attribute]
+            attribute = self.learnt.attributes[step.attribute]
             value, observed = (
                 plain_value(attribute, step.value),
                 plain_value(attribute, own[step.attribute]),
             )
+            if attribute.unit == WORD and step.value == 0:
+                name, _, word = attribute.name.rpartition(":")
+                return Condition(name, "has" if observed else "lacks", word, observed, lift)
             return Condition(attribute.name, step.operator, value, observed, lift)
 
         trail = np.array(path.trail)
@@ -130,7 +141,7 @@ class Explainer:
 
     def _by_removal(self, pick: Pick, model: Any, typical: Floats) -> Reason:
         def predict(rows: Dataset) -> Floats:
-            table = self.models.learner.load(rows, hide_class=True)
+            table = self.models.learner.load(self.as_learnt(rows), hide_class=True)
             return np.asarray(self.models.ask(model, table, np.arange(rows.n_rows))[1])
 
         row = self.data.take([pick.row])
@@ -139,9 +150,13 @@ class Explainer:
         own, attributes = row.dense()[0], self.data.attributes
         influences = tuple(
             Influence(
-                attributes[at].name, plain_value(attributes[at], own[at]), p, fall / math.log(10)
+                attributes[at].name,
+                word or plain_value(attributes[at], own[at]),
+                probability,
+                fall / math.log(10),
+                is_word=word is not None,
             )
-            for at, p, fall in strongest
+            for at, word, probability, fall in strongest
         )
         return replace(self._bare(pick), attributes=influences)
 

@@ -11,6 +11,7 @@ from wekarank.cascade.methods import CASCADE, METHODS, Method, checked_length, m
 from wekarank.cascade.model_cache import MODES, Eviction, Mode
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import Splitting, choose_folds, column_splits
+from wekarank.cascade.text import DEFAULT_LEARNER, with_defaults
 from wekarank.data.dataset import Dataset
 from wekarank.metrics.lists import DEFAULT_K, cut_length
 from wekarank.ranker.thresholds import DEFAULT_DEPTH, Rated, among_the_rest, rate, struck_out
@@ -35,7 +36,7 @@ class Recipe:
     Training settles a ``calibration`` of None, and saving a ``mode`` of None.
     """
 
-    learner: Any = "J48"
+    learner: Any = DEFAULT_LEARNER
     k: int | None = None
     method: str = CASCADE
     filters: Any = None
@@ -56,6 +57,9 @@ class Recipe:
     @classmethod
     def of(cls, **parameters: Any) -> Self:
         """From flat `parameters`. What the user may change later is copied."""
+        for name in ("learner", "method"):
+            if name in parameters and parameters[name] is None:
+                del parameters[name]
         columns = {name: parameters.pop(name, None) for name in column_splits()}
         for name in parameters.keys() & {"learner", "filters"}:
             parameters[name] = _copied(parameters[name])
@@ -63,6 +67,12 @@ class Recipe:
             parameters["folds"] = list(parameters["folds"])
         given = {name: column for name, column in columns.items() if column is not None}
         return cls(**parameters, columns=given)
+
+    def with_default_learner(self, data: Dataset, method: str | None) -> Self:
+        """For a user who named no learner, and this ``method``. Only a cascade can be warm."""
+        methods = None if method is None and not self.warm else [self.method]
+        learner, methods = with_defaults(None, methods, data, self.filters, self.columns.values())
+        return replace(self, learner=learner, method=methods[0] if methods else self.method)
 
     def parameters(self) -> dict[str, Any]:
         """As `of` and `wekarank.CascadeRanker` take them."""

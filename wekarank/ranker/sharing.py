@@ -13,6 +13,7 @@ from wekarank.bridge.shareable import holds_rows, shareable_bytes, unread_column
 from wekarank.cascade.learner import choose_learner
 from wekarank.cascade.model_cache import MAX_STATIC_MODELS, count_models, models_text
 from wekarank.cascade.sklearn_storage import model_bytes, row_holder
+from wekarank.cascade.text import fit_words, needs_words
 from wekarank.data.dataset import Dataset
 from wekarank.ranker.fitted import Digest, Ranker
 from wekarank.ranker.recipe import Recipe
@@ -103,6 +104,8 @@ def _learner_holds_rows(recipe: Recipe, data: Dataset) -> bool:
     learner = choose_learner(recipe.learner, filters=recipe.filters)
     rows = np.random.default_rng(0).permutation(np.flatnonzero(data.y >= 0))[:_TRIAL_ROWS]
     few = recipe.splitting_of(data).features(data.take(rows))
+    if needs_words(learner, few):
+        few = fit_words(learner, few).expand(few)
     try:
         model: Any = learner.train(learner.load(few), np.arange(len(rows)))
     except LearnerBalked:

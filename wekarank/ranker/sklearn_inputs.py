@@ -86,11 +86,25 @@ def has_column_names(X: Any) -> bool:
 
 
 def _features(estimator: Any, X: Any, *, is_training: bool = False) -> Dataset:
+    if (texts := _texts(X)) is not None and (is_training or estimator.n_features_in_ == 1):
+        return Dataset.from_frame(texts, class_attribute=None, types={1: "string"})
     if is_frame(rows := checked_features(X, estimator)):
         return (
             Dataset.from_frame(rows, class_attribute=None) if is_training else without_guesses(rows)
         )
     return Dataset.from_arrays(rows, names=list(X.columns) if has_column_names(X) else None)
+
+
+def _texts(X: Any) -> Any:
+    """A frame of one column, if ``X`` is a flat list of texts, as a vectorizer takes."""
+    is_flat = isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1
+    if not (is_flat and isinstance(next((each for each in X if not is_missing(each)), None), str)):
+        return None
+
+    import pandas as pd
+
+    name = getattr(X, "name", None)
+    return pd.DataFrame({name if isinstance(name, str) else "text": list(X)})
 
 
 def _encoded_target(estimator: Any, y: Any) -> tuple[NDArray[Any], NDArray[Any]]:

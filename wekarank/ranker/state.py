@@ -10,6 +10,7 @@ from wekarank.cascade.learner import choose_learner
 from wekarank.cascade.loop import Ranking
 from wekarank.cascade.sklearn_storage import model_state, restored_model
 from wekarank.data.dataset import Dataset, from_state, rows_state, to_state, with_rows
+from wekarank.data.words import Words
 from wekarank.metrics.lists import list_length
 from wekarank.ranker.calibration import Answers, Calibration
 from wekarank.ranker.fitted import Caller, Digest, Origin, Ranker
@@ -42,7 +43,9 @@ def ranker_state(ranker: Ranker) -> dict[str, Any]:
     if origin is not None and origin.calibration_rows is not None:
         state["calibration"] = {"rows": origin.calibration_rows}
     elif calibration is not None:
-        state["calibration"] = rows_state(calibration.data)
+        # Rows that the user gave have strings of their own.
+        is_alike = calibration.data.attributes == ranker.data.attributes
+        state["calibration"] = (rows_state if is_alike else to_state)(calibration.data)
     if calibration is not None:
         state["thresholds"] = calibration.thresholds.tolist()
         state["answers"] = {
@@ -50,6 +53,8 @@ def ranker_state(ranker: Ranker) -> dict[str, Any]:
             "actual": calibration.answers.actual,
             "folds": calibration.answers.folds,
         }
+    if ranker.words is not None:
+        state["words"] = ranker.words.to_state()
     if ranker.digest is not None:
         state["digest"] = digest_state(ranker.digest)
     return state
@@ -97,6 +102,7 @@ def restored_ranker(
         caller=caller,
         header=header,
         data=data,
+        words=Words.from_state(state["words"], data) if "words" in state else None,
         origin=origin,
         calibration=calibration,
         digest=_digest(dict(state["digest"])) if "digest" in state else None,
@@ -110,6 +116,8 @@ def _part(
     entry: Mapping[str, Any], columns: list[int], header: Dataset, origin: Origin | None
 ) -> Dataset:
     """The training or the calibration rows, in the columns that the models use."""
+    if "attributes" in entry:
+        return from_state(entry)
     if origin is None or "rows" not in entry:
         return with_rows(header.select(columns), entry)
     rows, data = entry["rows"], origin.scaled

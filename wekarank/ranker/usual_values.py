@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from wekarank.data.dataset import Dataset
+from wekarank.data.words import Words
 from wekarank.support.arrays import Bools, Floats, Ints
 
 #: This share of the training values at each end of an attribute's range counts as unusual.
@@ -100,17 +101,23 @@ class UsualValues:
         ranges = low, high, rare_labels, is_complete, is_text
         return cls(*ranges, unforeseen, none, none, limits, data.n_rows)
 
-    def are_unfamiliar(self, data: Dataset) -> Bools:
+    def are_unfamiliar(self, data: Dataset, words: Words | None = None) -> Bools:
         """For each of these rows, which have the training attributes."""
-        return np.asarray((self.signs(data) > self.limits).any(axis=1))
+        return np.asarray((self.signs(data, words) > self.limits).any(axis=1))
 
-    def signs(self, data: Dataset) -> Ints:
-        """Rows × 3: the number of unusual values, that of wild ones, and 1 for a blank row."""
+    def signs(self, data: Dataset, words: Words | None = None) -> Ints:
+        """Rows × 3: the number of unusual values, that of wild ones, and 1 for a blank row.
+
+        A text is as good as blank if it has none of the ``words``.
+        """
         unusual, wild, filled = (
             _count(data, test, axis=1)
             for test in (self._is_unusual, self._is_wild, self._is_filled)
         )
         for column in np.flatnonzero(self.is_text).tolist():
+            if words is not None:
+                filled = filled + words.are_known(data, column)
+                continue
             has_words = [bool(text.strip()) for text in data.attributes[column].labels]
             filled = filled + np.isin(data.column(column), np.flatnonzero(has_words))
         return np.column_stack([unusual, wild, filled == 0])

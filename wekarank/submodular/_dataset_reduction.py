@@ -10,9 +10,10 @@ from wekarank.data.attribute import Attribute
 from wekarank.data.column_roles import refuse_identifiers
 from wekarank.data.dataset import Dataset, from_state, to_state
 from wekarank.data.io.reading import as_dataset, as_matching, cut_to
+from wekarank.data.words import Words
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
-from wekarank.submodular._dataset_items import CodedItems, Words
+from wekarank.submodular._dataset_items import CodedItems
 from wekarank.submodular._function import FunctionLike
 from wekarank.submodular._inputs import Axis, as_subset
 from wekarank.submodular._selection import Selection, Strategy, select
@@ -138,12 +139,14 @@ class Reduction(Displayed, Pickled):
         def table(name: str) -> Dataset:
             return replace(from_state(state[name]), source=state["source"])
 
+        attributes = tuple(Attribute(**entry) for entry in state["_header"])
+        header, words = Dataset(np.empty((0, len(attributes))), attributes), state["_words"]
         vars(self).update(
             {name: value for name, value in state.items() if name != "source"},
             original=None if state["original"] is None else table("original"),
             reduced=table("reduced"),
-            _header=tuple(Attribute(**entry) for entry in state["_header"]),
-            _words=None if state["_words"] is None else Words.from_state(state["_words"]),
+            _header=attributes,
+            _words=None if words is None else Words.from_state(words, header),
         )
 
     def _report(self) -> Report:

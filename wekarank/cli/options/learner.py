@@ -9,11 +9,11 @@ import click
 
 from wekarank.bridge.learner_lines import join_options
 from wekarank.bridge.serialization import is_weka_model
+from wekarank.cascade.text import DEFAULT_LEARNER
 from wekarank.cli.options.common import PATH, Decorator, none_if_empty
 from wekarank.support.errors import InputError
 
 _TRAILING = "wekarank.learner_options"
-_DEFAULT = "J48"
 
 
 class LearnerCommand(click.Command):
@@ -39,7 +39,7 @@ def _with_trailing_options(learners: tuple[str, ...]) -> tuple[str, ...]:
     trailing = click.get_current_context().meta.get(_TRAILING)
     if not trailing:
         return learners
-    *others, last = learners or (_DEFAULT,)
+    *others, last = learners or (DEFAULT_LEARNER,)
     return (*others, f"{last} {join_options(trailing)}")
 
 
@@ -82,12 +82,12 @@ def learners_option(description: str) -> Decorator:
 
 
 def learner_option(function: Callable[..., Any]) -> Callable[..., Any]:
-    """One ``-W``, and `filters_option`. The command gets ``learner``, a line with its options."""
+    """One ``-W``, and `filters_option`. The command gets ``learner``: a whole line, or None."""
 
     @learners_option(
-        'Any Weka classifier: J48, "IBk -K 5", an Explorer line, a model that Weka saved. Or '
-        'one of scikit-learn: "sklearn.LogisticRegression C=20".  '
-        f"[default: {_DEFAULT}]"
+        'A classifier of Weka or scikit-learn: J48, "IBk -K 5", "sklearn.SVC C=2", an Explorer '
+        "line, a model that Weka saved.  "
+        f"[default: {DEFAULT_LEARNER}; for text, logistic regression]"
     )
     @filters_option
     @functools.wraps(function)
@@ -97,6 +97,6 @@ def learner_option(function: Callable[..., Any]) -> Callable[..., Any]:
                 "Give one -W. To compare learners use wekarank batch; to nest them, put the "
                 "inner -W after --."
             )
-        return function(learner=learners[0] if learners else _DEFAULT, **rest)
+        return function(learner=learners[0] if learners else None, **rest)
 
     return wrapper

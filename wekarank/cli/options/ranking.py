@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from wekarank.cascade.methods import CASCADE, DEFAULT_METHODS, METHODS
+from wekarank.cascade.methods import CASCADE, DEFAULT_METHODS, METHODS, ONE_MODEL
 from wekarank.cascade.model_cache import MODES, Eviction
 from wekarank.cascade.splits import SPLITS, column_splits
 from wekarank.cli.options.common import PATH, Decorator, none_if_empty, stacked, was_given
@@ -70,6 +70,8 @@ reductions_option = click.option(
     '"sample rows={10,25,50,100}%", gives a learning curve.',
 )
 
+_FOR_TEXT = f"{ONE_MODEL} for text without -W"
+
 methods_option: Decorator = click.option(
     "--method",
     "methods",
@@ -78,16 +80,14 @@ methods_option: Decorator = click.option(
     metavar="NAME",
     callback=none_if_empty,
     help=f"A ranking method: {', '.join(METHODS)}. Repeats.  "
-    f"[default: {' and '.join(DEFAULT_METHODS)}]",
+    f"[default: {' and '.join(DEFAULT_METHODS)}; {_FOR_TEXT}]",
 )
 
 method_option: Decorator = click.option(
     "--method",
     type=click.Choice(METHODS),
-    default=CASCADE,
-    show_default=True,
     metavar="NAME",
-    help=f"The ranking method: {', '.join(METHODS)}.",
+    help=f"The ranking method: {', '.join(METHODS)}.  [default: {CASCADE}; {_FOR_TEXT}]",
 )
 
 

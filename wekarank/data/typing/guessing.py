@@ -6,8 +6,9 @@ from wekarank.data.columns import setting, type_option
 from wekarank.data.numerals import PLAIN_NUMBER
 from wekarank.data.typing.column import Column, Typed
 from wekarank.data.typing.dates import guess_dates, refuse_possible_dates
-from wekarank.data.typing.labels import plain_labels, read_labels, refuse_twins
+from wekarank.data.typing.labels import plain_labels, read_labels, read_strings, refuse_twins
 from wekarank.data.typing.numbers import are_times, is_number, read_numbers, read_times
+from wekarank.data.words import is_free_text
 from wekarank.support.errors import shown
 
 #: A column with more different values than this holds measurements, not a set of codes.
@@ -36,7 +37,7 @@ def guess(column: Column) -> Typed:
     if _holds_codes(column):
         return _codes(column)
     if column.is_declared and not _is_mistyped(column):
-        return read_labels(column)
+        return _text(column) or read_labels(column)
     if column.gaps.texts.issuperset(column.texts) or _is_meant_as_numbers(column):
         if any(map(_PADDED_DECIMAL.fullmatch, column.known)):
             column.tell(f"read {{}} as numbers, without their leading zeros ({_as('nominal')}).")
@@ -48,16 +49,21 @@ def guess(column: Column) -> Typed:
     if dates := guess_dates(column):
         return dates
     if column.is_declared:
-        return read_labels(column)
+        return _text(column) or read_labels(column)
     refuse_possible_dates(column)
     _refuse_units(column)
-    return _labels(column)
+    return _text(column) or _labels(column)
 
 
 def without_fraction(text: str) -> str:
     """pandas writes the class 1 as 1.0 once any row lacks a class."""
     whole = _WHOLE.fullmatch(text)
     return whole[1] if whole else text
+
+
+def _text(column: Column) -> Typed | None:
+    n_rows = int((column.codes >= 0).sum())
+    return read_strings(column) if is_free_text(column.known, n_rows) else None
 
 
 def _labels(column: Column) -> Typed:

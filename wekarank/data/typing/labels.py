@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -64,6 +65,11 @@ def read_labels(
                 column.tell("united labels of {} that differ only in a kind of space.")
                 labels[same] = same
     return Attribute.nominal(column.name, labels.values()), column.by_row(codes)
+
+
+def read_strings(column: Column) -> Typed:
+    attribute, codes = read_labels(column, key=one_accent)
+    return replace(attribute, kind="string"), codes
 
 
 def plain_labels(column: Column, wanted: Sequence[str] = ()) -> Typed:

@@ -108,8 +108,7 @@ class Typing:
         if wanted.kind == "nominal":
             return labels.plain_labels(column, wanted.labels)
         if wanted.kind == "string":
-            attribute, codes = labels.read_labels(column, key=labels.one_accent)
-            return replace(attribute, kind="string"), codes
+            return labels.read_strings(column)
         if wanted.kind == "date":
             return read_dates(column, wanted, is_stated=is_stated)
         if (is_stated or wanted.unit in (TIME, SHORT_TIME)) and numbers.are_times(column.known):
