@@ -184,7 +184,7 @@ def gas(options):
     if not all(file.exists() for file in files):
         raise Skip(f"gas-past.csv.gz and gas-next.csv.gz are not in {options.data}; use --data")
     past, later = map(wr.read, files)
-    for learner in ("RandomForest", "J48", "SMO"):
+    for learner in ("RandomForest", "SMO"):
         for calibration in ("cv", "holdout"):
             ranker = wr.CascadeRanker(learner, confidence=CONFIDENCE, time="batch")
             ranker.set_params(calibration=calibration).fit(past)

@@ -10,6 +10,7 @@ from wekarank.batch.contests import Contender
 from wekarank.batch.data_sets import BUNDLED, IN_MEMORY
 from wekarank.batch.plots import curves_plot, sweeps_plot
 from wekarank.batch.results import BatchResults
+from wekarank.cascade.methods import METHODS
 from wekarank.cascade.sklearn_lines import is_sklearn_line
 from wekarank.data.bundled import bundled_names
 from wekarank.metrics.catalogue import METRICS
@@ -136,12 +137,14 @@ def _settings(results: BatchResults) -> Facts:
     splits = (plan.splitting(scheme.folds).describe_split() for scheme in plan.schemes)
     split = each(text.removesuffix(f", seed {plan.seed}") for text in splits)
     reduces = any(scheme.reduce for scheme in plan.schemes)
+    is_deep = any(METHODS[entry.method].is_deep for entry in plan.entries)
+    mode = f"{modes}, " if is_deep else ""
     pairs = [
         ("Batch", f"{counted(len(plan.datasets), 'data set')} × {learners}"),
         ("Filters", "; ".join(plan.filters)),
         ("Reductions", "; ".join(reductions) if reduces else ""),
         ("Test mode", f"{split}, {seeds}" if reduces or plan.split_kind.is_random else split),
-        ("Cascade", f"k = {lengths}, {modes}, {plan.protocol} protocol"),
+        ("Cascade" if is_deep else "Lists", f"k = {lengths}, {mode}{plan.protocol} protocol"),
         ("Versions", "wekarank {wekarank}, Weka {weka}, Java {java}".format(**versions)),
     ]
     return Facts([(name, text) for name, text in pairs if text])
