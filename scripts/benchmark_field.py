@@ -7,7 +7,8 @@ target is missed.
 
     speed      Banking77: train and rank from the defaults, against a scikit-learn script
     banking77  each learner's top 1, 3 and 5, and its 95% lists, on the published test file
-    microwave  the same on ten draws of 30% of the patterns of alarms, none of which trained
+    cascade    the default learner's top 1, 2 and 3 there, with one model and as a cascade
+    microwave  as banking77, on 50 draws of 30% of the patterns of alarms, none of which trained
     gas        the same for batch 6, after training on batches 1 to 5
     choice     the comparison behind the default for text, by five folds of Banking77's training
                file and of Debian's package list; the test file has no part in it
@@ -142,13 +143,14 @@ def by_mapie(model, features, *, in_order=False):
 
 def compared(ways, pairs):
     import numpy as np
+    from threadpoolctl import threadpool_limits
 
     warnings.simplefilter("ignore")
     for name, way in ways.items():
-        found, seconds = timed(lambda way=way: [way(*pair) for pair in pairs])
+        with threadpool_limits(1):
+            found = [way(*pair) for pair in pairs]
         means = np.mean(found, axis=0)
         text = "{:.1f} / {:.1f} / {:.1f}, covers {:.1f}% with {:.2f}".format(*means)
-        print(f"{name}: {text}, {seconds / len(pairs):.0f} CPU s", flush=True)
         yield Check(name, text)
 
 
@@ -170,6 +172,16 @@ def banking77(options):
         "NaiveBayesMultinomial, prior": by_wekarank("NaiveBayesMultinomial", "prior"),
     }
     yield from compared(ways, [pair])
+
+
+def cascade(options):
+    import wekarank as wr
+
+    train, test = files(options, "banking77-train", "banking77-test")
+    for method in ("prior", "cascade"):
+        result, seconds = timed(lambda: wr.evaluate(None, train, test=test, methods=method))  # noqa: B023
+        tops = " / ".join(f"{each:.1f}" for each in result.methods[method].accuracy)
+        yield Check(method, f"{tops}, {result.models_trained} models, {seconds:.0f} CPU s")
 
 
 def on_numbers(features, in_order=False, **settings):
@@ -195,7 +207,7 @@ def microwave(options):
 
     (frame,) = frames(options, "microwave")
     events = frame.groupby(list(frame.columns[:-1])).ngroup()
-    splits = GroupShuffleSplit(10, test_size=0.3, random_state=1).split(frame, groups=events)
+    splits = GroupShuffleSplit(50, test_size=0.3, random_state=1).split(frame, groups=events)
     pairs = [(frame.iloc[train], frame.iloc[test].drop_duplicates()) for train, test in splits]
     print(f"{len(frame):,} rows, with {events.nunique():,} different patterns of alarms.")
     yield from compared(on_numbers(lambda rows: rows.iloc[:, :-1]), pairs)
@@ -242,4 +254,4 @@ def choice(options):
 if __name__ == "__main__":
     parser = argument_parser(__doc__, takes_data=True)
     parser.set_defaults(data=SHARED / "data" / "field")
-    main(parser, speed, banking77, microwave, gas, choice)
+    main(parser, speed, banking77, cascade, microwave, gas, choice)

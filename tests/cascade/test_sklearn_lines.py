@@ -73,6 +73,7 @@ def test_options_may_follow_and_the_line_that_is_printed_can_be_typed_again(cli)
         ("sklearn.SVC C={1,2}", "needs a batch"),
         ("sklearn.SVC kernel={rbf,poly}", "needs a batch"),
         ("sklearn.SVC class_weight={'setosa':2}", "Did you mean 'Iris-setosa'?"),
+        ("LogisticRegression C=2", "Did you mean 'sklearn.LogisticRegression'?"),
     ],
 )
 def test_a_faulty_line_is_explained(cli, line, message):

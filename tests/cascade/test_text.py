@@ -156,6 +156,12 @@ def test_a_default_model_holds_the_vocabulary_and_no_sentence(learner, tmp_path)
     assert not any(" ".join(text.split()[:3]).encode() in content for text in frame.text)
 
 
+def test_a_vectorizers_short_texts_are_not_kept_as_labels(tmp_path):
+    frame = pd.DataFrame({"text": [f"card bob{at}" for at in range(30)], "class": [0, 1, 2] * 10})
+    wr.CascadeRanker(by_hand()).fit(frame).save(tmp_path / "m")
+    assert b"bob7" not in members(tmp_path / "m")
+
+
 def test_a_script_without_spaces_is_split_so_that_no_sentence_is_a_word(tmp_path):
     texts = [f"我的{topic}还没有到{chr(0x4E00 + at)}" for at in range(20) for topic in ("卡", "钱")]
     ranker = wr.CascadeRanker().fit(texts * 2, ["card", "cash"] * 40)

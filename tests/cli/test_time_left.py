@@ -1,9 +1,11 @@
 """The time left, the log and the advice, all by a clock that the tests move."""
 
+import contextlib
 import itertools
 import re
 import threading
 import time
+from pathlib import Path
 
 import click
 import numpy as np
@@ -14,7 +16,7 @@ import wekarank as wr
 from wekarank.cascade.methods import cheaper_way
 from wekarank.cli import progress_bar as bars
 from wekarank.support.pace import LogTimes, Pace
-from wekarank.support.run import report_progress
+from wekarank.support.run import advise, changed_run, report_progress
 
 
 def noisy(n_classes, rows_each):
@@ -99,14 +101,16 @@ def wait(monkeypatch):
 
 def test_the_log_tells_of_a_long_first_model_and_advises_once(wait, capsys):
     advice = cheaper_way(["benchmark", "cascade"], 3)
-    with bars.progress_bar("Training", advice):
+    with bars.progress_bar("Training", advises=True):
+        advise(advice)
         wait(14)
         assert capsys.readouterr() == ("", "")
         wait(166)
         report_progress(1, 10)
         wait(0)
         wait(60)
-    with bars.progress_bar("Again", advice), bars.progress_bar("Inside", advice):
+    with bars.progress_bar("Again", advises=True), bars.progress_bar("Inside"):
+        advise(advice)
         wait(1)
         wait(400)
     out, err = capsys.readouterr()
@@ -120,18 +124,52 @@ def test_the_log_tells_of_a_long_first_model_and_advises_once(wait, capsys):
     ]
 
 
+def test_a_model_of_many_parts_says_how_long_it_will_take_at_least(wait, capsys):
+    class Slow(GaussianNB):
+        def fit(self, X, y):
+            wait(0)
+            wait(20)
+            return super().fit(X, y)
+
+    with bars.progress_bar("Training"):
+        wr.CascadeRanker(Slow(), method="pairwise").fit(noisy(4, 5))
+    # The second of six pairs has just ended, unknown to the bar.
+    assert "Training: 0%, 0:00:40 elapsed, at least 3 min left." in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("method", ["pairwise", "one-vs-rest"])
+def test_wekas_two_class_models_are_counted_too(method):
+    shares = []
+
+    class Onlooker:
+        @contextlib.contextmanager
+        def following(self, share):
+            shares.append(share())
+            yield
+            shares.append(share())
+
+    with changed_run(onlooker=Onlooker()):
+        wr.CascadeRanker("J48", method=method).fit(noisy(4, 5))
+    assert shares == [0, 1]
+
+
 @pytest.mark.parametrize(
     ("flags", "dear"),
     [
-        ([], "cascade"),
-        (["--method", "pairwise", "--method", "prior"], "pairwise"),
-        (["--method", "prior"], None),
-        (["-k", "1"], None),
+        (["iris"], "cascade"),
+        (["iris", "--method", "pairwise", "--method", "prior"], "pairwise"),
+        (["iris", "--method", "prior"], None),
+        (["iris", "-k", "1"], None),
+        (["batch.toml"], "one-vs-rest"),
+        (["text.csv"], None),
     ],
 )
 def test_a_long_batch_logs_and_names_a_method_only_if_it_is_cheaper(cli, monkeypatch, flags, dear):
+    Path("batch.toml").write_text('data = ["iris"]\nmethods = ["one-vs-rest"]')
+    rows = (f"this is question number {at},{at % 3}\n" for at in range(30))
+    Path("text.csv").write_text("".join(["text,class\n", *rows]))
     monkeypatch.setattr(bars, "monotonic", itertools.count(step=1000).__next__)
-    outcome = cli("batch", "iris", "-o", "out", "--dry-run", *flags)
+    outcome = cli("batch", *flags, "-o", "out", "--dry-run")
     assert outcome.err.startswith("Evaluating: 0%, ")
     assert "elapsed" not in outcome.out
-    assert re.findall(r"models of (\w+), --method prior", outcome.err) == ([dear] if dear else [])
+    assert re.findall(r"models of (\S+), --method prior", outcome.err) == ([dear] if dear else [])

@@ -182,6 +182,15 @@ def test_a_type_outside_the_list_is_not_loaded(path):
         wr.load(path)
 
 
+def test_reasons_that_need_the_rows_say_so(path):
+    ranker = wr.CascadeRanker(wr.OnFrame(LogisticRegression(max_iter=500))).fit("iris")
+    ranker.save(path)
+    with pytest.raises(wr.InputError, match=r"cannot give reasons.*data=True"):
+        wr.load(path).explain(row := wr.read("iris").take([0]))
+    ranker.save(path, data=True)
+    assert wr.load(path).explain(row)[0].reasons[0].attributes
+
+
 def test_another_version_is_trained_again_if_the_rows_are_there(path):
     ranker = wr.CascadeRanker(SCALED).fit(X, y)
     ranker.save(path, data=True)
@@ -194,6 +203,9 @@ def test_another_version_is_trained_again_if_the_rows_are_there(path):
 def test_another_version_that_does_not_work_is_explained(change, cli, path):
     cli("train", "iris", "-W", "sklearn.LogisticRegression", "-d", path)
     rewrite(path, (sklearn.__version__, "1.0"))
+    assert "may answer differently" in cli("rank", "-l", path, "iris").err
+    with pytest.warns(wr.WekarankWarning, match="may answer differently"):
+        wr.load(path).save(path)
     assert "may answer differently" in cli("rank", "-l", path, "iris").err
     rewrite(path, change)
     done = cli("rank", "-l", path, "iris")

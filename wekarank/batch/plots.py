@@ -366,5 +366,6 @@ def _draw_rank_axis(axes: Any, worst: int, critical_difference: float, depth: fl
 
 
 def _two_lines(title: str) -> str:
-    first, *_ = textwrap.wrap(line := shortened(title, 1000).strip(), _TITLE_WIDTH) or [""]
+    line = shortened(title, 1000).strip().removeprefix("sklearn.")
+    first, *_ = textwrap.wrap(line, _TITLE_WIDTH) or [""]
     return f"{first}\n{shortened(line[len(first) :].strip(), _TITLE_WIDTH)}".strip()

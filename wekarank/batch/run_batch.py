@@ -25,7 +25,7 @@ from wekarank.batch.learners import given_filters, given_learners, listed, requi
 from wekarank.batch.plan import NO_REDUCTION, BatchPlan, PlanEntry, PreparedBatch
 from wekarank.batch.results import BatchResults
 from wekarank.batch.sweeps import variants
-from wekarank.cascade.methods import chosen_methods
+from wekarank.cascade.methods import cheaper_way, chosen_methods
 from wekarank.cascade.model_cache import MODES, Mode
 from wekarank.cascade.reductions import SWEPT_VALUES, is_sample, parse_reduction
 from wekarank.cascade.splits import Splitting, choose_folds, choose_holdout, column_splits
@@ -35,7 +35,7 @@ from wekarank.metrics.lists import DEFAULT_K, PROTOCOLS, Protocol
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError, argument, warnings_once
 from wekarank.support.files import PathLike
-from wekarank.support.run import Progress, running
+from wekarank.support.run import Progress, advise, running
 
 MAX_RUNS = 10_000
 MAX_UNITS = 1_000_000
@@ -162,6 +162,7 @@ def run_batch(
             learners, methods = _defaults(sources, reading, methods, filters, split.values())
         names, ways, given = chosen_methods(methods), _reductions(reduce), given_learners(learners)
         chains = given_filters(filters)
+        advise(cheaper_way(names, k))
         has_test = sources[0].test is not None
         holdout = choose_holdout(has_test, split_percentage, preserve_order, as_experimenter=True)
         splitting = _splitting(holdout, folds, seed, protocol, split)

@@ -162,17 +162,20 @@ class WekaLearner:
         return load_table(data, hide_class=hide_class)
 
     def train(self, table: JavaRows, rows: Ints) -> "WekaModel":
-        def build(instances: Any) -> WekaModel:
-            classifier = self._blueprint.getObject()
-            try:
+        def built(classifier: Any, instances: Any) -> WekaModel:
+            with quirks.being_trained(classifier):
                 classifier.buildClassifier(instances)
+            return WekaModel(classifier)
+
+        def build(instances: Any) -> WekaModel:
+            try:
+                return built(self._blueprint.getObject(), instances)
             except java_class("java.lang.IllegalArgumentException") as error:
                 # A word is spelt like a column. Its name has no say in any answer.
                 classifier = self._blueprint.getObject()
                 if "are not unique" not in str(error) or not filter_checks.prefix_words(classifier):
                     raise
-                classifier.buildClassifier(instances)
-            return WekaModel(classifier)
+                return built(classifier, instances)
 
         if "FromFile -stopwords" in self.options:
             # A saved model trains as it ranks, perhaps far from the file that it began with.

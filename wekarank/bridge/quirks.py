@@ -1,11 +1,13 @@
 """What we know about particular Weka classifiers."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from wekarank.bridge.jvm import class_name, is_a, java_class, private_field, simple_name
 from wekarank.data.dataset import Dataset
 from wekarank.support.errors import InputError
+from wekarank.support.run import long_step
 
 #: Predicting with these changes nothing. Any other learner is assumed to keep state.
 _STATELESS = frozenset(
@@ -95,6 +97,21 @@ def show_strings(classifier: Any, instances: Any) -> None:
         header = java_class("weka.core.Instances")(instances, 0)
         header.replaceAttributeAt(kept.classAttribute(), kept.classIndex())
         field.set(classifier, header)
+
+
+def being_trained(classifier: Any) -> AbstractContextManager[None]:
+    """``MultiClassClassifier`` notes a filter for each two-class model that it has got to."""
+    if not is_a(classifier, "classifiers.meta.MultiClassClassifier"):
+        return nullcontext()
+    field = private_field("classifiers.meta.MultiClassClassifier", "m_ClassFilters")
+
+    def share() -> float:
+        if not (filters := field.get(classifier)):
+            return 0
+        listed = java_class("java.util.Arrays").asList(filters)
+        return 1 - int(java_class("java.util.Collections").frequency(listed, None)) / len(filters)
+
+    return long_step(share)
 
 
 def _is_plain_ibk(classifier: Any) -> bool:

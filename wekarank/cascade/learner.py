@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from wekarank.bridge.learner import WekaLearner
 from wekarank.bridge.learner_lines import with_filters
 from wekarank.bridge.serialization import line_of
-from wekarank.cascade.sklearn_lines import is_sklearn_line
+from wekarank.cascade.sklearn_lines import is_sklearn_line, refuse_without_prefix
 from wekarank.cascade.weka_options import Weka
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.opening import column_names
@@ -61,6 +61,7 @@ def choose_learner(learner: Any, labels: Any = None, *, filters: Any = None) -> 
         return learner
     line = weka_line(learner)
     if line is not None and not is_sklearn_line(line):
+        refuse_without_prefix(line)
         listed = filters if isinstance(filters, list | tuple) else [filters] if filters else []
         lines = [weka_line(entry) or entry for entry in listed]
         return WekaLearner(with_filters(line_of(line.strip()), lines))

@@ -84,7 +84,7 @@ class SklearnLearner:
         return False
 
     def takes_text(self, data: Dataset) -> bool:
-        return self._on_frame or _starts_with_vectorizer(self.estimator)
+        return self._on_frame or starts_with_vectorizer(self.estimator)
 
     def memory_is_over(self, share: float) -> bool:
         """Python's heap has no maximum, so only a cap on their number drops these models."""
@@ -139,24 +139,19 @@ def _by_label(weights: dict[Any, Any], labels: list[Any]) -> dict[Any, Any]:
     return {known[label_text(key)]: weight for key, weight in weights.items()}
 
 
-def takes_raw_values(learner: Any) -> bool:
-    """Whether a learner, as the user gave it, gets labels as they are written."""
-    return isinstance(learner, OnFrame) or _starts_with_vectorizer(learner)
-
-
-def _starts_with_vectorizer(estimator: Any) -> bool:
+def starts_with_vectorizer(estimator: Any) -> bool:
     """Also within a search or a calibration."""
     if hasattr(estimator, "steps"):
-        return _starts_with_vectorizer(estimator.steps[0][1])
+        return starts_with_vectorizer(estimator.steps[0][1])
     if hasattr(estimator, "transformer_list"):
-        return _starts_with_vectorizer(estimator.transformer_list[0][1])
+        return starts_with_vectorizer(estimator.transformer_list[0][1])
     inner = getattr(estimator, "estimator", None)
-    return hasattr(estimator, "build_analyzer") if inner is None else _starts_with_vectorizer(inner)
+    return hasattr(estimator, "build_analyzer") if inner is None else starts_with_vectorizer(inner)
 
 
 def _features(data: Dataset, coder: Coder | None, estimator: Any) -> Any:
     """Without a coder, a frame or a list of texts."""
-    if coder is None and _starts_with_vectorizer(estimator):
+    if coder is None and starts_with_vectorizer(estimator):
         first, *others = data.feature_indices
         if others or not data.attributes[first].has_labels:
             raise InputError(

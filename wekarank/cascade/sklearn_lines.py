@@ -35,6 +35,13 @@ def is_sklearn_line(text: object) -> bool:
     return isinstance(text, str) and bool(re.match(r"\s*\{?sklearn\.[^\s=]*+(?!\s*=)", text))
 
 
+def refuse_without_prefix(line: str) -> None:
+    """Weka has none of the usual classifiers' names but MLPClassifier, which is in a package."""
+    name = next(iter(line.split()), "")
+    if name != "MLPClassifier" and any(name in names.split() for names in _HOMES.values()):
+        raise InputError(f"there is no Weka classifier {name!r}. Did you mean 'sklearn.{name}'?")
+
+
 def estimator_of(line: str) -> Any:
     """The classifier that the line names, with settings that scikit-learn has checked."""
     kind, values = _parsed(line)

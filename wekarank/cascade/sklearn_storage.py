@@ -185,7 +185,7 @@ def _refusal(what: str) -> InputError:
     return InputError(
         f"a model file cannot hold {what}, as it has only types that are trusted. Use "
         "scikit-learn's own classes, numpy's ufuncs, and lists for columns and for a search's "
-        "values; or keep this ranker with pickle."
+        "values; or keep this ranker with pickle, which takes any class or function with a name."
     )
 
 

@@ -1,6 +1,7 @@
 """Text for the cascade's learners: which of them get words, and which one ranks it by default."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,6 @@ from wekarank.cascade.learner import Learner, check_filters, choose_learner, wek
 from wekarank.cascade.methods import ONE_MODEL
 from wekarank.data.columns import ColumnFinder, ignore_option
 from wekarank.data.dataset import Dataset
-from wekarank.data.matching import with_open_labels
 from wekarank.data.words import A_WORD, Words, mean_length, text_columns, texts_of
 from wekarank.support.errors import InputError, either, shown
 
@@ -42,13 +42,24 @@ def with_defaults(
 
 
 def as_matched_for(learner: Any, data: Dataset) -> Dataset:
-    """The training data, whose labels are open if the learner gets them as they are written."""
+    """The training data, so that a learner that takes values as they are written gets new ones."""
     if learner is None or weka_line(learner) is not None:
         return data
 
-    from wekarank.cascade.sklearn_learner import takes_raw_values
+    from wekarank.cascade.sklearn_learner import OnFrame, starts_with_vectorizer
 
-    return with_open_labels(data) if takes_raw_values(learner) else data
+    changes: dict[str, Any]
+    if isinstance(learner, OnFrame):
+        changes = {"is_open": True}
+    elif starts_with_vectorizer(learner):
+        changes = {"kind": "string"}
+    else:
+        return data
+    attributes = [
+        replace(each, **changes) if each.kind == "nominal" and at != data.class_index else each
+        for at, each in enumerate(data.attributes)
+    ]
+    return replace(data, attributes=tuple(attributes))
 
 
 def needs_words(learner: Learner, data: Dataset) -> bool:

@@ -15,7 +15,7 @@ from wekarank.cascade.learner import NO_PICK, Learner, Model
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.errors import InputError
-from wekarank.support.run import check_cancelled
+from wekarank.support.run import check_cancelled, long_step
 
 
 def pairwise(learner: Learner) -> Learner:
@@ -77,12 +77,16 @@ class Decomposed:
         if len(present) <= 2:
             return Duels(self.base, {(0, 0): self._fit(data)}, "whole")
         if self.by_pairs:
-            pairs = itertools.combinations(present, 2)
-            models = {pair: self._fit(data.take(np.isin(data.y, pair))) for pair in pairs}
-            return Duels(self.base, models, "votes")
-        # The rest borrow another class's label, so that the header stays as it is.
-        sides = zip(present, present[1:] + present[:1], strict=True)
-        return Duels(self.base, {side: self._fit(_merged(data, *side)) for side in sides}, "own")
+            sides = list(itertools.combinations(present, 2))
+        else:
+            # The rest borrow another class's label, so that the header stays as it is.
+            sides = list(zip(present, present[1:] + present[:1], strict=True))
+        models: dict[tuple[int, int], Model] = {}
+        with long_step(lambda: len(models) / len(sides)):
+            for side in sides:
+                own = data.take(np.isin(data.y, side)) if self.by_pairs else _merged(data, *side)
+                models[side] = self._fit(own)
+        return Duels(self.base, models, "votes" if self.by_pairs else "own")
 
     def _fit(self, data: Dataset) -> Model:
         check_cancelled()

@@ -14,7 +14,6 @@ from wekarank.batch.report import batch_report, dry_run_report, failure_lines
 from wekarank.batch.report_files import written_line
 from wekarank.batch.results import BatchResults
 from wekarank.batch.run_batch import run_batch, run_batch_file
-from wekarank.cascade.methods import DEFAULT_METHODS, cheaper_way
 from wekarank.cli.options.common import (
     PATH,
     folds_option,
@@ -109,10 +108,7 @@ def command(
     settings["read_options"] = reader.settings
     settings |= {"learners": learners} if learners else {}
     settings |= {"reduce": reductions} if reductions else {}
-    # A file that describes the batch may name other methods than the default ones.
-    methods = options["methods"] or (() if is_description(data[0]) else DEFAULT_METHODS)
-    cheaper = cheaper_way(methods, options["k"])
-    with _telling_how_to_resume(output), progress_bar("Evaluating", cheaper):
+    with _telling_how_to_resume(output), progress_bar("Evaluating", advises=True):
         if is_description(data[0]):
             results = run_batch_file(data[0], output, **settings)
         else:

@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from wekarank.cascade.learner import check_ignoring
-from wekarank.cascade.methods import cheaper_way, chosen_methods
 from wekarank.cascade.splits import column_splits
 from wekarank.cascade.text import with_defaults
 from wekarank.cli.options.common import (
@@ -168,8 +167,7 @@ def command(
     )
     check_ignoring(learner, settings["filters"], data, path, reader.settings, has_ids=bool(ids))
     settings["rankings"] = rankings is not None
-    cheaper = cheaper_way(chosen_methods(settings["methods"]), settings["k"], data)
-    with progress_bar("Evaluating", cheaper):
+    with progress_bar("Evaluating", advises=True):
         if tested is None and split_percentage is None:
             result = cross_validate(learner, data, folds=folds, **settings, **columns)
         else:

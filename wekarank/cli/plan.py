@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from wekarank.cascade.learner import check_ignoring
-from wekarank.cascade.methods import cheaper_way, chosen_methods
 from wekarank.cascade.splits import column_splits
 from wekarank.cascade.text import with_defaults
 from wekarank.cli.options.common import (
@@ -71,7 +70,6 @@ def command(
         learner, settings["methods"], data, settings["filters"], columns
     )
     check_ignoring(learner, settings["filters"], data, path, reader.settings)
-    cheaper = cheaper_way(chosen_methods(settings["methods"]), settings["k"], data)
-    with progress_bar("Planning", cheaper):
+    with progress_bar("Planning", advises=True):
         found = plan(learner, data, **settings)
     show(plan_report(found, data.relation), found.to_dict, as_json=as_json, plot=plot)

@@ -34,10 +34,10 @@ class _Command:
 
 
 @contextmanager
-def progress_bar(description: str, cheaper: str = "") -> Iterator[None]:
+def progress_bar(description: str, *, advises: bool = False) -> Iterator[None]:
     """Show how far the block is, and the time left. A bar vanishes at the end.
 
-    ``cheaper`` is said once if the work proves long. It comes from `cheaper_way`.
+    A command ``advises`` if it has the flags that the work may name, should it prove long.
     """
     command = click.get_current_context().meta.setdefault(__name__, _Command(monotonic()))
     if command.has_bar:
@@ -45,7 +45,7 @@ def progress_bar(description: str, cheaper: str = "") -> Iterator[None]:
         return
 
     with _bar(description) if sys.stderr.isatty() else nullcontext() as draw:
-        display, ended = _Display(command, description, cheaper, draw), threading.Event()
+        display, ended = _Display(command, description, advises, draw), threading.Event()
 
         def keep_showing() -> None:
             while not ended.wait(_TICK_SECONDS):
@@ -57,7 +57,7 @@ def progress_bar(description: str, cheaper: str = "") -> Iterator[None]:
         thread.start()
         command.has_bar = True
         try:
-            with changed_run(progress=display.report):
+            with changed_run(progress=display.report, onlooker=display):
                 yield
         finally:
             command.has_bar = False
@@ -66,25 +66,44 @@ def progress_bar(description: str, cheaper: str = "") -> Iterator[None]:
 
 
 class _Display:
-    def __init__(self, command: _Command, description: str, cheaper: str, draw: _Draw | None):
-        self._command, self._description, self._cheaper = command, description, cheaper
-        self._draw = draw
+    def __init__(self, command: _Command, description: str, advises: bool, draw: _Draw | None):
+        self._command, self._description, self._draw = command, description, draw
+        self._advises, self._cheaper = advises, ""
+        self._steps: dict[Callable[[], float], float] = {}
         self._start, self._pace = monotonic(), Pace()
         self._latest = 0.0, 0.0
 
     def report(self, done: float, total: float) -> None:
         self._latest = monotonic() - self._start, done / total if total else 1
 
+    def advise(self, cheaper: str) -> None:
+        self._cheaper = cheaper if self._advises else ""
+        self.show()
+
+    @contextmanager
+    def following(self, share: Callable[[], float]) -> Iterator[None]:
+        self._steps[share] = monotonic()
+        try:
+            yield
+        finally:
+            del self._steps[share]
+
+    def _least_left(self, now: float) -> float | None:
+        """What the steps in hand will take, at their pace so far."""
+        steps = [(share(), now - start) for share, start in self._steps.copy().items()]
+        return max((spent * (1 - done) / done for done, spent in steps if done), default=None)
+
     def show(self) -> None:
         command, (reported, share), now = self._command, self._latest, monotonic()
         self._pace.mark(reported, share)
         left, elapsed = self._pace.seconds_left(now - self._start), now - command.start
-        outlook = "no estimate yet" if left is None else f"about {rough_time(left)} left"
+        rough, left = ("about", left) if left else ("at least", self._least_left(now))
+        outlook = "no estimate yet" if left is None else f"{rough} {rough_time(left)} left"
         times = f"{timedelta(seconds=int(elapsed))} elapsed, {outlook}"
         if self._draw is not None:
             self._draw(share, times)
         elif command.log.is_due(elapsed, left is not None):
-            why = "" if share else ": the first step has not ended"
+            why = "" if share or left else ": the first step has not ended"
             sys.stderr.write(f"{self._description}: {int(100 * share)}%, {times}{why}.\n")
         is_long = elapsed >= QUIET_SECONDS and (left or now - self._start) > _LONG_SECONDS
         if is_long and self._cheaper and not command.has_advised:

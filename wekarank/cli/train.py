@@ -38,7 +38,7 @@ from wekarank.ranker.model_report import model_report, model_summary
 from wekarank.ranker.recipe import Recipe
 from wekarank.ranker.sharing import check_before_training, for_file
 from wekarank.ranker.updating import retrained, with_more_rows
-from wekarank.support.run import running
+from wekarank.support.run import advise, running
 
 #: What an update may be told. It keeps every other setting.
 _MAY_CHANGE = ("warm",)
@@ -107,9 +107,10 @@ def command(
             _refuse_changes([name for name in settings if name not in _MAY_CHANGE])
             ranker = _updated(reader, old_model, eviction, settings["warm"])
         cost = ranker.models.cost
+        title = "Training the other models" if ranker.depth > 1 else "Saving"
         # An update keeps its method.
-        cheaper = "" if old_model else cheaper_way([ranker.recipe.method], ranker.k, ranker.header)
-        with progress_bar("Training the other models", cheaper):
+        with progress_bar(title, advises=old_model is None and ranker.depth > 1):
+            advise(cheaper_way([ranker.recipe.method], ranker.k, ranker.header))
             saved = for_file(ranker, keep, model)
         save_model(saved, model)
     summary = model_summary(saved)
@@ -132,7 +133,8 @@ def _trained(reader: Reader, path: Path, keep: bool | None, seed: int, **setting
     cheaper = cheaper_way([recipe.method], recipe.k, data)
     if cheaper and recipe.warm:
         cheaper += " With another method, leave out --warm."
-    with progress_bar("Training", cheaper):
+    with progress_bar("Training", advises=True):
+        advise(cheaper)
         return Ranker.train(recipe, data)
 
 

@@ -202,15 +202,6 @@ class Matcher:
             )
 
 
-def with_open_labels(data: Dataset) -> Dataset:
-    """New rows that are matched to it keep their labels, known or not."""
-    attributes = [
-        replace(each, is_open=True) if each.kind == "nominal" and at != data.class_index else each
-        for at, each in enumerate(data.attributes)
-    ]
-    return data._derived(attributes=attributes)
-
-
 def without_new_classes(matched: Dataset, header: Dataset) -> Dataset:
     """Rows from ``match(..., new_classes=True)``, with those classes missing."""
     at = header.class_index

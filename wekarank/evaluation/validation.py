@@ -6,7 +6,7 @@ from typing import Any
 
 from wekarank.bridge.folds import check_seed
 from wekarank.cascade.learner import Learner, choose_learner
-from wekarank.cascade.methods import checked_length, chosen_methods
+from wekarank.cascade.methods import cheaper_way, checked_length, chosen_methods
 from wekarank.cascade.model_cache import MODES, Mode
 from wekarank.cascade.reductions import parse_reduction
 from wekarank.cascade.splits import Splitting, choose_folds, choose_holdout
@@ -21,7 +21,7 @@ from wekarank.metrics.cost_matrix import cost_matrix
 from wekarank.metrics.lists import PROTOCOLS, Protocol
 from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError
-from wekarank.support.run import Progress, running
+from wekarank.support.run import Progress, advise, running
 
 
 @running()
@@ -174,7 +174,8 @@ def evaluate(
         raise InputError("give either test or split_percentage, or else use cross_validate.")
     data = as_dataset(data, default_class(protocol))
     if test is not None:
-        test = as_matching(test, as_matched_for(learner, data), new_classes=True)
+        data = as_matched_for(learner, data)
+        test = as_matching(test, data, new_classes=True)
         how = replace(how, test=test.source or test.relation)
     if reduce is not None or how.split_kind.is_random:
         how = replace(how, seed=check_seed(seed))
@@ -215,6 +216,7 @@ def _set_up(
     learner, methods = with_defaults(learner, methods, data, filters, how.columns)
     names = chosen_methods(methods)
     length = checked_length(k, data, mode, names)
+    advise(cheaper_way(names, length, data))
     reduction = None if reduce is None else parse_reduction(reduce).text
     matrix = None if costs is None else cost_matrix(costs, tested.classes)
     base = choose_learner(learner, filters=filters)

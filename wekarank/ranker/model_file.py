@@ -60,7 +60,9 @@ def save_model(ranker: Ranker, path: PathLike) -> None:
     """As it is, with or without rows. Raises `FileChanged` if ``stamps`` show another's save."""
     is_wekas = isinstance(ranker.learner, WekaLearner)
     library = jvm.versions() if is_wekas else {"scikit-learn": sklearn_version()}
-    ranker.versions = {"wekarank": __version__, **library}
+    if ranker.digest is not None and ranker.file is not None and not ranker.was_read_with_rows:
+        library = dict(ranker.versions)  # Its models are still those that it came with.
+    ranker.versions = library | {"wekarank": __version__}
     manifest, keys = {"versions": ranker.versions, **ranker_state(ranker)}, ranker.trained_sets()
     learner_members = {}
     if not is_wekas:

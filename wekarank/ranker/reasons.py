@@ -20,6 +20,7 @@ from wekarank.data.attribute import WORD, Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.data.dates import date_pattern
 from wekarank.ranker.explanation import Condition, Influence, Reason, Rule
+from wekarank.ranker.fitted import needs_rows
 from wekarank.ranker.inner_models import InnerModels
 from wekarank.ranker.removals import removals, typical_values
 from wekarank.support.arrays import Floats
@@ -146,7 +147,12 @@ class Explainer:
 
         row = self.data.take([pick.row])
         rivals = ~np.isin(np.arange(len(self.labels)), [pick.label, *pick.without])
-        strongest = removals(predict, row, pick.label, rivals, typical)[:_MOST_ATTRIBUTES]
+        try:
+            strongest = removals(predict, row, pick.label, rivals, typical)[:_MOST_ATTRIBUTES]
+        except LearnerBalked as error:
+            if self.training.n_rows:
+                raise
+            raise needs_rows("give reasons with a learner that takes no missing values") from error
         own, attributes = row.dense()[0], self.data.attributes
         influences = tuple(
             Influence(

@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from wekarank.support.checks import whole_number
 from wekarank.support.errors import argument, for_python, warnings_once
@@ -41,6 +41,16 @@ class Cancellation:
                 interrupt()
 
 
+class Onlooker(Protocol):
+    """Whoever tells the user how long a run will take. Any thread may speak to it."""
+
+    def advise(self, cheaper: str) -> None:
+        """What to say if the run proves long."""
+
+    def following(self, share: Callable[[], float]) -> AbstractContextManager[None]:
+        """The block is one step of the progress, and ``share`` says how much of it is done."""
+
+
 class RunContext(NamedTuple):
     """``spare`` counts the threads that nested work may still start; None sets no such limit."""
 
@@ -49,6 +59,7 @@ class RunContext(NamedTuple):
     cancellation: Cancellation | None = None
     spare: threading.Semaphore | None = None
     spell: Callable[[str], str] = for_python
+    onlooker: Onlooker | None = None
 
 
 _current = ContextVar("run", default=RunContext())  # noqa: B039
@@ -145,6 +156,17 @@ def stage(start: float, whole: float, length: float = 1) -> AbstractContextManag
 def unreported() -> AbstractContextManager[None]:
     """The block's progress is no part of the present stage's."""
     return nullcontext() if _current.get().progress is None else changed_run(progress=None)
+
+
+def advise(cheaper: str) -> None:
+    if (onlooker := _current.get().onlooker) is not None:
+        onlooker.advise(cheaper)
+
+
+def long_step(share: Callable[[], float]) -> AbstractContextManager[None]:
+    """For a model of many parts. Another thread may ask for its ``share`` at any time."""
+    onlooker = _current.get().onlooker
+    return nullcontext() if onlooker is None else onlooker.following(share)
 
 
 def check_cancelled() -> None:
