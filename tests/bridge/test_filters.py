@@ -203,7 +203,6 @@ def test_filters_of_every_package_can_be_named_and_typed_back(tmp_path):
     ("learner", "attribute"),
     [
         ("SMO", wr.Attribute("when", "date")),
-        ("J48", wr.Attribute("text", "string", ["u", "v"])),
         ("NaiveBayesMultinomial", wr.Attribute.nominal("kind", "uv")),
     ],
 )

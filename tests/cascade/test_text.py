@@ -71,25 +71,41 @@ def members(path):
     return b"".join(members(io.BytesIO(each)) if each[:2] == b"PK" else each for each in parts)
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     ("cells", "kind"),
     [
         (tickets().text, "string"),
         (list(tickets(60).text) * 20, "string"),
         (tickets(6).text, "string"),
+        ([f"where is my card {at}" if at < 12 else None for at in range(90)], "string"),
+        ([f"General Hospital of Town{at % 60} County" for at in range(600)], "nominal"),
         ([f"我的银行卡还没有到{chr(0x4E00 + at)}请帮忙" for at in range(40)], "string"),
         ([f"I agree with this {at % 5} times" for at in range(15)], "nominal"),
         ([f"Making and selling goods of kind {at % 21}" for at in range(500)], "nominal"),
         ([f"New Town {at % 70}" for at in range(200)], "nominal"),
     ],
-    ids=["sentences", "copies", "few", "chinese", "a scale", "long labels", "places"],
+    ids=[
+        "sentences",
+        "copies",
+        "few",
+        "blanks",
+        "sites",
+        "chinese",
+        "a scale",
+        "long labels",
+        "places",
+    ],
 )
 def test_sentences_are_text_unless_they_recur_as_labels_do(cells, kind, tmp_path):
     frame = pd.DataFrame({"note": list(cells), "class": np.resize(["a", "b"], len(cells))})
-    frame.to_csv(tmp_path / "notes.csv", index=False)
-    for data in (wr.read(tmp_path / "notes.csv"), wr.Dataset.from_frame(frame)):
+    # Writing warns of a type that will not come back.
+    wr.write(wr.Dataset.from_frame(frame), tmp_path / "notes.csv")
+    wr.write(wr.Dataset.from_frame(frame), tmp_path / "notes.parquet")
+    array = wr.Dataset.from_arrays(frame[["note"]].to_numpy(), frame["class"], names=["note"])
+    for data in (wr.read(tmp_path / "notes.csv"), wr.read(tmp_path / "notes.parquet"), array):
         assert data.attributes[0].kind == kind
-        assert data.to_frame().note.tolist() == frame.note.tolist()
+        assert data.to_frame().note.dropna().tolist() == frame.note.dropna().tolist()
     assert wr.Dataset.from_frame(frame.astype("category")).attributes[0].kind == "nominal"
 
 
@@ -219,6 +235,31 @@ def test_a_filter_may_drop_the_text_or_work_on_its_words(cli):
     assert "positions shift" in evaluated("-W", "J48", "-F", "Remove -R 2").err
 
 
+@pytest.mark.parametrize(
+    "removal", ["RemoveByName -E outcome", "RemoveByName -E .*pin.*", "RemoveType -T numeric"]
+)
+def test_a_filter_that_would_miss_a_texts_words_or_hit_them_is_refused(removal):
+    frame = tickets()
+    frame.insert(
+        0, "outcome", [f"closed {at} as a {label}" for at, label in enumerate(frame.category)]
+    )
+    with pytest.raises(wr.InputError, match=r"comes after.*ignore"):
+        wr.cross_validate("J48", frame, 1, filters=removal)
+    wr.cross_validate("J48", frame, 1, folds=2, filters="RemoveByName -E absent")
+
+
+def test_odd_texts_rank_as_their_words_do():
+    ranker = wr.CascadeRanker().fit(
+        [*tickets().text, "café", "cafe\u0301"], [*tickets().category, "x", "x"]
+    )
+    expected = ranker.predict_proba(["café", "pin", "unknown", "unknown"])
+    odd = ["cafe\u0301", "pin \ud83d", None, 12345]
+    np.testing.assert_array_equal(ranker.predict_proba(odd), expected)
+    assert (ranker.predict(odd[:1]), ranker.unfamiliar([None])) == (["x"], [True])
+    with pytest.raises(wr.InputError, match="single text in a list"):
+        ranker.predict("my pin")
+
+
 def test_a_string_that_is_an_id_is_not_split_into_words_that_give_the_class_away():
     frame = tickets()
     frame.insert(0, "file", [f"{label}/{at}.txt" for at, label in enumerate(frame.category)])
@@ -306,6 +347,7 @@ def test_on_frame_and_a_vectorizer_get_texts_that_training_never_saw(length):
         ranker = wr.CascadeRanker(learner).fit(train)
         for rows in (test, test.to_dict("records")):
             np.testing.assert_allclose(ranker.predict_proba(rows), expected)
+        assert length == 2 or ranker.predict({"text": ""}) == ranker.predict({"text": "unknown"})
         result = wr.evaluate(learner, train, test=test)
         np.testing.assert_allclose(result.probabilities[:, np.argsort(result.classes)], expected)
 

@@ -90,7 +90,7 @@ def test_nested_options_pass_through(cli):
         ("iris -split-percentage 100", 2, "between 0 and 100"),
         ("iris -split-percentage 0.1", 2, "none to train on"),
         ("iris -preserve-order", 2, "only with -split-percentage"),
-        ("string.arff -x 2", 2, "J48 cannot use string attributes: 'b'. Leave them out with --ig"),
+        ("string.arff -x 2 -W J48 -F AllFilter --ignore a", 2, "no word occurs in two training"),
         ("date.arff -x 2 -W SMO", 2, "SMO cannot use date attributes: 'b'"),
         ("soybean -k 7 --mode static", 2, "--mode dynamic"),
         ("one.arff --rankings one.arff", 2, "Choose another output name"),

@@ -105,7 +105,7 @@ def test_a_failing_set_gives_no_mean(cli):
     outcome = cli(*QUICK, "4.9", "--data", "notes.arff", "--sets", "iris,notes")
     assert (outcome.code, outcome.out) == (1, "")
     assert "J48 on notes" in outcome.err
-    assert "string attributes" in outcome.err
+    assert "an id can give the class away" in outcome.err
 
 
 @pytest.mark.parametrize(

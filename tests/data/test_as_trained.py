@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from tests.data.tables import FIXTURES, large_csv, messages, rows_of
-from tests.data.witness import as_ranked, as_tested
+from tests.data.witness import Witness, as_ranked, as_tested
 from wekarank import CascadeRanker, Dataset, InputError, evaluate, load, read, read_matching, write
 
 pytestmark = pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
@@ -207,5 +207,10 @@ def test_new_names_are_expected_where_each_row_had_its_own(saved):
     train = saved("name,x,c\n" + "".join(f"n{at},{at % 2},{'pq'[at % 2]}\n" for at in range(30)))
     with messages() as said:
         train = read(train, types={"name": "nominal"})
-        rows = as_ranked(train, [{"name": f"m{at}", "x": 1} for at in range(9)])
-    assert (rows, "counts as missing in 9 rows" in said[-1]) == ([[None, 1]] * 9, True)
+        new = [{"name": f"m{at}", "x": 1} for at in range(9)]
+        assert as_ranked(train, new) == [[f"m{at}", 1] for at in range(9)]
+        assert not any("training data does not have" in text for text in said)
+        CascadeRanker(Witness()).fit(train).predict(new)
+    # Each label has its share of the training rows, as for a missing one.
+    assert Witness.asked[0].tolist() == [pytest.approx([1 / 30] * 30 + [1])] * 9
+    assert "counts as missing in 9 rows" in said[-1]

@@ -10,6 +10,7 @@ from tests.data.witness import Witness
 from wekarank import Attribute, CascadeRanker, Dataset, InputError, read
 from wekarank.data import coding
 from wekarank.data.coding import Coder
+from wekarank.irt import evolve
 
 ATTRIBUTES = [Attribute("x"), Attribute.nominal("c", "yn"), Attribute.nominal("k", "abc")]
 
@@ -50,9 +51,9 @@ def test_sparse_data_is_coded_as_dense_data_is(monkeypatch, scaling):
     np.testing.assert_allclose(coded.toarray(), expected, atol=1e-12)
 
 
-def test_strings_are_refused():
+def test_strings_are_refused_where_no_words_are_made():
     with pytest.raises(InputError, match=r"'remark'.*ignore argument"):
-        CascadeRanker(Witness()).fit(FIXTURES / "string_attribute.arff")
+        evolve(FIXTURES / "string_attribute.arff")
 
 
 @pytest.mark.parametrize(("scaling", "expected"), [("standard", [-1, 1]), ("unit", [0, 1])])

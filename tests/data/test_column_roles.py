@@ -270,20 +270,26 @@ def test_a_test_file_may_have_ids_of_its_own_but_no_other_column_is_lost(saved, 
     assert "--id names no column here" in cli(*run, "--id", "id", "--type", "ID=numeric").err
 
 
-def test_sentences_beside_other_features_get_one_note(saved):
-    path = saved(table("said,x,c", lambda n: f"it is day {n},{n / 4},{'ab'[n % 2]}"))
+def test_short_texts_beside_other_features_get_one_note(saved):
+    path = saved(table("said,x,c", lambda n: f"day {n or 1},{n / 4},{'ab'[n % 2]}"))
     with messages() as said:
         read(path)
-    assert said == [f"{path}: nearly every row has its own value of 'said'."]
+    assert said == [
+        f"{path}: nearly every row has its own value of 'said'"
+        f" (for text, use types={{'said': 'string'}})."
+    ]
 
 
 def test_labels_of_one_row_each_stop_where_they_are_all_the_features(saved, cli):
     path = saved(table("my text,c", lambda n: f"{['wet', 'dry'][n % 2]} day {n},{'ab'[n % 2]}"))
     stopped = cli("evaluate", path, "-x", 2)
-    found = re.search(r"For text, use (.*) with (.*); for labels, (.*)\.", stopped.err)
-    as_text = shlex.split(f"{found[1]} {found[2]}")
-    assert cli("evaluate", path, "-x", 2, *as_text, "--json").json["cascade"]["accuracy"][0] == 100
-    assert cli("evaluate", path, "-x", 2, *shlex.split(found[3])).code == 0
+    found = re.search(r"For text, use (.*); for labels, (.*)\.", stopped.err)
+    as_text = shlex.split(found[1])
+    assert (
+        cli("evaluate", path, "-x", 2, *as_text, "--json").json["methods"]["prior"]["accuracy"][0]
+        == 100
+    )
+    assert cli("evaluate", path, "-x", 2, *shlex.split(found[2])).code == 0
     assert (cli("info", path).code, cli("convert", path, "out.arff").code) == (0, 0)
 
 

@@ -103,8 +103,8 @@ def test_bad_dicts(record, cause):
 def test_unseen_labels_and_retyped_names(stream):
     record = {"Girth": 1, "age": 2, "soil": "bog", "TREE": "yew"}
     with messages() as said:
-        assert as_ranked(GROVE, record) == [[1, 2, None]]
-    assert any("'soil' counts as missing in 1 row" in text for text in said)
+        assert as_ranked(GROVE, record) == [[1, 2, "bog"]]
+    assert sum("'soil' goes to the learner as it is in 1 row" in text for text in said) == 1
     assert stream(json.dumps(record))[0][0]["actual"] == "yew"
 
 

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from wekarank.data.columns import type_option
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.errors import InputError, counted, either, some_of
@@ -37,7 +38,8 @@ def feature_columns(data: Dataset) -> Floats:
     if strings:
         raise InputError(
             f"string attributes have no distance: {some_of(strings)}. "
-            f"{either('Drop them', 'Leave them out with --ignore')}, or declare their labels.",
+            f"{either('Drop them', 'Leave them out with --ignore')}, or read them as labels with "
+            f"{type_option(strings[0], 'nominal')}.",
             data.source,
         )
     if data.n_rows * len(features) > MAX_VALUES:

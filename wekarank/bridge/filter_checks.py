@@ -1,9 +1,10 @@
 """Refusing filters with which Weka would go on in silence, and not do what was meant."""
 
 import functools
+import itertools
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -66,6 +67,23 @@ def gives_positions(classifier: Any) -> bool:
 
 def works_on_strings(classifier: Any) -> bool:
     return any(simple_name(part) in _OF_STRINGS for part in _parts(classifier))
+
+
+def check_words(classifier: Any, words: Mapping[str, Sequence[str]], source: str | None) -> None:
+    """Refuse a filter that would remove a text and not its ``words``' columns, or the reverse."""
+    matches = java_class("java.util.regex.Pattern").matches
+    for part, (text, columns) in itertools.product(_parts(classifier), words.items()):
+        if (name := simple_name(part)) == "RemoveByName":
+            differs = len({matches(part.getExpression(), each) for each in [text, *columns]}) > 1
+        else:
+            differs = name == "RemoveType" and bool({"string", "numeric"} & {*part.getOptions()})
+        if differs:
+            raise InputError(
+                f"{name} comes after {shown(text)} has become a numeric column for each word, and "
+                f"would not treat those as it would the text. Leave columns out with "
+                f"{either('the ignore argument of read', '--ignore')}.",
+                source,
+            )
 
 
 def prefix_words(classifier: Any) -> bool:

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -141,6 +141,10 @@ class WekaLearner:
         ):
             filter_checks.check_columns(self._classifier, data, counted, cause)
 
+    def check_words(self, words: Mapping[str, Sequence[str]], source: str | None) -> None:
+        if self._has_parts:
+            filter_checks.check_words(self._classifier, words, source)
+
     def keeps_state(self, data: Dataset) -> bool:
         return quirks.keeps_state(self._classifier, data)
 
@@ -162,25 +166,25 @@ class WekaLearner:
         return load_table(data, hide_class=hide_class)
 
     def train(self, table: JavaRows, rows: Ints) -> "WekaModel":
-        def built(classifier: Any, instances: Any) -> WekaModel:
+        def build(classifier: Any, instances: Any) -> WekaModel:
             with quirks.being_trained(classifier):
                 classifier.buildClassifier(instances)
             return WekaModel(classifier)
 
-        def build(instances: Any) -> WekaModel:
+        def trained(instances: Any) -> WekaModel:
             try:
-                return built(self._blueprint.getObject(), instances)
+                return build(self._blueprint.getObject(), instances)
             except java_class("java.lang.IllegalArgumentException") as error:
                 # A word is spelt like a column. Its name has no say in any answer.
                 classifier = self._blueprint.getObject()
                 if "are not unique" not in str(error) or not filter_checks.prefix_words(classifier):
                     raise
-                return built(classifier, instances)
+                return build(classifier, instances)
 
         if "FromFile -stopwords" in self.options:
             # A saved model trains as it ranks, perhaps far from the file that it began with.
             filter_checks.check_files(self._classifier)
-        return _attempt(build, table, rows, lambda error: self._training_error(error, table))
+        return _attempt(trained, table, rows, lambda error: self._training_error(error, table))
 
     def _training_error(self, error: Any, table: JavaRows) -> WekarankError:
         cause = cause_of(error)

@@ -319,7 +319,7 @@ def _refuse_strings(data: Dataset) -> None:
         if attribute.kind == "string":
             raise InputError(
                 f"{_name()} cannot select among the words of the string {attribute.name!r}. "
-                f"{either('Drop it', 'Leave it out with --ignore')}, or turn it into columns "
-                "first with wekarank select.",
+                f"{either('Drop it', 'Leave it out with --ignore')}, or select words with a "
+                f"Weka learner and {argument('filters', 'AttributeSelection')}.",
                 data.source,
             )

@@ -22,7 +22,7 @@ from wekarank.data.coding import Coder
 from wekarank.data.dataset import Dataset, weighted_features
 from wekarank.data.matching import feature_names
 from wekarank.data.numerals import label_text
-from wekarank.data.words import texts_of
+from wekarank.data.words import text_columns, texts_of
 from wekarank.support.arrays import Floats, Ints, slices
 from wekarank.support.blas import one_blas_thread
 from wekarank.support.errors import InputError, LearnerBalked, WekarankError, did_you_mean, some_of
@@ -37,8 +37,9 @@ _BLOCK_CELLS = 2**24
 class OnFrame(Pickled, BaseEstimator):  # type: ignore[misc]
     """A scikit-learn classifier that is to get a pandas frame, with nothing coded or filled in.
 
-    The frame has the attributes' names. Nominal attributes are categories of text, numbers are
-    floats, dates are in UTC, and missing values stay missing.
+    The frame has the attributes' names. Nominal attributes are categories, also with labels that
+    training never saw. Texts are strings, numbers are floats and dates are in UTC. Missing values
+    stay missing, but for a text, which is then empty.
 
     Parameters
     ----------
@@ -140,9 +141,9 @@ def _by_label(weights: dict[Any, Any], labels: list[Any]) -> dict[Any, Any]:
 
 
 def starts_with_vectorizer(estimator: Any) -> bool:
-    """Also within a search or a calibration."""
+    """Also after steps that clean the texts, and within a search or a calibration."""
     if hasattr(estimator, "steps"):
-        return starts_with_vectorizer(estimator.steps[0][1])
+        return any(starts_with_vectorizer(step) for _, step in estimator.steps)
     if hasattr(estimator, "transformer_list"):
         return starts_with_vectorizer(estimator.transformer_list[0][1])
     inner = getattr(estimator, "estimator", None)
@@ -162,7 +163,8 @@ def _features(data: Dataset, coder: Coder | None, estimator: Any) -> Any:
             )
         return texts_of(data, first)
     if coder is None:
-        return data.to_frame().iloc[:, list(data.feature_indices)]
+        frame = data.to_frame().iloc[:, list(data.feature_indices)]
+        return frame.fillna({data.names[at]: "" for at in text_columns(data)})
     coded = coder.transform(data)
     if not isinstance(coded, np.ndarray) and max(coded.nnz, *coded.shape) < 2**31:
         # Trees and support vector machines refuse wider indices.
@@ -305,4 +307,6 @@ def _reworded(what: str) -> Iterator[None]:
     except (WekarankError, MemoryError):
         raise
     except Exception as error:
-        raise LearnerBalked(f"{what}: {error}") from error
+        wants_frame = "only supported for dataframes" in str(error)
+        hint = " Wrap it in wekarank.OnFrame, which gives it one." if wants_frame else ""
+        raise LearnerBalked(f"{what}: {error}{hint}") from error

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from wekarank.cascade.learner import Learner, check_filters, choose_learner, weka_line
+from wekarank.bridge.learner import WekaLearner
+from wekarank.cascade.learner import Learner, choose_learner, weka_line
 from wekarank.cascade.methods import ONE_MODEL
 from wekarank.data.columns import ColumnFinder, ignore_option
 from wekarank.data.dataset import Dataset
@@ -77,7 +78,13 @@ def fit_words(learner: Learner, training: Dataset) -> Words:
             "no word occurs in two training rows, so there is nothing to learn from. Add rows.",
             training.source,
         )
-    check_filters(learner, header, training, "the step from text to words")
+    if isinstance(learner, WekaLearner):
+        names = np.array(header.names)
+        by_text = {
+            training.names[at]: names[words.owners == at].tolist() for at in words.vectorizers
+        }
+        learner.check_words(by_text, training.source)
+        learner.check_columns(header, training.names, "making words of the text")
     return words
 
 

@@ -32,7 +32,7 @@ from wekarank.cli.options.ranking import (
 )
 from wekarank.cli.outputs import check_outputs, show
 from wekarank.cli.progress_bar import progress_bar
-from wekarank.ranker.fitted import Ranker
+from wekarank.ranker.fitted import Caller, Ranker, label_array
 from wekarank.ranker.model_file import load_model, save_model
 from wekarank.ranker.model_report import model_report, model_summary
 from wekarank.ranker.recipe import Recipe
@@ -126,7 +126,8 @@ def _trained(reader: Reader, path: Path, keep: bool | None, seed: int, **setting
     data = reader.read(path, not_ids=list(recipe.columns.values()))
     data.require_two_classes()
     refuse_long_k(recipe.k, data)
-    if settings["learner"] is None:
+    unset = {name: None for name in ("learner", "method") if settings[name] is None}
+    if "learner" in unset:
         recipe = recipe.with_default_learner(data, settings["method"])
     check_ignoring(recipe.learner, recipe.filters, data, path, reader.settings)
     check_before_training(recipe, data, keep)
@@ -135,7 +136,7 @@ def _trained(reader: Reader, path: Path, keep: bool | None, seed: int, **setting
         cheaper += " With another method, leave out --warm."
     with progress_bar("Training", advises=True):
         advise(cheaper)
-        return Ranker.train(recipe, data)
+        return Ranker.train(recipe, data, Caller(label_array(data.classes), parameters=unset))
 
 
 def _refuse_changes(names: list[str]) -> None:

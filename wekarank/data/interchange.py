@@ -12,6 +12,7 @@ from wekarank.data.attribute import Attribute, numbers_as_labels, unused_name
 from wekarank.data.matrices import sparse_entries, with_column
 from wekarank.data.numerals import SCIPY_MISSING, are_whole, label_text
 from wekarank.data.typing.request import Request
+from wekarank.data.words import is_free_text
 from wekarank.support.arrays import Floats, Matrix
 from wekarank.support.errors import InputError, shown, warn
 from wekarank.support.frames import as_pandas, is_frame
@@ -67,7 +68,11 @@ def _features(features: Any) -> tuple[Matrix, tuple[Attribute, ...]]:
 
     if is_frame(features):
         return from_frame(features, Request(range(features.shape[1])))
-    return from_frame(pd.DataFrame(table, columns=names))
+    values, attributes = from_frame(pd.DataFrame(table, columns=names))
+    return values, tuple(
+        replace(each, kind="string") if is_free_text(each.labels, values[:, at]) else each
+        for at, each in enumerate(attributes)
+    )
 
 
 def _array(values: Any) -> Any:

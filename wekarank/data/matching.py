@@ -33,6 +33,7 @@ from wekarank.support.errors import (
 
 #: Fewer rows with an unknown label say nothing about their column.
 _ENOUGH_UNKNOWN = 5
+_FEW_LABELS = 20
 
 
 def match(data: Dataset, header: Dataset, *, new_classes: bool = False) -> Dataset:
@@ -139,10 +140,12 @@ class Matcher:
         n_trained = len(self._header.attributes[index].labels)
         # Classes that follow the training data's own have been declared, or matched before.
         is_declared = index in self._open and found.labels[:n_trained] == wanted.labels[:n_trained]
+        # Among the many labels of an open attribute, new ones are no sign of a slip.
+        takes_any = wanted.is_open and (found.is_open or n_trained > _FEW_LABELS)
         n_missing, *counts = np.bincount(places + 1, minlength=1).tolist()
         self._n_missing[index] += n_missing
         for text, code, count in zip(texts, codes, counts, strict=True):
-            if not (code < n_trained or wanted.is_open):
+            if not (code < n_trained or takes_any):
                 self._untold[index][text[:60]] += count
                 self._n_unknown[index] += 0 if is_declared else count
             elif (label := wanted.labels[int(code)]) != text and _is_retyped(text, label):
@@ -175,9 +178,10 @@ class Matcher:
                     topic=(place, trained.name),
                 )
             else:
+                fate = "goes to the learner as it is" if trained.is_open else "counts as missing"
                 warn(
-                    f"{place}{shown(trained.name)} counts as missing in {rows} whose label the "
-                    f"training data does not have: {labels}.{hint}",
+                    f"{place}{shown(trained.name)} {fate} in {rows} whose label the training data "
+                    f"does not have: {labels}.{hint}",
                     topic=(place, trained.name),
                 )
 

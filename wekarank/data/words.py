@@ -1,7 +1,8 @@
 """Free text: telling it from labels, and turning it into a column for each word."""
 
 import re
-from collections.abc import Mapping, Sequence
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wekarank.data.attribute import WORD, Attribute, unused_name
-from wekarank.support.arrays import Bools, Ints, Matrix
+from wekarank.support.arrays import Bools, Floats, Ints, Matrix
 from wekarank.support.errors import place_of, shown, warn
 
 if TYPE_CHECKING:
@@ -40,11 +41,15 @@ def mean_length(texts: Sequence[str]) -> float:
     return count / max(1, len(some))
 
 
-def is_free_text(different: Sequence[str], n_rows: int) -> bool:
-    """Whether these are sentences, of four words or more, that do not recur as labels do."""
-    count = len(different)
-    is_varied = count > min(50, max(8, n_rows / 4)) or count == n_rows > 2
-    return is_varied and mean_length(different) >= 4
+def is_free_text(texts: Sequence[str], codes: Floats, gaps: Collection[str] = ()) -> bool:
+    """Whether these are sentences, and not long labels. ``codes`` give each row's place in them."""
+    if len(texts) < 3 or (length := mean_length([each for each in texts[:5000] if each])) < 4:
+        return False
+    counts = np.bincount(codes[codes >= 0].astype(np.intp), minlength=len(texts))
+    counts = counts[(counts > 0) & [text not in gaps for text in texts]]
+    count, once = len(counts), np.count_nonzero(counts == 1)
+    is_varied = count > 8 and (count > counts.sum() / 4 or once > 50 or length >= 8)
+    return bool(is_varied or once == count > 2)
 
 
 def text_columns(data: "Dataset") -> list[int]:
@@ -52,9 +57,10 @@ def text_columns(data: "Dataset") -> list[int]:
 
 
 def texts_of(data: "Dataset", index: int) -> list[str]:
-    """Each row's. A missing one is empty."""
-    labels = data.attributes[index].labels
-    return ["" if code != code else labels[int(code)] for code in data.column(index).tolist()]
+    """Each row's, with one form of each accent. A missing one is empty."""
+    labels, codes = data.attributes[index].labels, data.column(index).tolist()
+    texts = ("" if code != code else labels[int(code)] for code in codes)
+    return [unicodedata.normalize("NFC", text) for text in texts]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """The cascade as a scikit-learn classifier."""
 
 import inspect
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
@@ -19,6 +20,7 @@ from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import as_matching
 from wekarank.data.matching import match, without_new_classes
 from wekarank.data.matrices import with_column
+from wekarank.data.words import text_columns
 from wekarank.metrics.scoring import actual_classes, checked_weights
 from wekarank.ranker import sklearn_inputs
 from wekarank.ranker.drift import ROWS_PER_VERDICT, DriftWatch
@@ -34,7 +36,7 @@ from wekarank.ranker.state import restored_ranker
 from wekarank.ranker.updating import retrained, with_more_rows
 from wekarank.render.graph import Graph
 from wekarank.support.arrays import Bools, Floats, Ints
-from wekarank.support.errors import InputError
+from wekarank.support.errors import InputError, shown
 from wekarank.support.files import PathLike
 from wekarank.support.frames import as_pandas, is_frame, is_pandas
 from wekarank.support.pickling import Pickled
@@ -515,6 +517,8 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         ranker = self._ranker
         if _is_records(X):
             return ranker, ranker.record_matcher.match(X, new_classes=True)
+        if isinstance(X, str) and " " in X and text_columns(ranker.data) and not os.path.exists(X):  # noqa: PTH110
+            raise InputError(f"there is no file {shown(X)}. Give a single text in a list.")
         if sklearn_inputs.is_table(X):
             return ranker, as_matching(X, ranker.data, new_classes=True)
         # A table need not have the columns that a reduction dropped, but an array's are counted.

@@ -86,7 +86,11 @@ def has_column_names(X: Any) -> bool:
 
 
 def _features(estimator: Any, X: Any, *, is_training: bool = False) -> Dataset:
-    if (texts := _texts(X)) is not None and (is_training or estimator.n_features_in_ == 1):
+    if _is_flat_text(X) and (is_training or estimator.n_features_in_ == 1):
+        import pandas as pd
+
+        name = X.name if isinstance(getattr(X, "name", None), str) else "text"
+        texts = pd.DataFrame({name: list(X)}, dtype=object)
         return Dataset.from_frame(texts, class_attribute=None, types={1: "string"})
     if is_frame(rows := checked_features(X, estimator)):
         return (
@@ -95,16 +99,11 @@ def _features(estimator: Any, X: Any, *, is_training: bool = False) -> Dataset:
     return Dataset.from_arrays(rows, names=list(X.columns) if has_column_names(X) else None)
 
 
-def _texts(X: Any) -> Any:
-    """A frame of one column, if ``X`` is a flat list of texts, as a vectorizer takes."""
+def _is_flat_text(X: Any) -> bool:
+    """Whether ``X`` is a list of texts, as a vectorizer takes. Some may be missing, or numbers."""
     is_flat = isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1
-    if not (is_flat and isinstance(next((each for each in X if not is_missing(each)), None), str)):
-        return None
-
-    import pandas as pd
-
-    name = getattr(X, "name", None)
-    return pd.DataFrame({name if isinstance(name, str) else "text": list(X)})
+    is_text = getattr(getattr(X, "dtype", None), "name", "") in ("str", "string")
+    return is_flat and (is_text or any(each is None or isinstance(each, str) for each in X))
 
 
 def _encoded_target(estimator: Any, y: Any) -> tuple[NDArray[Any], NDArray[Any]]:

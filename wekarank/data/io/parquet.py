@@ -12,6 +12,7 @@ from wekarank.data.io.text_source import Source
 from wekarank.data.io.value_text import class_and_weight_losses
 from wekarank.data.numerals import label_text
 from wekarank.data.typing.request import Request
+from wekarank.data.words import is_free_text
 from wekarank.support.errors import some_of
 from wekarank.support.frames import as_pandas
 from wekarank.support.installing import require_extra
@@ -66,7 +67,13 @@ class ParquetTable(FileTable):
 def write(data: Dataset, stream: IO[bytes]) -> Sequence[str]:
     require_extra("pyarrow", "pyarrow", None)
     losses = class_and_weight_losses(data, "Parquet")
-    if strings := [attribute.name for attribute in data.attributes if attribute.kind == "string"]:
+    strings = [
+        each.name
+        for at, each in enumerate(data.attributes)
+        if each.kind == "string"
+        and (at == data.class_index or not is_free_text(each.labels, data.column(at), [""]))
+    ]
+    if strings:
         losses.append(f"the strings of {some_of(strings)} will read back as labels.")
     frame = replace(data, values=data.dense()).to_frame()
     stream.write(frame.to_parquet(engine="pyarrow", index=False))

@@ -62,8 +62,8 @@ def without_fraction(text: str) -> str:
 
 
 def _text(column: Column) -> Typed | None:
-    n_rows = int((column.codes >= 0).sum())
-    return read_strings(column) if is_free_text(column.known, n_rows) else None
+    is_text = is_free_text(column.texts, column.codes, column.gaps.texts)
+    return read_strings(column) if is_text else None
 
 
 def _labels(column: Column) -> Typed:

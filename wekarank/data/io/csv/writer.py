@@ -15,6 +15,7 @@ from wekarank.data.numerals import are_whole
 from wekarank.data.typing.dates import date_readings
 from wekarank.data.typing.gaps import Gaps
 from wekarank.data.typing.numbers import are_times, is_number
+from wekarank.data.words import is_free_text
 from wekarank.support.arrays import Floats
 from wekarank.support.errors import argument, some_of
 
@@ -59,8 +60,9 @@ def _column_losses(attribute: Attribute, column: Floats, is_class: bool) -> Iter
     if not attribute.has_labels:
         return
     used = [attribute.labels[int(code)] for code in dict.fromkeys(known.tolist())]
-    if attribute.kind == "string":
-        yield untyped % "{} will not read back as strings"
+    is_text = not is_class and is_free_text(attribute.labels, column, Gaps().texts)
+    if is_text != (attribute.kind == "string"):
+        yield untyped % f"{{}} will {'' if is_text else 'not '}read back as strings"
     if attribute.kind == "nominal" and _pass_for_values(used, is_class):
         yield untyped % "{} may read back as numbers or dates"
     if not Gaps().texts.isdisjoint(used):
