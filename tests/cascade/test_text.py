@@ -16,7 +16,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
 import wekarank as wr
-from tests.helpers import shared_file
+from tests.helpers import ROOT, shared_file
 from tests.weka_oracle import weka_evaluation
 
 TOPICS = {
@@ -170,6 +170,14 @@ def test_a_default_model_holds_the_vocabulary_and_no_sentence(learner, tmp_path)
     assert b"mortgage" in content
     assert b"ref0x" not in content
     assert not any(" ".join(text.split()[:3]).encode() in content for text in frame.text)
+
+
+@pytest.mark.filterwarnings("ignore:.*saved under scikit-learn")
+def test_a_stored_text_model_answers_as_it_did():
+    ranker = wr.load(ROOT / "tests" / "ranker" / "fixtures" / "version-3-text.model")
+    assert ranker.predict(NEW).tolist() == ["card", "loan"]
+    # Those of `by_hand`, on the same tickets.
+    assert ranker.predict_proba(NEW).max(axis=1) == pytest.approx([0.55368392, 0.84569674])
 
 
 def test_a_vectorizers_short_texts_are_not_kept_as_labels(tmp_path):
