@@ -244,7 +244,13 @@ def test_a_filter_may_drop_the_text_or_work_on_its_words(cli):
 
 
 @pytest.mark.parametrize(
-    "removal", ["RemoveByName -E outcome", "RemoveByName -E .*pin.*", "RemoveType -T numeric"]
+    "removal",
+    [
+        "RemoveByName -E outcome",
+        "RemoveByName -E .*pin.*",
+        "RemoveType -T numeric",
+        "Remove -R first",
+    ],
 )
 def test_a_filter_that_would_miss_a_texts_words_or_hit_them_is_refused(removal):
     frame = tickets()

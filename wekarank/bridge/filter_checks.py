@@ -69,12 +69,16 @@ def works_on_strings(classifier: Any) -> bool:
     return any(simple_name(part) in _OF_STRINGS for part in _parts(classifier))
 
 
-def check_words(classifier: Any, words: Mapping[str, Sequence[str]], source: str | None) -> None:
+def check_words(classifier: Any, words: Mapping[str, Sequence[str]], data: Dataset) -> None:
     """Refuse a filter that would remove a text and not its ``words``' columns, or the reverse."""
     matches = java_class("java.util.regex.Pattern").matches
     for part, (text, columns) in itertools.product(_parts(classifier), words.items()):
         if (name := simple_name(part)) == "RemoveByName":
             differs = len({matches(part.getExpression(), each) for each in [text, *columns]}) > 1
+        elif name == "Remove":
+            # Numbers are for `check_columns`.
+            ends = {"first": data.names[0], "last": data.names[-1]}
+            differs = text in map(ends.get, str(part.getAttributeIndices()).split(","))
         else:
             differs = name == "RemoveType" and bool({"string", "numeric"} & {*part.getOptions()})
         if differs:
@@ -82,7 +86,7 @@ def check_words(classifier: Any, words: Mapping[str, Sequence[str]], source: str
                 f"{name} comes after {shown(text)} has become a numeric column for each word, and "
                 f"would not treat those as it would the text. Leave columns out with "
                 f"{either('the ignore argument of read', '--ignore')}.",
-                source,
+                data.source,
             )
 
 

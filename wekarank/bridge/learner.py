@@ -141,9 +141,9 @@ class WekaLearner:
         ):
             filter_checks.check_columns(self._classifier, data, counted, cause)
 
-    def check_words(self, words: Mapping[str, Sequence[str]], source: str | None) -> None:
+    def check_words(self, words: Mapping[str, Sequence[str]], data: Dataset) -> None:
         if self._has_parts:
-            filter_checks.check_words(self._classifier, words, source)
+            filter_checks.check_words(self._classifier, words, data)
 
     def keeps_state(self, data: Dataset) -> bool:
         return quirks.keeps_state(self._classifier, data)

@@ -83,7 +83,7 @@ def fit_words(learner: Learner, training: Dataset) -> Words:
         by_text = {
             training.names[at]: names[words.owners == at].tolist() for at in words.vectorizers
         }
-        learner.check_words(by_text, training.source)
+        learner.check_words(by_text, training)
         learner.check_columns(header, training.names, "making words of the text")
     return words
 

@@ -190,4 +190,5 @@ def plain_value(attribute: Attribute, value: float) -> float | str | None:
         return attribute.labels[int(value)]
     if attribute.kind == "date":
         return date_pattern(attribute.date_format).format(value)
-    return float(value)
+    # A word's value is none of the user's own numbers.
+    return round(float(value), 4) if attribute.unit == WORD else float(value)
