@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from wekarank.data.columns import type_option
 from wekarank.data.dataset import Dataset
+from wekarank.data.words import text_columns
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.errors import InputError, counted, either, some_of
 
@@ -34,7 +35,7 @@ _LEAST_MARGIN = 1e-4
 def feature_columns(data: Dataset) -> Floats:
     """Features × rows, dense. Refuses strings, and data past the limit."""
     features = data.feature_indices
-    strings = [data.names[index] for index in features if data.attributes[index].kind == "string"]
+    strings = [data.names[index] for index in text_columns(data)]
     if strings:
         raise InputError(
             f"string attributes have no distance: {some_of(strings)}. "

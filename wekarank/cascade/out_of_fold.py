@@ -86,7 +86,7 @@ def out_of_fold(
         A reduction to fit on each pair's training rows. Calls with the same ``reductions`` share
         their fits.
     """
-    tables = _Tables(data, data if test is None else test, until_hit, is_static)
+    tables = _Tables(entrants, data, data if test is None else test, until_hit, is_static)
     reductions = reductions or Reductions()
     # A static fold holds all its models at once, so it goes alone.
     at_once = 1 if is_static else max(_FOLDS_AT_ONCE, thread_count())
@@ -100,7 +100,7 @@ def out_of_fold(
                 for fold, fit in zip(folds, fits, strict=True):
                     fold.reduced = fit
             with stage(reducing, reducing + 1):
-                _answer(folds, entrants, tables, protocol)
+                _answer(folds, tables, protocol)
         done += len(folds)
         yield from folds
 
@@ -114,44 +114,59 @@ def joined_rankings(rankings: Iterable[Ranking], order: Any = slice(None)) -> Ra
 class _Tables:
     """Hands the rows to the learners: once for each kind, unless a fold has columns of its own."""
 
-    def __init__(self, train: Dataset, test: Dataset, until_hit: bool, is_static: bool) -> None:
+    def __init__(
+        self,
+        entrants: Sequence[Entrant],
+        train: Dataset,
+        test: Dataset,
+        until_hit: bool,
+        is_static: bool,
+    ) -> None:
         self.n_classes = len(train.classes)
+        self._entrants = [(each, needs_words(each.learner, train)) for each in entrants]
         self._train, self._queries = train, without_new_classes(test, train)
         self._actual = test.y if until_hit else None
         self._kind = KeptModels if is_static else TransientModels
         self._loaded: dict[type, tuple[Any, Any]] = {}
-        self._needs_words: dict[int, bool] = {}
 
-    def request(self, entrant: Entrant, fold: Fold) -> RankingRequest:
-        learner, train, rows, asked = entrant.learner, self._train, fold.trained_rows, fold.test
-        if id(learner) not in self._needs_words:
-            self._needs_words[id(learner)] = needs_words(learner, train)
-        if fold.reduced is None and not self._needs_words[id(learner)]:
-            if type(learner) not in self._loaded:
-                self._loaded[type(learner)] = _load(learner, train, self._queries)
-            tables = self._loaded[type(learner)]
-        else:
-            train, queries = train.take(rows), self._queries.take(asked)
-            if fold.reduced is not None:
-                train, queries = (each.select(fold.reduced.columns) for each in (train, queries))
-                check_filters(learner, train, self._train, argument("reduce"))
-            if self._needs_words[id(learner)]:
-                train, queries = map(fit_words(learner, train).expand, (train, queries))
-            tables = _load(learner, train, queries)
-            rows, asked = np.arange(len(rows)), np.arange(len(asked))
-        source = self._kind(learner, tables[0], rows, train.y[rows], learner.keeps_state(train))
+    def requests(self, fold: Fold) -> Iterator[RankingRequest]:
+        """One for each entrant. Those that need words share the fold's."""
+        plain = self._train, self._queries
+        wanting = [each.learner for each, as_words in self._entrants if as_words]
+        own = worded = self._own_rows(fold) if wanting or fold.reduced is not None else plain
+        if wanting:
+            words = fit_words(wanting, own[0])
+            worded = words.expand(own[0]), words.expand(own[1])
         actual = None if self._actual is None else self._actual[fold.test]
-        return RankingRequest(source, tables[1], asked, entrant.depth, actual, entrant.goes_on)
+        for entrant, as_words in self._entrants:
+            learner = entrant.learner
+            if as_words or fold.reduced is not None:
+                train, queries = worded if as_words else own
+                tables = _load(learner, train, queries)
+                rows, asked = np.arange(train.n_rows), np.arange(queries.n_rows)
+            else:
+                if type(learner) not in self._loaded:
+                    self._loaded[type(learner)] = _load(learner, *plain)
+                train, tables = self._train, self._loaded[type(learner)]
+                rows, asked = fold.trained_rows, fold.test
+            source = self._kind(learner, tables[0], rows, train.y[rows], learner.keeps_state(train))
+            yield RankingRequest(source, tables[1], asked, entrant.depth, actual, entrant.goes_on)
+
+    def _own_rows(self, fold: Fold) -> tuple[Dataset, Dataset]:
+        train, queries = self._train.take(fold.trained_rows), self._queries.take(fold.test)
+        if fold.reduced is not None:
+            train, queries = (each.select(fold.reduced.columns) for each in (train, queries))
+            for entrant, _ in self._entrants:
+                check_filters(entrant.learner, train, self._train, argument("reduce"))
+        return train, queries
 
 
 def _load(learner: Learner, train: Dataset, queries: Dataset) -> tuple[Any, Any]:
     return learner.load(train), learner.load(queries, hide_class=True)
 
 
-def _answer(
-    folds: list[Fold], entrants: Sequence[Entrant], tables: _Tables, protocol: Protocol
-) -> None:
-    work = [(fold, tables.request(entrant, fold)) for fold in folds for entrant in entrants]
+def _answer(folds: list[Fold], tables: _Tables, protocol: Protocol) -> None:
+    work = [(fold, request) for fold in folds for request in tables.requests(fold)]
     requests = [request for _, request in work]
     static = [(each.source, each.k) for each in requests if isinstance(each.source, KeptModels)]
     for at, (models, depth) in enumerate(static):

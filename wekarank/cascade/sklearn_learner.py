@@ -69,7 +69,7 @@ class SklearnLearner:
         self.name = type(estimator).__name__
         if not hasattr(estimator, "__sklearn_tags__") or not is_classifier(estimator):
             raise InputError(f"the learner must be a classifier, and {self.name} is not one.")
-        self.estimator = clone(estimator)
+        self._estimator = clone(estimator)
         self._labels = labels
 
     @property
@@ -77,7 +77,7 @@ class SklearnLearner:
         if self._line:
             return self._line
         with config_context(print_changed_only=True):
-            text = " ".join(repr(self.estimator).split())
+            text = " ".join(repr(self._estimator).split())
         return f"OnFrame({text})" if self._on_frame else text
 
     def keeps_state(self, data: Dataset) -> bool:
@@ -85,7 +85,7 @@ class SklearnLearner:
         return False
 
     def takes_text(self, data: Dataset) -> bool:
-        return self._on_frame or starts_with_vectorizer(self.estimator)
+        return self._on_frame or starts_with_vectorizer(self._estimator)
 
     def memory_is_over(self, share: float) -> bool:
         """Python's heap has no maximum, so only a cap on their number drops these models."""
@@ -116,7 +116,7 @@ class SklearnLearner:
         )
 
     def _fresh_estimator(self, labels: list[Any], present: set[Any]) -> Any:
-        estimator, absent = clone(self.estimator), set(labels) - present
+        estimator, absent = clone(self._estimator), set(labels) - present
         for name, value in estimator.get_params().items():
             if name.endswith("random_state") and value is None:
                 # Otherwise a model that was dropped would come back as another.

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import compress
 from typing import Any
-
-import numpy as np
 
 from wekarank.bridge.learner import WekaLearner
 from wekarank.cascade.learner import Learner, choose_learner, weka_line
@@ -67,8 +66,8 @@ def needs_words(learner: Learner, data: Dataset) -> bool:
     return bool(text_columns(data)) and not learner.takes_text(data)
 
 
-def fit_words(learner: Learner, training: Dataset) -> Words:
-    """For a learner that `needs_words`."""
+def fit_words(learners: Iterable[Learner], training: Dataset) -> Words:
+    """For learners of which `needs_words` is true."""
     for at in text_columns(training):
         _refuse_ids(training, at)
     words = Words.fit(training, token_pattern=A_WORD.pattern, sublinear_tf=True)
@@ -78,13 +77,14 @@ def fit_words(learner: Learner, training: Dataset) -> Words:
             "no word occurs in two training rows, so there is nothing to learn from. Add rows.",
             training.source,
         )
-    if isinstance(learner, WekaLearner):
-        names = np.array(header.names)
-        by_text = {
-            training.names[at]: names[words.owners == at].tolist() for at in words.vectorizers
-        }
-        learner.check_words(by_text, training)
-        learner.check_columns(header, training.names, "making words of the text")
+    by_text = {
+        training.names[at]: list(compress(header.names, words.owners == at))
+        for at in words.vectorizers
+    }
+    for learner in learners:
+        if isinstance(learner, WekaLearner):
+            learner.check_words(by_text, training)
+            learner.check_columns(header, training.names, "making words of the text")
     return words
 
 
@@ -92,9 +92,8 @@ def _refuse_ids(data: Dataset, at: int) -> None:
     """The parts of a name such as cats/017.jpg would give the class away."""
     texts, name = texts_of(data, at), data.names[at]
     different = list(dict.fromkeys(texts))
-    if len(different) >= max(_ENOUGH_ROWS, 0.9 * np.count_nonzero(texts)) and (
-        mean_length(different) < 1.1
-    ):
+    are_own = len(different) >= max(_ENOUGH_ROWS, 0.9 * sum(map(bool, texts)))
+    if are_own and mean_length(different) < 1.1:
         raise InputError(
             f"nearly every row has its own {shown(name)}, of one word such as "
             f"{shown(max(different[:2]))}, and an id can give the class away. "

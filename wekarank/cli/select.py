@@ -13,6 +13,7 @@ from wekarank.cli.progress_bar import progress_bar
 from wekarank.data.bundled import locate
 from wekarank.data.columns import ColumnFinder
 from wekarank.data.dataset import Dataset
+from wekarank.data.words import text_columns
 from wekarank.submodular import CHOICES, defaults, reduce_dataset
 from wekarank.submodular.report import selection_json, selection_report_with_plot
 from wekarank.support.checks import one_of
@@ -200,7 +201,7 @@ def _initial_rows(lists: tuple[str, ...], data: Dataset) -> list[int | str]:
 
 
 def _initial_columns(lists: tuple[str, ...], data: Dataset) -> list[int | str]:
-    if any(data.attributes[index].kind == "string" for index in data.feature_indices):
+    if text_columns(data):
         # Words are not known until the texts have been split, so they are looked up then.
         parts = ([text] if text in data.names else text.split(",") for text in lists)
         return list(dict.fromkeys(name.strip() for names in parts for name in names))

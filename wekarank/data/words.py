@@ -103,12 +103,7 @@ class Words:
 
     def to_state(self) -> list[dict[str, Any]]:
         """Plain values. They say how texts were split, so that no later default changes that."""
-        return [
-            {"column": at, "words": _vocabulary(each)}
-            | ({name: getattr(each, name) for name in _SETTINGS} if each else {})
-            | ({"idf": each.idf_.tolist()} if each else {})
-            for at, each in self.vectorizers.items()
-        ]
+        return [{"column": at, **_state(each)} for at, each in self.vectorizers.items()]
 
     @classmethod
     def from_state(cls, state: Sequence[Mapping[str, Any]], header: "Dataset") -> "Words":
@@ -165,6 +160,13 @@ def _fitted(data: "Dataset", index: int, settings: Mapping[str, Any]) -> Any:
             "occurs in two rows, so it plays no part."
         )
         return None
+
+
+def _state(vectorizer: Any) -> dict[str, Any]:
+    if vectorizer is None:
+        return {"words": []}
+    settings = {name: getattr(vectorizer, name) for name in _SETTINGS}
+    return {"words": _vocabulary(vectorizer), **settings, "idf": vectorizer.idf_.tolist()}
 
 
 def _restored(entry: Mapping[str, Any]) -> Any:

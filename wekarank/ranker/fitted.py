@@ -231,7 +231,7 @@ class Ranker:
             caller=caller,
             header=data.take([]),
             data=training,
-            words=fit_words(learner, training) if needs_words(learner, training) else None,
+            words=fit_words([learner], training) if needs_words(learner, training) else None,
             origin=origin,
             trained_at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         )

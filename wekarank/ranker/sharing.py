@@ -105,7 +105,7 @@ def _learner_holds_rows(recipe: Recipe, data: Dataset) -> bool:
     rows = np.random.default_rng(0).permutation(np.flatnonzero(data.y >= 0))[:_TRIAL_ROWS]
     few = recipe.splitting_of(data).features(data.take(rows))
     if needs_words(learner, few):
-        few = fit_words(learner, few).expand(few)
+        few = fit_words([learner], few).expand(few)
     try:
         model: Any = learner.train(learner.load(few), np.arange(len(rows)))
     except LearnerBalked:

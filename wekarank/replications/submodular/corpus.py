@@ -15,6 +15,7 @@ from wekarank.data.io.formats import format_by_name
 from wekarank.data.io.reading import as_matching, read, read_joined
 from wekarank.data.splitting import stratified_split
 from wekarank.data.typing.step import retyped
+from wekarank.data.words import text_columns
 from wekarank.support.arrays import Ints, Matrix
 from wekarank.support.errors import InputError, counted, note, some_of
 from wekarank.support.files import PathLike
@@ -79,7 +80,7 @@ def _labelled_texts(data: Dataset) -> Dataset:
     """The string attributes and the class, in the rows that have one."""
     if _are_tweets(data):
         data = _tweets(data)
-    texts = [index for index in data.feature_indices if data.attributes[index].kind == "string"]
+    texts = text_columns(data)
     if not texts:
         way = type_option("NAME", "string")
         raise InputError(
