@@ -48,7 +48,8 @@ _FAILURES_SHOWN = 20
 @click.option("-t", "--train", multiple=True, type=PATH, metavar="FILE", help="More data. Repeats.")
 @learners_option(
     'A classifier: "IBk -K 5"; with a name, "pruned=J48 -C 0.1"; or a sweep, '
-    '"J48 -C {0.1,0.25} -M {2,5}", "sklearn.SVC C={1,20}". Repeats.  [default: J48]'
+    '"J48 -C {0.1,0.25} -M {2,5}", "sklearn.SVC C={1,20}". Repeats.  '
+    "[default: J48; if every set has text, logistic regression]"
 )
 @filters_option
 @methods_option
