@@ -103,7 +103,7 @@ def test_a_thread_does_not_meet_a_class_that_another_is_still_wrapping():
 
         hooks.getClassHints = slowly
         threading.Thread(target=load_table, args=[iris]).start()
-        print(is_half_made.wait(30), len(load_table(iris).rows))
+        print(is_half_made.wait(30), len(load_table(iris).instances))
         """
     )
     assert (done.code, done.out) == (0, "True 150\n")

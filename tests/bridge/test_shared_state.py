@@ -63,7 +63,7 @@ def test_a_forest_on_dates_has_one_answer(monkeypatch):
 
 
 def shared_part(table):
-    return [serialization.to_bytes(table.header), [list(row.toDoubleArray()) for row in table.rows]]
+    return serialization.stored_bytes(table.instances)
 
 
 def test_no_classifier_changes_what_is_shared_and_those_that_format_dates_are_known():
@@ -73,13 +73,13 @@ def test_no_classifier_changes_what_is_shared_and_those_that_format_dates_are_kn
             learner = WekaLearner(name)
             table = learner.load(data)
             shared, own = shared_part(table), table.subset()
-            before = serialization.to_bytes(own.attribute("from"))
+            before = serialization.stored_bytes(own.attribute("from"))
             learner._blueprint.getObject().buildClassifier(own)
         except (wr.InputError, jpype.JException):
             continue
         trained.add(learner.name)
         assert shared_part(table) == shared, learner.name
-        if serialization.to_bytes(own.attribute("from")) != before:
+        if serialization.stored_bytes(own.attribute("from")) != before:
             formatting.add(learner.name)
             assert may_have_raced(learner.command, data), learner.name
     assert len(trained) > 25

@@ -1,14 +1,15 @@
 """Awkward simulated data, and the comparison of a fast part with stock Weka on it, bit for bit."""
 
-import itertools
+import os
 from dataclasses import dataclass
+from unittest import mock
 
 import numpy as np
 import scipy.sparse
 
 from wekarank import Attribute, Dataset, WekarankError
-from wekarank.bridge.fast_parts import _FastModel, disposable
-from wekarank.bridge.learner import WekaLearner
+from wekarank.bridge.fast_parts import part_class
+from wekarank.bridge.learner import WekaLearner, WekaModel, learner_name
 from wekarank.support.threads import map_in_threads
 
 #: Each part's lines, which between them use every option that it covers.
@@ -104,16 +105,34 @@ class Verdict:
     differing: int
 
 
+def parts_on(are_on):
+    return mock.patch.dict(os.environ, WEKARANK_STOCK_WEKA="" if are_on else "1")
+
+
 def compare(line, data, splits, threads=1):
-    """Each split is the rows to train on, and those to predict."""
-    stock = WekaLearner(line)
-    expected, found = _try(stock, data, splits, 1), _try(disposable(stock), data, splits, threads)
-    fast = [isinstance(model, _FastModel) for model, _ in found]
-    differing = [
-        theirs[1] != ours[1] or (is_fast and stock.name == "SMO" and _planes_differ(theirs, ours))
-        for theirs, ours, is_fast in zip(expected, found, fast, strict=True)
-    ]
-    return Verdict(len(splits), sum(fast), sum(differing))
+    """Each split is the rows to train on, and those to predict.
+
+    A model must answer and print as stock Weka's does. Once it is saved, it must do so whether a
+    part or Weka reads it. Weka's own model, read with the parts on, must answer alike too.
+    """
+    with parts_on(False):
+        expected = _try(line, data, splits, 1)
+    with parts_on(True):
+        found = _try(line, data, splits, threads)
+    queries = WekaLearner(line).load(data, hide_class=True)
+
+    def reopened(trial, rows, are_on):
+        with parts_on(are_on):
+            return _seen(WekaModel.from_bytes(trial.saved), queries, rows)
+
+    def differs(theirs, ours, split):
+        if theirs.seen != ours.seen or theirs.saved is None:
+            return theirs.seen != ours.seen
+        ways = (ours, True), (ours, False), (theirs, True)
+        return any(reopened(trial, split[1], on) != theirs.seen for trial, on in ways)
+
+    differing = list(map(differs, expected, found, splits))
+    return Verdict(len(splits), sum(trial.is_fast for trial in found), sum(differing))
 
 
 def compare_on_simulated(part, seed, most_rows=120):
@@ -126,39 +145,44 @@ def compare_on_simulated(part, seed, most_rows=120):
     return compare(random.choice(LINES[part]), data, splits, threads=1 + 2 * (seed % 2))
 
 
-def _try(learner, data, splits, threads):
-    """Each split's model, with its picks and the bytes of its probabilities, or its error."""
+@dataclass(frozen=True)
+class _Trial:
+    """``seen`` is the error, if there was one."""
+
+    seen: object
+    saved: bytes | None = None
+    is_fast: bool = False
+
+
+def _try(line, data, splits, threads):
+    learner = WekaLearner(line)
     table, queries = learner.load(data), learner.load(data, hide_class=True)
 
-    def answer(split):
+    def trial(split):
+        own = learner.anew()
         try:
-            model = learner.train(table, split[0])
-            picks, probabilities = model.predict(queries, split[1])
+            model = own.train(table, split[0])
+            saved = model.to_bytes()
+            seen = _seen(model, queries, split[1])
         except WekarankError as error:
-            return None, str(error)
-        return model, (picks.tolist(), probabilities.tobytes())
+            return _Trial(str(error))
+        return _Trial(seen, saved, own.part_used is not None and model.quick is not None)
 
-    return map_in_threads(answer, splits, threads)
+    return map_in_threads(trial, splits, threads)
 
 
-def _planes_differ(theirs, ours):
+def _seen(model, queries, rows):
+    text = model.describe()
+    picks, probabilities = model.predict(queries, rows)
+    return picks.tolist(), probabilities.tobytes(), text, _planes(model)
+
+
+def _planes(model):
     """SMO's probabilities are counts of votes, which would hide a last bit of the solver's."""
-    stock, machines = theirs[0].classifier, _field(ours[0].classifier, "machines")
-    weights, columns, offsets = stock.sparseWeights(), stock.sparseIndices(), stock.bias()
-    class_column = _field(stock, "m_classIndex")
-    for first, second in itertools.combinations(range(len(machines)), 2):
-        if (machine := machines[first][second]) is not None:
-            normal = np.array(_field(machine, "normal"))
-            kept = np.array(weights[first][second])[
-                np.array(columns[first][second]) != class_column
-            ]
-            expected = [*kept, offsets[first][second]]
-            if [*normal[normal != 0], float(_field(machine, "offset"))] != expected:
-                return True
-    return False
-
-
-def _field(owner, name):
-    field = owner.getClass().getDeclaredField(name)
-    field.setAccessible(True)
-    return field.get(owner)
+    if learner_name(model.classifier) != "SMO":
+        return None
+    smo = part_class("Packed").stock(model.classifier)
+    return [
+        [each if each is None else np.array(each).tobytes() for row in table for each in row]
+        for table in (smo.sparseWeights(), smo.sparseIndices(), smo.bias())
+    ]

@@ -1,6 +1,5 @@
 """The fast parts against stock Weka. scripts/check_fast_parts.py runs many more simulated cases."""
 
-import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -10,10 +9,9 @@ from sklearn.naive_bayes import GaussianNB
 
 import wekarank as wr
 from tests.bridge.public import evaluated
-from tests.java.differential import LINES, Verdict, compare, compare_on_simulated
+from tests.java.differential import LINES, Verdict, compare, compare_on_simulated, parts_on
 from wekarank import Attribute, Dataset
 from wekarank.bridge import fast_parts
-from wekarank.bridge.fast_parts import disposable, parts_used
 from wekarank.bridge.learner import WekaLearner
 
 USUAL = ["RandomForest -I 5", "SMO", "IBk -K 4 -I", "J48"]
@@ -91,7 +89,6 @@ def test_j48_asks_weka_where_a_branch_is_within_rounding_of_its_least_weight(see
         'IBk -A "LinearNNSearch -S"',
         'IBk -A "LinearNNSearch -A ManhattanDistance"',
         "J48 -B",
-        "FilteredClassifier -W J48",
     ],
 )
 def test_other_options_and_learners_stay_stock(line):
@@ -123,12 +120,12 @@ def test_rows_that_no_part_covers_get_wekas_answer_or_its_error(line):
 
 
 def test_a_part_is_named_only_once_it_has_trained_a_model():
-    data, learner = wr.read("iris"), disposable(WekaLearner("J48"))
+    data, learner = wr.read("iris"), WekaLearner("J48")
     table = learner.load(data)
     learner.train(table, np.arange(0))
-    assert parts_used(learner) == ()
+    assert learner.part_used is None
     learner.train(table, np.arange(150))
-    assert parts_used(learner) == ("J48",)
+    assert (learner.part_used, learner.anew().part_used) == ("J48", None)
 
 
 @pytest.mark.parametrize("line", USUAL)
@@ -155,21 +152,14 @@ def test_another_release_of_weka_stays_stock(monkeypatch):
 
 def test_ibk_keeps_its_widened_ranges_and_a_copy_has_its_own():
     data = numbers([[0, 1, 100, 0.4], [0, 1, 0, 0.7]], [0, 1, 0, 0])
-    stock, answers = WekaLearner("IBk -I -K 2"), []
-    for learner in (stock, disposable(stock)):
-        table = learner.load(data)
-        model = learner.train(table, np.arange(2))
-        before = model.copy()
-        model.predict(table, np.array([2]))
-        models = (before, model, model.copy())
-        answers.append([each.predict(table, np.array([3]))[1].tolist() for each in models])
+    learner, answers = WekaLearner("IBk -I -K 2"), []
+    for are_on in (False, True):
+        with parts_on(are_on):
+            table = learner.load(data)
+            model = learner.train(table, np.arange(2))
+            before = model.copy()
+            model.predict(table, np.array([2]))
+            models = (before, model, model.copy())
+            answers.append([each.predict(table, np.array([3]))[1].tolist() for each in models])
     assert answers[0] == answers[1]
     assert answers[1][0] != answers[1][1] == answers[1][2]
-
-
-def test_what_is_printed_or_pickled_is_stock_wekas():
-    data, stock = wr.read("iris"), WekaLearner("SMO -C 2")
-    twin = pickle.loads(pickle.dumps(disposable(stock)))
-    texts = [each.train(each.load(data), np.arange(150)).describe() for each in (stock, twin)]
-    assert texts[0] == texts[1]
-    assert parts_used(twin) == ("SMO",)

@@ -20,6 +20,8 @@ def predict_as_trained(model: WekaModel, table: JavaRows, rows: Ints) -> tuple[I
 
     The model is left as it was. No other thread may use or save it meanwhile.
     """
+    if model.never_changes:
+        return model.predict(table, rows)
     traces = _traces_of(model)
     if traces.hasUnknownPart:
         return _on_copies(model, table, rows)
@@ -28,19 +30,20 @@ def predict_as_trained(model: WekaModel, table: JavaRows, rows: Ints) -> tuple[I
     if not traces.remembers:
         return _undone(model, traces, table, rows)
     if model.inherits_its_pick:
-        return _undone(_EachAlone(model.classifier, traces), traces, table, rows)
+        return _undone(_EachAlone(model, traces), traces, table, rows)
     return _row_by_row(lambda row: _undone(model, traces, table, row), rows)
 
 
 class _EachAlone(WekaModel):
     """Goes from row to row in Java, since a call for each would cost more than IBk's search."""
 
-    def __init__(self, classifier: Any, traces: Any) -> None:
-        super().__init__(classifier)
-        self._traces = traces
+    def __init__(self, model: WekaModel, traces: Any) -> None:
+        super().__init__(model.classifier)
+        self.quick, self._traces = None, traces
+        self._asked = model.classifier if model.quick is None else model.quick
 
     def _distributions(self, instances: Any) -> Floats:
-        answers = self._traces.eachAlone(self.classifier, instances)
+        answers = self._traces.eachAlone(self._asked, instances)
         return self._checked(np.array(memoryview(answers)), instances)
 
 

@@ -3,14 +3,15 @@
 import functools
 import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from wekarank.bridge import filter_checks, quirks, serialization
 from wekarank.bridge.calls import cause_of, exit_as_failure, is_deliberate, java_call
-from wekarank.bridge.instances import ROWS_PER_CALL, JavaRows, load_table
+from wekarank.bridge.fast_parts import java_job, part_class, why_off
+from wekarank.bridge.instances import ROWS_PER_CALL, JavaRows, java_ints, load_table
 from wekarank.bridge.jvm import class_name, heap_is_over, java_class, simple_name, versions
 from wekarank.bridge.learner_lines import (
     CLASSIFIER,
@@ -33,6 +34,7 @@ from wekarank.support.errors import (
     some_of,
 )
 from wekarank.support.learner_checks import usable_probabilities
+from wekarank.support.run import long_step
 
 #: Well above Weka's tolerance in comparing, which is 1e-6.
 _CLEAR_LEAD = 1e-4
@@ -63,7 +65,11 @@ class WekaLearner:
         The class's simple name.
     class_name, options
         The full name, and every option with the defaults filled in.
+    part_used
+        The learner, this or one inside it, whose fast part has trained a model for this object.
     """
+
+    part_used: str | None = None
 
     def __init__(self, text: str) -> None:
         self.text = serialization.line_of(text.strip())
@@ -96,6 +102,12 @@ class WekaLearner:
                 raise AttributeError(name)
             vars(self).update(vars(WekaLearner(self.text)))
             return vars(self)[name]
+
+    def anew(self) -> "WekaLearner":
+        """The same learner, with no ``part_used`` yet."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), part_used=None)
+        return twin
 
     @property
     def command(self) -> str:
@@ -184,7 +196,25 @@ class WekaLearner:
         if "FromFile -stopwords" in self.options:
             # A saved model trains as it ranks, perhaps far from the file that it began with.
             filter_checks.check_files(self._classifier)
-        return _attempt(trained, table, rows, lambda error: self._training_error(error, table))
+        return self._train_by_part(table, rows) or _attempt(
+            trained, table, rows, lambda error: self._training_error(error, table)
+        )
+
+    @functools.cached_property
+    def _part(self) -> Any:
+        return part_class("Part").of(self._classifier)
+
+    def _train_by_part(self, table: JavaRows, rows: Ints) -> "WekaModel | None":
+        if why_off() or self._part is None:
+            return None
+        with exit_as_failure(), java_call(), java_job() as job:
+            is_long = self.name == "MultiClassClassifier"
+            with long_step(lambda: float(job.share)) if is_long else nullcontext():
+                classifier = self._part.train(table.for_parts, java_ints(rows), job)
+        if classifier is None:
+            return None
+        self.part_used = self.part_used or (job.part and str(job.part))
+        return WekaModel(classifier)
 
     def _training_error(self, error: Any, table: JavaRows) -> WekarankError:
         cause = cause_of(error)
@@ -240,7 +270,7 @@ def weights_refusal(name: str, data: Dataset) -> InputError:
 
 
 class WekaModel:
-    """A trained Weka classifier."""
+    """A trained Weka classifier, which may have a ``Packed`` one in place of a forest or an SMO."""
 
     def __init__(self, classifier: Any) -> None:
         self.classifier = classifier
@@ -251,6 +281,17 @@ class WekaModel:
 
     def to_bytes(self) -> bytes:
         return serialization.to_bytes(self.classifier)
+
+    @functools.cached_property
+    def quick(self) -> Any:
+        """The ``QuickModel`` that gives its answers, or None if Weka must."""
+        with java_call():
+            return None if why_off() else part_class("QuickModel").of(self.classifier)
+
+    @property
+    def never_changes(self) -> bool:
+        """Whether predicting is known to leave no trace."""
+        return self.quick is not None and not self.quick.changes()
 
     def predict(self, table: JavaRows, rows: Ints) -> tuple[Ints, Floats]:
         """Weka's ``classifyInstance``, with -1 for no pick, and ``distributionForInstance``."""
@@ -267,6 +308,15 @@ class WekaModel:
         return _inherits(self.classifier.__class__, "classifyInstance", "Instance")
 
     def _predict(self, instances: Any) -> tuple[Ints, Floats]:
+        if self.quick is None:
+            return self._ask_weka(instances)
+        with java_job() as job:
+            # Each row's probabilities, and then its pick.
+            answers = np.asarray(self.quick.answer(instances, job)).reshape(len(instances), -1)
+        probabilities = usable_probabilities(answers[:, :-1].copy(), self._name)
+        return answers[:, -1].astype(np.intp), probabilities
+
+    def _ask_weka(self, instances: Any) -> tuple[Ints, Floats]:
         classifier = self.classifier
         quirks.show_strings(classifier, instances)
         if self.inherits_its_pick:
@@ -320,7 +370,7 @@ class WekaModel:
 
     @functools.cached_property
     def _name(self) -> str:
-        return simple_name(self.classifier)
+        return learner_name(self.classifier)
 
     def _nonsense(self, what: str) -> LearnerBalked:
         return LearnerBalked(f"{self._name} {what}. Correct it, or try another learner.")
@@ -329,14 +379,23 @@ class WekaModel:
         return _failure(f"{self._name} failed to predict", error)
 
     def copy(self) -> "WekaModel":
+        if self.never_changes:
+            return self
         with java_call(self._prediction_error):
-            twin = java_class("weka.classifiers.AbstractClassifier").makeCopy(self.classifier)
-        return WekaModel(twin)
+            if self.quick is not None:
+                return WekaModel(self.quick.copy())
+            stock = part_class("Packed").stock(self.classifier)
+            return WekaModel(java_class("weka.classifiers.AbstractClassifier").makeCopy(stock))
 
     def describe(self) -> str:
         """The model as Weka prints it."""
         with java_call(self._prediction_error):
-            return str(self.classifier.toString())
+            return str(part_class("Packed").stock(self.classifier).toString())
+
+
+def learner_name(model: Any) -> str:
+    """The simple name of the Weka class that a trained model is, or stands for."""
+    return str(model.learner()) if isinstance(model, part_class("Packed")) else simple_name(model)
 
 
 def _attempt(

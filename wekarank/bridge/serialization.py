@@ -14,6 +14,7 @@ from typing import IO, Any
 
 from wekarank.bridge.calls import cause_of, java_call
 from wekarank.bridge.dependencies import package_folders
+from wekarank.bridge.fast_parts import is_proven, part_class, why_off
 from wekarank.bridge.jvm import class_name, java_class
 from wekarank.bridge.launch import JavaSettings
 from wekarank.bridge.learner_lines import class_named, options_of
@@ -55,16 +56,32 @@ def saving_error(error: Any) -> LearnerError:
 
 def to_bytes(classifier: Any) -> bytes:
     with java_call(saving_error):
+        return stored_bytes(part_class("Packed").stored(classifier))
+
+
+def stored_bytes(stored: Any) -> bytes:
+    with java_call(saving_error):
         buffer = java_class("java.io.ByteArrayOutputStream")()
-        java_class("weka.core.SerializationHelper").write(buffer, classifier)
+        java_class("weka.core.SerializationHelper").write(buffer, stored)
         return bytes(memoryview(buffer.toByteArray()))
 
 
 def from_bytes(content: bytes, source: str | None = None) -> Any:
     classifier = stored_object(content, source, "model", "Train it anew.")
+    if isinstance(classifier, java_class("java.lang.Object")[:]):
+        classifier = _opened_forests(classifier, source)
     if not isinstance(classifier, java_class("weka.classifiers.Classifier")):
         raise InputError("a stored model is not a Weka classifier. Train it anew.", source)
     return classifier
+
+
+def _opened_forests(stored: Any, source: str | None) -> Any:
+    packed = part_class("Packed")
+    with java_call(lambda _: InputError("a stored forest is damaged. Train it anew.", source)):
+        model = packed.opened(stored)
+    with java_call():
+        # Another release's trees may have other fields, and a packed forest needs none of them.
+        return packed.stock(model) if why_off() and is_proven() else model
 
 
 def stored_object(content: bytes, source: str | None, noun: str, way_out: str) -> Any:

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from wekarank.bridge.calls import cause_of, java_call
-from wekarank.bridge.jvm import is_a, java_class, private_field, simple_name
-from wekarank.bridge.learner import WekaModel
+from wekarank.bridge.jvm import is_a, java_class, private_field
+from wekarank.bridge.learner import WekaModel, learner_name
 from wekarank.render.graph import Graph, escaped, literal
 from wekarank.support.errors import InputError, LearnerError, either
 
@@ -34,12 +34,12 @@ def tree_graph(model: WekaModel, lacking: Collection[str] = ()) -> Graph:
     tree = model.classifier
     while is_a(tree, "core.Drawable") and is_a(tree, "classifiers.SingleClassifierEnhancer"):
         tree = tree.getClassifier()
-    name = simple_name(tree)
+    name = learner_name(tree)
     if not is_a(tree, "core.Drawable") or tree.graphType() != java_class("weka.core.Drawable").TREE:
         raise no_tree(name, _AS_TEXT)
     # Drawing numbers the nodes, which would change the bytes that are saved.
-    tree = WekaModel(tree).copy().classifier
     with java_call(_failure):
+        tree = java_class("weka.classifiers.AbstractClassifier").makeCopy(tree)
         dot, text = _wekas_dot(tree, lacking), str(tree.toString())
     lines = [line for line in map(_LINE.fullmatch, dot.split("\n")) if line]
     if len(lines) <= dot.count("\n"):

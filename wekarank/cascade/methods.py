@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from wekarank.bridge.fast_parts import disposable
+from wekarank.bridge.learner import WekaLearner
 from wekarank.cascade.learner import Learner
 from wekarank.cascade.loop import Ranking
 from wekarank.cascade.model_cache import Mode, check_static_size
@@ -156,9 +156,10 @@ def cheaper_way(names: Sequence[str], k: int | None, data: Dataset | None = None
 def trained_learners(
     learner: Learner, names: Sequence[str]
 ) -> tuple[list[Learner], dict[str, int]]:
-    """What these methods train, for models that are never saved; and each one's place in that."""
+    """What these methods train, with no part used yet; and each one's place in that."""
     wraps = list(dict.fromkeys(METHODS[name].wrap for name in names))
-    learners: list[Learner] = [disposable(wrap(learner)) for wrap in wraps]
+    own = learner.anew() if isinstance(learner, WekaLearner) else learner
+    learners = [wrap(own) for wrap in wraps]
     return learners, {name: wraps.index(METHODS[name].wrap) for name in names}
 
 

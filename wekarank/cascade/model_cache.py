@@ -4,7 +4,6 @@ import heapq
 import itertools
 import math
 import threading
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeAlias
@@ -15,7 +14,7 @@ from wekarank.cascade.learner import Learner, Model
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.checks import share, whole_number
 from wekarank.support.errors import HeapError, InputError, LearnerBalked, argument
-from wekarank.support.run import counting, report_progress
+from wekarank.support.run import counting, cpu_seconds, report_progress
 from wekarank.support.threads import map_in_threads
 
 Excluded: TypeAlias = frozenset[int]
@@ -97,9 +96,9 @@ class TransientModels:
         return model.predict(queries, rows)
 
     def _train(self, excluded: Excluded) -> Model:
-        start = time.thread_time()
+        start = cpu_seconds()
         model = self.learner.train(self._table, self._rows_without(excluded))
-        seconds = time.thread_time() - start
+        seconds = cpu_seconds() - start
         with self._lock:
             self.cost.models += 1
             self.cost.train_seconds += seconds
@@ -115,9 +114,9 @@ class TransientModels:
     def _timed_predict(
         self, model: Model, excluded: Excluded, queries: Any, rows: Ints
     ) -> tuple[Ints, Floats]:
-        start = time.thread_time()
+        start = cpu_seconds()
         answers = self.ask(model, queries, rows)
-        seconds = time.thread_time() - start
+        seconds = cpu_seconds() - start
         with self._lock:
             self.cost.predict_seconds += seconds
             self.cost.first_predict_seconds += 0 if excluded else seconds

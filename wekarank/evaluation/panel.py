@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from wekarank.bridge.fast_parts import disposable
 from wekarank.bridge.folds import check_folds, stratified_folds
 from wekarank.cascade.learner import NO_PICK, Learner, check_filters, choose_learner
 from wekarank.cascade.out_of_fold import Entrant, out_of_fold
@@ -106,7 +105,7 @@ def _panel(learners: Sequence[Any], filters: Any) -> dict[str, Learner]:
         )
     panel: dict[str, Learner] = {}
     for given in learners:
-        learner = disposable(choose_learner(given, filters=filters))
+        learner = choose_learner(given, filters=filters)
         line = given if isinstance(given, str) else learner.command
         name = re.sub(r"\bweka\.classifiers\.(\w+\.)*", "", " ".join(line.split()))
         for earlier, other in panel.items():

@@ -7,7 +7,6 @@ from dataclasses import astuple, replace
 import numpy as np
 
 from wekarank.bridge import jvm
-from wekarank.bridge.fast_parts import parts_used
 from wekarank.cascade.learner import Learner, check_filters
 from wekarank.cascade.loop import Ranking
 from wekarank.cascade.methods import METHODS, class_weights, trained_learners
@@ -97,7 +96,7 @@ def run_evaluation(
         fold_records=records,
         versions={"wekarank": __version__, **(jvm.versions() if jvm.is_running() else {})},
         seconds=time.perf_counter() - start,
-        fast_parts=tuple(part for each in learners for part in parts_used(each)),
+        fast_parts=tuple({part for each in learners if (part := getattr(each, "part_used", None))}),
     )
 
 

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from wekarank.bridge.fast_parts import disposable
 from wekarank.bridge.learner import WekaLearner, WekaModel
 from wekarank.bridge.shareable import unread_columns
 from wekarank.bridge.tree_graphs import no_tree, tree_graph
@@ -265,7 +264,7 @@ class Ranker:
         if answers is None or answers.depth < self.depth:
             if self.recipe.calibration == "cv":
                 assert self.origin is not None
-                learner, rows = disposable(self.models.learner), self.origin.scaled
+                learner, rows = self.models.learner, self.origin.scaled
                 answers = cross_validated_answers(learner, rows, self.recipe, self.depth)
             else:
                 answers = Answers(self.rank(held_out, until_hit=True), held_out.y)

@@ -8,6 +8,7 @@ import itertools
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
@@ -64,6 +65,7 @@ class RunContext(NamedTuple):
 
 _current = ContextVar("run", default=RunContext())  # noqa: B039
 current_run = _current.get
+_borrowed = threading.local()
 
 
 @contextmanager
@@ -116,6 +118,15 @@ def core_count() -> int:
 
 def thread_count() -> int:
     return _current.get().threads or core_count()
+
+
+def cpu_seconds() -> float:
+    """This thread's CPU time, with that of the threads that have helped it."""
+    return time.thread_time() + getattr(_borrowed, "seconds", 0)
+
+
+def borrow_seconds(seconds: float) -> None:
+    _borrowed.seconds = getattr(_borrowed, "seconds", 0) + seconds
 
 
 def _checked_jobs(jobs: int) -> int:

@@ -6,6 +6,7 @@ import weka.core.EuclideanDistance;
 import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.neighboursearch.LinearNNSearch;
+import weka.core.neighboursearch.NearestNeighbourSearch;
 
 /**
  * Weka's linear search by Euclidean distance, with all distances worked out a column at a time.
@@ -21,6 +22,11 @@ final class ColumnSearch extends LinearNNSearch {
   private transient LabelBits labelBits;
   private transient double[] squares;
 
+  ColumnSearch(NearestNeighbourSearch trained) {
+    m_Instances = trained.getInstances();
+    m_DistanceFunction = trained.getDistanceFunction();
+  }
+
   @Override
   public Instances kNearestNeighbours(Instance target, int k) throws Exception {
     if (squares == null) {
@@ -32,11 +38,6 @@ final class ColumnSearch extends LinearNNSearch {
       return super.kNearestNeighbours(target, k);
     }
     return neighbours(nearest(k));
-  }
-
-  /** Weka's own array, by attribute. */
-  double[][] ranges() throws Exception {
-    return ((EuclideanDistance) m_DistanceFunction).getRanges();
   }
 
   private void prepare() {
@@ -55,7 +56,7 @@ final class ColumnSearch extends LinearNNSearch {
 
   /** False if a value could not be scaled. */
   private boolean sumSquares(Instance target) throws Exception {
-    double[][] ranges = ranges();
+    double[][] ranges = ((EuclideanDistance) m_DistanceFunction).getRanges();
     Arrays.fill(squares, 0);
     for (int i = 0; i < axes.length; i++) {
       if (axes[i] != null && !axes[i].addSquares(target.value(i), ranges[i], squares)) {

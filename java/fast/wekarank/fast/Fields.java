@@ -4,6 +4,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.security.CodeSource;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import weka.core.Instances;
 
@@ -43,14 +44,52 @@ final class Fields {
     return BY_CLASS.get(owner.getClass());
   }
 
-  /** Null also if this release of Weka has no such field. */
-  static Object get(Object owner, String name) {
-    for (Field field : of(owner)) {
+  /** Null if this release of Weka has no such field. */
+  static Field named(Class<?> kind, String name) {
+    for (Field field : BY_CLASS.get(kind)) {
       if (field.getName().equals(name)) {
-        return get(owner, field);
+        return field;
       }
     }
     return null;
+  }
+
+  /** Null also if there is no such field. */
+  static Object get(Object owner, String name) {
+    Field field = named(owner.getClass(), name);
+    return field == null ? null : get(owner, field);
+  }
+
+  static void set(Object owner, String name, Object value) {
+    try {
+      named(owner.getClass(), name).set(owner, value);
+    } catch (IllegalAccessException error) {
+      throw new IllegalStateException(error);
+    }
+  }
+
+  /** A new object whose fields hold the very same things. */
+  @SuppressWarnings("unchecked")
+  static <Kind> Kind copy(Kind original) {
+    try {
+      Kind copy = (Kind) original.getClass().getConstructor().newInstance();
+      for (Field field : of(original)) {
+        field.set(copy, field.get(original));
+      }
+      return copy;
+    } catch (ReflectiveOperationException error) {
+      throw new IllegalStateException(error);
+    }
+  }
+
+  /** Arrays of objects or of doubles are copied to any depth. Anything else is itself. */
+  static Object copied(Object value) {
+    if (value instanceof Object[]) {
+      Object[] copy = ((Object[]) value).clone();
+      Arrays.setAll(copy, at -> copied(copy[at]));
+      return copy;
+    }
+    return value instanceof double[] ? ((double[]) value).clone() : value;
   }
 
   static Object get(Object owner, Field field) {

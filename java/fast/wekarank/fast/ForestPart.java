@@ -3,14 +3,13 @@ package wekarank.fast;
 import weka.classifiers.Classifier;
 import weka.classifiers.trees.RandomForest;
 import weka.classifiers.trees.RandomTree;
-import weka.core.Instance;
-import weka.core.Utils;
 
 /** RandomForest, with its bags drawn and its trees grown on arrays. */
 final class ForestPart extends Part {
   private final RandomForest stock;
 
   private ForestPart(RandomForest stock) {
+    super(stock);
     this.stock = stock;
   }
 
@@ -27,7 +26,8 @@ final class ForestPart extends Part {
   }
 
   @Override
-  Classifier build(Table table, int[] rows) throws Exception {
+  Classifier build(Table table, int[] rows, Job job) throws Exception {
+    table.needColumns();
     RandomTree options = (RandomTree) stock.getClassifier();
     Grower grower =
         table.hasGaps(rows)
@@ -43,26 +43,5 @@ final class ForestPart extends Part {
       trees[i] = grower.grow(bag, new Dice(table.textHash(row) + seed));
     }
     return new Forest(trees);
-  }
-
-  private static final class Forest extends TrainedModel {
-    private final Node[] trees;
-
-    Forest(Node[] trees) {
-      this.trees = trees;
-    }
-
-    @Override
-    public double[] distributionForInstance(Instance row) {
-      double[] values = NumberedRow.valuesOf(row);
-      double[] votes = new double[row.numClasses()];
-      for (Node tree : trees) {
-        tree.vote(values, votes);
-      }
-      if (!Utils.eq(Utils.sum(votes), 0)) {
-        Utils.normalize(votes);
-      }
-      return votes;
-    }
   }
 }

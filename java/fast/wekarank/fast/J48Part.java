@@ -5,7 +5,6 @@ import weka.classifiers.Classifier;
 import weka.classifiers.trees.J48;
 import weka.classifiers.trees.j48.C45PruneableClassifierTree;
 import weka.classifiers.trees.j48.ClassifierTree;
-import weka.core.Instance;
 import weka.core.Instances;
 
 /** Weka's own tree and pruning, with a {@link Selection} to choose each node's attribute. */
@@ -13,6 +12,7 @@ final class J48Part extends Part {
   private final J48 stock;
 
   private J48Part(J48 stock) {
+    super(stock);
     this.stock = stock;
   }
 
@@ -33,7 +33,8 @@ final class J48Part extends Part {
   }
 
   @Override
-  Classifier build(Table table, int[] rows) throws Exception {
+  Classifier build(Table table, int[] rows, Job job) throws Exception {
+    table.needColumns();
     Instances training = new Instances(table.instances, rows.length);
     double[][] values = table.values();
     for (int row : rows) {
@@ -57,12 +58,9 @@ final class J48Part extends Part {
     root.buildClassifier(training);
     // Every node points to the selection, whose arrays outweigh the tree.
     selection.cleanup();
-    return new Model(root, stock.getUseLaplace());
-  }
-
-  @Override
-  double pick(Classifier model, Instance row, double[] probabilities) throws Exception {
-    return model.classifyInstance(row);
+    J48 model = Fields.copy(stock);
+    Fields.set(model, "m_root", root);
+    return model;
   }
 
   /** Whether each row is there once, weighs 1 and lacks no value. */
@@ -72,14 +70,5 @@ final class J48Part extends Part {
       counted.set(row, table.weights[row] == 1);
     }
     return counted.cardinality() == rows.length && !table.hasGaps(rows);
-  }
-
-  private static final class Model extends J48 {
-    private static final long serialVersionUID = 1;
-
-    Model(ClassifierTree root, boolean smooths) {
-      m_root = root;
-      setUseLaplace(smooths);
-    }
   }
 }

@@ -19,11 +19,6 @@ final class NumberedRow extends DenseInstance {
     return ((NumberedRow) rows.get(place)).number;
   }
 
-  /** A row's values, which must not be changed. Only another kind of row is copied. */
-  static double[] valuesOf(Instance row) {
-    return row instanceof NumberedRow ? ((NumberedRow) row).m_AttValues : row.toDoubleArray();
-  }
-
   @Override
   public Object copy() {
     NumberedRow copy = new NumberedRow(number, m_Weight, m_AttValues);

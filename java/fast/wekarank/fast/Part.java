@@ -1,74 +1,82 @@
 package wekarank.fast;
 
+import java.util.stream.IntStream;
+import weka.classifiers.AbstractClassifier;
 import weka.classifiers.Classifier;
 import weka.classifiers.functions.SMO;
 import weka.classifiers.lazy.IBk;
+import weka.classifiers.meta.FilteredClassifier;
+import weka.classifiers.meta.MultiClassClassifier;
 import weka.classifiers.trees.J48;
 import weka.classifiers.trees.RandomForest;
-import weka.core.Instance;
-import weka.core.Utils;
+import weka.core.Instances;
 
 /**
- * A quicker way to the answers of one configured Weka learner, equal to Weka 3.9.7's in every bit.
+ * A quicker way to train one configured Weka learner, to a model equal to 3.9.7's in every bit.
  *
- * <p>A part keeps nothing between models, so any number of threads may train with it at once.
+ * <p>The model is made of Weka's own classes, or is {@link Packed} until it is printed or saved. A
+ * part changes neither its learner nor itself, so any number of threads may train with it at once.
  */
 public abstract class Part {
+  private final String name;
+
+  Part(Classifier stock) {
+    name = stock.getClass().getSimpleName();
+  }
 
   /** The part for this learner with its present options, or null if there is none. */
   public static Part of(Classifier stock) {
     // A subclass may have changed anything.
-    Class<?> kind = stock.getClass();
-    if (kind == RandomForest.class) {
-      return ForestPart.of((RandomForest) stock);
+    switch (Fields.wekaName(stock)) {
+      case "RandomForest":
+        return ForestPart.of((RandomForest) stock);
+      case "SMO":
+        return SmoPart.of((SMO) stock);
+      case "IBk":
+        return IbkPart.of((IBk) stock);
+      case "J48":
+        return J48Part.of((J48) stock);
+      case "FilteredClassifier":
+        return FilteredPart.of((FilteredClassifier) stock);
+      case "MultiClassClassifier":
+        return TwoClassPart.of((MultiClassClassifier) stock);
+      default:
+        return null;
     }
-    if (kind == SMO.class) {
-      return SmoPart.of((SMO) stock);
-    }
-    if (kind == IBk.class) {
-      return IbkPart.of((IBk) stock);
-    }
-    return kind == J48.class ? J48Part.of((J48) stock) : null;
   }
 
   /** A model of these rows, taken in order, or null if they must be left to stock Weka. */
-  public final Classifier train(Table table, int[] rows) throws Exception {
+  public final Classifier train(Table table, int[] rows, Job job) throws Exception {
+    return job.run(() -> attempt(table, rows, job));
+  }
+
+  /** A model of all these rows, by a part or else by Weka. The learner stays as it is. */
+  static Classifier trained(Classifier stock, Instances rows, Job job) throws Exception {
+    Part part = of(stock);
+    int[] all = IntStream.range(0, rows.size()).toArray();
+    Classifier model = part == null ? null : part.attempt(new Table(rows), all, job);
+    if (model == null) {
+      model = AbstractClassifier.makeCopy(stock);
+      model.buildClassifier(rows);
+    }
+    return model;
+  }
+
+  /** Null for what the part does not cover. */
+  Classifier attempt(Table table, int[] rows, Job job) throws Exception {
     if (!table.isCovered || table.labelled(rows).length == 0) {
       return null;
     }
     try {
-      return build(table, rows);
+      Classifier model = build(table, rows, job);
+      job.part = name;
+      return model;
     } catch (NotCovered | StackOverflowError reason) {
       return null;
     }
   }
 
-  /** For each row in turn its class probabilities, and then the pick, or -1 for none. */
-  public final double[] answer(Classifier model, Table table, int[] rows) throws Exception {
-    int classes = table.classes;
-    double[] answers = new double[rows.length * (classes + 1)];
-    for (int i = 0; i < rows.length; i++) {
-      stopIfInterrupted();
-      Instance row = table.instances.get(rows[i]);
-      double[] probabilities = model.distributionForInstance(row);
-      System.arraycopy(probabilities, 0, answers, i * (classes + 1), classes);
-      answers[i * (classes + 1) + classes] = pick(model, row, probabilities);
-    }
-    return answers;
-  }
-
-  /** A model in the same state, whose predictions leave this one as it is. */
-  public Classifier copy(Classifier model) throws Exception {
-    return model;
-  }
-
-  abstract Classifier build(Table table, int[] rows) throws Exception;
-
-  /** What {@code classifyInstance} would say, without predicting a second time. */
-  double pick(Classifier model, Instance row, double[] probabilities) throws Exception {
-    int best = Utils.maxIndex(probabilities);
-    return probabilities[best] > 0 ? best : -1;
-  }
+  abstract Classifier build(Table table, int[] rows, Job job) throws Exception;
 
   static void stopIfInterrupted() throws InterruptedException {
     if (Thread.currentThread().isInterrupted()) {

@@ -58,21 +58,23 @@ public final class Shareable extends ObjectOutputStream {
   }
 
   /** Of the columns named, only those are hidden that the model does not read. */
-  public static byte[] bytes(Classifier model, String[] names) throws IOException {
+  public static byte[] bytes(Classifier model, String[] names) throws Exception {
     Set<String> unread = names.length == 0 ? Collections.emptySet() : Columns.unread(model);
     unread.retainAll(Arrays.asList(names));
     Set<Object> neededTexts = Collections.newSetFromMap(new IdentityHashMap<>());
-    byte[] content = write(model, unread, neededTexts);
+    Object stored = Packed.stored(model);
+    byte[] content = write(model, stored, unread, neededTexts);
     // A header may be written before the rows that show its texts to be needed.
-    return neededTexts.isEmpty() ? content : write(model, unread, neededTexts);
+    return neededTexts.isEmpty() ? content : write(model, stored, unread, neededTexts);
   }
 
-  private static byte[] write(Classifier model, Set<String> unread, Set<Object> neededTexts)
+  private static byte[] write(
+      Classifier model, Object stored, Set<String> unread, Set<Object> neededTexts)
       throws IOException {
     ByteArrayOutputStream buffer = new ByteArrayOutputStream();
     try (Shareable stream = new Shareable(buffer, neededTexts)) {
       Columns.follow(model, unread, stream::hide);
-      stream.writeObject(model);
+      stream.writeObject(stored);
     }
     return buffer.toByteArray();
   }

@@ -13,6 +13,7 @@ final class SmoPart extends Part {
   private final SMO stock;
 
   private SmoPart(SMO stock) {
+    super(stock);
     this.stock = stock;
   }
 
@@ -31,7 +32,8 @@ final class SmoPart extends Part {
   }
 
   @Override
-  Classifier build(Table table, int[] given) throws Exception {
+  Classifier build(Table table, int[] given, Job job) throws Exception {
+    table.needColumns();
     if (table.instances.checkForAttributeType(Attribute.DATE)) {
       // Stock SMO refuses dates, and must get to say so.
       throw new NotCovered();
@@ -40,7 +42,7 @@ final class SmoPart extends Part {
     double[] bounds = bounds(table, rows);
     Scaling scaling = new Scaling(table, rows);
     Points points = new Points(scaling, table.values(), rows);
-    int[][] members = byClass(table, rows);
+    int[][] members = Table.byClass(table.y, rows, table.classes);
     // One generator shuffles every pair in turn, also those with an absent class.
     Dice dice = new Dice(stock.getRandomSeed());
     Machine[][] machines = new Machine[table.classes][table.classes];
@@ -91,23 +93,6 @@ final class SmoPart extends Part {
     return Arrays.copyOf(rows, count);
   }
 
-  /** Each class's places in {@code rows}. */
-  private static int[][] byClass(Table table, int[] rows) {
-    int[] counts = new int[table.classes];
-    for (int row : rows) {
-      counts[table.y[row]]++;
-    }
-    int[][] members = new int[table.classes][];
-    for (int c = 0; c < members.length; c++) {
-      members[c] = new int[counts[c]];
-    }
-    for (int i = rows.length - 1; i >= 0; i--) {
-      int c = table.y[rows[i]];
-      members[c][--counts[c]] = i;
-    }
-    return members;
-  }
-
   private static int[] shuffled(int[] first, int[] second, Dice dice) {
     int[] both = Arrays.copyOf(first, first.length + second.length);
     System.arraycopy(second, 0, both, first.length, second.length);
@@ -142,7 +127,7 @@ final class SmoPart extends Part {
     }
   }
 
-  private static final class Ballot extends TrainedModel {
+  private static final class Ballot extends Packed {
     private final Scaling scaling;
     /** Null for two absent classes, which give no vote. */
     private final Machine[][] machines;
@@ -153,9 +138,19 @@ final class SmoPart extends Part {
     }
 
     @Override
+    public String learner() {
+      return "SMO";
+    }
+
+    @Override
+    Classifier unpacked() {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
     public double[] distributionForInstance(Instance row) {
       double[] point = new double[scaling.width];
-      scaling.apply(NumberedRow.valuesOf(row), point);
+      scaling.apply(Rows.valuesOf(row), point);
       double[] votes = new double[machines.length];
       for (int first = 0; first < votes.length; first++) {
         for (int second = first + 1; second < votes.length; second++) {

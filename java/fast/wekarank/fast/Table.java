@@ -8,7 +8,7 @@ import weka.core.Instances;
 /**
  * A data set whose rows are named by number, with what all of its models can share.
  *
- * <p>The larger arrays are made when first asked for, so a table that is only predicted has none.
+ * <p>The larger arrays are made when first asked for.
  */
 public final class Table {
   /** Past this, sums and midpoints could overflow. */
@@ -32,16 +32,19 @@ public final class Table {
   final int[] y;
 
   final double[] weights;
-  /** If not, no part trains on this table. It can still be predicted. */
-  public final boolean isCovered;
+  /** If not, no part trains on this table. */
+  final boolean isCovered;
+  /** Whether it is full enough, and small enough, to have every cell written out. */
+  final boolean suitsColumns;
 
   private final boolean[] hasGap;
   private final int[] textHashes;
+  private long stored;
   private double[][] values;
   private Column[] columns;
   private Entropy entropy;
 
-  /** The instances must be this table's alone, since writing a date changes its attribute. */
+  /** Writing a date changes its attribute, so all others must use a {@link Rows#subset}. */
   public Table(Instances instances) {
     this.instances = instances;
     size = instances.size();
@@ -53,12 +56,16 @@ public final class Table {
     hasGap = new boolean[size];
     textHashes = new int[size];
     isCovered = readHeader() && readRows();
+    long cells = (long) size * labels.length;
+    suitsColumns =
+        cells <= stored * MOST_CELLS_PER_VALUE
+            && cells * BYTES_PER_CELL <= Runtime.getRuntime().maxMemory() / HEAP_PARTS;
   }
 
-  /** Adds dense rows, which keep these very arrays. */
-  public static void addRows(Instances instances, double[][] values, double[] weights) {
-    for (int row = 0; row < values.length; row++) {
-      instances.add(new NumberedRow(instances.size(), weights[row], values[row]));
+  /** For a part that will use {@link #values} or {@link #columns}. */
+  void needColumns() throws NotCovered {
+    if (!suitsColumns) {
+      throw new NotCovered();
     }
   }
 
@@ -67,7 +74,7 @@ public final class Table {
       features[i] = i < instances.classIndex() ? i : i + 1;
       Attribute attribute = instances.attribute(features[i]);
       labels[features[i]] = attribute.isNominal() ? attribute.numValues() : 0;
-      if (!attribute.isNumeric() && labels[features[i]] == 0) {
+      if (!attribute.isNumeric() && labels[features[i]] == 0 || attribute.weight() != 1) {
         return false;
       }
     }
@@ -75,16 +82,13 @@ public final class Table {
   }
 
   private boolean readRows() {
-    long stored = 0;
     for (int row = 0; row < size; row++) {
       if (!read(row)) {
         return false;
       }
       stored += instances.get(row).numValues();
     }
-    long cells = (long) size * labels.length;
-    return cells <= stored * MOST_CELLS_PER_VALUE
-        && cells * BYTES_PER_CELL <= Runtime.getRuntime().maxMemory() / HEAP_PARTS;
+    return true;
   }
 
   private boolean read(int row) {
@@ -122,6 +126,23 @@ public final class Table {
     return Arrays.copyOf(kept, count);
   }
 
+  /** Each class's places in {@code rows}, which all have a class in {@code y}. */
+  static int[][] byClass(int[] y, int[] rows, int classes) {
+    int[] counts = new int[classes];
+    for (int row : rows) {
+      counts[y[row]]++;
+    }
+    int[][] members = new int[classes][];
+    for (int c = 0; c < classes; c++) {
+      members[c] = new int[counts[c]];
+    }
+    for (int i = rows.length - 1; i >= 0; i--) {
+      int c = y[rows[i]];
+      members[c][--counts[c]] = i;
+    }
+    return members;
+  }
+
   /** Whether any of the rows lacks a value, other than its class. */
   boolean hasGaps(int[] rows) {
     for (int row : rows) {
@@ -137,7 +158,7 @@ public final class Table {
     if (values == null) {
       double[][] made = new double[size][];
       for (int row = 0; row < size; row++) {
-        made[row] = NumberedRow.valuesOf(instances.get(row));
+        made[row] = Rows.valuesOf(instances.get(row));
       }
       values = made;
     }

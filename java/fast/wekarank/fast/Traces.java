@@ -126,16 +126,12 @@ public final class Traces {
       return AbstractClassifier.makeCopy((Classifier) value);
     }
     boolean fillsArrays = part instanceof NormalizableDistance || Fields.isOneOf(part, FILLING);
-    return fillsArrays ? copied(value) : value;
+    return fillsArrays ? Fields.copied(value) : value;
   }
 
-  private static Object copied(Object value) {
-    if (value instanceof Object[]) {
-      Object[] copy = ((Object[]) value).clone();
-      Arrays.setAll(copy, at -> copied(copy[at]));
-      return copy;
-    }
-    return value instanceof double[] ? ((double[]) value).clone() : value;
+  private static boolean isInert(Object part) {
+    boolean isData = part instanceof Instances || part instanceof Instance;
+    return isData || part instanceof Packed || Fields.isOneOf(part, INERT);
   }
 
   private static boolean isUnknown(Object part) {
@@ -181,7 +177,7 @@ public final class Traces {
 
     @Override
     protected Object replaceObject(Object part) {
-      if (part instanceof Instances || part instanceof Instance || Fields.isOneOf(part, INERT)) {
+      if (isInert(part)) {
         return null;
       }
       if (isUnknown(part)) {
