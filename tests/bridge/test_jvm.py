@@ -28,8 +28,9 @@ CTRL_C_WHILE_TRAINING = """
 import os, runpy, signal, sys, threading, time
 
 def press():
-    # A fast part's call into Java is made in train, and stock Weka's in build.
-    while not {"train", "build"} & {at.f_code.co_name for at in sys._current_frames().values()}:
+    # A fast part's call into Java is made in _train_by_part, and stock Weka's in build.
+    calls = {"_train_by_part", "build"}
+    while not calls & {at.f_code.co_name for at in sys._current_frames().values()}:
         time.sleep(0.05)
     os.kill(os.getpid(), signal.SIGINT)
 

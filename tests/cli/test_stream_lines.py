@@ -232,7 +232,7 @@ HANG_UP_WHILE_TRAINING = """
 import os, runpy, signal, sys, threading, time
 
 def hang_up():
-    while not {"train", "build"} & {
+    while not {"_train_by_part", "build"} & {
         at.f_code.co_name for at in sys._current_frames().values() if "bridge" in repr(at)
     }:
         time.sleep(0.05)

@@ -28,6 +28,21 @@ LINES = {
         )
     ],
 }
+_MEMBERS = ["IBk -- -K 3 -I", "J48", "SMO", "RandomForest -- -I 3", "NaiveBayes"]
+_FILTERS = [
+    *("Normalize", "ReplaceMissingValues", "NonSparseToSparse", "ClassBalancer", "AddID"),
+    *("supervised.instance.Resample", "supervised.attribute.Discretize", "RandomSubset"),
+    *("unsupervised.attribute.NominalToBinary", "RemoveUseless", "RemovePercentage"),
+]
+_FILTERED = [
+    f"FilteredClassifier -F {each} -W {member}" for each in _FILTERS for member in _MEMBERS
+]
+LINES["filters"] = _FILTERED
+LINES["two-class"] = [
+    f"MultiClassClassifier -M {scheme} -W {member}"
+    for scheme in (0, 3)
+    for member in [*_MEMBERS * 4, *(line.replace(" ", " -- ", 1) for line in _FILTERED[::3])]
+]
 
 #: From a generator and a signal that follows the class, a numeric column.
 _NUMBERS = {
@@ -173,8 +188,12 @@ def _try(line, data, splits, threads):
 
 def _seen(model, queries, rows):
     text = model.describe()
-    picks, probabilities = model.predict(queries, rows)
-    return picks.tolist(), probabilities.tobytes(), text, _planes(model)
+    # What the first rows leave in a model, its copy has too. Later rows reach only one of them.
+    answers = [model.predict(queries, rows[:3])]
+    twin = model.copy()
+    answers += [model.predict(queries, rows), twin.predict(queries, rows[::-3])]
+    bits = [(picks.tolist(), probabilities.tobytes()) for picks, probabilities in answers]
+    return bits, text, _planes(model)
 
 
 def _planes(model):
