@@ -7,15 +7,16 @@ import json
 import sys
 from collections import defaultdict
 
+from wekarank.batch.figures import grouped_rows
 from wekarank.batch.report_files import load_batch
 
 
 def main(folder):
     results, models = load_batch(folder), defaultdict(dict)
-    cascades = results.figures.query("method == 'cascade' and fold > 0 and level == 1")
-    for position, count in cascades.groupby("unit").models.sum().items():
-        label = results.label(results.plan.units[position])
-        models[label["dataset"]][label["learner"]] = int(count)
+    for (dataset, scheme, method), rows in grouped_rows(results.figures).items():
+        if method == "cascade":
+            count = int(results.figures["models"][rows[:, 1:, 0]].sum())
+            models[results.plan.datasets[dataset]][results.plan.schemes[scheme].learner] = count
     print(json.dumps(models))
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from wekarank.batch import significance
 from wekarank.batch.contests import Contender, Contest, Pairing, with_holm
-from wekarank.batch.figures import COSTS, FIRST_METRIC, POOLED, SPENT
+from wekarank.batch.figures import FIRST_METRIC, POOLED, SPENT, grouped_rows
 from wekarank.batch.plan import NO_REDUCTION
 from wekarank.batch.results import BatchResults
 from wekarank.cascade.methods import BENCHMARK, CASCADE, METHODS
@@ -75,9 +75,7 @@ class Comparison(Displayed):
         self.alpha = _checked_alpha(alpha)
         self.lacking = self.undefined = 0
         self._sign = 1 if self.metric_row.higher_is_better else -1
-        # Tables ask for thousands of single cells, and pandas would take far longer over each.
-        names = "unit", "run", "fold", "level", "absent", self.metric, *COSTS
-        self._cells = {name: results.figures[name].to_numpy() for name in names}
+        self._cells = results.figures
         self._rows = dict(self._usable_rows())
         self._means = {key: self._mean_curve(rows) for key, rows in self._rows.items()}
         order = list(METHODS).index
@@ -265,17 +263,15 @@ class Comparison(Displayed):
     def _usable_rows(self) -> Iterator[tuple[tuple[int, Contender], Ints]]:
         """The frame's rows for each data set and contender: runs × (pooled, each fold) × levels."""
         cells, units = self._cells, self.results.plan.units
-        groups = self.results.figures.groupby(["dataset", "scheme", "method"]).indices
-        for (dataset, scheme, method), flat in groups.items():
-            if method != self._stand_in(method, units[cells["unit"][flat[0]]].methods):
+        for (dataset, scheme, method), rows in grouped_rows(cells).items():
+            if method != self._stand_in(method, units[cells["unit"][rows.flat[0]]].methods):
                 continue
-            rows = flat.reshape(-1, 1 + cells["fold"][flat[-1]], cells["level"][flat[-1]])
             lacking = sum(self.metric in absent for absent in cells["absent"][rows[:, POOLED, 0]])
             has_gap = np.isnan(cells[self.metric][rows[:, POOLED]]).any(axis=1)
             self.lacking += lacking
             self.undefined += int(has_gap.sum()) - lacking
             if not has_gap.all():
-                yield (int(dataset), Contender(int(scheme), method)), rows[~has_gap]
+                yield (dataset, Contender(scheme, method)), rows[~has_gap]
 
     def _mean_curve(self, rows: Ints) -> Floats:
         figures = self._cells[self.metric]

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from wekarank.batch.figures import POOLED, SPENT, marks
-from wekarank.batch.plan import BatchPlan, Scheme
+from wekarank.batch.figures import POOLED, SPENT, Frame, grouped_rows, marks
+from wekarank.batch.plan import Scheme
 from wekarank.batch.results import BatchResults
 from wekarank.cascade.methods import CASCADE
 from wekarank.data.attribute import Attribute
@@ -15,12 +15,8 @@ from wekarank.data.dataset import Dataset
 from wekarank.data.io.csv.output import cell_text, csv_lines
 from wekarank.evaluation.settings import short_name
 from wekarank.metrics.catalogue import METRICS
+from wekarank.support.arrays import Floats, Ints
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-#: What tells one row of the Experimenter's from another.
-_FOLD = ["unit", "method", "fold"]
 #: The t-test corrects for the overlap of whole folds, so it gets unreduced sizes.
 #: As in Weka, the first is a number of rows and the second a weight.
 _SIZES = {
@@ -70,46 +66,55 @@ def experimenter_arff(results: BatchResults) -> Iterator[str]:
     """One row for each fold, as the Experimenter writes, so that its Analyse tab can open it."""
     from wekarank.data.io.arff.output import arff_lines
 
-    folds = results.figures[results.figures.fold != POOLED]
-    metrics = _metric_columns(max(folds.level, default=1))
-    rows = _by_scheme(results.plan, folds[folds.level == 1])
-    by_level = folds.pivot(index=_FOLD, columns="level", values=list(METRICS))
-    by_level = by_level.reindex(rows.set_index(_FOLD).index)
+    figures, rows = results.figures, _folds_by_scheme(results)
+    metrics = _metric_columns(figures["level"].max(initial=1))
     keys = [_coded(f"Key_{name}", texts) for name, texts in _keys(results, rows).items()]
     values = np.column_stack(
         [
             *(codes for _, codes in keys),
-            rows[list(_SIZES)],
-            by_level.reindex(columns=list(metrics.values())),
-            rows[list(SPENT)].round(6),
-            rows[marks(rows)],
+            *(figures[name][rows] for name in _SIZES),
+            *(_at_level(figures, rows, name, level) for name, level in metrics.values()),
+            *(figures[name][rows].round(6) for name in SPENT),
+            *(figures[name][rows] for name in marks(figures)),
         ]
     )
     attributes = (
         *(attribute for attribute, _ in keys),
         *map(Attribute, [*_SIZES.values(), *metrics, *SPENT.values()]),
-        *(Attribute(name.capitalize()) for name in marks(rows)),
+        *(Attribute(name.capitalize()) for name in marks(figures)),
     )
     return arff_lines(
         Dataset(values.astype(np.float64), attributes, relation="InstanceResultListener")
     )
 
 
-def _by_scheme(plan: BatchPlan, rows: "pd.DataFrame") -> "pd.DataFrame":
-    """Weka lists schemes as it meets them, and tests against the first."""
-    places = zip(rows.unit, rows.method, strict=True)
-    turns = [plan.units[unit].methods.index(method) for unit, method in places]
-    return rows.assign(turn=turns).sort_values(["scheme", "turn", "unit", "fold"])
+def _folds_by_scheme(results: BatchResults) -> Ints:
+    """Each fold's first row. Weka lists schemes as it meets them, and tests against the first."""
+    figures, units = results.figures, results.plan.units
+    rows = np.flatnonzero((figures["fold"] != POOLED) & (figures["level"] == 1))
+    places = zip(figures["unit"][rows], figures["method"][rows], strict=True)
+    turns = [units[unit].methods.index(method) for unit, method in places]
+    return rows[np.lexsort((turns, figures["scheme"][rows]))]
 
 
-def _keys(results: BatchResults, rows: "pd.DataFrame") -> dict[str, list[str]]:
+def _at_level(figures: Frame, firsts: Ints, metric: str, level: int) -> Floats:
+    """NaN where a fold's lists are shorter."""
+    rows = np.minimum(firsts + level - 1, len(figures["level"]) - 1)
+    return np.where(figures["level"][rows] == level, figures[metric][rows], np.nan)
+
+
+def _keys(results: BatchResults, rows: Ints) -> dict[str, list[str]]:
     """To the Experimenter, a run's number is its seed."""
-    schemes = [results.plan.schemes[at] for at in rows.scheme]
+
+    def column(name: str) -> Any:
+        return results.figures[name][rows].tolist()
+
+    schemes, methods = [results.plan.schemes[at] for at in column("scheme")], column("method")
     return {
-        "Dataset": [results.plan.datasets[at] for at in rows.dataset],
-        "Run": [str(results.plan.seed_of(int(run))) for run in rows.run],
-        "Fold": list(map(str, rows.fold)),
-        "Scheme": [f"{one.name} {name}" for one, name in zip(schemes, rows.method, strict=True)],
+        "Dataset": [results.plan.datasets[at] for at in column("dataset")],
+        "Run": [str(results.plan.seed_of(run)) for run in column("run")],
+        "Fold": list(map(str, column("fold"))),
+        "Scheme": [f"{one.name} {name}" for one, name in zip(schemes, methods, strict=True)],
         "Scheme_options": [scheme.command for scheme in schemes],
         "Scheme_version_ID": [results.versions["weka"]] * len(rows),
     }
@@ -146,21 +151,21 @@ def _thesis_cell(cell: object) -> str:
 def _thesis_rows(results: BatchResults) -> Iterator[list[Any]]:
     levels = range(1, _THESIS_LEVELS + 1)
     yield [*(f"{j}-{name}" for name in _THESIS_AVERAGES.values() for j in levels), *_THESIS_FACTS]
-    plan, pooled = results.plan, results.figures[results.figures.fold == POOLED]
-    found = dict(list(pooled.groupby(["scheme", "method", "dataset"])))
+    plan, figures = results.plan, results.figures
+    found = {key: rows[:, POOLED].ravel() for key, rows in grouped_rows(figures).items()}
     for scheme, method, datasets in plan.entries:
         for dataset in datasets:
-            if (rows := found.get((scheme, method, dataset))) is not None:
+            if (rows := found.get((dataset, scheme, method))) is not None:
                 counts = results.data[dataset].class_counts
                 facts = _thesis_facts(plan.schemes[scheme], method, len(rows), counts)
-                yield [*_thesis_figures(rows), plan.datasets[dataset], *facts]
+                yield [*_thesis_figures(figures, rows), plan.datasets[dataset], *facts]
 
 
-def _thesis_figures(levels: "pd.DataFrame") -> Iterator[float | None]:
+def _thesis_figures(figures: Frame, levels: Ints) -> Iterator[float | None]:
     for average in _THESIS_AVERAGES:
-        yield from (levels[average].tolist() + [None] * _THESIS_LEVELS)[:_THESIS_LEVELS]
+        yield from (figures[average][levels].tolist() + [None] * _THESIS_LEVELS)[:_THESIS_LEVELS]
     for name in ("train_seconds", "predict_seconds"):
-        yield round(1000 * float(levels[name].iloc[0]), 3)
+        yield round(1000 * float(figures[name][levels[0]]), 3)
 
 
 def _thesis_facts(scheme: Scheme, method: str, k: int, class_counts: list[int]) -> list[Any]:

@@ -1,6 +1,7 @@
 """A batch's figures: as the store keeps one method's, and as the one frame that holds them all.
 
-The frame has a row for each cross-validation, method, fold and level, in that order:
+The frame is a dict of arrays, so that a batch and its reports need not wait for pandas. It has a
+row for each cross-validation, method, fold and level, in that order:
 
 ``unit``, ``dataset``, ``scheme``
     Positions in the plan.
@@ -16,18 +17,19 @@ Each of `COSTS`
     What the method would have cost alone.
 """
 
-from typing import TYPE_CHECKING, Any, TypedDict
+from collections import defaultdict
+from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wekarank.batch.plan import Unit
 from wekarank.cascade.methods import METHODS
 from wekarank.evaluation.result import Evaluation
 from wekarank.metrics.catalogue import METRICS, figures_of
-from wekarank.support.arrays import Floats
+from wekarank.support.arrays import Floats, Ints
 
-if TYPE_CHECKING:
-    import pandas as pd
+Frame: TypeAlias = dict[str, NDArray[Any]]
 
 #: Raise it when a change alters results, and bring the older ones up to it in `old_stores`.
 REVISION = 3
@@ -58,6 +60,12 @@ SPENT = {
     "predict_seconds": "UserCPU_Time_testing",
     "reduce_seconds": "UserCPU_Time_reducing",
 }
+_KEYS = [
+    *((name, "i8") for name in ("unit", "dataset", "scheme", "run")),
+    ("method", "O"),
+    ("absent", "O"),
+    ("outdated", "?"),
+]
 
 
 class StoredFigures(TypedDict):
@@ -118,13 +126,26 @@ def absent_metrics(stored: StoredFigures) -> tuple[str, ...]:
     return tuple(name for name in METRICS if name not in stored["figures"])
 
 
-def marks(rows: "pd.DataFrame") -> list[str]:
-    """The column ``outdated``, which users see only if it marks one of these rows."""
-    return ["outdated"] if rows.outdated.any() else []
+def marks(frame: Frame) -> list[str]:
+    """The column ``outdated``, which users see only if it marks a row."""
+    return ["outdated"] if frame["outdated"].any() else []
+
+
+def grouped_rows(frame: Frame) -> dict[tuple[int, int, str], Ints]:
+    """By data set, scheme and method, in that order: runs × (pooled, each fold) × levels."""
+    fold, level = frame["fold"], frame["level"]
+    starts = np.flatnonzero((fold == POOLED) & (level == 1))
+    keys = zip(
+        *(frame[name][starts].tolist() for name in ("dataset", "scheme", "method")), strict=True
+    )
+    runs = defaultdict(list)
+    for key, rows in zip(keys, np.split(np.arange(len(fold)), starts)[1:], strict=True):
+        runs[key].append(rows.reshape(-1, level[rows[-1]]))
+    return {key: np.array(runs[key]) for key in sorted(runs)}
 
 
 class FigureRows:
-    """Gathers the frame's rows as arrays, so that pandas can wait until figures are asked for."""
+    """Gathers the frame's rows."""
 
     def __init__(self) -> None:
         self.fast_parts: set[str] = set()
@@ -138,20 +159,15 @@ class FigureRows:
         self._blocks.append(numbers_of(stored))
         self.fast_parts.update(stored["fast_parts"])
 
-    def frame(self) -> "pd.DataFrame":
-        import pandas as pd
-
-        places = dict.fromkeys(["unit", "dataset", "scheme", "run"], np.int64)
-        keys = pd.DataFrame(self._keys, columns=[*places, "method", "absent", "outdated"])
-        keys = keys.astype(places | {"outdated": bool})
+    def frame(self) -> Frame:
         sizes = list(map(len, self._blocks))
         numbers = np.concatenate([np.empty((0, len(self._numbers))), *self._blocks])
         # As views of the frame's numbers, the blocks take no memory of their own.
         self._blocks = np.split(numbers, np.cumsum(sizes, dtype=int))[:-1]
-        frame = pd.DataFrame(numbers, columns=self._numbers, copy=False)
-        frame[["fold", "level"]] = frame[["fold", "level"]].astype(np.int64)
-        frame[keys.columns] = keys.loc[keys.index.repeat(sizes)].reset_index(drop=True)
-        return frame
+        frame: Frame = dict(zip(self._numbers, numbers.T, strict=True))
+        frame |= {name: frame[name].astype(np.int64) for name in ("fold", "level")}
+        keys = np.array(self._keys, dtype=_KEYS)
+        return frame | {name: keys[name].repeat(sizes) for name, _ in _KEYS}
 
 
 def numbers_of(stored: StoredFigures) -> Floats:

@@ -4,21 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from wekarank.batch.data_sets import DataFacts
-from wekarank.batch.figures import POOLED, SPENT, FigureRows, marks
+from wekarank.batch.figures import POOLED, SPENT, FigureRows, Frame, marks
 from wekarank.batch.plan import BatchPlan, Unit
 from wekarank.metrics.catalogue import METRICS
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 _KEYS = ("dataset", "learner", "reduction", "run", "seed")
+_ROWS_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
@@ -66,7 +64,7 @@ class BatchResults(Displayed):
 
     # The one frame that everything else reads. `wekarank.batch.figures` describes it.
     @cached_property
-    def figures(self) -> "pd.DataFrame":
+    def figures(self) -> Frame:
         return self._rows.frame()
 
     def __repr__(self) -> str:
@@ -93,7 +91,7 @@ class BatchResults(Displayed):
     @property
     def outdated(self) -> list[dict[str, Any]]:
         """The cross-validations with figures that may be by an older release's definitions."""
-        positions = self.figures.unit[self.figures.outdated].unique()
+        positions = dict.fromkeys(self.figures["unit"][self.figures["outdated"]].tolist())
         return [self.label(self.plan.units[at]) for at in positions]
 
     def to_frame(self, *, folds: bool = False) -> Any:
@@ -113,7 +111,12 @@ class BatchResults(Displayed):
         pandas.DataFrame
             A row for each data set, learner, reduction, run, method and level.
         """
-        return self._labelled(folds=folds).infer_objects()
+        import pandas as pd
+
+        # Names come as objects, since pandas' text refuses some.
+        columns = self._labelled(folds=folds).items()
+        series = {name: pd.Series(cells, dtype=cells.dtype) for name, cells in columns}
+        return pd.DataFrame(series).infer_objects()
 
     def to_dict(self) -> dict[str, Any]:
         """Everything as plain data.
@@ -160,8 +163,8 @@ class BatchResults(Displayed):
         tuple
             A unit, one of its methods, and that method's rows of `to_frame`.
         """
-        pooled = self.figures[self.figures.fold == POOLED]
-        keys = [pooled[name].to_numpy() for name in ("unit", "method")]
+        is_pooled = self.figures["fold"] == POOLED
+        keys = [self.figures[name][is_pooled] for name in ("unit", "method")]
         for (position, method), rows in self.to_frame().groupby(keys, sort=False):
             yield self.records[position].unit, method, rows
 
@@ -179,20 +182,20 @@ class BatchResults(Displayed):
             The header, and then each row.
         """
         frame = self._labelled(folds=folds)
-        yield list(frame.columns)
-        yield from map(list, frame.itertuples(index=False, name=None))
+        yield list(frame)
+        for start in range(0, len(frame["level"]), _ROWS_AT_ONCE):
+            columns = (cells[start : start + _ROWS_AT_ONCE].tolist() for cells in frame.values())
+            yield from map(list, zip(*columns, strict=True))
 
-    def _labelled(self, *, folds: bool) -> "pd.DataFrame":
-        """Names in place of positions. They stay objects, as pandas' text refuses some."""
-        import pandas as pd
-
-        is_pooled = self.figures.fold == POOLED
-        rows = self.figures[~is_pooled if folds else is_pooled].reset_index(drop=True)
-        labels = pd.DataFrame(map(self.label, self.plan.units), dtype=object)
-        labels = labels.astype({"run": np.int64, "seed": np.int64})
+    def _labelled(self, *, folds: bool) -> Frame:
+        """Names in place of positions."""
+        figures = self.figures
+        rows = (figures["fold"] != POOLED) == folds
+        kinds = [(name, "i8" if name in ("run", "seed") else "O") for name in _KEYS]
+        labels = np.array([tuple(self.label(unit).values()) for unit in self.plan.units], kinds)
         places = ["method", "fold", "level"] if folds else ["method", "level"]
-        shown = rows[[*places, *METRICS, *SPENT, *marks(rows)]]
-        return labels.take(rows.unit).reset_index(drop=True).join(shown)
+        shown = {name: figures[name][rows] for name in [*places, *METRICS, *SPENT, *marks(figures)]}
+        return {name: labels[name][figures["unit"][rows]] for name in _KEYS} | shown
 
     def _report(self) -> Report:
         from wekarank.batch.comparison import Comparison

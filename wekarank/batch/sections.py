@@ -1,5 +1,6 @@
 """The sections of a batch's report that compare its learners and methods, with their tables."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -9,7 +10,7 @@ import numpy as np
 
 from wekarank.batch.comparison import Comparison, at_level, left_out
 from wekarank.batch.contests import Contender, Contest
-from wekarank.batch.figures import POOLED
+from wekarank.batch.figures import POOLED, grouped_rows
 from wekarank.batch.learning_curves import learning_curves
 from wekarank.batch.plots import curves_plot, learning_plot, ranks_plot
 from wekarank.batch.significance import FEWEST_FOR_FRIEDMAN, fewest_for_wilcoxon
@@ -309,12 +310,16 @@ def ranks(comparison: Comparison, *, plots: bool) -> Iterator[Block]:
 def without_copies(comparison: Comparison) -> Iterator[Block]:
     """For each data set with copies, how its best pair does on the other rows."""
     figures, rows = comparison.results.figures, []
-    first = figures[(figures.fold == POOLED) & (figures.level == 1) & (figures.copied_rows > 0)]
     shown = ["copied_rows", "test_rows", "accuracy", "accuracy_without_copies"]
-    means = first.groupby(["dataset", "scheme", "method"])[shown].mean()
-    for best in means.accuracy.groupby("dataset").idxmax():
-        copied, tested, *accuracies = means.loc[best]
-        label = comparison.results.plan.datasets[best[0]], comparison.name(Contender(*best[1:]))
+    means: dict[int, dict[Contender, list[float]]] = {}
+    for (dataset, scheme, method), places in grouped_rows(figures).items():
+        runs = places[:, POOLED, 0]
+        if len(runs := runs[figures["copied_rows"][runs] > 0]):
+            found = [_known_mean(figures[name][runs].tolist()) for name in shown]
+            means.setdefault(dataset, {})[Contender(scheme, method)] = found
+    for dataset, by_pair in means.items():
+        best, (copied, tested, *accuracies) = max(by_pair.items(), key=lambda pair: pair[1][2])
+        label = comparison.results.plan.datasets[dataset], comparison.name(best)
         rows.append([*label, *map(number, [100 * copied / tested, *accuracies])])
     if rows:
         yield Heading("Without copies")
@@ -327,6 +332,10 @@ def without_copies(comparison: Comparison) -> Iterator[Block]:
             name="copies",
             advice="The metric accuracy_without_copies compares all learners on the others.",
         )
+
+
+def _known_mean(values: list[float]) -> float:
+    return fmean([value for value in values if not math.isnan(value)] or [math.nan])
 
 
 def costs(comparison: Comparison) -> Block:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wekarank.batch.distributions import chi_square_tail, critical_range, normal_tail, t_tails
 from wekarank.support.arrays import Floats
 
 FEWEST_FOR_FRIEDMAN = 3
@@ -34,8 +35,6 @@ def corrected_t_test(differences: Floats, test_train_ratio: float) -> float | No
     >>> round(corrected_t_test(np.array([1.0, 2.0, 0.0, 3.0]), 1 / 3), 4)
     0.2255
     """
-    from scipy.special import stdtr
-
     count = len(differences)
     if count < 2:
         return None
@@ -43,7 +42,7 @@ def corrected_t_test(differences: Floats, test_train_ratio: float) -> float | No
     if deviation == 0:
         return float(mean == 0)
     t = mean / (deviation * math.sqrt(1 / count + test_train_ratio))
-    return float(2 * stdtr(count - 1, -abs(t)))
+    return t_tails(t, count - 1)
 
 
 def signs(differences: Floats) -> tuple[int, int, int]:
@@ -66,15 +65,12 @@ def wilcoxon(differences: Floats) -> float:
 
     It is exact, ties included, for up to 50 differences, and a normal approximation beyond.
     """
-    from scipy import stats
-
     rounded = differences.round(_DECIMALS)
     rounded = rounded[rounded != 0]
-    if len(rounded) > _MOST_FOR_EXACT_WILCOXON:
-        return float(stats.wilcoxon(rounded).pvalue)
-    # With ties, which percentages often have, scipy's p is exact only for up to 13 differences.
-    ranks = stats.rankdata(np.abs(rounded))
+    ranks = _ranks(np.abs(rounded))
     smaller = min(ranks[rounded > 0].sum(), ranks[rounded < 0].sum())
+    if len(rounded) > _MOST_FOR_EXACT_WILCOXON:
+        return 2 * normal_tail((ranks.sum() - 2 * smaller) / math.sqrt(ranks @ ranks))
     # The chance of each sum of ranks, doubled to be whole, when every sign is a coin toss.
     chances = np.zeros(round(2 * ranks.sum()) + 1)
     chances[0] = 1
@@ -104,15 +100,20 @@ def friedman(scores: Floats, alpha: float) -> Friedman:
 
     See Demšar (2006), section 3.2.2. A higher score is better.
     """
-    from scipy import stats
-
     n_sets, n_columns = scores.shape
-    ranks = stats.rankdata(-scores.round(_DECIMALS), axis=1)
-    # scipy divides 0 by 0 where every row is one tie.
-    statistic, p = stats.friedmanchisquare(*ranks.T) if np.ptp(ranks) else (0, 1)
+    ranks = np.array([_ranks(row) for row in -scores.round(_DECIMALS)])
+    centred = ranks - (n_columns + 1) / 2
+    between, in_all = (centred.sum(axis=0) ** 2).sum(), (centred**2).sum()
+    statistic = float((n_columns - 1) * between / in_all) if in_all else 0.0
+    p = chi_square_tail(statistic, n_columns - 1)
     error = math.sqrt(n_columns * (n_columns + 1) / (12 * n_sets))
-    distance = error * stats.studentized_range.ppf(1 - alpha, n_columns, np.inf)
-    return Friedman(float(statistic), float(p), ranks.mean(axis=0), float(distance))
+    return Friedman(statistic, p, ranks.mean(axis=0), error * critical_range(n_columns, alpha))
+
+
+def _ranks(values: Floats) -> Floats:
+    """From 1 for the lowest. Ties share the mean of theirs."""
+    ordered = np.sort(values)
+    return (ordered.searchsorted(values) + ordered.searchsorted(values, "right") + 1) / 2
 
 
 def cliques(mean_ranks: Floats, critical_difference: float) -> list[tuple[float, float]]:
