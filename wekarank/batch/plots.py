@@ -1,10 +1,14 @@
-"""A batch's plots: curves by level, fold and swept number, the leaderboard, and mean ranks."""
+"""A batch's plots: curves by level, fold and swept number, the leaderboard, and mean ranks.
+
+A `Plot`'s ``draw`` is a plain function with plain data, so that it can be sent to a painter.
+"""
 
 import math
 import textwrap
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,7 +17,7 @@ from wekarank.batch.comparison import Comparison, Standing, at_level, left_out
 from wekarank.batch.contests import Contender
 from wekarank.batch.learning_curves import Course, Point, learning_curves
 from wekarank.batch.results import BatchResults
-from wekarank.batch.significance import cliques
+from wekarank.batch.significance import Friedman, cliques
 from wekarank.cascade.methods import METHODS
 from wekarank.cascade.report import Look, look_of
 from wekarank.render.document import Plot
@@ -265,25 +269,33 @@ def _grid_plot(
     width = max(7.5, 2.6 * across)
     height = top + _PANEL_HEIGHT * max(1.3, (1 + gap) * down - gap) + 0.55
     margins = {"left": 0.8 / width, "right": 0.98, "top": 1 - top / height, "bottom": 0.55 / height}
-
-    def draw(figure: "Figure") -> None:
-        # Automatic layout would double the time, which every batch pays at its end.
-        figure.set_layout_engine(None)
-        spacing = margins | {"hspace": gap, "wspace": 0.1 if is_shared else 0.28}
-        grid = figure.subplots(down, across, sharey=is_shared, squeeze=False, gridspec_kw=spacing)
-        lines: dict[str, Any] = {}
-        for at, axes in enumerate(grid.ravel()):
-            if at >= len(panels):
-                axes.remove()
-                continue
-            lines |= _draw_panel(axes, panels[at])
-            if own_axes or at >= len(panels) - across:
-                axes.set_xlabel(panels[at].axis)
-        texts = list(map(_legend_text, lines))
-        figure.legend(list(lines.values()), texts, loc="upper center", ncols=in_a_line)
-        figure.supylabel(label, x=0.01, fontsize=10)
-
+    spacing = margins | {"hspace": gap, "wspace": 0.1 if is_shared else 0.28}
+    grid = {"nrows": down, "ncols": across, "sharey": is_shared, "gridspec_kw": spacing}
+    draw = partial(_draw_grid, panels, grid, label, in_a_line, own_axes)
     return Plot(name, draw, caption, (width, height))
+
+
+def _draw_grid(
+    panels: Sequence[_Panel],
+    grid: dict[str, Any],
+    label: str,
+    in_a_line: int,
+    own_axes: bool,
+    figure: "Figure",
+) -> None:
+    # Automatic layout would double the time, which every batch pays at its end.
+    figure.set_layout_engine(None)
+    lines: dict[str, Any] = {}
+    for at, axes in enumerate(figure.subplots(squeeze=False, **grid).ravel()):
+        if at >= len(panels):
+            axes.remove()
+            continue
+        lines |= _draw_panel(axes, panels[at])
+        if own_axes or at >= len(panels) - grid["ncols"]:
+            axes.set_xlabel(panels[at].axis)
+    texts = list(map(_legend_text, lines))
+    figure.legend(list(lines.values()), texts, loc="upper center", ncols=in_a_line)
+    figure.supylabel(label, x=0.01, fontsize=10)
 
 
 def _draw_panel(axes: Any, panel: _Panel) -> dict[str, Any]:
@@ -326,22 +338,8 @@ def ranks_plot(comparison: Comparison) -> Plot:
     names = [shortened(comparison.name(column), 56) for column in columns]
     labels = [f"{name} ({rank:.2f})" for name, rank in zip(names, ranks, strict=True)]
     width = _RANK_AXIS + _CHARACTER * (max(map(len, labels[:half])) + max(map(len, labels[half:])))
-
-    def draw(figure: "Figure") -> None:
-        axes = figure.subplots()
-        _draw_rank_axis(axes, worst, test.critical_difference, top + half)
-        for at, (rank, column, label) in enumerate(zip(ranks, columns, labels, strict=True)):
-            is_left = at < half
-            depth, edge = top + (at if is_left else len(ranks) - 1 - at), 1 if is_left else worst
-            colour = look_of(column.method).colour
-            axes.plot([rank, rank, edge], [0, depth, depth], color=colour, lw=1, clip_on=False)
-            offset, side = ((-5, 0), "right") if is_left else ((5, 0), "left")
-            axes.annotate(
-                label, (edge, depth), offset, textcoords="offset points", ha=side, va="center"
-            )
-        for at, bar in enumerate(bars, start=1):
-            axes.plot(bar, [0.6 * at] * 2, color="black", lw=3.5, solid_capstyle="round")
-
+    colours = [look_of(column.method).colour for column in columns]
+    draw = partial(_draw_ranks, test, list(zip(ranks, colours, labels, strict=True)), bars, top)
     caption = (
         f"Mean ranks, the best on the left. A black bar joins methods that cannot be told apart "
         f"at {comparison.alpha:g}. CD is Nemenyi's critical difference."
@@ -349,6 +347,27 @@ def ranks_plot(comparison: Comparison) -> Plot:
     if worst > _MOST_RANKED:
         caption += f" Only the best {_MOST_RANKED} are drawn."
     return Plot("ranks", draw, caption, (width, _RANK_LINE * (top + half + 3) + 0.2))
+
+
+def _draw_ranks(
+    test: Friedman,
+    entries: Sequence[tuple[float, str, str]],
+    bars: Sequence[tuple[float, float]],
+    top: float,
+    figure: "Figure",
+) -> None:
+    axes, half, worst = figure.subplots(), math.ceil(len(entries) / 2), len(test.mean_ranks)
+    _draw_rank_axis(axes, worst, test.critical_difference, top + half)
+    for at, (rank, colour, label) in enumerate(entries):
+        is_left = at < half
+        depth, edge = top + (at if is_left else len(entries) - 1 - at), 1 if is_left else worst
+        axes.plot([rank, rank, edge], [0, depth, depth], color=colour, lw=1, clip_on=False)
+        offset, side = ((-5, 0), "right") if is_left else ((5, 0), "left")
+        axes.annotate(
+            label, (edge, depth), offset, textcoords="offset points", ha=side, va="center"
+        )
+    for at, bar in enumerate(bars, start=1):
+        axes.plot(bar, [0.6 * at] * 2, color="black", lw=3.5, solid_capstyle="round")
 
 
 def _draw_rank_axis(axes: Any, worst: int, critical_difference: float, depth: float) -> None:

@@ -18,6 +18,7 @@ from wekarank.render.document import Report
 from wekarank.render.html import render_html
 from wekarank.render.latex import render_latex
 from wekarank.render.markdown import render_markdown
+from wekarank.render.painter import drawn_meanwhile
 from wekarank.render.plots import PLOT_FORMATS, save_plot
 from wekarank.render.text import render_text
 from wekarank.support.checks import one_of
@@ -141,11 +142,11 @@ def room_for_reports(
 
 def write_report_files(comparison: Comparison, plots: str = PAGE_PLOTS) -> None:
     """Call it within `room_for_reports`."""
-    folder = comparison.results.folder
-    for name, render in _tables(comparison.results.plan).items():
-        with atomic_text(folder / name) as stream:
-            stream.writelines(render(comparison))
-    report = _page(comparison)
+    folder, report = comparison.results.folder, _page(comparison)
+    with drawn_meanwhile(report.plots, PAGE_PLOTS):
+        for name, render in _tables(comparison.results.plan).items():
+            with atomic_text(folder / name) as stream:
+                stream.writelines(render(comparison))
     write_text(folder / _PAGE, render_html(report, PAGE_PLOTS))
     drawn = {plot.name: plot for plot in report.plots}
     for name, kind in itertools.product(NAMES, {PAGE_PLOTS, plots}):

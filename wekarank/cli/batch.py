@@ -1,12 +1,13 @@
 """``wekarank batch``."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import click
 
+from wekarank.batch import plots
 from wekarank.batch.comparison import Comparison
 from wekarank.batch.data_sets import STORE_FILE
 from wekarank.batch.description_files import is_description
@@ -14,6 +15,7 @@ from wekarank.batch.report import batch_report, dry_run_report, failure_lines
 from wekarank.batch.report_files import written_line
 from wekarank.batch.results import BatchResults
 from wekarank.batch.run_batch import run_batch, run_batch_file
+from wekarank.cli.lazy_group import Session
 from wekarank.cli.options.common import (
     PATH,
     folds_option,
@@ -38,7 +40,9 @@ from wekarank.cli.options.ranking import (
 )
 from wekarank.cli.progress_bar import progress_bar
 from wekarank.render.document import one_line
+from wekarank.render.painter import painter
 from wekarank.render.text import render_text
+from wekarank.support.run import thread_count
 
 _FAILURES_SHOWN = 20
 
@@ -109,7 +113,11 @@ def command(
     settings["read_options"] = reader.settings
     settings |= {"learners": learners} if learners else {}
     settings |= {"reduce": reductions} if reductions else {}
-    with _telling_how_to_resume(output), progress_bar("Evaluating", advises=True):
+    with (
+        _painter(options),
+        _telling_how_to_resume(output),
+        progress_bar("Evaluating", advises=True),
+    ):
         if is_description(data[0]):
             results = run_batch_file(data[0], output, **settings)
         else:
@@ -134,6 +142,14 @@ def _check_usage(data: tuple[str, ...], options: dict[str, Any]) -> None:
         raise click.UsageError(f"{files[0]} describes a whole batch, so name no other data.")
     if options["scheduler"] is not None and was_given("heap"):
         raise click.UsageError("--heap does not reach a cluster. Set WEKARANK_HEAP on each worker.")
+
+
+def _painter(options: dict[str, Any]) -> AbstractContextManager[None]:
+    """A second core is idle while Java starts, and again while the reports are written."""
+    is_whole_process = click.get_current_context().ensure_object(Session).is_whole_process
+    if options["dry_run"] or not is_whole_process or 1 in (options["jobs"], thread_count()):
+        return nullcontext()
+    return painter(plots.__name__)
 
 
 @contextmanager

@@ -22,9 +22,11 @@ COMMON_FLAGS = (
 
 @dataclass
 class Session:
-    """What the entry point needs to know from the options."""
+    """What the entry point and a command need to know from each other."""
 
     debug: bool = False
+    #: Whether the process ends with the command, so that nothing it loads is used again.
+    is_whole_process: bool = False
 
 
 def _remember_debug(context: click.Context, _: click.Parameter, value: bool) -> None:

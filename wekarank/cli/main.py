@@ -62,9 +62,9 @@ def cli(context: click.Context) -> None:
         process.share_one_arena()
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def main(arguments: Sequence[str] | None = None, *, is_whole_process: bool = False) -> int:
     """Run one command and return its exit code."""
-    session = Session()
+    session = Session(is_whole_process=is_whole_process)
     with warnings.catch_warnings(), running(), changed_run(spell=with_flags), guarded_streams():
         warnings.simplefilter("always", WekarankWarning)
         warnings.showwarning = _show_warning
@@ -92,7 +92,7 @@ def run() -> NoReturn:
     atexit.register(lambda: process.leave(code))
     try:
         process.stop_on_signals()
-        code = main()
+        code = main(is_whole_process=True)
     except KeyboardInterrupt as stop:
         code = _exit_code(stop)
     except SystemExit as request:

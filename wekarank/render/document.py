@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
@@ -192,6 +192,8 @@ class Plot:
     draw: Callable[["Figure"], None]
     caption: str = ""
     size: tuple[float, float] = (7.5, 4.0)
+    #: What has been drawn so far, by format.
+    files: dict[str, bytes] = field(default_factory=dict, init=False, repr=False, compare=False)
 
 
 Block: TypeAlias = Heading | Paragraph | Verbatim | Facts | Table | Plot

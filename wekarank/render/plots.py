@@ -1,6 +1,5 @@
 """The look that all plots share, and saving them."""
 
-import functools
 import io
 import warnings
 from collections.abc import Callable, Iterable
@@ -52,8 +51,13 @@ def save_plot(plot: Plot, path: PathLike) -> None:
         stream.write(content)
 
 
-@functools.lru_cache(maxsize=32)
 def plot_bytes(plot: Plot, file_format: str) -> bytes:
+    if file_format not in plot.files:
+        plot.files[file_format] = _drawn(plot, file_format)
+    return plot.files[file_format]
+
+
+def _drawn(plot: Plot, file_format: str) -> bytes:
     """Draw without pyplot, so that no window opens and the caller's settings stay as they are."""
     from matplotlib.figure import Figure
 
