@@ -241,6 +241,12 @@ def measure_wekarank(*arguments):
     return measure([sys.executable, "-m", "wekarank", *arguments])
 
 
+def in_all(usages):
+    """Of processes that ran one after another. What they printed is left out."""
+    wall, cpu = sum(usage.wall for usage in usages), sum(usage.cpu for usage in usages)
+    return Usage(wall, cpu, max(usage.peak for usage in usages), "", "")
+
+
 def median_run(usages):
     """The run in the middle by wall time, so that its other figures belong with that."""
     return sorted(usages, key=lambda usage: usage.wall)[len(usages) // 2]

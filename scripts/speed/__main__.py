@@ -3,7 +3,8 @@
 The first four parts race the plain Java cascade in java/: both sides cross-validate the cascade and
 its benchmark. Ratios are of wall time, after unmeasured runs of both sides on iris, so the machine
 should be quiet. Exits 1 if a target that must be reached is missed, or if the answers differ.
-forest and letter need UCI's Letter Recognition, as letter.arff in the folder of --data.
+UCI's Letter Recognition is read as letter.arff in the folder of --data, and Banking77 as
+banking77-train.csv.gz and banking77-test.csv.gz. A part is skipped if its file is absent.
 
                                                                   a turn of Weka, and of wekarank
   batch     7 bundled sets × 7 learners, k = 3, metrics only      150 s, 10 s
@@ -15,6 +16,18 @@ forest and letter need UCI's Letter Recognition, as letter.arff in the folder of
   letter    J48, k = 3, in a small heap                           2 min in all
   light     --help and info iris, without Java or scikit-learn    5 s in all
   scaling   our own time and memory at ten times the rows         2 min in all
+  poker     a forest on 100,000 hands, against scikit-learn's     1 min in all
+  large     J48 and a small forest, on 100,000 and 1,000,000      5 min in all
+
+These race wekarank against itself with --stock-weka, and compare lists and probabilities.
+
+                                                                  a turn with --stock-weka
+  warm      train --warm, J48 on the network                      130 s
+  saved     train one RandomForest on letter, then rank letter    15 s
+  filter    letter, RandomForest with -F Normalize, five folds    16 s
+  pairwise  letter, pairwise J48, five folds                      10 s
+  bayes     letter, NaiveBayes's cascade, five folds              12 s
+  text      Banking77, one SMO on its words                       up to 60 s
 """
 
 import os
@@ -40,7 +53,7 @@ def parse_arguments():
         "--baseline-turns",
         type=int,
         metavar="N",
-        help="fewer for Weka's side, the slow one",
+        help="fewer for the baseline, the slow side",
     )
     parser.add_argument("--quick", action="store_true", help="less work, to try it; no result")
     parser.add_argument(
@@ -111,7 +124,7 @@ def main():
             return checks
 
         has_miss = run_parts(arguments.parts, checks_of)
-    print_page_rows({RACES[name]: sides for name, sides in runs.items() if name in RACES})
+    print_page_rows(runs, RACES)
     for label in labels:
         print(label)
     return int(has_miss)

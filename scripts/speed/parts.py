@@ -5,6 +5,7 @@ import re
 import tempfile
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 
 from scripts.harness import (
     Check,
@@ -13,11 +14,13 @@ from scripts.harness import (
     at_least,
     at_most,
     bundled,
+    by_turns,
     check,
     median_run,
     verdict,
 )
 from scripts.speed.sides import CORES, WEKA_JAR, Answer, Work, driver_answers, our_answer
+from scripts.speed.stock import STOCK_RACES, against_stock
 from scripts.speed.tables import Run
 
 J48 = "weka.classifiers.trees.J48"
@@ -30,7 +33,7 @@ THESIS_LEARNERS = (
     FOREST,
     *(f"weka.classifiers.lazy.IBk -K {neighbours}" for neighbours in (5, 7, 9)),
 )
-#: The parts that have a row in the table of docs/performance.md.
+#: The parts that have a row in the first table of docs/performance.md.
 RACES = {
     "batch": "Seven bundled sets × seven learners, k = 3, metrics only, as one batch",
     "lists": "The same with full lists",
@@ -49,7 +52,7 @@ def batch(bench):
         models = json.loads(bench.python("-m", "scripts.speed.batch_models", folder).out)
         return usage, list(_batch_answers(json.loads(usage.out)["results"], models, work))
 
-    return _race("batch", bench, _thesis_work(bench), ours, must=10, aim=15, megabytes=498)
+    return _race("batch", bench, _thesis_work(bench), ours, must=12, aim=15, megabytes=498)
 
 
 def lists(bench):
@@ -156,10 +159,53 @@ def scaling(bench):
     return runs, checks
 
 
+def poker(bench):
+    rows, trees = (2_000, 4) if bench.quick else (100_000, 100)
+    arff, csv = (bench.generated("poker-hand", rows, suffix) for suffix in ("arff", "csv"))
+    folds = bench.folder / "folds.csv"
+    _one_model_a_fold(bench, arff, "ZeroR", "--rankings", folds)
+    theirs, ours = bench.take_turns(
+        lambda: bench.python("-m", "scripts.speed.sklearn_forest", csv, folds, trees, CORES),
+        lambda: _one_model_a_fold(bench, arff, f"{FOREST} -I {trees}"),
+    )
+    title = f"RandomForest on {rows:,} simulated poker hands, k = 1, two folds"
+    return [Run("scikit-learn", theirs, work=title), Run("wekarank", ours)], [
+        at_least("poker: times as fast", theirs.wall / ours.wall, must=1.2, aim=2),
+        Check("poker: scikit-learn's accuracy", f"{float(theirs.out):.2f}%"),
+        Check("poker: our accuracy", f"{our_answer(json.loads(ours.out)).cascade[0]:.2f}%"),
+    ]
+
+
+def large(bench):
+    few = 1_000 if bench.quick else 100_000
+    files = [bench.generated("poker-hand", rows) for rows in (10 * few, few)]
+    # How n log n grows from 100,000 to 1,000,000.
+    sorting = 12
+    runs, checks = [], []
+    bench.warm_up()
+    for learner in ("J48", "RandomForest -I 10"):
+        ways = (partial(_one_model_a_fold, bench, file, learner) for file in files)
+        big, small = map(median_run, by_turns(*ways, turns=bench.turns))
+        title = f"{learner} on {few:,} simulated poker hands, k = 1, two folds"
+        runs += [
+            Run(f"{learner} on {10 * few:,}", big, work=title),
+            Run(f"{learner} on {few:,}", small),
+        ]
+        checks += [
+            at_most(f"large: {learner}, time", big.wall / small.wall, sorting),
+            at_most(f"large: {learner}, peak memory", big.peak / small.peak, sorting),
+        ]
+    return runs, checks
+
+
 PARTS = {
     part.__name__: part
-    for part in (batch, lists, network, soybean, forest, iris, letter, light, scaling)
-}
+    for part in (batch, lists, network, soybean, forest, iris, letter, light, scaling, poker, large)
+} | {name: partial(against_stock, name) for name in STOCK_RACES}
+
+
+def _one_model_a_fold(bench, file, learner, *flags):
+    return bench.wekarank("evaluate", file, "-W", learner, "-k", 1, "-x", 2, "--json", *flags)
 
 
 def _fits_in(name, peak, megabytes):

@@ -104,13 +104,15 @@ class Bench:
     def warm_up(self):
         """Fills the file cache. wekarank builds its archive of Java classes on its second run."""
         if not self.is_warm:
+            # As pip does on installing. With PYTHONDONTWRITEBYTECODE, every run would compile.
+            self.python("-m", "compileall", "-q", ROOT / "wekarank")
             self.java("-cp", WEKA_JAR, "weka.classifiers.trees.J48", "-t", bundled("iris"))
             for _ in range(2):
                 self.wekarank("evaluate", "-t", "iris")
             self.is_warm = True
 
-    def generated(self, kind, rows=None):
-        path = self.folder / f"{kind}-{rows or 'whole'}.arff"
+    def generated(self, kind, rows=None, suffix="arff"):
+        path = self.folder / f"{kind}-{rows or 'whole'}.{suffix}"
         self.wekarank("generate", kind, "-o", path, *(["--rows", rows] if rows else []))
         return path
 
@@ -118,7 +120,7 @@ class Bench:
         """Each side's median."""
         self.warm_up()
         baselines, ours = by_turns(run_baseline, run_ours, turns=(self.baseline_turns, self.turns))
-        for side, usages in (("Weka", baselines), ("wekarank", ours)):
+        for side, usages in (("The baseline", baselines), ("wekarank", ours)):
             print(f"{side}'s turns:", ", ".join(f"{usage.wall:.2f} s" for usage in usages))
         return median_run(baselines), median_run(ours)
 

@@ -79,17 +79,18 @@ def test_a_time_limit_ends_a_learner_that_ignores_interrupts(data, tmp_path):
 
 @pytest.mark.parametrize(("how", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
 def test_children_end_with_the_batch(tmp_path, how, code):
-    with start("batch", "iris", "-W", ENDLESS, "--timeout", 600, "-o", tmp_path) as run:
+    with start("batch", "iris", "-W", ENDLESS, "--timeout", 600, "-j", 2, "-o", tmp_path) as run:
         try:
-            [child] = wait_for(psutil.Process(run.pid).children)
-            wait_for(lambda: child.num_threads() > 8)
+            batch = psutil.Process(run.pid)
+            wait_for(lambda: any(child.num_threads() > 8 for child in batch.children()))
+            painter, worker = batch.children()
             run.send_signal(how)
             assert run.wait(30) == code
             if how == signal.SIGINT:
                 assert "Run the same command to go on" in run.stderr.read()
         finally:
             run.kill()
-    wait_for(lambda: has_ended(child), 30)
+    wait_for(lambda: has_ended(painter) and has_ended(worker), 30)
 
 
 def test_a_full_heap_is_blamed_on_the_learner_that_filled_it(tmp_path):

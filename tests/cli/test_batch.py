@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.batches import small_files
+from tests.helpers import run_python
 from wekarank import cross_validate, read, write
 
 FILES = {"batch.sqlite", "results.csv", "results.arff", "tables.tex", "report.html", "plots"}
@@ -25,6 +26,21 @@ def test_batch_prints_evaluates_figures_and_report_repeats_them(cli):
     assert not Path("out/tables.tex").exists()
     assert "Macro recall by data set" in cli("report", "out", "--metric", "recall").out
     assert "Macro recall" in Path("out/tables.tex").read_text()
+
+
+def test_the_command_leaves_its_plots_to_a_painter_and_needs_no_scipy_or_pandas(cli):
+    flags = "iris", "wine", "glass", "-W", "OneR", "-W", "ZeroR", "-x", 2, "-k", 2, "-j", 2
+    done = run_python("-X", "importtime", "-m", "wekarank", "batch", *flags, "-o", "out")
+    assert done.code == 0, done.err
+    imported = {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
+    assert imported & {"numpy", "matplotlib", "pandas", "scipy.special"} == {"numpy"}
+
+    painted = {
+        path: path.read_bytes() for path in [Path("out/report.html"), *Path("out/plots").iterdir()]
+    }
+    assert {path.stem for path in painted} == {"report", "levels", "ranks"}
+    assert cli("report", "out").code == 0
+    assert painted == {path: path.read_bytes() for path in painted}
 
 
 def test_a_failure_is_told_and_sets_the_exit_code(cli):

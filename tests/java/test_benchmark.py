@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from scripts.harness import ROOT, Failed, at_least, at_most, bundled, measure
-from scripts.speed import sides
+from scripts.harness import ROOT, Failed, Usage, at_least, at_most, bundled, measure
+from scripts.speed import sides, stock
 from scripts.speed.parts import agreement
 from scripts.speed.sides import Answer, Bench, Work
 from tests.java.toolkit import J48, WEKA_JAR
@@ -30,6 +30,20 @@ ANSWER = Answer([50.0, 100.0], [50.0, 75.0], 3, [[0, 1], [0, 2]])
 def test_any_difference_in_the_answers_is_a_miss(changes, verdicts):
     checks = agreement("part", WORK, [ANSWER], [replace(ANSWER, **changes)])
     assert [check.verdict for check in checks] == verdicts
+
+
+@pytest.mark.parametrize("name", ["saved", "bayes"])
+@pytest.mark.parametrize(("slip", "verdict"), [([], "ok"), (["-k", 2], "MISS")])
+def test_a_race_with_stock_weka_compares_the_answers(cli, tmp_path, name, slip, verdict):
+    class InProcess(Bench):
+        def wekarank(self, *words):
+            slipped = [] if "--stock-weka" in words else slip
+            assert cli(*words, *slipped).code == 0
+            return Usage(1, 1, 1, "", "")
+
+    bench = InProcess(tmp_path, tmp_path, quick=True, reuse_baseline=False, is_warm=True)
+    _, (speed, answers) = stock.against_stock(name, bench)
+    assert (speed.verdict, answers.verdict) == ("MISS", verdict)
 
 
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.name)

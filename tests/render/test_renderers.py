@@ -18,6 +18,7 @@ from wekarank.render.document import (
 from wekarank.render.folder import write_report
 from wekarank.render.html import render_html
 from wekarank.render.markdown import render_markdown
+from wekarank.render.painter import drawn_meanwhile, painter
 from wekarank.render.plots import plot_bytes
 from wekarank.render.text import render_text
 
@@ -106,6 +107,13 @@ def test_latex_compiles_with_awkward_text(tmp_path):
 def test_equal_plots_give_equal_files(file_format):
     assert plot_bytes(Plot("a", draw), file_format) == plot_bytes(Plot("b", draw), file_format)
     assert not re.search(rb"CreationDate|<dc:date>", plot_bytes(Plot("a", draw), file_format))
+
+
+def test_what_a_painter_fails_to_draw_is_drawn_here():
+    plot = Plot("a", draw)
+    with painter("no_such_module"), drawn_meanwhile([plot], "svg"):
+        pass
+    assert plot_bytes(plot, "svg") == plot_bytes(Plot("b", draw), "svg")
 
 
 def test_a_plot_needs_a_known_suffix(cli):

@@ -42,7 +42,7 @@ from wekarank.cli.progress_bar import progress_bar
 from wekarank.render.document import one_line
 from wekarank.render.painter import painter
 from wekarank.render.text import render_text
-from wekarank.support.run import thread_count
+from wekarank.support.run import running, thread_count
 
 _FAILURES_SHOWN = 20
 
@@ -147,9 +147,9 @@ def _check_usage(data: tuple[str, ...], options: dict[str, Any]) -> None:
 def _painter(options: dict[str, Any]) -> AbstractContextManager[None]:
     """A second core is idle while Java starts, and again while the reports are written."""
     is_whole_process = click.get_current_context().ensure_object(Session).is_whole_process
-    if options["dry_run"] or not is_whole_process or 1 in (options["jobs"], thread_count()):
-        return nullcontext()
-    return painter(plots.__name__)
+    with running(options["jobs"]):
+        pays = is_whole_process and thread_count() > 1 and not options["dry_run"]
+    return painter(plots.__name__) if pays else nullcontext()
 
 
 @contextmanager
