@@ -1,12 +1,13 @@
 import csv
 import json
+import sys
 from pathlib import Path
 
 import pytest
 
 from tests.batches import small_files
-from tests.helpers import run_python
 from wekarank import cross_validate, read, write
+from wekarank.cli.main import main
 
 FILES = {"batch.sqlite", "results.csv", "results.arff", "tables.tex", "report.html", "plots"}
 
@@ -28,12 +29,12 @@ def test_batch_prints_evaluates_figures_and_report_repeats_them(cli):
     assert "Macro recall" in Path("out/tables.tex").read_text()
 
 
-def test_the_command_leaves_its_plots_to_a_painter_and_needs_no_scipy_or_pandas(cli):
-    flags = "iris", "wine", "glass", "-W", "OneR", "-W", "ZeroR", "-x", 2, "-k", 2, "-j", 2
-    done = run_python("-X", "importtime", "-m", "wekarank", "batch", *flags, "-o", "out")
-    assert done.code == 0, done.err
-    imported = {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
-    assert imported & {"numpy", "matplotlib", "pandas", "scipy.special"} == {"numpy"}
+def test_a_batch_leaves_its_plots_to_a_painter_and_needs_no_scipy_or_pandas(cli, monkeypatch):
+    words = "batch iris wine glass -W OneR -W ZeroR -x 2 -k 2 -j 2 -o out"
+    with monkeypatch.context() as patch:
+        for name in ("matplotlib.figure", "pandas", "scipy.special", "scipy.stats"):
+            patch.setitem(sys.modules, name, None)
+        assert main(words.split(), is_whole_process=True) == 0
 
     painted = {
         path: path.read_bytes() for path in [Path("out/report.html"), *Path("out/plots").iterdir()]

@@ -113,10 +113,7 @@ class BatchResults(Displayed):
         """
         import pandas as pd
 
-        # Names come as objects, since pandas' text refuses some.
-        columns = self._labelled(folds=folds).items()
-        series = {name: pd.Series(cells, dtype=cells.dtype) for name, cells in columns}
-        return pd.DataFrame(series).infer_objects()
+        return pd.DataFrame(self._labelled(folds=folds))
 
     def to_dict(self) -> dict[str, Any]:
         """Everything as plain data.
