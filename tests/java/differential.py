@@ -27,6 +27,7 @@ LINES = {
             "-C 0.05 -doNotMakeSplitPointActualValue",
         )
     ],
+    "NaiveBayes": ["NaiveBayes", "NaiveBayes -O"],
 }
 _MEMBERS = ["IBk -- -K 3 -I", "J48", "SMO", "RandomForest -- -I 3", "NaiveBayes"]
 _FILTERS = [

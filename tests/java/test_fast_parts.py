@@ -74,7 +74,8 @@ def test_j48_asks_weka_where_a_branch_is_within_rounding_of_its_least_weight(see
 @pytest.mark.parametrize(
     "line",
     [
-        "NaiveBayes",
+        "NaiveBayes -K",
+        "NaiveBayes -D",
         "RandomForest -O",
         "RandomForest -N 3",
         "RandomForest -U",

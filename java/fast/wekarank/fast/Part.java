@@ -3,6 +3,7 @@ package wekarank.fast;
 import java.util.stream.IntStream;
 import weka.classifiers.AbstractClassifier;
 import weka.classifiers.Classifier;
+import weka.classifiers.bayes.NaiveBayes;
 import weka.classifiers.functions.SMO;
 import weka.classifiers.lazy.IBk;
 import weka.classifiers.meta.FilteredClassifier;
@@ -36,6 +37,8 @@ public abstract class Part {
         return IbkPart.of((IBk) stock);
       case "J48":
         return J48Part.of((J48) stock);
+      case "NaiveBayes":
+        return BayesPart.of((NaiveBayes) stock);
       case "FilteredClassifier":
         return FilteredPart.of((FilteredClassifier) stock);
       case "MultiClassClassifier":

@@ -2,6 +2,7 @@ package wekarank.fast;
 
 import weka.classifiers.AbstractClassifier;
 import weka.classifiers.Classifier;
+import weka.classifiers.bayes.NaiveBayes;
 import weka.classifiers.lazy.IBk;
 import weka.classifiers.meta.FilteredClassifier;
 import weka.classifiers.meta.MultiClassClassifier;
@@ -30,6 +31,8 @@ public abstract class QuickModel implements Classifier {
         return IbkModel.of((IBk) model);
       case "J48":
         return J48Model.of((J48) model);
+      case "NaiveBayes":
+        return BayesModel.of((NaiveBayes) model);
       case "FilteredClassifier":
         return FilteredModel.of((FilteredClassifier) model);
       case "MultiClassClassifier":
