@@ -29,14 +29,19 @@ final class BayesSums {
   /** All the weight, with the counts that labels start from, in units that divide each part. */
   private final double weightUnits;
 
+  /** As given, which is where Weka's sorting starts from. */
+  private final int[] given;
+
+  /** The same in the table's order, which memory reads fastest, until Weka's is needed. */
   private int[] rows;
+
   private WeightedRows[] byClass;
   private boolean isInWekasOrder;
 
   /** The rows must all have a class. */
   BayesSums(Table table, int[] rows) throws Exception {
     this.table = table;
-    this.rows = rows;
+    given = rows;
     columns = new CodedColumns(table, rows);
     double total = Math.max(table.classes, table.mostBranches());
     double unit = 1;
@@ -45,7 +50,7 @@ final class BayesSums {
       unit = unitOf(table.weights[row], unit);
     }
     weightUnits = total / unit;
-    group();
+    group(ascending(rows, table.size));
     if (weightUnits > MOST_UNITS) {
       takeWekasOrder();
     }
@@ -59,7 +64,23 @@ final class BayesSums {
     return unit;
   }
 
-  private void group() {
+  private static int[] ascending(int[] rows, int size) {
+    int[] ends = new int[size];
+    for (int row : rows) {
+      ends[row]++;
+    }
+    for (int row = 1; row < size; row++) {
+      ends[row] += ends[row - 1];
+    }
+    int[] ascending = new int[rows.length];
+    for (int row : rows) {
+      ascending[--ends[row]] = row;
+    }
+    return ascending;
+  }
+
+  private void group(int[] ordered) {
+    rows = ordered;
     int[][] places = Table.byClass(table.y, rows, table.classes);
     byClass = new WeightedRows[places.length];
     for (int c = 0; c < places.length; c++) {
@@ -80,37 +101,38 @@ final class BayesSums {
     while (first > 0 && (table.labels[features[first]] > 0 || hasTies(features[first]))) {
       first--;
     }
-    RowSorter sorter = new RowSorter(rows);
+    RowSorter sorter = new RowSorter(given);
     for (int i = first; i < features.length; i++) {
       Part.stopIfInterrupted();
       if (table.labels[features[i]] == 0) {
         sorter.sortBy(columns.codes(features[i]));
       }
     }
-    rows = sorter.rows();
-    group();
+    group(sorter.rows());
     isInWekasOrder = true;
   }
 
   private boolean hasTies(int attribute) {
-    int slots = columns.distinct(attribute).length + 1;
-    if (slots < rows.length) {
-      return true;
-    }
-    int count = 0;
-    for (boolean isPresent : present(columns.codes(attribute), slots)) {
-      count += isPresent ? 1 : 0;
-    }
-    return count < rows.length;
+    return present(columns.codes(attribute), columns.distinct(attribute)).length < rows.length;
   }
 
-  /** By code plus one, so that a missing value comes first. */
-  private boolean[] present(int[] codes, int slots) {
-    boolean[] isPresent = new boolean[slots];
-    for (int row : rows) {
-      isPresent[codes[row] + 1] = true;
+  /** The codes of the values that the rows have, in order. */
+  private int[] present(int[] codes, double[] values) {
+    boolean[] isPresent = new boolean[values.length];
+    int count = 0;
+    for (int i = 0; i < rows.length && count < values.length; i++) {
+      int code = codes[rows[i]];
+      if (code != Column.MISSING && !isPresent[code]) {
+        isPresent[code] = true;
+        count++;
+      }
     }
-    return isPresent;
+    int[] present = new int[count];
+    for (int code = 0, i = 0; i < count; code++) {
+      present[i] = code;
+      i += isPresent[code] ? 1 : 0;
+    }
+    return present;
   }
 
   Estimator priors() {
@@ -146,17 +168,15 @@ final class BayesSums {
   Estimator[] bells(int attribute) throws Exception {
     int[] codes = columns.codes(attribute);
     double[] values = columns.distinct(attribute);
-    boolean[] isPresent = present(codes, values.length + 1);
-    double precision = meanGap(values, isPresent);
+    int[] present = present(codes, values);
+    double precision = meanGap(values, present);
     double[] rounded = new double[values.length];
     double unit = 1;
     double largest = 1;
-    for (int code = 0; code < values.length; code++) {
-      if (isPresent[code + 1]) {
-        rounded[code] = Math.rint(values[code] / precision) * precision;
-        unit = unitOf(rounded[code], unit);
-        largest = Math.max(largest, Math.abs(rounded[code]));
-      }
+    for (int code : present) {
+      rounded[code] = Math.rint(values[code] / precision) * precision;
+      unit = unitOf(rounded[code], unit);
+      largest = Math.max(largest, Math.abs(rounded[code]));
     }
     boolean isExact = (largest / unit) * (largest / unit) * weightUnits <= MOST_UNITS;
     if (!isExact) {
@@ -175,16 +195,12 @@ final class BayesSums {
     return bells;
   }
 
-  private static double meanGap(double[] values, boolean[] isPresent) {
+  private static double meanGap(double[] values, int[] present) {
     double total = 0;
-    int gaps = -1;
-    for (int code = 0, last = 0; code < values.length; code++) {
-      if (isPresent[code + 1]) {
-        total += ++gaps > 0 ? values[code] - values[last] : 0;
-        last = code;
-      }
+    for (int i = 1; i < present.length; i++) {
+      total += values[present[i]] - values[present[i - 1]];
     }
-    return gaps > 0 ? total / gaps : USUAL_PRECISION;
+    return present.length > 1 ? total / (present.length - 1) : USUAL_PRECISION;
   }
 
   /** Sets the three sums of {@code target}, and tells whether every value was zero. */
