@@ -20,18 +20,16 @@ final class BayesModel extends QuickModel {
   /** By feature, the factors of a zero, which is most of a sparse row. */
   private final double[][] ofZero;
   /**
-   * The factors last worked out, by a hash of feature and value. Null but in the twin that serves
-   * one call. Its threads need no lock: an entry never changes, and a lost one is made again.
+   * The factors last worked out, by feature and a hash of the value. Null but in the twin that
+   * serves one call. Its threads need no lock: an entry never changes, and a lost one is made anew.
    */
-  private final Factors[] known;
+  private final Factors[][] known;
 
   private static final class Factors {
-    final int feature;
     final double value;
     final double[] byClass;
 
-    Factors(int feature, double value, double[] byClass) {
-      this.feature = feature;
+    Factors(double value, double[] byClass) {
       this.value = value;
       this.byClass = byClass;
     }
@@ -54,7 +52,7 @@ final class BayesModel extends QuickModel {
     stock = model.stock;
     priors = model.priors;
     ofZero = model.ofZero;
-    known = new Factors[slots];
+    known = new Factors[ofZero.length][slots];
   }
 
   static QuickModel of(NaiveBayes stock) {
@@ -66,8 +64,9 @@ final class BayesModel extends QuickModel {
     if (known != null) {
       return super.answer(rows, job);
     }
-    long slots = Math.min(4L * rows.size() * ofZero.length, MOST_NUMBERS / (priors.length + 8));
-    return new BayesModel(this, (int) slots + 1).answer(rows, job);
+    // An entry's own bytes are as those of eight numbers. Spare slots keep values from colliding.
+    int room = MOST_NUMBERS / (priors.length + 8) / Math.max(1, ofZero.length);
+    return new BayesModel(this, 1 + (int) Math.min(4L * rows.size(), room)).answer(rows, job);
   }
 
   @Override
@@ -120,11 +119,12 @@ final class BayesModel extends QuickModel {
       return estimated(feature, value);
     }
     long bits = Double.doubleToRawLongBits(value);
-    long hash = ((bits ^ bits >>> 32) * 0x9E3779B97F4A7C15L + feature) * 0x9E3779B97F4A7C15L;
-    int slot = (int) ((hash >>> 32) * known.length >>> 32);
-    Factors found = known[slot];
-    if (found == null || found.value != value || found.feature != feature) {
-      known[slot] = found = new Factors(feature, value, estimated(feature, value));
+    long hash = (bits ^ bits >>> 32) * 0x9E3779B97F4A7C15L >>> 32;
+    Factors[] slots = known[feature];
+    int slot = (int) (hash * slots.length >>> 32);
+    Factors found = slots[slot];
+    if (found == null || found.value != value) {
+      slots[slot] = found = new Factors(value, estimated(feature, value));
     }
     return found.byClass;
   }
