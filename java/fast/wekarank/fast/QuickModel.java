@@ -3,6 +3,7 @@ package wekarank.fast;
 import weka.classifiers.AbstractClassifier;
 import weka.classifiers.Classifier;
 import weka.classifiers.bayes.NaiveBayes;
+import weka.classifiers.functions.SMO;
 import weka.classifiers.lazy.IBk;
 import weka.classifiers.meta.FilteredClassifier;
 import weka.classifiers.meta.MultiClassClassifier;
@@ -27,6 +28,8 @@ public abstract class QuickModel implements Classifier {
       return (QuickModel) model;
     }
     switch (Fields.wekaName(model)) {
+      case "SMO":
+        return Ballot.of((SMO) model);
       case "IBk":
         return IbkModel.of((IBk) model);
       case "J48":

@@ -1,120 +1,278 @@
 package wekarank.fast;
 
 import java.util.Arrays;
-import weka.core.SparseInstance;
+import weka.classifiers.functions.SMO;
+import weka.core.Instance;
+import weka.core.Instances;
 import weka.core.Utils;
+import weka.filters.Filter;
+import weka.filters.unsupervised.attribute.NominalToBinary;
+import weka.filters.unsupervised.attribute.Normalize;
+import weka.filters.unsupervised.attribute.ReplaceMissingValues;
 
 /**
  * What SMO does to a row before its kernel sees it: missing values become the mean or the mode,
  * a nominal attribute of more than two labels becomes a column for each, and every column is
  * scaled to the training rows' range.
+ *
+ * <p>The class has a column, as in Weka, but no scaled row has a value there.
  */
 final class Scaling {
+  final int classes;
   /** The number of columns. */
   final int width;
 
-  private final int[] features;
-  private final int[] labels;
-  /** By attribute. */
-  private final double[] fills;
-  /** By column. */
-  private final double[] lows;
-  private final double[] spans;
+  final int classColumn;
 
-  Scaling(Table table, int[] rows) {
-    features = table.features;
-    labels = table.labels;
-    double[][] values = table.values();
+  private final Instances header;
+  /** By attribute: its first column. The next one's is where its own end. */
+  private final int[] starts;
+
+  private double[] fills;
+  /** By column. The class's low is NaN. */
+  private double[] lows;
+
+  private double[] highs;
+  /** The attributes whose 0 is not 0 once scaled, so that a sparse row gains a value for each. */
+  private int[] shifted;
+
+  private Scaling(Instances rows) {
+    header = new Instances(rows, 0);
+    classes = header.numClasses();
+    starts = new int[header.numAttributes() + 1];
+    for (int at = 0; at < header.numAttributes(); at++) {
+      int labels = at == header.classIndex() ? 0 : header.attribute(at).numValues();
+      starts[at + 1] = starts[at] + (labels > 2 ? labels : 1);
+    }
+    width = starts[header.numAttributes()];
+    classColumn = starts[header.classIndex()];
+  }
+
+  Scaling(Table table, int[] rows) throws Exception {
+    this(table.instances);
+    checkNames();
+    findFills(table, rows);
+    findRanges(table, rows);
+    findShifted();
+  }
+
+  /** That of a trained model, or null if its filters could meet or make a NaN. */
+  static Scaling of(SMO stock) {
+    Filter missing = (Filter) Fields.get(stock, "m_Missing");
+    Normalize normalize = (Normalize) Fields.get(stock, "m_Filter");
+    Scaling scaling = new Scaling(missing.getCopyOfInputFormat());
+    scaling.fills = (double[]) Fields.get(missing, "m_ModesAndMeans");
+    scaling.lows = normalize.getMinArray();
+    scaling.highs = normalize.getMaxArray();
+    double[] spans = new double[scaling.width];
+    Arrays.setAll(spans, at -> scaling.highs[at] - scaling.lows[at]);
+    spans[scaling.classColumn] = 0;
+    if (!areFinite(scaling.fills) || !areFinite(spans)) {
+      return null;
+    }
+    scaling.findShifted();
+    return scaling;
+  }
+
+  static boolean areFinite(double[] values) {
+    for (double value : values) {
+      if (!Double.isFinite(value)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Weka names a label's column "attribute=label", and refuses a name that is taken. */
+  private void checkNames() throws Exception {
+    boolean mayClash = false;
+    for (int at = 0; at < header.numAttributes(); at++) {
+      mayClash |= header.attribute(at).name().indexOf('=') >= 0;
+    }
+    try {
+      if (mayClash && hasLabels()) {
+        new NominalToBinary().setInputFormat(header);
+      }
+    } catch (IllegalArgumentException refusal) {
+      throw new NotCovered();
+    }
+  }
+
+  private boolean hasLabels() {
+    for (int at = 0; at < header.numAttributes(); at++) {
+      if (at != header.classIndex() && header.attribute(at).isNominal()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * An attribute's first tally starts with all the weight, and rounds as in Weka. That of a number
+   * loses each gap's weight, and that of a first label the weight of each value that is stored.
+   */
+  private void findFills(Table table, int[] rows) throws InterruptedException {
     double total = 0;
     for (int row : rows) {
       total += table.weights[row];
     }
+    int[] labels = table.labels.clone();
+    labels[header.classIndex()] = classes;
+    double[][] tallies = new double[labels.length][];
+    for (int at = 0; at < labels.length; at++) {
+      tallies[at] = new double[labels[at] == 0 ? 2 : labels[at]];
+      tallies[at][0] = total;
+    }
+    for (int row : rows) {
+      Part.stopIfInterrupted();
+      tally(table.instances.get(row), labels, tallies);
+    }
     fills = new double[labels.length];
-    int columns = 0;
-    for (int attribute : features) {
-      fills[attribute] =
-          labels[attribute] == 0
-              ? mean(table, rows, attribute, total)
-              : mode(table, rows, attribute, total);
-      columns += labels[attribute] > 2 ? labels[attribute] : 1;
+    for (int at = 0; at < labels.length; at++) {
+      double[] tally = tallies[at];
+      if (labels[at] > 0) {
+        fills[at] = Utils.maxIndex(tally);
+      } else if (Utils.gr(tally[0], 0)) {
+        fills[at] = tally[1] / tally[0];
+      }
     }
-    width = columns;
-    lows = new double[width];
-    spans = new double[width];
-    findRanges(values, rows);
   }
 
-  private static double mean(Table table, int[] rows, int attribute, double total) {
-    double[][] values = table.values();
-    double sum = 0;
-    double known = total;
-    for (int row : rows) {
-      if (Double.isNaN(values[row][attribute])) {
-        known -= table.weights[row];
+  private static void tally(Instance row, int[] labels, double[][] tallies) {
+    double weight = row.weight();
+    for (int i = 0, stored = row.numValues(); i < stored; i++) {
+      int at = row.index(i);
+      double value = row.valueSparse(i);
+      if (Double.isNaN(value)) {
+        tallies[at][0] -= weight;
+      } else if (labels[at] == 0) {
+        tallies[at][1] += weight * value;
       } else {
-        sum += table.weights[row] * values[row][attribute];
+        tallies[at][(int) value] += weight;
+        tallies[at][0] -= weight;
       }
     }
-    return Utils.gr(known, 0) ? sum / known : 0;
   }
 
-  /** The first label starts with all the weight and loses each row's, which rounds as in Weka. */
-  private static double mode(Table table, int[] rows, int attribute, double total) {
-    double[][] values = table.values();
-    boolean isSparse = table.instances.get(0) instanceof SparseInstance;
-    double[] weights = new double[table.labels[attribute]];
-    weights[0] = total;
+  private void findRanges(Table table, int[] rows) throws InterruptedException {
+    lows = new double[width];
+    highs = new double[width];
+    Arrays.fill(lows, Double.POSITIVE_INFINITY);
+    Arrays.fill(highs, Double.NEGATIVE_INFINITY);
+    int[] counts = new int[width];
     for (int row : rows) {
-      double value = values[row][attribute];
-      if (isSparse && value == 0) {
-        continue;
-      }
-      if (!Double.isNaN(value)) {
-        weights[(int) value] += table.weights[row];
-      }
-      weights[0] -= table.weights[row];
+      Part.stopIfInterrupted();
+      widenBy(table.instances.get(row), counts);
     }
-    return Utils.maxIndex(weights);
+    for (int at = 0; at < fills.length; at++) {
+      // The rows that store nothing have 0, which is the first label.
+      int unstored = rows.length;
+      for (int column = starts[at]; column < starts[at + 1]; column++) {
+        unstored -= counts[column];
+      }
+      if (unstored > 0) {
+        widen(starts[at], isSpread(at) ? 1 : 0);
+        counts[starts[at]] += unstored;
+      }
+    }
+    for (int column = 0; column < width; column++) {
+      if (counts[column] < rows.length) {
+        widen(column, 0);
+      }
+    }
+    lows[classColumn] = Double.NaN;
+    highs[classColumn] = 0;
   }
 
-  private void findRanges(double[][] values, int[] rows) {
-    double[] point = new double[width];
-    spread(values[rows[0]], lows);
-    double[] highs = lows.clone();
-    for (int row : rows) {
-      spread(values[row], point);
-      for (int i = 0; i < width; i++) {
-        if (point[i] < lows[i]) {
-          lows[i] = point[i];
-        } else if (point[i] > highs[i]) {
-          highs[i] = point[i];
-        }
+  private void widenBy(Instance row, int[] counts) {
+    for (int i = 0, stored = row.numValues(); i < stored; i++) {
+      int at = row.index(i);
+      double value = row.valueSparse(i);
+      value = Double.isNaN(value) ? fills[at] : value;
+      int column = isSpread(at) ? starts[at] + (int) value : starts[at];
+      widen(column, isSpread(at) ? 1 : value);
+      counts[column]++;
+    }
+  }
+
+  private void widen(int column, double value) {
+    if (value < lows[column]) {
+      lows[column] = value;
+    }
+    if (value > highs[column]) {
+      highs[column] = value;
+    }
+  }
+
+  private boolean isSpread(int attribute) {
+    return starts[attribute + 1] - starts[attribute] > 1;
+  }
+
+  private void findShifted() {
+    int[] found = new int[fills.length];
+    int count = 0;
+    for (int at = 0; at < fills.length; at++) {
+      if (scaled(starts[at], isSpread(at) ? 1 : 0) != 0) {
+        found[count++] = at;
       }
     }
-    for (int i = 0; i < width; i++) {
-      spans[i] = highs[i] - lows[i];
-    }
+    shifted = Arrays.copyOf(found, count);
   }
 
   /** A column that was constant in training is 0, whatever the row has. */
-  void apply(double[] row, double[] point) {
-    spread(row, point);
-    for (int i = 0; i < width; i++) {
-      point[i] = spans[i] == 0 ? 0 : (point[i] - lows[i]) / spans[i];
-    }
+  private double scaled(int column, double value) {
+    double span = highs[column] - lows[column];
+    return span > 0 ? (value - lows[column]) / span : 0;
   }
 
-  private void spread(double[] row, double[] point) {
-    Arrays.fill(point, 0);
-    int column = 0;
-    for (int attribute : features) {
-      double value = Double.isNaN(row[attribute]) ? fills[attribute] : row[attribute];
-      if (labels[attribute] > 2) {
-        point[column + (int) value] = 1;
-        column += labels[attribute];
+  Sparse apply(Instance row) {
+    int stored = row.numValues();
+    int[] columns = new int[Math.min(stored + shifted.length, fills.length)];
+    double[] values = new double[columns.length];
+    int count = 0;
+    for (int i = 0, next = 0; i < stored || next < shifted.length; ) {
+      int own = i < stored ? row.index(i) : fills.length;
+      int at = own;
+      if (next < shifted.length && shifted[next] <= own) {
+        at = shifted[next++];
+      }
+      double value = at == own ? row.valueSparse(i++) : 0;
+      value = Double.isNaN(value) ? fills[at] : value;
+      int column = starts[at];
+      if (isSpread(at)) {
+        column += (int) value;
+        // A filter may have added labels since the training. They have no column.
+        value = column >= starts[at] && column < starts[at + 1] ? scaled(column, 1) : 0;
       } else {
-        point[column++] = value;
+        value = scaled(column, value);
+      }
+      if (value != 0) {
+        columns[count] = column;
+        values[count++] = value;
       }
     }
+    return Sparse.of(columns, values, count);
+  }
+
+  /** Gives a model the trained filters that do all this, and returns the header that they make. */
+  Instances unpackInto(SMO model) throws Exception {
+    Filter missing = new ReplaceMissingValues();
+    Instances made = through(missing, header, model, "m_Missing");
+    Fields.set(missing, "m_ModesAndMeans", fills.clone());
+    if (hasLabels()) {
+      made = through(new NominalToBinary(), made, model, "m_NominalToBinary");
+    }
+    Filter normalize = new Normalize();
+    made = through(normalize, made, model, "m_Filter");
+    Fields.set(normalize, "m_MinArray", lows.clone());
+    Fields.set(normalize, "m_MaxArray", highs.clone());
+    return made;
+  }
+
+  private static Instances through(Filter filter, Instances header, SMO model, String field)
+      throws Exception {
+    Fields.set(model, field, filter);
+    filter.setInputFormat(header);
+    return Filter.useFilter(header, filter);
   }
 }

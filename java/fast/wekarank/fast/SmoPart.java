@@ -5,8 +5,6 @@ import weka.classifiers.Classifier;
 import weka.classifiers.functions.SMO;
 import weka.classifiers.functions.supportVector.PolyKernel;
 import weka.core.Attribute;
-import weka.core.Instance;
-import weka.core.Utils;
 
 /** SMO with its linear kernel: a machine for each pair of classes, which then vote. */
 final class SmoPart extends Part {
@@ -18,72 +16,47 @@ final class SmoPart extends Part {
   }
 
   static Part of(SMO stock) {
+    return isLinear(stock) && cacheSize(stock) <= Lookups.LARGEST_CACHE ? new SmoPart(stock) : null;
+  }
+
+  /** Whether it normalises its rows, and then takes a vote of planes. */
+  static boolean isLinear(SMO stock) {
     if (stock.getKernel().getClass() != PolyKernel.class) {
-      return null;
+      return false;
     }
     PolyKernel kernel = (PolyKernel) stock.getKernel();
-    boolean isCovered =
-        kernel.getExponent() == 1
-            && !kernel.getUseLowerOrder()
-            && stock.getFilterType().getSelectedTag().getID() == SMO.FILTER_NORMALIZE
-            && !stock.getBuildCalibrationModels()
-            && !stock.getChecksTurnedOff();
-    return isCovered ? new SmoPart(stock) : null;
+    return kernel.getExponent() == 1
+        && !kernel.getUseLowerOrder()
+        && stock.getFilterType().getSelectedTag().getID() == SMO.FILTER_NORMALIZE
+        && !stock.getBuildCalibrationModels()
+        && !stock.getChecksTurnedOff();
+  }
+
+  static int cacheSize(SMO stock) {
+    return ((PolyKernel) stock.getKernel()).getCacheSize();
   }
 
   @Override
   Classifier build(Table table, int[] given, Job job) throws Exception {
-    table.needColumns();
     if (table.instances.checkForAttributeType(Attribute.DATE)) {
       // Stock SMO refuses dates, and must get to say so.
       throw new NotCovered();
     }
     int[] rows = weighted(table, table.labelled(given));
-    double[] bounds = bounds(table, rows);
     Scaling scaling = new Scaling(table, rows);
-    Points points = new Points(scaling, table.values(), rows);
-    int[][] members = Table.byClass(table.y, rows, table.classes);
-    // One generator shuffles every pair in turn, also those with an absent class.
-    Dice dice = new Dice(stock.getRandomSeed());
-    Machine[][] machines = new Machine[table.classes][table.classes];
-    for (int first = 0; first < table.classes; first++) {
-      for (int second = first + 1; second < table.classes; second++) {
-        int[] pair = shuffled(members[first], members[second], dice);
-        if (members[first].length > 0 && members[second].length > 0) {
-          double[] signs = signs(table, rows, pair, second);
-          machines[first][second] = new Solver(stock, points, pair, signs, bounds).solve();
-        } else if (pair.length > 0) {
-          machines[first][second] = new Machine(new double[0], members[first].length > 0 ? 1 : -1);
-        }
-      }
-    }
-    return new Ballot(scaling, machines);
+    Training training = new Training(table, rows, new Points(scaling, table.instances, rows));
+    job.each(training.machines.length, () -> unused -> training.doNextPair());
+    return new Ballot(stock, scaling, training.machines, training.normals);
   }
 
-  /** The most that each row's multiplier may be. */
-  private double[] bounds(Table table, int[] rows) throws NotCovered {
-    double[] bounds = new double[rows.length];
-    for (int i = 0; i < rows.length; i++) {
-      bounds[i] = stock.getC() * table.weights[rows[i]];
-      if (!(bounds[i] >= 1 / Table.LARGEST && bounds[i] <= Table.LARGEST)) {
-        throw new NotCovered();
-      }
-    }
-    return bounds;
-  }
-
-  private static double[] signs(Table table, int[] rows, int[] pair, int positiveClass) {
-    double[] signs = new double[pair.length];
-    for (int i = 0; i < pair.length; i++) {
-      signs[i] = table.y[rows[pair[i]]] == positiveClass ? 1 : -1;
-    }
-    return signs;
-  }
-
-  private static int[] weighted(Table table, int[] rows) throws NotCovered {
+  private int[] weighted(Table table, int[] rows) throws NotCovered {
     int count = 0;
     for (int row : rows) {
       if (table.weights[row] > 0) {
+        double bound = stock.getC() * table.weights[row];
+        if (!(bound >= 1 / Table.LARGEST && bound <= Table.LARGEST)) {
+          throw new NotCovered();
+        }
         rows[count++] = row;
       }
     }
@@ -105,63 +78,60 @@ final class SmoPart extends Part {
     return both;
   }
 
-  /** A plane between two classes. */
-  static final class Machine {
-    private final double[] normal;
-    private final double offset;
+  /** One model's pairs, which any number of threads may work through. */
+  private final class Training {
+    final Machine[] machines;
+    final Sparse[] normals;
 
-    Machine(double[] normal, double offset) {
-      this.normal = normal;
-      this.offset = offset;
+    private final Table table;
+    private final int[] rows;
+    private final Points points;
+    private final int[][] members;
+    private final int[][] pairs;
+    /** One generator shuffles every pair in turn, also those with an absent class. */
+    private final Dice dice = new Dice(stock.getRandomSeed());
+
+    private int next;
+
+    Training(Table table, int[] rows, Points points) {
+      this.table = table;
+      this.rows = rows;
+      this.points = points;
+      members = Table.byClass(table.y, rows, table.classes);
+      pairs = TwoClassPart.pairs(table.classes);
+      machines = new Machine[pairs.length];
+      normals = new Sparse[pairs.length];
     }
 
-    boolean choosesSecond(double[] point) {
-      double sum = 0;
-      for (int i = 0; i < normal.length; i++) {
-        // Scaling can make a test row's value infinite, and that times zero is NaN.
-        if (normal[i] != 0) {
-          sum += point[i] * normal[i];
+    void doNextPair() throws Exception {
+      int index;
+      int[] order;
+      synchronized (this) {
+        index = next++;
+        order = shuffled(members[pairs[index][0]], members[pairs[index][1]], dice);
+      }
+      Machine machine = new Machine();
+      int[] y = new int[order.length];
+      double[] bounds = new double[order.length];
+      for (int i = 0; i < order.length; i++) {
+        int row = rows[order[i]];
+        y[i] = table.y[row];
+        bounds[i] = stock.getC() * table.weights[row];
+        machine.weight += table.weights[row];
+        if (y[i] == pairs[index][1]) {
+          machine.upRow = i;
+        } else {
+          machine.lowRow = i;
         }
       }
-      return sum - offset > 0;
-    }
-  }
-
-  private static final class Ballot extends Packed {
-    private final Scaling scaling;
-    /** Null for two absent classes, which give no vote. */
-    private final Machine[][] machines;
-
-    Ballot(Scaling scaling, Machine[][] machines) {
-      this.scaling = scaling;
-      this.machines = machines;
-    }
-
-    @Override
-    public String learner() {
-      return "SMO";
-    }
-
-    @Override
-    Classifier unpacked() {
-      throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public double[] distributionForInstance(Instance row) {
-      double[] point = new double[scaling.width];
-      scaling.apply(Rows.valuesOf(row), point);
-      double[] votes = new double[machines.length];
-      for (int first = 0; first < votes.length; first++) {
-        for (int second = first + 1; second < votes.length; second++) {
-          Machine machine = machines[first][second];
-          if (machine != null) {
-            votes[machine.choosesSecond(point) ? second : first]++;
-          }
-        }
+      machines[index] = machine;
+      if (machine.upRow >= 0 && machine.lowRow >= 0) {
+        normals[index] = new Solver(stock, new Pair(points, order), y, bounds, machine).solve();
+      } else {
+        // The class that is present gets the vote.
+        machine.offset = Integer.signum(machine.lowRow - machine.upRow);
+        normals[index] = Sparse.ZERO;
       }
-      Utils.normalize(votes);
-      return votes;
     }
   }
 }

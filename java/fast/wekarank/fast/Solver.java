@@ -13,13 +13,15 @@ final class Solver {
   /** A multiplier below this share of its bound is 0. */
   private static final double NEGLIGIBLE = 1000 * Double.MIN_VALUE;
 
-  private final Points points;
+  private final Pair pair;
+  private final Machine machine;
+  private final Lookups lookups;
   private final double tolerance;
   private final double epsilon;
   private final double[] normal;
 
   /** By row of the pair. */
-  private final int[] pointOf;
+  private final int[] classes;
   private final double[] signs;
   private final double[] bounds;
   private final double[] squares;
@@ -27,9 +29,8 @@ final class Solver {
   /** As last worked out for a row that is not free. */
   private final double[] errors;
 
-  /** The free rows, oldest first, with their points and errors. The newest wins a tie. */
+  /** The free rows, oldest first, with their errors. The newest wins a tie. */
   private final int[] free;
-  private final int[] freePoints;
   private final double[] freeErrors;
   private int freeCount;
   /** By row: its place among those, if {@link #isFree} has it. */
@@ -37,47 +38,54 @@ final class Solver {
   private final BitSet isFree = new BitSet();
 
   /** The least error of a row that may move up, the greatest of one that may move down. */
-  private double up = -1;
-  private double low = 1;
+  private double up;
+  private double low;
   private int upRow;
   private int lowRow;
 
-  Solver(SMO options, Points points, int[] pair, double[] signs, double[] boundOfPoint) {
-    this.points = points;
+  /** It starts from the machine's thresholds. The class of its {@code upRow} is positive. */
+  Solver(SMO options, Pair pair, int[] classes, double[] bounds, Machine machine) {
+    this.pair = pair;
+    this.classes = classes;
+    this.bounds = bounds;
+    this.machine = machine;
+    int size = classes.length;
+    lookups = new Lookups(SmoPart.cacheSize(options), size);
     tolerance = 2 * options.getToleranceParameter();
     epsilon = options.getEpsilon();
-    normal = new double[points.width];
-    pointOf = pair;
-    this.signs = signs;
-    bounds = new double[pair.length];
-    squares = new double[pair.length];
-    alphas = new double[pair.length];
-    errors = new double[pair.length];
-    free = new int[pair.length];
-    freePoints = new int[pair.length];
-    freeErrors = new double[pair.length];
-    places = new int[pair.length];
-    for (int row = 0; row < pair.length; row++) {
-      bounds[row] = boundOfPoint[pair[row]];
-      squares[row] = points.squares[pair[row]];
-      if (signs[row] > 0) {
-        upRow = row;
-      } else {
-        lowRow = row;
-      }
+    normal = new double[pair.width];
+    signs = new double[size];
+    squares = pair.squares;
+    alphas = new double[size];
+    errors = new double[size];
+    free = new int[size];
+    freeErrors = new double[size];
+    places = new int[size];
+    upRow = machine.upRow;
+    lowRow = machine.lowRow;
+    errors[upRow] = up = machine.up;
+    errors[lowRow] = low = machine.low;
+    for (int row = 0; row < size; row++) {
+      signs[row] = classes[row] == classes[upRow] ? 1 : -1;
     }
-    errors[upRow] = up;
-    errors[lowRow] = low;
   }
 
-  SmoPart.Machine solve() throws Exception {
+  /** Completes the machine, and returns its plane's normal. */
+  Sparse solve() throws Exception {
     while (passOverAll()) {
       boolean goesOn = true;
       while (goesOn) {
         goesOn = passOverFree();
       }
     }
-    return new SmoPart.Machine(normal, (low + up) / 2);
+    machine.offset = (low + up) / 2;
+    machine.up = up;
+    machine.low = low;
+    machine.upRow = upRow;
+    machine.lowRow = lowRow;
+    machine.evaluations = lookups.evaluations();
+    machine.hits = lookups.hits();
+    return pair.widened(normal);
   }
 
   private boolean passOverAll() throws Exception {
@@ -106,7 +114,7 @@ final class Solver {
       boolean isOff = low - error > tolerance || error - up > tolerance;
       return isOff && step(low - error > error - up ? lowRow : upRow, row);
     }
-    double error = points.dot(pointOf[row], normal) - signs[row];
+    double error = pair.points[row].dot(normal) - signs[row];
     errors[row] = error;
     offerAsThreshold(row);
     return mayMoveUp(row)
@@ -146,7 +154,8 @@ final class Solver {
     if (a == b || least >= most) {
       return false;
     }
-    double product = points.dot(pointOf[a], pointOf[b]);
+    lookups.between(a, b);
+    double product = pair.dot(a, b);
     double newB = bestBetween(least, most, a, b, product);
     if (Math.abs(newB - oldB) < epsilon * (newB + oldB + epsilon)) {
       return false;
@@ -174,8 +183,8 @@ final class Solver {
     double sign = signs[a] * signs[b];
     double pullA = signs[a] * alphas[a];
     double pullB = signs[b] * alphas[b];
-    double restA = points.dot(pointOf[a], normal) - pullA * squares[a] - pullB * product;
-    double restB = points.dot(pointOf[b], normal) - pullA * product - pullB * squares[b];
+    double restA = pair.points[a].dot(normal) - pullA * squares[a] - pullB * product;
+    double restB = pair.points[b].dot(normal) - pullA * product - pullB * squares[b];
     double alpha = alphas[a] + sign * alphas[b] - sign * beta;
     return alpha
         + beta
@@ -203,9 +212,14 @@ final class Solver {
     setAlpha(b, newB);
     errors[a] += byA * squares[a] + byB * product;
     errors[b] += byA * product + byB * squares[b];
-    points.addTo(normal, byA, pointOf[a]);
-    points.addTo(normal, byB, pointOf[b]);
-    points.addProducts(byA, pointOf[a], byB, pointOf[b], freePoints, freeCount, freeErrors);
+    pair.points[a].addTo(normal, byA);
+    pair.points[b].addTo(normal, byB);
+    // Weka gives the class a weight too, which it saves and never uses.
+    normal[pair.classColumn] += byA * classes[a];
+    normal[pair.classColumn] += byB * classes[b];
+    pair.addProducts(byA, a, byB, b, free, freeCount, freeErrors);
+    int others = freeCount - (isFree.get(a) ? 1 : 0) - (isFree.get(b) ? 1 : 0);
+    lookups.withFree(a, b, free, freeCount, others);
   }
 
   private void setAlpha(int row, double alpha) {
@@ -227,7 +241,6 @@ final class Solver {
 
   private void put(int place, int row, double error) {
     free[place] = row;
-    freePoints[place] = pointOf[row];
     freeErrors[place] = error;
     places[row] = place;
   }
