@@ -11,20 +11,25 @@ final class Lookups {
   static final int LARGEST_CACHE = 1 << 24;
 
   private static final int WHOLE = 0;
-  private static final int SLOTS = 4;
+  private static final int TAG_BITS = 16;
+  private static final int LARGEST_TAG = (1 << TAG_BITS) - 1;
 
   private final int size;
   private final long rows;
-  /** The keys plus 1, in buckets. Null unless the cache has a size. */
-  private final long[] keys;
+  /** Four keys each, told apart by their tags. Null unless the cache has a size. */
+  private final long[] buckets;
 
   private long asked;
   private long found;
 
-  Lookups(int cacheSize, int rows) {
+  Lookups(int cacheSize, int rows) throws NotCovered {
     size = cacheSize;
     this.rows = rows;
-    keys = size > 0 ? new long[SLOTS * (int) Math.min(size, this.rows * rows)] : null;
+    long keys = this.rows * rows;
+    if (size > 0 && keys / size >= LARGEST_TAG) {
+      throw new NotCovered();
+    }
+    buckets = size > 0 ? new long[(int) Math.min(size, keys)] : null;
   }
 
   int evaluations() {
@@ -38,7 +43,7 @@ final class Lookups {
   /** For a step that is weighed. */
   void between(int a, int b) {
     asked += 3;
-    if (keys != null) {
+    if (buckets != null) {
       ask(a, a);
       ask(a, b);
       ask(b, b);
@@ -48,7 +53,7 @@ final class Lookups {
   /** For one that is taken: both rows with the {@code others} among the free rows, newest first. */
   void withFree(int a, int b, int[] free, int count, int others) {
     asked += 2 * others;
-    for (int place = count - 1; keys != null && place >= 0; place--) {
+    for (int place = count - 1; buckets != null && place >= 0; place--) {
       if (free[place] != a && free[place] != b) {
         ask(a, free[place]);
         ask(b, free[place]);
@@ -58,18 +63,19 @@ final class Lookups {
 
   /** A key that is found changes places with its bucket's first. A new one pushes the last out. */
   private void ask(int a, int b) {
-    long key = Math.min(a, b) * rows + Math.max(a, b);
-    int first = SLOTS * (int) (key < size ? key : key % size);
-    int slot = first;
-    while (slot < first + SLOTS && keys[slot] != key + 1) {
-      slot++;
+    long key = a < b ? a * rows + b : b * rows + a;
+    long lap = key < size ? 0 : key / size;
+    int at = (int) (key - lap * size);
+    long tag = lap + 1;
+    long bucket = buckets[at];
+    for (int shift = 0; shift < Long.SIZE; shift += TAG_BITS) {
+      if ((bucket >>> shift & LARGEST_TAG) == tag) {
+        long change = bucket & LARGEST_TAG ^ tag;
+        buckets[at] = bucket ^ change ^ change << shift;
+        found++;
+        return;
+      }
     }
-    if (slot < first + SLOTS) {
-      found++;
-      keys[slot] = keys[first];
-    } else {
-      System.arraycopy(keys, first, keys, first + 1, SLOTS - 1);
-    }
-    keys[first] = key + 1;
+    buckets[at] = bucket << TAG_BITS | tag;
   }
 }

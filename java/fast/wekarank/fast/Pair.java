@@ -11,7 +11,7 @@ final class Pair {
   final Sparse[] points;
   /** Each point's dot product with itself. */
   final double[] squares;
-  /** The number of columns, and which is the class's. No point has that one. */
+  /** The number of columns, and which is the class's. No point has a value there. */
   final int width;
 
   final int classColumn;
@@ -98,8 +98,11 @@ final class Pair {
     if (bits != null) {
       return Long.bitCount(bits[a] & bits[b]);
     }
-    if (byColumn != null) {
-      return dots(a)[b];
+    if (isKept(a)) {
+      return kept[a][b];
+    }
+    if (isFull(a)) {
+      return points[b].dot(points[a].values);
     }
     points[a].addTo(first, 1);
     double sum = points[b].dot(first);
@@ -110,22 +113,45 @@ final class Pair {
   /** Adds p (a · x) + q (b · x) to the sum of each point x in {@code others[0, count)}. */
   void addProducts(double p, int a, double q, int b, int[] others, int count, double[] sums) {
     if (bits != null) {
+      long ofA = bits[a];
+      long ofB = bits[b];
       for (int i = 0; i < count; i++) {
         long x = bits[others[i]];
-        sums[i] += p * Long.bitCount(bits[a] & x) + q * Long.bitCount(bits[b] & x);
+        sums[i] += p * Long.bitCount(ofA & x) + q * Long.bitCount(ofB & x);
       }
-    } else if (byColumn != null || count > points.length / ROW_PARTS) {
+    } else if (count > points.length / ROW_PARTS || isKept(a) && isKept(b)) {
       double[] withA = dots(a);
       double[] withB = dots(b);
       for (int i = 0; i < count; i++) {
         sums[i] += p * withA[others[i]] + q * withB[others[i]];
       }
+    } else if (isFull(a)) {
+      addOfFull(p, points[a].values, q, points[b].values, others, count, sums);
     } else {
-      addOneByOne(p, points[a], q, points[b], others, count, sums);
+      addOfSparse(p, points[a], q, points[b], others, count, sums);
     }
   }
 
-  private void addOneByOne(
+  /** If one point is, all are, since any other lacks the class's column. */
+  private boolean isFull(int point) {
+    return points[point].values.length == width;
+  }
+
+  private void addOfFull(
+      double p, double[] a, double q, double[] b, int[] others, int count, double[] sums) {
+    for (int i = 0; i < count; i++) {
+      double[] x = points[others[i]].values;
+      double withA = 0;
+      double withB = 0;
+      for (int j = 0; j < x.length; j++) {
+        withA += a[j] * x[j];
+        withB += b[j] * x[j];
+      }
+      sums[i] += p * withA + q * withB;
+    }
+  }
+
+  private void addOfSparse(
       double p, Sparse a, double q, Sparse b, int[] others, int count, double[] sums) {
     a.addTo(first, 1);
     b.addTo(second, 1);
@@ -142,6 +168,10 @@ final class Pair {
     }
     a.clearIn(first);
     b.clearIn(second);
+  }
+
+  private boolean isKept(int point) {
+    return kept != null && kept[point] != null;
   }
 
   /** With every point. By column, only the values that two points share cost anything. */

@@ -22,6 +22,7 @@ final class Points {
     long[] packed = new long[chosen.length];
     boolean areBits = width <= Long.SIZE;
     long room = Runtime.getRuntime().maxMemory() / 4 / BYTES_PER_VALUE;
+    long stored = 0;
     for (int i = 0; i < chosen.length; i++) {
       Part.stopIfInterrupted();
       Sparse point = scaling.apply(table.get(chosen[i]));
@@ -31,11 +32,27 @@ final class Points {
         squares[i] += point.values[j] * point.values[j];
         packed[i] |= 1L << point.at[j];
       }
-      room -= point.at.length;
-      if (room < 0) {
+      stored += point.at.length;
+      if (stored > room) {
         throw new NotCovered();
       }
     }
     bits = areBits ? packed : null;
+    if ((long) rows.length * width * Double.BYTES <= stored * BYTES_PER_VALUE) {
+      writeOutZeros();
+    }
+  }
+
+  /** Where that takes no more memory, it is quicker too. */
+  private void writeOutZeros() {
+    int[] all = new int[width];
+    for (int column = 0; column < width; column++) {
+      all[column] = column;
+    }
+    for (int i = 0; i < rows.length; i++) {
+      double[] values = new double[width];
+      rows[i].addTo(values, 1);
+      rows[i] = new Sparse(all, values);
+    }
   }
 }

@@ -44,7 +44,8 @@ final class Solver {
   private int lowRow;
 
   /** It starts from the machine's thresholds. The class of its {@code upRow} is positive. */
-  Solver(SMO options, Pair pair, int[] classes, double[] bounds, Machine machine) {
+  Solver(SMO options, Pair pair, int[] classes, double[] bounds, Machine machine)
+      throws NotCovered {
     this.pair = pair;
     this.classes = classes;
     this.bounds = bounds;

@@ -3,7 +3,7 @@ package wekarank.fast;
 import java.util.Arrays;
 
 /**
- * A vector as its entries that are not zero, in the order of their places.
+ * A vector as its entries in the order of their places, less any or all of its zeros.
  *
  * <p>Every sum runs in that order, as Weka's does. Leaving out a zero changes none.
  */
@@ -54,6 +54,12 @@ final class Sparse {
 
   double dot(double[] vector) {
     double sum = 0;
+    if (values.length == vector.length) {
+      for (int i = 0; i < vector.length; i++) {
+        sum += vector[i] * values[i];
+      }
+      return sum;
+    }
     for (int i = 0; i < at.length; i++) {
       sum += vector[at[i]] * values[i];
     }
@@ -70,6 +76,12 @@ final class Sparse {
   }
 
   void addTo(double[] vector, double factor) {
+    if (values.length == vector.length) {
+      for (int i = 0; i < vector.length; i++) {
+        vector[i] += factor * values[i];
+      }
+      return;
+    }
     for (int i = 0; i < at.length; i++) {
       vector[at[i]] += factor * values[i];
     }
