@@ -68,9 +68,7 @@ def test_the_file_is_wekas_byte_for_byte(make):
     sets = [make(seed) for seed in range(12)]
     sets = [data for data in sets if all(each.kind != "date" for each in data.attributes)]
     assert len(sets) > 6
-    assert [saved("SMO", data, True) == saved("SMO", data, False) for data in sets] == [
-        True for _ in sets
-    ]
+    assert all(saved("SMO", data, True) == saved("SMO", data, False) for data in sets)
 
 
 @pytest.mark.parametrize("size", [0, 1, 31, 250007])
@@ -78,6 +76,26 @@ def test_a_kernels_cache_has_wekas_hits(size):
     data = wr.read("iris")
     line = f'SMO -C 30 -K "PolyKernel -C {size}"'
     assert compare(line, data, with_new_rows(data)) == BY_THE_PART
+
+
+def test_a_cache_too_small_to_follow_is_left_to_weka():
+    data = wide(1, n_rows=800, width=70)
+    assert compare('SMO -K "PolyKernel -C 1"', data, with_new_rows(data)) == BY_WEKA
+
+
+@pytest.mark.parametrize(
+    ("line", "is_cached"),
+    [
+        ("FilteredClassifier -F unsupervised.attribute.Normalize -W SMO", False),
+        ("MultiClassClassifier -M 3 -W SMO", False),
+        ('MultiClassClassifier -W SMO -- -K "PolyKernel -C 101"', True),
+    ],
+)
+def test_inside_a_wrapper_the_cache_is_off_unless_it_was_set(line, is_cached):
+    data, learner = wr.read("iris"), WekaLearner(line)
+    assert compare(line, data, with_new_rows(data)) == BY_THE_PART
+    text = learner.train(learner.load(data), np.arange(150)).describe()
+    assert ("(0% cached)" not in text) == is_cached
 
 
 def test_dense_and_sparse_rows_may_be_mixed():
@@ -93,7 +111,7 @@ def test_dense_and_sparse_rows_may_be_mixed():
 
 
 def test_pairs_on_many_threads_give_the_model_of_one():
-    data, learner = wr.read("soybean"), WekaLearner("SMO")
+    data, learner = wr.read("segment-challenge"), WekaLearner("SMO")
     table, rows = learner.load(data).for_parts, java_ints(np.arange(data.n_rows))
     job = part_class("Job")(4)
     expected = saved("SMO", data, False)
