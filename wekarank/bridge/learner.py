@@ -191,12 +191,13 @@ class WekaLearner:
                 classifier = self._blueprint.getObject()
                 if "are not unique" not in str(error) or not filter_checks.prefix_words(classifier):
                     raise
-                return build(classifier, instances)
+                part = part_class("Part").of(classifier)
+                return self._train_by_part(part, table, rows) or build(classifier, instances)
 
         if "FromFile -stopwords" in self.options:
             # A saved model trains as it ranks, perhaps far from the file that it began with.
             filter_checks.check_files(self._classifier)
-        return self._train_by_part(table, rows) or _attempt(
+        return self._train_by_part(self._part, table, rows) or _attempt(
             trained, table, rows, lambda error: self._training_error(error, table)
         )
 
@@ -204,13 +205,13 @@ class WekaLearner:
     def _part(self) -> Any:
         return part_class("Part").of(self._classifier)
 
-    def _train_by_part(self, table: JavaRows, rows: Ints) -> "WekaModel | None":
-        if why_off() or self._part is None:
+    def _train_by_part(self, part: Any, table: JavaRows, rows: Ints) -> "WekaModel | None":
+        if why_off() or part is None:
             return None
         with exit_as_failure(), java_call(), java_job() as job:
             is_long = self.name == "MultiClassClassifier"
             with long_step(lambda: float(job.share)) if is_long else nullcontext():
-                classifier = self._part.train(table.for_parts, java_ints(rows), job)
+                classifier = part.train(table.for_parts, java_ints(rows), job)
         if classifier is None:
             return None
         self.part_used = self.part_used or (job.part and str(job.part))
