@@ -90,6 +90,7 @@ def test_j48_asks_weka_where_a_branch_is_within_rounding_of_its_least_weight(see
         'IBk -A "LinearNNSearch -S"',
         'IBk -A "LinearNNSearch -A ManhattanDistance"',
         "J48 -B",
+        "J48 -L",
     ],
 )
 def test_other_options_and_learners_stay_stock(line):

@@ -3,7 +3,6 @@ package wekarank.fast;
 import java.util.BitSet;
 import weka.classifiers.Classifier;
 import weka.classifiers.trees.J48;
-import weka.classifiers.trees.j48.C45PruneableClassifierTree;
 import weka.classifiers.trees.j48.ClassifierTree;
 import weka.core.Instances;
 
@@ -28,7 +27,10 @@ final class J48Part extends Part {
             && (!stock.getUnpruned()
                 || (stock.getSubtreeRaising() && confidence == usual.getConfidenceFactor()));
     boolean isCovered =
-        !stock.getReducedErrorPruning() && !stock.getBinarySplits() && stock.getMinNumObj() > 0;
+        !stock.getReducedErrorPruning()
+            && !stock.getBinarySplits()
+            && !stock.getSaveInstanceData()
+            && stock.getMinNumObj() > 0;
     return isSensible && isCovered ? new J48Part(stock) : null;
   }
 
@@ -46,20 +48,10 @@ final class J48Part extends Part {
             ? new WholeSelection(stock, table, training)
             : new FractionSelection(stock, table, training);
     ClassifierTree root =
-        areWhole
-            ? new WholeTree(stock, selection)
-            : new C45PruneableClassifierTree(
-                selection,
-                !stock.getUnpruned(),
-                stock.getConfidenceFactor(),
-                stock.getSubtreeRaising(),
-                true,
-                stock.getCollapseTree());
+        areWhole ? new WholeTree(stock, selection) : StockTree.untrained(stock, selection);
     root.buildClassifier(training);
-    // Every node points to the selection, whose arrays outweigh the tree.
-    selection.cleanup();
     J48 model = Fields.copy(stock);
-    Fields.set(model, "m_root", root);
+    Fields.set(model, "m_root", new StockTree(stock, table).copyOf(root));
     return model;
   }
 

@@ -203,13 +203,14 @@ abstract class Selection extends C45ModelSelection {
   }
 
   private C45Split split(int attribute, Instances node) throws Exception {
-    Split split = new Split(attribute, m_minNoObj, weight, m_useMDLcorrection);
+    C45Split split = new C45Split(attribute, m_minNoObj, weight, m_useMDLcorrection);
     arrangeBefore(attribute, node);
     split.buildClassifier(node);
     arrangeBefore(columns.length, node);
     split.distribution().addInstWithUnknown(node, attribute);
     if (table.labels[attribute] == 0 && !m_doNotMakeSplitPointActualValue) {
-      split.moveTo(trainingValueAtMost(split.splitPoint(), attribute));
+      // Weka's own way to move the cut reads every training row, at every node.
+      Fields.set(split, "m_splitPoint", trainingValueAtMost(split.splitPoint(), attribute));
     }
     return split;
   }
@@ -227,16 +228,5 @@ abstract class Selection extends C45ModelSelection {
     }
     int found = Arrays.binarySearch(column.distinct, limit + 0.0);
     return column.distinct[trainingRanks[attribute].previousSetBit(found < 0 ? ~found - 1 : found)];
-  }
-
-  /** Weka's own way to move the cut reads every training row, at every node. */
-  private static final class Split extends C45Split {
-    Split(int attribute, int leastBranch, double weight, boolean chargesForCuts) {
-      super(attribute, leastBranch, weight, chargesForCuts);
-    }
-
-    void moveTo(double value) {
-      m_splitPoint = value;
-    }
   }
 }
