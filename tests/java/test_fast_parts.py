@@ -114,7 +114,7 @@ def test_rows_that_no_part_covers_get_wekas_answer_or_its_error(line):
     texts = Attribute("text", "string", tuple(map(str, range(60))))
     for data in (
         numbers([np.arange(60) * 1e300], y),
-        *([] if line == "SMO" else [replace(wide, values=scipy.sparse.csr_array(wide.values))]),
+        *([replace(wide, values=scipy.sparse.csr_array(wide.values))] if "IBk" in line else []),
         replace(plain, attributes=(texts, plain.class_attribute)),
         numbers([np.arange(60)], np.full(60, np.nan)),
     ):

@@ -1,29 +1,96 @@
 package wekarank.fast;
 
 import weka.classifiers.trees.J48;
+import weka.classifiers.trees.j48.C45ModelSelection;
+import weka.classifiers.trees.j48.C45Split;
+import weka.classifiers.trees.j48.ClassifierSplitModel;
+import weka.classifiers.trees.j48.ClassifierTree;
+import weka.classifiers.trees.j48.Distribution;
+import weka.classifiers.trees.j48.NoSplit;
 import weka.core.Instance;
 import weka.core.Instances;
 import weka.core.Utils;
 
 /** J48's choice among rows with weights or missing values, which must be kept in Weka's order. */
-@SuppressWarnings("serial")
 final class FractionSelection extends Selection {
+  private final Column[] columns;
   /** The node's rows as they came, and in the order that the attributes so far have left. */
   private Instance[] entered;
   private WeightedRows rows;
   private int[] present;
   /** By attribute: the order before it, as places in {@link #entered}. */
-  private int[][] orders;
+  private final int[][] orders;
   private int[] order;
   private int[] arranged;
 
-  FractionSelection(J48 options, Table table, Instances training) throws InterruptedException {
+  FractionSelection(J48 options, Table table, int[] training) throws InterruptedException {
     super(options, table, training);
+    columns = table.columns();
     orders = new int[columns.length][];
   }
 
-  @Override
-  void enter(Instances node) {
+  /** Weka's tree, whose nodes all point to this selection. */
+  ClassifierTree train() throws Exception {
+    Instances all = new Instances(table.instances, training.length);
+    double[][] values = table.values();
+    for (int row : training) {
+      all.add(new NumberedRow(row, table.weights[row], values[row]));
+    }
+    ClassifierTree root = StockTree.untrained(options, new Chooser(all));
+    root.buildClassifier(all);
+    return root;
+  }
+
+  @SuppressWarnings("serial")
+  private final class Chooser extends C45ModelSelection {
+    Chooser(Instances all) {
+      super(
+          options.getMinNumObj(),
+          all,
+          options.getUseMDLcorrection(),
+          options.getDoNotMakeSplitPointActualValue());
+    }
+
+    @Override
+    public ClassifierSplitModel selectModel(Instances node) throws Exception {
+      Distribution classes = new Distribution(node);
+      begin(classes.total());
+      if (Utils.sm(weight, 2 * m_minNoObj) || Utils.eq(weight, classes.numCorrect())) {
+        return new NoSplit(classes);
+      }
+      enter(node);
+      for (int attribute : table.features) {
+        Part.stopIfInterrupted();
+        if (table.labels[attribute] > 0) {
+          tryLabels(attribute);
+        } else {
+          tryCuts(attribute);
+        }
+      }
+      int best = bestAttribute();
+      if (isDoubtful) {
+        return super.selectModel(node);
+      }
+      ClassifierSplitModel chosen = best < 0 ? new NoSplit(classes) : split(best, node);
+      arrangeBefore(columns.length, node);
+      return chosen;
+    }
+  }
+
+  private C45Split split(int attribute, Instances node) throws Exception {
+    C45Split split =
+        new C45Split(attribute, options.getMinNumObj(), weight, options.getUseMDLcorrection());
+    arrangeBefore(attribute, node);
+    split.buildClassifier(node);
+    arrangeBefore(columns.length, node);
+    split.distribution().addInstWithUnknown(node, attribute);
+    if (table.labels[attribute] == 0) {
+      Fields.set(split, "m_splitPoint", splitPoint(attribute, split.splitPoint()));
+    }
+    return split;
+  }
+
+  private void enter(Instances node) {
     entered = node.toArray(new Instance[0]);
     rows = new WeightedRows(entered.length);
     order = new int[entered.length];
@@ -39,8 +106,7 @@ final class FractionSelection extends Selection {
     slack = 8 * weightSlack * (Math.log(weight) - Math.log(Utils.SMALL));
   }
 
-  @Override
-  void tryLabels(int attribute) {
+  private void tryLabels(int attribute) {
     orders[attribute] = order;
     double[][] cells = rows.tabulate(table, columns[attribute], table.labels[attribute]);
     double[] branches = new double[cells.length];
@@ -60,8 +126,7 @@ final class FractionSelection extends Selection {
     rateLabels(attribute, rise + term(Utils.sum(branches)), branches);
   }
 
-  @Override
-  void tryCuts(int attribute) {
+  private void tryCuts(int attribute) {
     Column column = columns[attribute];
     orders[attribute] = order;
     sortBy(column);
@@ -100,8 +165,8 @@ final class FractionSelection extends Selection {
     order = moves;
   }
 
-  @Override
-  void arrangeBefore(int attribute, Instances node) {
+  /** Orders the node's rows as Weka would have them on coming to this attribute. */
+  private void arrangeBefore(int attribute, Instances node) {
     int[] wanted = attribute < orders.length ? orders[attribute] : order;
     if (wanted != arranged) {
       for (int i = 0; i < wanted.length; i++) {
@@ -109,15 +174,5 @@ final class FractionSelection extends Selection {
       }
       arranged = wanted;
     }
-  }
-
-  @Override
-  public void cleanup() {
-    super.cleanup();
-    entered = null;
-    rows = null;
-    orders = null;
-    order = null;
-    arranged = null;
   }
 }

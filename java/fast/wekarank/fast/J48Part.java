@@ -4,9 +4,13 @@ import java.util.BitSet;
 import weka.classifiers.Classifier;
 import weka.classifiers.trees.J48;
 import weka.classifiers.trees.j48.ClassifierTree;
-import weka.core.Instances;
 
-/** Weka's own tree and pruning, with a {@link Selection} to choose each node's attribute. */
+/**
+ * J48 with a {@link Selection} to choose each node's attribute.
+ *
+ * <p>Rows that weigh 1 and lack no value make a {@link WholeTree}. Weka grows and prunes for
+ * the others.
+ */
 final class J48Part extends Part {
   private final J48 stock;
 
@@ -36,22 +40,22 @@ final class J48Part extends Part {
 
   @Override
   Classifier build(Table table, int[] rows, Job job) throws Exception {
-    table.needColumns();
-    Instances training = new Instances(table.instances, rows.length);
-    double[][] values = table.values();
-    for (int row : rows) {
-      training.add(new NumberedRow(row, table.weights[row], values[row]));
+    StockTree nodes = new StockTree(stock, table);
+    ClassifierTree root;
+    if (areWhole(table, rows)) {
+      SparseColumns sparse = table.suitsColumns ? null : new SparseColumns(table, rows);
+      WholeSelection selection =
+          sparse == null
+              ? new DenseSelection(stock, table, rows, rows.length)
+              : new SparseSelection(stock, table, rows, rows.length, sparse);
+      Twig grown = new WholeTree(stock, table, table.labelled(rows), job).grow(selection);
+      root = nodes.of(grown, selection);
+    } else {
+      table.needColumns();
+      root = nodes.copyOf(new FractionSelection(stock, table, rows).train());
     }
-    boolean areWhole = areWhole(table, rows);
-    Selection selection =
-        areWhole
-            ? new WholeSelection(stock, table, training)
-            : new FractionSelection(stock, table, training);
-    ClassifierTree root =
-        areWhole ? new WholeTree(stock, selection) : StockTree.untrained(stock, selection);
-    root.buildClassifier(training);
     J48 model = Fields.copy(stock);
-    Fields.set(model, "m_root", new StockTree(stock, table).copyOf(root));
+    Fields.set(model, "m_root", root);
     return model;
   }
 

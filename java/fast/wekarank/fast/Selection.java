@@ -3,23 +3,16 @@ package wekarank.fast;
 import java.util.Arrays;
 import java.util.BitSet;
 import weka.classifiers.trees.J48;
-import weka.classifiers.trees.j48.C45ModelSelection;
-import weka.classifiers.trees.j48.C45Split;
-import weka.classifiers.trees.j48.ClassifierSplitModel;
-import weka.classifiers.trees.j48.Distribution;
-import weka.classifiers.trees.j48.NoSplit;
 import weka.core.ContingencyTables;
-import weka.core.Instances;
 import weka.core.Utils;
 
 /**
- * Finds the attribute that C4.5 would split on, and has Weka build that one split.
+ * Finds the attribute that C4.5 would split on.
  *
  * <p>Each of C4.5's decisions has a margin, so gains that are right but for rounding are enough.
  * A node where some comparison falls within rounding of its margin goes to Weka whole.
  */
-@SuppressWarnings("serial")
-abstract class Selection extends C45ModelSelection {
+abstract class Selection {
   /** Values that are no farther apart than this are not cut apart. */
   static final double LEAST_GAP = 1e-5;
 
@@ -28,38 +21,43 @@ abstract class Selection extends C45ModelSelection {
   /** An attribute with this many labels for each training row stays out of the average gain. */
   private static final double MANY_LABELS = 0.3;
 
+  final J48 options;
   final Table table;
-  final Column[] columns;
+  /** The tree's rows, with those that have no class. */
+  final int[] training;
   /** The present node's weight. */
   double weight;
   /** The most by which rounding can move a score there, and a sum of weights. */
   double slack;
   double weightSlack;
+  boolean isDoubtful;
 
-  /** By attribute. A gain is NaN where there is no split. */
+  /** The attributes that can split the present node, in order, and their figures. */
+  private final int[] rated;
   private final double[] gains;
   private final double[] splitEntropies;
+  private int ratedCount;
+  /** By attribute. */
   private final boolean[] isInAverage;
-  /** By attribute, once it has been split on: the ranks of the training rows' values. */
-  private final BitSet[] trainingRanks;
-  private boolean isDoubtful;
+  /** By attribute, once it has been split on: {@link #trainingValues}, and the first zero. */
+  private final double[][] values;
+  private final Double[] zeros;
 
-  Selection(J48 options, Table table, Instances training) throws InterruptedException {
-    super(
-        options.getMinNumObj(),
-        training,
-        options.getUseMDLcorrection(),
-        options.getDoNotMakeSplitPointActualValue());
+  Selection(J48 options, Table table, int[] training) {
+    this.options = options;
     this.table = table;
-    columns = table.columns();
-    gains = new double[columns.length];
-    splitEntropies = new double[columns.length];
-    trainingRanks = new BitSet[columns.length];
-    isInAverage = new boolean[columns.length];
+    this.training = training;
+    int attributes = table.labels.length;
+    rated = new int[attributes];
+    gains = new double[attributes];
+    splitEntropies = new double[attributes];
+    values = new double[attributes][];
+    zeros = new Double[attributes];
+    isInAverage = new boolean[attributes];
     boolean hasAny = false;
     for (int attribute : table.features) {
       int labels = table.labels[attribute];
-      isInAverage[attribute] = labels == 0 || Utils.sm(labels, MANY_LABELS * training.size());
+      isInAverage[attribute] = labels == 0 || Utils.sm(labels, MANY_LABELS * training.length);
       hasAny |= isInAverage[attribute];
     }
     if (!hasAny) {
@@ -67,48 +65,11 @@ abstract class Selection extends C45ModelSelection {
     }
   }
 
-  /** Turns to this node, and sets the two slacks. */
-  abstract void enter(Instances node);
-
-  /** These two pass the attribute's split, if any, to {@link #rateLabels} or {@link #rateCut}. */
-  abstract void tryLabels(int attribute);
-
-  abstract void tryCuts(int attribute);
-
-  /** Orders the node's rows as Weka would have them on coming to this attribute. */
-  abstract void arrangeBefore(int attribute, Instances node);
-
-  @Override
-  public final ClassifierSplitModel selectModel(Instances node) throws Exception {
-    Distribution classes = new Distribution(node);
-    weight = classes.total();
-    if (Utils.sm(weight, 2 * m_minNoObj) || Utils.eq(weight, classes.numCorrect())) {
-      return new NoSplit(classes);
-    }
+  /** Turns to a node. The caller sets the two slacks. */
+  final void begin(double nodeWeight) {
+    weight = nodeWeight;
     isDoubtful = false;
-    enter(node);
-    for (int attribute : table.features) {
-      Part.stopIfInterrupted();
-      gains[attribute] = Double.NaN;
-      if (table.labels[attribute] > 0) {
-        tryLabels(attribute);
-      } else {
-        tryCuts(attribute);
-      }
-    }
-    int best = bestAttribute();
-    if (isDoubtful) {
-      return super.selectModel(node);
-    }
-    ClassifierSplitModel chosen = best < 0 ? new NoSplit(classes) : split(best, node);
-    arrangeBefore(columns.length, node);
-    return chosen;
-  }
-
-  @Override
-  public void cleanup() {
-    super.cleanup();
-    Arrays.fill(trainingRanks, null);
+    ratedCount = 0;
   }
 
   /** Whether the value is above the limit. If rounding could decide that, the node is doubtful. */
@@ -125,8 +86,8 @@ abstract class Selection extends C45ModelSelection {
   /** The least weight on either side of a cut. */
   final double leastBranch(double knownWeight) {
     double tenth = 0.1 * knownWeight / table.classes;
-    if (!exceeds(tenth - m_minNoObj, Utils.SMALL, weightSlack)) {
-      return m_minNoObj;
+    if (!exceeds(tenth - options.getMinNumObj(), Utils.SMALL, weightSlack)) {
+      return options.getMinNumObj();
     }
     boolean isCapped = exceeds(tenth - MOST_LEAST_BRANCH, Utils.SMALL, weightSlack);
     return isCapped ? MOST_LEAST_BRANCH : tenth;
@@ -146,7 +107,7 @@ abstract class Selection extends C45ModelSelection {
   final void rateLabels(int attribute, double rise, double[] branches) {
     int large = 0;
     for (double branch : branches) {
-      large += reaches(branch, m_minNoObj) ? 1 : 0;
+      large += reaches(branch, options.getMinNumObj()) ? 1 : 0;
     }
     if (large > 1) {
       double bits = rise / ContingencyTables.log2;
@@ -157,7 +118,7 @@ abstract class Selection extends C45ModelSelection {
 
   /** The same for the best of so many cuts, which must repay the cost of choosing among them. */
   final void rateCut(int attribute, double rise, int cuts, double below, double above) {
-    double cost = m_useMDLcorrection ? Math.log(cuts) : 0;
+    double cost = options.getUseMDLcorrection() ? Math.log(cuts) : 0;
     double gain = (rise - cost) / (weight * ContingencyTables.log2);
     if (exceeds(gain, Utils.SMALL, 2 * slack / weight)) {
       rate(attribute, gain, new double[] {below, above});
@@ -169,17 +130,18 @@ abstract class Selection extends C45ModelSelection {
     for (double branch : branches) {
       sum -= term(branch);
     }
-    gains[attribute] = gain;
-    splitEntropies[attribute] = sum / (weight * ContingencyTables.log2);
+    rated[ratedCount] = attribute;
+    gains[ratedCount] = gain;
+    splitEntropies[ratedCount++] = sum / (weight * ContingencyTables.log2);
   }
 
   /** The best gain ratio among the gains that are about average or better, or -1. */
-  private int bestAttribute() {
+  final int bestAttribute() {
     double sum = 0;
     int count = 0;
-    for (int attribute : table.features) {
-      if (isInAverage[attribute] && !Double.isNaN(gains[attribute])) {
-        sum += gains[attribute];
+    for (int i = 0; i < ratedCount; i++) {
+      if (isInAverage[rated[i]]) {
+        sum += gains[i];
         count++;
       }
     }
@@ -187,13 +149,13 @@ abstract class Selection extends C45ModelSelection {
     int best = -1;
     double bestRatio = 0;
     double bestSlack = 0;
-    for (int attribute : table.features) {
-      // No comparison with NaN holds, which leaves out an attribute, or an average, of nothing.
-      if (exceeds(gains[attribute], sum / count - BELOW_AVERAGE, gainSlack)) {
-        double ratio = gains[attribute] / splitEntropies[attribute];
-        double ratioSlack = 2 * gainSlack / splitEntropies[attribute];
+    for (int i = 0; i < ratedCount; i++) {
+      // An average of nothing is NaN, with which no comparison holds.
+      if (exceeds(gains[i], sum / count - BELOW_AVERAGE, gainSlack)) {
+        double ratio = gains[i] / splitEntropies[i];
+        double ratioSlack = 2 * gainSlack / splitEntropies[i];
         if (exceeds(ratio - bestRatio, Utils.SMALL, ratioSlack + bestSlack)) {
-          best = attribute;
+          best = rated[i];
           bestRatio = ratio;
           bestSlack = ratioSlack;
         }
@@ -202,31 +164,42 @@ abstract class Selection extends C45ModelSelection {
     return best;
   }
 
-  private C45Split split(int attribute, Instances node) throws Exception {
-    C45Split split = new C45Split(attribute, m_minNoObj, weight, m_useMDLcorrection);
-    arrangeBefore(attribute, node);
-    split.buildClassifier(node);
-    arrangeBefore(columns.length, node);
-    split.distribution().addInstWithUnknown(node, attribute);
-    if (table.labels[attribute] == 0 && !m_doNotMakeSplitPointActualValue) {
-      // Weka's own way to move the cut reads every training row, at every node.
-      Fields.set(split, "m_splitPoint", trainingValueAtMost(split.splitPoint(), attribute));
+  /**
+   * Where J48 puts a cut: at the nearest training value that is not above it, unless told not to.
+   *
+   * <p>Weka's own way to find that reads every training row, at every node.
+   */
+  final double splitPoint(int attribute, double cut) throws InterruptedException {
+    if (options.getDoNotMakeSplitPointActualValue()) {
+      return cut;
     }
-    return split;
+    if (values[attribute] == null) {
+      values[attribute] = trainingValues(attribute);
+    }
+    int found = Arrays.binarySearch(values[attribute], cut + 0.0);
+    double point = values[attribute][found < 0 ? ~found - 1 : found];
+    // Of 0.0 and -0.0, Weka keeps the one that comes first.
+    for (int i = 0; point == 0 && zeros[attribute] == null; i++) {
+      double value = table.instances.get(training[i]).value(attribute);
+      zeros[attribute] = value == 0 ? (Double) value : null;
+    }
+    return point == 0 ? zeros[attribute] : point;
   }
 
-  private double trainingValueAtMost(double limit, int attribute) {
-    Column column = columns[attribute];
-    if (trainingRanks[attribute] == null) {
-      trainingRanks[attribute] = new BitSet();
-      for (int i = 0; i < m_allData.size(); i++) {
-        int rank = column.codes[NumberedRow.numberAt(m_allData, i)];
-        if (rank != Column.MISSING) {
-          trainingRanks[attribute].set(rank);
-        }
+  /** In order, and with 0.0 for -0.0. */
+  double[] trainingValues(int attribute) throws InterruptedException {
+    Column column = table.columns()[attribute];
+    BitSet ranks = new BitSet();
+    for (int row : training) {
+      if (column.codes[row] != Column.MISSING) {
+        ranks.set(column.codes[row]);
       }
     }
-    int found = Arrays.binarySearch(column.distinct, limit + 0.0);
-    return column.distinct[trainingRanks[attribute].previousSetBit(found < 0 ? ~found - 1 : found)];
+    double[] found = new double[ranks.cardinality()];
+    for (int i = 0, rank = -1; i < found.length; i++) {
+      rank = ranks.nextSetBit(rank + 1);
+      found[i] = column.distinct[rank];
+    }
+    return found;
   }
 }
