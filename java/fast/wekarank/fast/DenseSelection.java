@@ -6,17 +6,15 @@ import weka.classifiers.trees.J48;
 /** J48's choice among whole rows, from the table's {@link Column}s. */
 final class DenseSelection extends WholeSelection {
   private final Column[] columns;
-  private final Sweep sweep;
-  /** Scratch counts by label and class. All are zero between uses. */
-  private final int[] cells;
+  private final Tally tally;
+  /** Made when first needed. */
+  private Sweep sweep;
 
   DenseSelection(J48 options, Table table, int[] training, int mostRows)
       throws InterruptedException {
     super(options, table, training, mostRows);
     columns = table.columns();
-    sweep = new Sweep(table, mostRows);
-    Arrays.fill(sweep.weights, 1);
-    cells = new int[table.mostBranches() * table.classes];
+    tally = new Tally(table, columns, mostRows);
   }
 
   @Override
@@ -26,36 +24,34 @@ final class DenseSelection extends WholeSelection {
 
   @Override
   void tryAll(Twig node, int[] rows, int from) throws InterruptedException {
-    sweep.enter(rows, from, from + size);
+    Part.stopIfInterrupted();
+    tally.enter(node, rows, from);
+    boolean hasSwept = false;
     for (int attribute : table.features) {
-      Part.stopIfInterrupted();
       Column column = columns[attribute];
       if (column.distinct == null) {
-        tryLabels(attribute);
+        double[] sizes = new double[table.labels[attribute]];
+        rateLabels(attribute, (tally.labels(column, sizes) - baseScore) / entropy.unit, sizes);
+      } else if (tally.suits(column)) {
+        int count = tally.cuts(column);
+        judgeCuts(attribute, count, tally.scores, tally.rowsBelow, tally.ranks, column.distinct);
       } else {
+        if (!hasSwept) {
+          enterSweep(rows, from);
+          hasSwept = true;
+        }
         int count = sweep.cuts(column);
         judgeCuts(attribute, count, sweep.scores, sweep.rowsBelow, sweep.ranks, column.distinct);
       }
     }
   }
 
-  private void tryLabels(int attribute) {
-    sweep.tabulate(columns[attribute], cells);
-    long[] fixed = entropy.fixed;
-    long rise = -baseScore;
-    double[] sizes = new double[table.labels[attribute]];
-    for (int label = 0; label < sizes.length; label++) {
-      int rows = 0;
-      for (int i = 0; i < sweep.presentCount; i++) {
-        int cell = label * table.classes + sweep.present[i];
-        rise += fixed[cells[cell]];
-        rows += cells[cell];
-        cells[cell] = 0;
-      }
-      rise -= fixed[rows];
-      sizes[label] = rows;
+  private void enterSweep(int[] rows, int from) {
+    if (sweep == null) {
+      sweep = new Sweep(table, branches.length);
+      Arrays.fill(sweep.weights, 1);
     }
-    rateLabels(attribute, rise / entropy.unit, sizes);
+    sweep.enter(rows, from, from + size);
   }
 
   @Override
@@ -64,7 +60,7 @@ final class DenseSelection extends WholeSelection {
     double[] values = columns[node.attribute].distinct;
     for (int i = from; i < to; i++) {
       int code = codes[rows[i]];
-      branches[i - from] = values == null ? code : values[code] > node.point ? 1 : 0;
+      branches[i - from] = values == null ? code : side(values[code], node.point);
     }
   }
 }

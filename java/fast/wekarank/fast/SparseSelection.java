@@ -143,7 +143,7 @@ final class SparseSelection extends WholeSelection {
     boolean isNominal = table.labels[node.attribute] > 0;
     for (int i = from; i < to; i++) {
       double value = table.instances.get(rows[i]).value(node.attribute);
-      branches[i - from] = isNominal ? (int) value : value > node.point ? 1 : 0;
+      branches[i - from] = isNominal ? (int) value : side(value, node.point);
     }
   }
 

@@ -127,6 +127,9 @@ abstract class WholeSelection extends Selection {
   /** Orders the rows by branch, and returns where each branch starts and the last one ends. */
   final int[] partition(Twig node, int[] rows, int from, int to) {
     route(node, rows, from, to);
+    if (node.sons.length == 2) {
+      return new int[] {from, halve(rows, from, to), to};
+    }
     int[] starts = new int[node.sons.length + 1];
     for (int i = 0; i < to - from; i++) {
       starts[branches[i] + 1]++;
@@ -143,5 +146,22 @@ abstract class WholeSelection extends Selection {
       rows[starts[branches[i] + 1]++] = spare[i];
     }
     return starts;
+  }
+
+  /** Each row is written to both sides and kept on one, which spares a mispredicted branch. */
+  private int halve(int[] rows, int from, int to) {
+    int above = 0;
+    for (int i = from; i < to; i++) {
+      spare[above] = rows[i];
+      rows[i - above] = rows[i];
+      above += branches[i - from];
+    }
+    System.arraycopy(spare, 0, rows, to - above, above);
+    return to - above;
+  }
+
+  /** A value's branch, from the sign of a difference for the same reason. */
+  static int side(double value, double point) {
+    return (int) (Double.doubleToRawLongBits(point + 0.0 - value) >>> 63);
   }
 }
