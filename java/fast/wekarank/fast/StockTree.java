@@ -44,6 +44,10 @@ final class StockTree {
         options.getCollapseTree());
   }
 
+  static boolean isEmpty(ClassifierTree node) {
+    return (Boolean) Fields.get(node, "m_isEmpty");
+  }
+
   /** A leaf has null for its sons. */
   private ClassifierTree node(ClassifierSplitModel split, ClassifierTree[] sons, boolean isEmpty)
       throws Exception {
@@ -62,7 +66,7 @@ final class StockTree {
     for (int i = 0; sons != null && i < sons.length; i++) {
       sons[i] = copyOf(sons[i]);
     }
-    return node(tree.getLocalModel(), sons, J48Model.isEmpty(tree));
+    return node(tree.getLocalModel(), sons, isEmpty(tree));
   }
 
   ClassifierTree of(Twig twig, Selection points) throws Exception {
