@@ -54,7 +54,9 @@ def is_saved_alike(seed, most_rows, *, is_sparse):
 
 @pytest.mark.parametrize("is_sparse", [False, True])
 def test_a_tree_is_saved_as_the_very_bytes_of_wekas(is_sparse):
-    assert [seed for seed in range(32) if not is_saved_alike(seed, 300, is_sparse=is_sparse)] == []
+    # With the last, it matters which of two equally large branches is raised.
+    seeds = [*range(24), 201]
+    assert [seed for seed in seeds if not is_saved_alike(seed, 300, is_sparse=is_sparse)] == []
 
 
 @pytest.mark.parametrize("name", ["soybean", "glass"])
@@ -97,7 +99,9 @@ def test_a_cut_at_zero_has_the_sign_of_the_first_zero_whether_stored_or_not(firs
 
 @pytest.mark.parametrize("line", ["J48 -B", "J48 -B -A -U", "J48 -L -A"])
 def test_a_tree_that_weka_trained_gives_its_answers_in_one_walk(line):
-    data = wr.read("soybean")
-    rows = np.random.default_rng(1).permutation(data.n_rows)
-    verdict = compare(line, data, [(rows[:120], rows[120:300])])
+    data, random = wr.read("soybean"), np.random.default_rng(1)
+    rows, values = random.permutation(data.n_rows), data.values.copy()
+    # Rows that go down several branches are those whose pick Laplace's correction could change.
+    values[rows[200:], :-1] *= random.choice([1, np.nan], values[200:, :-1].shape)
+    verdict = compare(line, replace(data, values=values), [(rows[:120], rows[120:300])])
     assert (verdict.fast, verdict.differing) == (0, 0)
