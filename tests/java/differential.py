@@ -15,7 +15,7 @@ from wekarank.support.threads import map_in_threads
 #: Each part's lines, which between them use every option that it covers.
 LINES = {
     "RandomForest": [
-        f"RandomForest -I 6 {options}"
+        f"RandomForest -I 6 -print {options}"
         for options in ("", "-S 7", "-K 1", "-K 99 -S -3", "-depth 3", "-M 4", "-B", "-P 60")
     ],
     "SMO": ["SMO", "SMO -C 10", "SMO -C 0.05 -W 5", "SMO -L 0.05 -P 1e-6"],

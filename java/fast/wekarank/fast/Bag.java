@@ -40,6 +40,17 @@ final class Bag {
     }
   }
 
+  /** For another thread, with the same table of aliases. */
+  Bag(Bag other) {
+    y = other.y;
+    source = other.source;
+    sampleSize = other.sampleSize;
+    limits = other.limits;
+    aliases = other.aliases;
+    rows = new int[source.length];
+    draws = new int[source.length];
+  }
+
   /** Each light row, from the first, is topped up by a heavy one, from the last. */
   private void pairUp() {
     int[] queue = new int[limits.length];

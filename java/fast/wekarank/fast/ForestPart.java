@@ -1,5 +1,6 @@
 package wekarank.fast;
 
+import java.util.Arrays;
 import weka.classifiers.Classifier;
 import weka.classifiers.trees.RandomForest;
 import weka.classifiers.trees.RandomTree;
@@ -14,34 +15,48 @@ final class ForestPart extends Part {
   }
 
   static Part of(RandomForest stock) {
-    RandomTree tree = (RandomTree) stock.getClassifier();
     boolean isCovered =
-        stock.getNumIterations() > 0
+        hasPlainTrees(stock)
             && stock.getBagSizePercent() > 0
             && stock.getBagSizePercent() <= 100
-            && !stock.getCalcOutOfBag()
-            && tree.getNumFolds() <= 0
-            && !tree.getAllowUnclassifiedInstances();
+            && stock.getNumExecutionSlots() >= 0
+            && ((RandomTree) stock.getClassifier()).getNumFolds() <= 0;
     return isCovered ? new ForestPart(stock) : null;
+  }
+
+  /** Whether a {@link Forest} holds all that this learner's model prints, and answers as it does. */
+  static boolean hasPlainTrees(RandomForest stock) {
+    return Fields.wekaName(stock.getClassifier()).equals("RandomTree")
+        && stock.getNumIterations() > 0
+        && !stock.getCalcOutOfBag()
+        && !stock.getComputeAttributeImportance()
+        && !((RandomTree) stock.getClassifier()).getAllowUnclassifiedInstances();
   }
 
   @Override
   Classifier build(Table table, int[] rows, Job job) throws Exception {
     table.needColumns();
     RandomTree options = (RandomTree) stock.getClassifier();
-    Grower grower =
-        table.hasGaps(rows)
-            ? new FractionGrower(table, options)
-            : new WholeGrower(table, options, rows.length);
-    Bag bag = new Bag(table, rows, stock.getBagSizePercent());
+    boolean hasGaps = table.hasGaps(rows);
+    Bag first = new Bag(table, rows, stock.getBagSizePercent());
+    ForestTree[] trees = new ForestTree[stock.getNumIterations()];
     Dice treeSeeds = new Dice(stock.getSeed());
-    Node[] trees = new Node[stock.getNumIterations()];
-    for (int i = 0; i < trees.length; i++) {
-      bag.draw(new Dice(stock.getSeed() + i));
-      long seed = treeSeeds.nextInt();
-      int row = bag.rows[new Dice(seed).nextInt(bag.size)];
-      trees[i] = grower.grow(bag, new Dice(table.textHash(row) + seed));
-    }
-    return new Forest(trees);
+    int[] seeds = new int[trees.length];
+    Arrays.setAll(seeds, i -> treeSeeds.nextInt());
+    job.each(
+        trees.length,
+        () -> {
+          Bag bag = new Bag(first);
+          Grower grower =
+              hasGaps
+                  ? new FractionGrower(table, options)
+                  : new WholeGrower(table, options, rows.length);
+          return i -> {
+            bag.draw(new Dice(stock.getSeed() + i));
+            int row = bag.rows[new Dice(seeds[i]).nextInt(bag.size)];
+            trees[i] = grower.grow(bag, new Dice((long) table.textHash(row) + seeds[i]));
+          };
+        });
+    return new Forest(stock, Rows.subset(table.instances, new int[0]), trees);
   }
 }

@@ -1,5 +1,6 @@
 package wekarank.fast;
 
+import java.util.Arrays;
 import weka.classifiers.trees.RandomTree;
 import weka.core.ContingencyTables;
 import weka.core.Utils;
@@ -9,9 +10,9 @@ final class FractionGrower extends Grower {
   private WeightedRows node;
   private int[] present;
 
-  /** The best split so far: its weights by branch and class, its shares, and its cut. */
+  /** The best split so far: its weights by branch and class, by branch alone, and its cut. */
   private double[][] bestCells;
-  private double[] bestShares;
+  private double[] bestSizes;
   private double bestCut;
 
   FractionGrower(Table table, RandomTree options) throws InterruptedException, NotCovered {
@@ -23,71 +24,80 @@ final class FractionGrower extends Grower {
   }
 
   @Override
-  Node root(Bag bag) throws Exception {
+  void root(Bag bag) throws Exception {
     WeightedRows rows = new WeightedRows(bag.size);
     double[] classWeights = new double[table.classes];
     for (int i = 0; i < bag.size; i++) {
       rows.add(bag.rows[i], bag.draws[i]);
       classWeights[table.y[bag.rows[i]]] += bag.draws[i];
     }
-    return subtree(rows, classWeights, 0);
+    subtree(ForestDraft.ROOT, rows, classWeights, 0);
   }
 
   /** The class weights come from the parent's table: summing the rows would round otherwise. */
-  private Node subtree(WeightedRows rows, double[] classWeights, int depth) throws Exception {
-    Node made = new Node();
+  private void subtree(int branch, WeightedRows rows, double[] classWeights, int depth)
+      throws Exception {
     double total = Utils.sum(classWeights);
     if (total == 0) {
       throw new NotCovered();
     }
-    made.probabilities = classWeights.clone();
-    Utils.normalize(made.probabilities, total);
-    if (!maySplit(total, depth) || Utils.eq(classWeights[Utils.maxIndex(classWeights)], total)) {
-      return made;
+    int attribute = NONE;
+    if (maySplit(total, depth) && !Utils.eq(classWeights[Utils.maxIndex(classWeights)], total)) {
+      node = rows;
+      present = rows.presentClasses(table);
+      attribute = chooseAttribute();
     }
-    node = rows;
-    present = rows.presentClasses(table);
-    made.attribute = chooseAttribute();
-    if (made.attribute != NONE) {
-      made.cut = bestCut;
-      made.shares = bestShares;
-      branchOut(made, bestCells, depth);
+    if (attribute == NONE) {
+      draft.leaf(branch, tally(classWeights));
+      return;
     }
-    return made;
-  }
-
-  private void branchOut(Node made, double[][] cells, int depth) throws Exception {
-    WeightedRows[] parts = partition(made);
-    made.branches = new Node[parts.length];
+    double[][] cells = bestCells;
+    double[] sizes = bestSizes;
+    WeightedRows[] parts = partition(columns[attribute], shares(sizes));
     boolean hasEmptyBranch = false;
+    for (WeightedRows part : parts) {
+      hasEmptyBranch |= part.size == 0;
+    }
+    int split =
+        Double.isNaN(bestCut)
+            ? draft.splitByLabel(branch, attribute, hasEmptyBranch ? tally(classWeights) : 0)
+            : draft.splitAtCut(branch, attribute, bestCut);
     for (int i = 0; i < parts.length; i++) {
-      hasEmptyBranch |= parts[i].size == 0;
-      made.branches[i] = parts[i].size == 0 ? null : subtree(parts[i], cells[i], depth + 1);
+      draft.weigh(ForestTree.branch(split, i), sizes[i]);
+      if (parts[i].size > 0) {
+        subtree(ForestTree.branch(split, i), parts[i], cells[i], depth + 1);
+      }
       parts[i] = null;
     }
-    if (!hasEmptyBranch) {
-      made.probabilities = null;
-    }
   }
 
-  private WeightedRows[] partition(Node made) {
+  private int tally(double[] classWeights) {
+    int tally = draft.tally();
+    for (int c = 0; c < classWeights.length; c++) {
+      if (classWeights[c] != 0) {
+        draft.count(tally, c, classWeights[c]);
+      }
+    }
+    return tally;
+  }
+
+  private WeightedRows[] partition(Column column, double[] shares) {
     int[] branchOf = new int[node.size];
-    int[] counts = new int[made.shares.length];
+    int[] counts = new int[shares.length];
     int missing = 0;
-    Column column = columns[made.attribute];
     for (int i = 0; i < node.size; i++) {
       int code = column.codes[node.rows[i]];
       if (code == Column.MISSING) {
         branchOf[i] = code;
         missing++;
       } else {
-        branchOf[i] = column.distinct == null ? code : column.distinct[code] < made.cut ? 0 : 1;
+        branchOf[i] = column.distinct == null ? code : column.distinct[code] < bestCut ? 0 : 1;
         counts[branchOf[i]]++;
       }
     }
     WeightedRows[] parts = new WeightedRows[counts.length];
     for (int branch = 0; branch < parts.length; branch++) {
-      parts[branch] = new WeightedRows(counts[branch] + (made.shares[branch] > 0 ? missing : 0));
+      parts[branch] = new WeightedRows(counts[branch] + (shares[branch] > 0 ? missing : 0));
     }
     for (int i = 0; i < node.size; i++) {
       if (branchOf[i] != Column.MISSING) {
@@ -95,8 +105,8 @@ final class FractionGrower extends Grower {
         continue;
       }
       for (int branch = 0; branch < parts.length; branch++) {
-        if (made.shares[branch] > 0) {
-          parts[branch].add(node.rows[i], made.shares[branch] * node.weights[i]);
+        if (shares[branch] > 0) {
+          parts[branch].add(node.rows[i], shares[branch] * node.weights[i]);
         }
       }
     }
@@ -134,7 +144,8 @@ final class FractionGrower extends Grower {
 
   /** A cut is chosen on the known values, but competes with the missing ones shared out. */
   private void offer(int attribute, double[][] cells, double cut) {
-    double[] shares = shares(cells);
+    double[] sizes = sizes(cells);
+    double[] shares = shares(sizes);
     int[] codes = columns[attribute].codes;
     for (int i = 0; i < node.size; i++) {
       if (codes[node.rows[i]] == Column.MISSING) {
@@ -146,20 +157,26 @@ final class FractionGrower extends Grower {
     double before = ContingencyTables.entropyOverColumns(cells);
     if (takesLead(attribute, before - ContingencyTables.entropyConditionedOnRows(cells))) {
       bestCells = cells;
-      bestShares = shares;
+      bestSizes = sizes;
       bestCut = cut;
     }
   }
 
-  private static double[] shares(double[][] cells) {
-    double[] shares = new double[cells.length];
-    for (int branch = 0; branch < shares.length; branch++) {
-      shares[branch] = Utils.sum(cells[branch]);
+  /** Branches that weigh next to nothing together count as equal. */
+  private static double[] sizes(double[][] cells) {
+    double[] sizes = new double[cells.length];
+    for (int branch = 0; branch < sizes.length; branch++) {
+      sizes[branch] = Utils.sum(cells[branch]);
     }
-    double total = Utils.sum(shares);
-    for (int branch = 0; branch < shares.length; branch++) {
-      shares[branch] = Utils.eq(total, 0) ? 1.0 / shares.length : shares[branch] / total;
+    if (Utils.eq(Utils.sum(sizes), 0)) {
+      Arrays.fill(sizes, 1);
     }
+    return sizes;
+  }
+
+  private static double[] shares(double[] sizes) {
+    double[] shares = sizes.clone();
+    Utils.normalize(shares);
     return shares;
   }
 }

@@ -9,6 +9,7 @@ abstract class Grower {
 
   final Table table;
   final Column[] columns;
+  final ForestDraft draft;
 
   private final double leastWeight;
   private final int mostDepth;
@@ -23,21 +24,28 @@ abstract class Grower {
   Grower(Table table, RandomTree options) throws InterruptedException {
     this.table = table;
     columns = table.columns();
+    draft = new ForestDraft(table.labels, table.classes);
     window = new int[table.features.length];
     leastWeight = 2 * options.getMinNum();
     mostDepth = options.getMaxDepth() > 0 ? options.getMaxDepth() : Integer.MAX_VALUE;
     tiesGoToFirstDrawn = options.getBreakTiesRandomly();
-    drawsPerNode =
-        options.getKValue() > 0 ? options.getKValue() : (int) Utils.log2(window.length) + 1;
+    drawsPerNode = drawsPerNode(options, window.length);
   }
 
-  final Node grow(Bag bag, Dice dice) throws Exception {
+  static int drawsPerNode(RandomTree options, int features) {
+    int asked = Math.min(options.getKValue(), features);
+    return asked > 0 ? asked : (int) Utils.log2(features) + 1;
+  }
+
+  final ForestTree grow(Bag bag, Dice dice) throws Exception {
     this.dice = dice;
     System.arraycopy(table.features, 0, window, 0, window.length);
-    return root(bag);
+    root(bag);
+    return draft.finish();
   }
 
-  abstract Node root(Bag bag) throws Exception;
+  /** Grows the bag's tree in the draft. */
+  abstract void root(Bag bag) throws Exception;
 
   /** Offers the attribute's best split of the present node to {@link #takesLead}. */
   abstract void consider(int attribute);

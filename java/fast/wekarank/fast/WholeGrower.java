@@ -13,7 +13,6 @@ import weka.core.ContingencyTables;
 final class WholeGrower extends Grower {
   private final Sweep sweep;
   private final double[] terms;
-  private final Node[] pureLeaves;
   /** The tree's rows. Each node has a stretch of them. */
   private final int[] rows;
   private final int[] spare;
@@ -38,15 +37,10 @@ final class WholeGrower extends Grower {
     isUsedUp = new boolean[columns.length];
     sizes = new int[table.mostBranches()];
     cells = new int[sizes.length * table.classes];
-    pureLeaves = new Node[table.classes];
-    for (int c = 0; c < pureLeaves.length; c++) {
-      pureLeaves[c] = new Node();
-      pureLeaves[c].onlyClass = c;
-    }
   }
 
   @Override
-  Node root(Bag bag) throws InterruptedException {
+  void root(Bag bag) throws InterruptedException {
     Arrays.fill(sweep.weights, 0);
     for (int i = 0; i < bag.size; i++) {
       sweep.weights[bag.rows[i]] += bag.draws[i];
@@ -57,67 +51,50 @@ final class WholeGrower extends Grower {
       rows[count] = row;
       count += Sweep.isPositive(sweep.weights[row]);
     }
-    return subtree(0, count, 0);
+    subtree(ForestDraft.ROOT, 0, count, 0);
   }
 
-  private Node subtree(int from, int to, int depth) throws InterruptedException {
-    if (isPure(from, to)) {
-      return pureLeaves[table.y[rows[from]]];
-    }
-    Node node = new Node();
-    int[] ends = split(node, from, to, depth);
-    if (ends != null) {
-      isUsedUp[node.attribute] = Double.isNaN(node.cut);
-      for (int i = 0, start = from; i < ends.length; start = ends[i++]) {
-        node.branches[i] = start == ends[i] ? null : subtree(start, ends[i], depth + 1);
-      }
-      isUsedUp[node.attribute] = false;
-    }
-    return node;
-  }
-
-  private boolean isPure(int from, int to) {
-    int[] y = table.y;
-    int first = y[rows[from]];
-    for (int i = from + 1; i < to; i++) {
-      if (y[rows[i]] != first) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  /** Fills the node in, and returns where each branch's rows end, or null for a leaf. */
-  private int[] split(Node node, int from, int to, int depth) throws InterruptedException {
+  private void subtree(int branch, int from, int to, int depth) throws InterruptedException {
     sweep.enter(rows, from, to);
-    node.attribute = NONE;
-    if (maySplit(sweep.total, depth)) {
-      nodeEntropy = nodeEntropy();
-      bestScore = sweep.baseScore();
-      node.attribute = chooseAttribute();
+    draft.weigh(branch, sweep.total);
+    if (sweep.presentCount == 1) {
+      draft.pureLeaf(branch, sweep.present[0]);
+      return;
     }
-    if (node.attribute == NONE) {
-      node.probabilities = probabilities();
-      return null;
+    nodeEntropy = nodeEntropy();
+    bestScore = sweep.baseScore();
+    int attribute = maySplit(sweep.total, depth) ? chooseAttribute() : NONE;
+    if (attribute == NONE) {
+      draft.leaf(branch, tally());
+      return;
     }
-    Column column = columns[node.attribute];
+    Column column = columns[attribute];
     int[] ends;
+    int split;
     if (column.distinct == null) {
-      node.cut = Double.NaN;
-      ends = partitionByLabel(node, from, to);
+      ends = partitionByLabel(attribute, from, to);
+      boolean hasEmpty = ends[0] == from;
+      for (int i = 1; i < ends.length; i++) {
+        hasEmpty |= ends[i] == ends[i - 1];
+      }
+      split = draft.splitByLabel(branch, attribute, hasEmpty ? tally() : 0);
     } else {
-      node.cut = between(column.distinct[rankBelow], column.distinct[rankAbove]);
-      ends = partitionAtCut(node, from, to);
+      ends = partitionAtCut(attribute, from, to);
+      split = draft.splitAtCut(branch, attribute, between(column.distinct[rankBelow], column.distinct[rankAbove]));
     }
-    node.branches = new Node[ends.length];
-    return ends;
+    isUsedUp[attribute] = column.distinct == null;
+    for (int i = 0, start = from; i < ends.length; start = ends[i++]) {
+      if (start < ends[i]) {
+        subtree(ForestTree.branch(split, i), start, ends[i], depth + 1);
+      }
+    }
+    isUsedUp[attribute] = false;
   }
 
-  private int[] partitionAtCut(Node node, int from, int to) {
-    int[] codes = columns[node.attribute].codes;
+  private int[] partitionAtCut(int attribute, int from, int to) {
+    int[] codes = columns[attribute].codes;
     int low = from;
     int high = 0;
-    int lowWeight = 0;
     for (int i = from; i < to; i++) {
       int row = rows[i];
       int isLow = Sweep.isPositive(rankAbove - codes[row]);
@@ -125,33 +102,22 @@ final class WholeGrower extends Grower {
       spare[high] = row;
       low += isLow;
       high += 1 - isLow;
-      lowWeight += isLow * sweep.weights[row];
     }
     System.arraycopy(spare, 0, rows, low, high);
-    double total = sweep.total;
-    node.shares = new double[] {lowWeight / total, (total - lowWeight) / total};
     return new int[] {low, to};
   }
 
-  private int[] partitionByLabel(Node node, int from, int to) {
-    int[] codes = columns[node.attribute].codes;
-    int[] next = new int[table.labels[node.attribute]];
+  private int[] partitionByLabel(int attribute, int from, int to) {
+    int[] codes = columns[attribute].codes;
+    int[] next = new int[table.labels[attribute]];
     for (int i = from; i < to; i++) {
-      int row = rows[i];
-      spare[i] = row;
-      next[codes[row]]++;
-      sizes[codes[row]] += sweep.weights[row];
+      spare[i] = rows[i];
+      next[codes[rows[i]]]++;
     }
-    node.shares = new double[next.length];
     for (int label = 0, start = from; label < next.length; label++) {
       int count = next[label];
-      if (count == 0 && node.probabilities == null) {
-        node.probabilities = probabilities();
-      }
       next[label] = start;
       start += count;
-      node.shares[label] = sizes[label] / (double) sweep.total;
-      sizes[label] = 0;
     }
     for (int i = from; i < to; i++) {
       rows[next[codes[spare[i]]]++] = spare[i];
@@ -159,12 +125,12 @@ final class WholeGrower extends Grower {
     return next;
   }
 
-  private double[] probabilities() {
-    double[] probabilities = new double[table.classes];
-    for (int c = 0; c < probabilities.length; c++) {
-      probabilities[c] = sweep.counts[c] / (double) sweep.total;
+  private int tally() {
+    int tally = draft.tally();
+    for (int i = 0; i < sweep.presentCount; i++) {
+      draft.count(tally, sweep.present[i], sweep.counts[sweep.present[i]]);
     }
-    return probabilities;
+    return tally;
   }
 
   @Override
