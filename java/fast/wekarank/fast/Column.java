@@ -5,6 +5,8 @@ import java.util.Arrays;
 /** One attribute of a table, coded as small numbers and, if it is numeric, sorted once for all. */
 final class Column {
   static final int MISSING = -1;
+  /** So many codes have a bit each in a long. */
+  static final int FEW = Long.SIZE;
 
   /** By row: the index of its label, or the rank of its value among the distinct ones. */
   final int[] codes;
@@ -15,11 +17,18 @@ final class Column {
   /** By row: where it stands in {@link #sorted}. */
   final int[] places;
 
+  /** The codes again if they are few, since more of them then stay in the processor's caches. */
+  private final byte[] smallCodes;
+
   Column(double[][] values, int attribute, int labels) {
     codes = new int[values.length];
     distinct = labels > 0 ? null : distinctValues(values, attribute);
     for (int row = 0; row < codes.length; row++) {
-      codes[row] = code(values[row][attribute]);
+      codes[row] = codeOf(values[row][attribute]);
+    }
+    smallCodes = (labels > 0 ? labels : distinct.length) <= FEW ? new byte[codes.length] : null;
+    for (int row = 0; smallCodes != null && row < codes.length; row++) {
+      smallCodes[row] = (byte) codes[row];
     }
     sorted = labels > 0 ? null : new int[codes.length];
     places = labels > 0 ? null : new int[codes.length];
@@ -28,7 +37,11 @@ final class Column {
     }
   }
 
-  private int code(double value) {
+  int code(int row) {
+    return smallCodes != null ? smallCodes[row] : codes[row];
+  }
+
+  private int codeOf(double value) {
     if (Double.isNaN(value)) {
       return MISSING;
     }

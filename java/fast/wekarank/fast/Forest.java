@@ -12,6 +12,10 @@ import weka.core.Utils;
 
 /** A trained RandomForest. Its pack is the learner, the header, and each tree's bytes. */
 final class Forest extends Packed {
+  /** A block of rows has at most so many, and so many cells. */
+  private static final int MOST_ROWS = 1024;
+  private static final int MOST_CELLS = 1 << 20;
+
   private final RandomForest learner;
   private final Instances header;
   private final ForestTree[] trees;
@@ -70,20 +74,76 @@ final class Forest extends Packed {
     return new ForestUnpacker().unpack(learner, header, trees);
   }
 
+  /** The trees take their steps in turn, as a block's rows do in {@link ForestTree#voteForAll}. */
   @Override
   public double[] distributionForInstance(Instance row) {
     double[] values = Rows.valuesOf(row);
-    double[] votes = new double[header.numClasses()];
-    for (ForestTree tree : trees) {
-      tree.vote(tree.words[ForestDraft.ROOT], values, votes, 0);
+    int[] links = new int[trees.length];
+    for (int t = 0; t < links.length; t++) {
+      links[t] = trees[t].root();
     }
-    return normalized(votes);
+    for (int moved = 1; moved != 0; ) {
+      moved = 0;
+      for (int t = 0; t < links.length; t++) {
+        int link = links[t];
+        if (link > 0) {
+          links[t] = trees[t].follow(link, values);
+          moved |= links[t] ^ link;
+        }
+      }
+    }
+    double[] votes = new double[header.numClasses()];
+    for (int t = 0; t < links.length; t++) {
+      trees[t].vote(links[t], values, votes);
+    }
+    normalize(votes);
+    return votes;
   }
 
-  private static double[] normalized(double[] votes) {
+  @Override
+  public double[] answer(Instances rows, Job job) throws Exception {
+    int classes = rows.numClasses();
+    ForestBytes.require(classes == header.numClasses());
+    double[] answers = new double[rows.size() * (classes + 1)];
+    int step = Math.max(1, Math.min(MOST_ROWS, MOST_CELLS / rows.numAttributes()));
+    Job.Task block =
+        index -> {
+          int first = index * step;
+          double[][] values = new double[Math.min(step, rows.size() - first)][];
+          for (int i = 0; i < values.length; i++) {
+            values[i] = Rows.valuesOf(rows.get(first + i));
+          }
+          double[][] votes = votes(values);
+          for (int i = 0, at = first * (classes + 1); i < votes.length; i++, at += classes + 1) {
+            System.arraycopy(votes[i], 0, answers, at, classes);
+            answers[at + classes] = pick(rows.get(first + i), votes[i]);
+          }
+        };
+    return job.run(
+        () -> {
+          job.each((rows.size() + step - 1) / step, () -> block);
+          return answers;
+        });
+  }
+
+  /** Each row's probabilities. One tree serves them all while it is in the processor's caches. */
+  private double[][] votes(double[][] rows) throws InterruptedException {
+    double[][] votes = new double[rows.length][header.numClasses()];
+    int[] walkers = new int[rows.length];
+    int[] links = new int[rows.length];
+    for (ForestTree tree : trees) {
+      Part.stopIfInterrupted();
+      tree.voteForAll(rows, votes, walkers, links);
+    }
+    for (double[] each : votes) {
+      normalize(each);
+    }
+    return votes;
+  }
+
+  private static void normalize(double[] votes) {
     if (!Utils.eq(Utils.sum(votes), 0)) {
       Utils.normalize(votes);
     }
-    return votes;
   }
 }

@@ -36,6 +36,7 @@ final class ForestPart extends Part {
   @Override
   Classifier build(Table table, int[] rows, Job job) throws Exception {
     table.needColumns();
+    Column[] columns = table.columns(job);
     RandomTree options = (RandomTree) stock.getClassifier();
     boolean hasGaps = table.hasGaps(rows);
     Bag first = new Bag(table, rows, stock.getBagSizePercent());
@@ -49,8 +50,8 @@ final class ForestPart extends Part {
           Bag bag = new Bag(first);
           Grower grower =
               hasGaps
-                  ? new FractionGrower(table, options)
-                  : new WholeGrower(table, options, rows.length);
+                  ? new FractionGrower(table, options, columns)
+                  : new DenseGrower(table, options, rows.length, columns);
           return i -> {
             bag.draw(new Dice(stock.getSeed() + i));
             int row = bag.rows[new Dice(seeds[i]).nextInt(bag.size)];

@@ -16,6 +16,10 @@ package wekarank.fast;
 final class ForestTree {
   static final int EMPTY = 0;
 
+  private static final int WORDS_PER_LINE = 16;
+  /** So many lines of the cache are read in order in the time that a walk waits for its own. */
+  private static final int LINES_PER_WALK = 16;
+
   final int[] words;
   final double[] reals;
   /** By attribute: its number of labels, or 0. A forest's trees share this. */
@@ -27,6 +31,10 @@ final class ForestTree {
     this.reals = reals;
     this.labels = labels;
     this.classes = classes;
+  }
+
+  int root() {
+    return words[ForestDraft.ROOT];
   }
 
   double number(int place) {
@@ -50,55 +58,112 @@ final class ForestTree {
     return total;
   }
 
-  /** Adds the probabilities that this link gives the row to those that start at {@code at}. */
-  void vote(int link, double[] row, double[] votes, int at) {
-    while (link > 0) {
-      double value = row[words[link]];
-      if (Double.isNaN(value)) {
-        blend(link, row, votes, at);
-        return;
-      }
-      link = follow(link, value + 0.0);
+  /**
+   * Adds each row's probabilities to its votes. The last two are scratch space.
+   *
+   * <p>A walk down a tree mostly waits for memory. So all rows take a step in turn, and the
+   * processor can wait for many at once.
+   */
+  void voteForAll(double[][] rows, double[][] votes, int[] walkers, int[] links) {
+    if (words.length / WORDS_PER_LINE <= rows.length * LINES_PER_WALK) {
+      links[0] = readThrough();
     }
-    voteOfLeaf(link, votes, at);
+    for (int row = 0; row < rows.length; row++) {
+      walkers[row] = row;
+      links[row] = root();
+    }
+    for (int count = root() > 0 ? rows.length : 0; count > 0; ) {
+      count = step(rows, walkers, links, count);
+    }
+    for (int row = 0; row < rows.length; row++) {
+      vote(links[row], rows[row], votes[row]);
+    }
   }
 
-  /** The link that answers for this value, which is neither missing nor -0.0. */
-  int follow(int split, double value) {
-    int detail = words[split + 1];
-    if (detail < 0) {
-      // By the sign, since a comparison would be mispredicted half of the time.
-      return words[split + 4 - 2 * (int) (Double.doubleToRawLongBits(value - reals[~detail]) >>> 63)];
+  /** Brings the tree into the caches. The sum is only there to keep the compiler from skipping. */
+  private int readThrough() {
+    int sum = 0;
+    for (int i = 0; i < words.length; i += WORDS_PER_LINE) {
+      sum += words[i];
     }
-    int label = (int) value;
+    for (int i = 0; i < reals.length; i += WORDS_PER_LINE / 2) {
+      sum += (int) Double.doubleToRawLongBits(reals[i]);
+    }
+    return sum;
+  }
+
+  /** Returns how many rows walk on: those that have come to a later split. */
+  private int step(double[][] rows, int[] walkers, int[] links, int count) {
+    for (int i = 0; i < count; i++) {
+      int row = walkers[i];
+      int link = links[row];
+      int next = follow(link, rows[row]);
+      links[row] = next;
+      walkers[i] = row | ((next | (next - link - 1)) & Integer.MIN_VALUE);
+    }
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+      int row = walkers[i];
+      walkers[kept] = row;
+      kept += ~row >>> 31;
+    }
+    return kept;
+  }
+
+  /** Adds the probabilities that this link gives the row to its votes. */
+  void vote(int link, double[] row, double[] votes) {
+    for (int next; link > 0 && (next = follow(link, row)) != link; ) {
+      link = next;
+    }
+    if (link > 0) {
+      blend(link, row, votes);
+    } else if (~link < classes) {
+      votes[~link]++;
+    } else {
+      voteByTally(~link - classes, votes);
+    }
+  }
+
+  /** The link that answers for this row, or the split itself if the row lacks its value. */
+  int follow(int split, double[] row) {
+    // Adding zero turns -0.0 into 0.0, which is not below a cut at 0.
+    double value = row[words[split]] + 0.0;
+    if (Double.isNaN(value)) {
+      return split;
+    }
+    return words[split + 1] < 0 ? followCut(split, value) : followLabel(split, (int) value);
+  }
+
+  /** By the sign, since a comparison would be mispredicted half of the time. */
+  private int followCut(int split, double value) {
+    long difference = Double.doubleToRawLongBits(value - reals[~words[split + 1]]);
+    return words[branch(split, (int) (~difference >>> 63))];
+  }
+
+  private int followLabel(int split, int label) {
     if (label < 0 || label >= labels[words[split]]) {
       throw new IllegalArgumentException("A row has a label that the forest was not trained with");
     }
     int link = words[branch(split, label)];
-    return link == EMPTY ? ~(detail + classes) : link;
+    return link == EMPTY ? ~(words[split + 1] + classes) : link;
   }
 
-  void voteOfLeaf(int link, double[] votes, int at) {
-    if (~link < classes) {
-      votes[at + ~link]++;
-      return;
-    }
-    int tally = ~link - classes;
+  private void voteByTally(int tally, double[] votes) {
     double total = total(tally + 1, words[tally]);
     for (int pair = tally + 1; pair < tally + 1 + 2 * words[tally]; pair += 2) {
-      votes[at + words[pair]] += number(pair + 1) / total;
+      votes[words[pair]] += number(pair + 1) / total;
     }
   }
 
   /** A row that lacks the value goes down every branch, by its share of the weight. */
-  private void blend(int split, double[] row, double[] votes, int at) {
+  private void blend(int split, double[] row, double[] votes) {
     int count = branchCount(split);
     double total = total(branch(split, 0), count);
     double[] blended = new double[classes];
     double[] answer = new double[classes];
     for (int branch = branch(split, 0); branch < branch(split, count); branch += 2) {
       if (words[branch] != EMPTY) {
-        vote(words[branch], row, answer, 0);
+        vote(words[branch], row, answer);
         double share = number(branch + 1) / total;
         for (int c = 0; c < classes; c++) {
           blended[c] += share * answer[c];
@@ -107,7 +172,7 @@ final class ForestTree {
       }
     }
     for (int c = 0; c < classes; c++) {
-      votes[at + c] += blended[c];
+      votes[c] += blended[c];
     }
   }
 }

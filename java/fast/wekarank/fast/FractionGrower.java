@@ -7,6 +7,8 @@ import weka.core.Utils;
 
 /** Grows trees from rows with missing values, which go down every branch in fractions. */
 final class FractionGrower extends Grower {
+  private final Column[] columns;
+
   private WeightedRows node;
   private int[] present;
 
@@ -15,8 +17,9 @@ final class FractionGrower extends Grower {
   private double[] bestSizes;
   private double bestCut;
 
-  FractionGrower(Table table, RandomTree options) throws InterruptedException, NotCovered {
+  FractionGrower(Table table, RandomTree options, Column[] columns) throws NotCovered {
     super(table, options);
+    this.columns = columns;
     if (!(options.getMinNum() >= 1)) {
       // In a node that weighs next to nothing, Weka can find a gain without a cut.
       throw new NotCovered();

@@ -8,7 +8,6 @@ abstract class Grower {
   static final int NONE = -1;
 
   final Table table;
-  final Column[] columns;
   final ForestDraft draft;
 
   private final double leastWeight;
@@ -21,9 +20,8 @@ abstract class Grower {
   private int bestAttribute;
   private double bestGain;
 
-  Grower(Table table, RandomTree options) throws InterruptedException {
+  Grower(Table table, RandomTree options) {
     this.table = table;
-    columns = table.columns();
     draft = new ForestDraft(table.labels, table.classes);
     window = new int[table.features.length];
     leastWeight = 2 * options.getMinNum();

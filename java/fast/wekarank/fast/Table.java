@@ -1,6 +1,7 @@
 package wekarank.fast;
 
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
 import weka.core.Attribute;
 import weka.core.Instance;
 import weka.core.Instances;
@@ -41,7 +42,11 @@ public final class Table {
   private final int[] textHashes;
   private long stored;
   private double[][] values;
-  private Column[] columns;
+  private final Column[] columns;
+  /** Counts the columns that a thread has taken on. */
+  private final AtomicInteger claimed = new AtomicInteger();
+  private final Object[] columnLocks = new Object[64];
+  private volatile boolean hasColumns;
   private Entropy entropy;
 
   /** Writing a date changes its attribute, so all others must use a {@link Rows#subset}. */
@@ -51,6 +56,8 @@ public final class Table {
     classes = instances.numClasses();
     features = new int[instances.numAttributes() - 1];
     labels = new int[instances.numAttributes()];
+    columns = new Column[labels.length];
+    Arrays.setAll(columnLocks, i -> new Object());
     y = new int[size];
     weights = new double[size];
     hasGap = new boolean[size];
@@ -166,16 +173,43 @@ public final class Table {
   }
 
   /** By attribute, with null for the class. */
-  synchronized Column[] columns() throws InterruptedException {
-    if (columns == null) {
-      Column[] made = new Column[labels.length];
-      for (int attribute : features) {
+  Column[] columns() throws InterruptedException {
+    if (!hasColumns) {
+      // Threads that ask at once share the work, and then each sees to whatever is not done.
+      while (claimsColumn()) {
         Part.stopIfInterrupted();
-        made[attribute] = new Column(values(), attribute, labels[attribute]);
       }
-      columns = made;
+      for (int attribute : features) {
+        makeColumn(attribute);
+      }
+      hasColumns = true;
     }
     return columns;
+  }
+
+  /** The same, made with the job's idle cores. */
+  Column[] columns(Job job) throws Exception {
+    if (!hasColumns) {
+      job.each(features.length, () -> index -> claimsColumn());
+    }
+    return columns();
+  }
+
+  private boolean claimsColumn() {
+    int index = claimed.getAndUpdate(count -> Math.min(count + 1, features.length));
+    if (index < features.length) {
+      makeColumn(features[index]);
+    }
+    return index < features.length;
+  }
+
+  private void makeColumn(int attribute) {
+    double[][] all = values();
+    synchronized (columnLocks[attribute % columnLocks.length]) {
+      if (columns[attribute] == null) {
+        columns[attribute] = new Column(all, attribute, labels[attribute]);
+      }
+    }
   }
 
   /** Good for counts up to this one at least. */
