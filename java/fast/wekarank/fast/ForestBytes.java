@@ -57,10 +57,10 @@ final class ForestBytes {
       int link = words[branch];
       if (link > 0) {
         count(FIRST_CLASS + tree.classes + words[link]);
-        if (words[link + 1] < 0) {
-          number(tree.number(link + 1));
+        if (tree.hasCut(link)) {
+          number(tree.cut(link));
         } else {
-          tally(words[link + 1]);
+          tally(tree.tallyOfEmpty(link));
         }
         for (int i = 0; i < tree.branchCount(link); i++) {
           node(ForestTree.branch(link, i));

@@ -49,18 +49,20 @@ final class ForestDraft {
 
   /** This and the next return the split's place. */
   int splitAtCut(int branch, int attribute, double cut) {
-    return split(branch, attribute, wordOfReal(cut), 2);
+    long bits = Double.doubleToRawLongBits(cut);
+    return split(branch, attribute, (int) (bits >> 32), (int) bits, 2);
   }
 
   int splitByLabel(int branch, int attribute, int tally) {
-    return split(branch, attribute, tally, labels[attribute]);
+    return split(branch, attribute, ForestTree.BY_LABEL, tally, labels[attribute]);
   }
 
-  private int split(int branch, int attribute, int detail, int branches) {
+  private int split(int branch, int attribute, int first, int second, int branches) {
     int split = reserve(ForestTree.branch(0, branches));
     words[branch] = split;
     words[split] = attribute;
-    words[split + 1] = detail;
+    words[split + 1] = first;
+    words[split + 2] = second;
     return split;
   }
 
@@ -87,14 +89,13 @@ final class ForestDraft {
   }
 
   private int wordOf(double weight) {
-    return weight >= 0 && weight == (int) weight ? (int) weight : wordOfReal(weight);
-  }
-
-  private int wordOfReal(double real) {
+    if (weight >= 0 && weight == (int) weight) {
+      return (int) weight;
+    }
     if (realCount == reals.length) {
       reals = Arrays.copyOf(reals, 2 * realCount);
     }
-    reals[realCount] = real;
+    reals[realCount] = weight;
     return ~realCount++;
   }
 }

@@ -8,13 +8,15 @@ package wekarank.fast;
  * class that has all of that weight, or the complement of a tally's place plus the number of
  * classes.
  *
- * <p>A <em>split</em> is its attribute, one more word, and its branches. That word is the
- * complement of the cut's place in {@link #reals} or, for labels, the place of the tally that
- * answers for empty branches, or 0. A <em>tally</em> is a count and so many pairs of a class and
- * its weight. A weight is a whole number, or the complement of its place in {@link #reals}.
+ * <p>A <em>split</em> is its attribute, two words, and its branches. Those words are the cut's bits
+ * or else {@link #BY_LABEL} and the place of the tally that answers for empty branches, or 0. A
+ * <em>tally</em> is a count and so many pairs of a class and its weight. A weight is a whole
+ * number, or the complement of its place in {@link #reals}.
  */
 final class ForestTree {
   static final int EMPTY = 0;
+  /** The upper half of a NaN, which no cut is. */
+  static final int BY_LABEL = -1;
 
   private static final int WORDS_PER_LINE = 16;
   /** So many lines of the cache are read in order in the time that a walk waits for its own. */
@@ -41,12 +43,24 @@ final class ForestTree {
     return words[place] >= 0 ? words[place] : reals[~words[place]];
   }
 
+  boolean hasCut(int split) {
+    return words[split + 1] != BY_LABEL;
+  }
+
+  double cut(int split) {
+    return Double.longBitsToDouble((long) words[split + 1] << 32 | words[split + 2] & 0xFFFFFFFFL);
+  }
+
+  int tallyOfEmpty(int split) {
+    return words[split + 2];
+  }
+
   int branchCount(int split) {
-    return words[split + 1] < 0 ? 2 : labels[words[split]];
+    return hasCut(split) ? 2 : labels[words[split]];
   }
 
   static int branch(int split, int index) {
-    return split + 2 + 2 * index;
+    return split + 3 + 2 * index;
   }
 
   /** The sum of the weights in so many branches, or in so many pairs of a tally. */
@@ -85,9 +99,6 @@ final class ForestTree {
     int sum = 0;
     for (int i = 0; i < words.length; i += WORDS_PER_LINE) {
       sum += words[i];
-    }
-    for (int i = 0; i < reals.length; i += WORDS_PER_LINE / 2) {
-      sum += (int) Double.doubleToRawLongBits(reals[i]);
     }
     return sum;
   }
@@ -131,12 +142,12 @@ final class ForestTree {
     if (Double.isNaN(value)) {
       return split;
     }
-    return words[split + 1] < 0 ? followCut(split, value) : followLabel(split, (int) value);
+    return hasCut(split) ? followCut(split, value) : followLabel(split, (int) value);
   }
 
   /** By the sign, since a comparison would be mispredicted half of the time. */
   private int followCut(int split, double value) {
-    long difference = Double.doubleToRawLongBits(value - reals[~words[split + 1]]);
+    long difference = Double.doubleToRawLongBits(value - cut(split));
     return words[branch(split, (int) (~difference >>> 63))];
   }
 
@@ -145,7 +156,7 @@ final class ForestTree {
       throw new IllegalArgumentException("A row has a label that the forest was not trained with");
     }
     int link = words[branch(split, label)];
-    return link == EMPTY ? ~(words[split + 1] + classes) : link;
+    return link == EMPTY ? ~(tallyOfEmpty(split) + classes) : link;
   }
 
   private void voteByTally(int tally, double[] votes) {

@@ -75,12 +75,11 @@ final class ForestUnpacker {
   }
 
   private void split(Object node, int split) throws ReflectiveOperationException {
-    int detail = tree.words[split + 1];
     attribute.setInt(node, tree.words[split]);
-    if (detail < 0) {
-      cut.setDouble(node, tree.reals[~detail]);
-    } else if (detail > 0) {
-      classWeights.set(node, weightsOf(detail));
+    if (tree.hasCut(split)) {
+      cut.setDouble(node, tree.cut(split));
+    } else if (tree.tallyOfEmpty(split) > 0) {
+      classWeights.set(node, weightsOf(tree.tallyOfEmpty(split)));
     }
     double[] parts = new double[tree.branchCount(split)];
     double total = tree.total(ForestTree.branch(split, 0), parts.length);
