@@ -31,7 +31,10 @@ final class ForestBytes {
 
   static byte[] of(ForestTree tree) {
     Writer writer = new Writer(tree);
-    writer.node(ForestDraft.ROOT);
+    writer.awaited.push(ForestDraft.ROOT);
+    while (writer.awaited.size > 0) {
+      writer.node(writer.awaited.pop());
+    }
     return Arrays.copyOf(writer.out.array(), writer.out.position());
   }
 
@@ -41,7 +44,25 @@ final class ForestBytes {
     }
   }
 
+  /** In place of recursion, so that a tree that one thread could grow, any other can open. */
+  private static final class Stack {
+    private int[] items = new int[64];
+    int size;
+
+    void push(int item) {
+      if (size == items.length) {
+        items = Arrays.copyOf(items, 2 * size);
+      }
+      items[size++] = item;
+    }
+
+    int pop() {
+      return items[--size];
+    }
+  }
+
   private static final class Writer {
+    final Stack awaited = new Stack();
     private final ForestTree tree;
     private final int[] words;
     private final ByteBuffer out;
@@ -62,8 +83,8 @@ final class ForestBytes {
         } else {
           tally(tree.tallyOfEmpty(link));
         }
-        for (int i = 0; i < tree.branchCount(link); i++) {
-          node(ForestTree.branch(link, i));
+        for (int i = tree.branchCount(link) - 1; i >= 0; i--) {
+          awaited.push(ForestTree.branch(link, i));
         }
       } else if (link == ForestTree.EMPTY) {
         count(EMPTY);
@@ -105,9 +126,10 @@ final class ForestBytes {
     private final int[] labels;
     private final int classes;
     private final ForestDraft draft;
+    /** The branches that are laid out but not read, as complements if they may be empty. */
+    private final Stack awaited = new Stack();
+    private final Stack splits = new Stack();
     private ByteBuffer in;
-    /** The branches that are laid out, less those that are read. Each needs bytes of its own. */
-    private int awaited;
 
     Reader(int[] labels, int classes) {
       this.labels = labels;
@@ -117,19 +139,25 @@ final class ForestBytes {
 
     ForestTree read(byte[] bytes) {
       in = ByteBuffer.wrap(bytes);
-      awaited = 1;
-      try {
-        node(ForestDraft.ROOT, false);
-      } catch (StackOverflowError tooDeep) {
-        require(false);
+      awaited.push(ForestDraft.ROOT);
+      while (awaited.size > 0) {
+        int branch = awaited.pop();
+        node(branch < 0 ? ~branch : branch, branch < 0);
       }
       require(!in.hasRemaining());
-      return draft.finish();
+      ForestTree tree = draft.finish();
+      while (splits.size > 0) {
+        int split = splits.pop();
+        requireDivisor(tree.total(ForestTree.branch(split, 0), tree.branchCount(split)));
+      }
+      return tree;
     }
 
-    /** Returns the branch's weight. */
-    private double node(int branch, boolean mayBeEmpty) {
-      awaited--;
+    private static void requireDivisor(double total) {
+      require(total != 0 && Double.isFinite(total));
+    }
+
+    private void node(int branch, boolean mayBeEmpty) {
       double weight = number();
       draft.weigh(branch, weight);
       int kind = count();
@@ -140,30 +168,28 @@ final class ForestBytes {
         require(tally != 0);
         draft.leaf(branch, tally);
       } else if (kind - FIRST_CLASS < classes) {
-        require(weight != 0);
+        requireDivisor(weight);
         draft.pureLeaf(branch, kind - FIRST_CLASS);
       } else {
         split(branch, kind - FIRST_CLASS - classes);
       }
-      return weight;
     }
 
     private void split(int branch, int attribute) {
       require(attribute < labels.length && labels[attribute] >= 0);
       boolean hasCut = labels[attribute] == 0;
       int branches = hasCut ? 2 : labels[attribute];
-      require(branches <= in.remaining() - awaited);
-      awaited += branches;
+      // Each needs bytes of its own, so a short stream cannot ask for much memory.
+      require(branches <= in.remaining() - awaited.size);
       int tally = hasCut ? 0 : tally();
       int split =
           hasCut
               ? draft.splitAtCut(branch, attribute, number())
               : draft.splitByLabel(branch, attribute, tally);
-      double total = 0;
-      for (int i = 0; i < branches; i++) {
-        total += node(ForestTree.branch(split, i), tally != 0);
+      splits.push(split);
+      for (int i = branches - 1; i >= 0; i--) {
+        awaited.push(tally == 0 ? ForestTree.branch(split, i) : ~ForestTree.branch(split, i));
       }
-      require(total != 0 && Double.isFinite(total));
     }
 
     /** Its place, or 0 if it has no pair. */
@@ -182,7 +208,7 @@ final class ForestBytes {
         total += weight;
         last = c;
       }
-      require(total != 0 && Double.isFinite(total));
+      requireDivisor(total);
       return tally;
     }
 
