@@ -1,4 +1,4 @@
-"""RandomForest's part: its stored form, its threads, and what the simulated cases are too small for."""
+"""RandomForest's part: its stored form, its threads, sparse rows and larger tables."""
 
 import struct
 from dataclasses import replace
@@ -9,7 +9,8 @@ import pytest
 
 import wekarank as wr
 from tests.bridge.public import evaluated
-from tests.java.differential import Verdict, compare, parts_on
+from tests.java.differential import LINES, Verdict, compare, parts_on
+from tests.java.test_fast_j48 import whole
 from wekarank import Attribute, Dataset
 from wekarank.bridge.fast_parts import part_class
 from wekarank.bridge.jvm import java_class
@@ -47,6 +48,25 @@ def test_a_forest_of_whole_rows_answers_as_wekas_for_blocks_of_rows_with_gaps(li
         line = line.replace("-W", "-F weka.filters.AllFilter -W") + " -- -I 3 -print"
     split = np.arange(400), np.arange(1500)
     assert compare(line, replace(data, values=values), [split]) == BY_THE_PART
+
+
+def on_sparse_rows(seed, most_rows):
+    data, random = whole(seed, most_rows, is_sparse=True), np.random.default_rng(seed)
+    data = replace(data, weights=random.choice([1, 1 + seed % 3], data.n_rows))
+    rows = np.arange(data.n_rows)
+    training = random.choice(rows, data.n_rows * 3 // 4, replace=seed % 2)
+    return compare(LINES["RandomForest"][seed % 8], data, [(training, rows)])
+
+
+@pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
+def test_every_bit_is_wekas_on_sparse_rows():
+    assert [seed for seed in range(12) if on_sparse_rows(seed, 80) != BY_THE_PART] == []
+
+
+def test_a_cut_at_minus_zero_is_saved_with_its_sign():
+    rows = [[-5e-324, 0], [0, 1]] * 4
+    data = Dataset(np.array(rows), (Attribute("x"), Attribute.nominal("class", "pq")), 1)
+    assert compare("RandomForest -I 3 -print", data, [(np.arange(8),) * 2]) == BY_THE_PART
 
 
 def test_a_zero_with_a_sign_is_not_below_a_cut_at_zero():

@@ -37,6 +37,15 @@ final class Column {
     }
   }
 
+  /** Of codes that the caller fills in. */
+  Column(int[] codes) {
+    this.codes = codes;
+    distinct = null;
+    sorted = null;
+    places = null;
+    smallCodes = null;
+  }
+
   int code(int row) {
     return smallCodes != null ? smallCodes[row] : codes[row];
   }

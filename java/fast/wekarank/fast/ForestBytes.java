@@ -106,7 +106,8 @@ final class ForestBytes {
     }
 
     private void number(double number) {
-      if (number >= 0 && number < Integer.MAX_VALUE && number == (int) number) {
+      // This comparison tells -0.0 from 0, as Weka does when it prints a cut.
+      if (number >= 0 && number < Integer.MAX_VALUE && Double.compare(number, (int) number) == 0) {
         count((int) number + 1);
       } else {
         out.put((byte) 0).putDouble(number);

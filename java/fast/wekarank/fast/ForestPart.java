@@ -35,10 +35,7 @@ final class ForestPart extends Part {
 
   @Override
   Classifier build(Table table, int[] rows, Job job) throws Exception {
-    table.needColumns();
-    Column[] columns = table.columns(job);
-    RandomTree options = (RandomTree) stock.getClassifier();
-    boolean hasGaps = table.hasGaps(rows);
+    Job.Work<Grower> growers = growers(table, rows, job);
     Bag first = new Bag(table, rows, stock.getBagSizePercent());
     ForestTree[] trees = new ForestTree[stock.getNumIterations()];
     Dice treeSeeds = new Dice(stock.getSeed());
@@ -48,10 +45,7 @@ final class ForestPart extends Part {
         trees.length,
         () -> {
           Bag bag = new Bag(first);
-          Grower grower =
-              hasGaps
-                  ? new FractionGrower(table, options, columns)
-                  : new DenseGrower(table, options, rows.length, columns);
+          Grower grower = growers.get();
           return i -> {
             bag.draw(new Dice(stock.getSeed() + i));
             int row = bag.rows[new Dice(seeds[i]).nextInt(bag.size)];
@@ -59,5 +53,20 @@ final class ForestPart extends Part {
           };
         });
     return new Forest(stock, Rows.subset(table.instances, new int[0]), trees);
+  }
+
+  private Job.Work<Grower> growers(Table table, int[] rows, Job job) throws Exception {
+    RandomTree options = (RandomTree) stock.getClassifier();
+    boolean hasGaps = table.hasGaps(rows);
+    if (!table.suitsColumns && !hasGaps) {
+      SparseColumns sparse = new SparseColumns(table, Arrays.stream(rows).distinct().toArray());
+      return () -> new SparseGrower(table, options, rows.length, sparse);
+    }
+    table.needColumns();
+    Column[] columns = table.columns(job);
+    return () ->
+        hasGaps
+            ? new FractionGrower(table, options, columns)
+            : new DenseGrower(table, options, rows.length, columns);
   }
 }

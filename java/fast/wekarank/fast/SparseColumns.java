@@ -24,7 +24,7 @@ final class SparseColumns {
   final int[] order;
 
   /** By attribute, its first entry. */
-  private final int[] starts;
+  final int[] starts;
   private final int rowCount;
   private final int[] spare;
   private final int[] sonOfRow;
