@@ -24,7 +24,7 @@ final class ForestPart extends Part {
     return isCovered ? new ForestPart(stock) : null;
   }
 
-  /** Whether a {@link Forest} holds all that this learner's model prints, and answers as it does. */
+  /** Whether a {@link Forest} holds all that this learner's model prints and answers by. */
   static boolean hasPlainTrees(RandomForest stock) {
     return Fields.wekaName(stock.getClassifier()).equals("RandomTree")
         && stock.getNumIterations() > 0

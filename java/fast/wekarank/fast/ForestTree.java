@@ -94,7 +94,7 @@ final class ForestTree {
     }
   }
 
-  /** Brings the tree into the caches. The sum is only there to keep the compiler from skipping. */
+  /** Brings the tree into the caches. Unless the sum is stored, the compiler skips the reading. */
   private int readThrough() {
     int sum = 0;
     for (int i = 0; i < words.length; i += WORDS_PER_LINE) {
@@ -110,6 +110,7 @@ final class ForestTree {
       int link = links[row];
       int next = follow(link, rows[row]);
       links[row] = next;
+      // A row that has ended gets the sign bit.
       walkers[i] = row | ((next | (next - link - 1)) & Integer.MIN_VALUE);
     }
     int kept = 0;

@@ -30,6 +30,7 @@ abstract class Grower {
     drawsPerNode = drawsPerNode(options, window.length);
   }
 
+  /** Weka leaves this in each tree as its option K. */
   static int drawsPerNode(RandomTree options, int features) {
     int asked = Math.min(options.getKValue(), features);
     return asked > 0 ? asked : (int) Utils.log2(features) + 1;

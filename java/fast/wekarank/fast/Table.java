@@ -45,6 +45,7 @@ public final class Table {
   private final Column[] columns;
   /** Counts the columns that a thread has taken on. */
   private final AtomicInteger claimed = new AtomicInteger();
+  /** A column is made under one of these. Neighbours have different ones. */
   private final Object[] columnLocks = new Object[64];
   private volatile boolean hasColumns;
   private Entropy entropy;
