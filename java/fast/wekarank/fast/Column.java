@@ -8,6 +8,9 @@ final class Column {
   /** So many codes have a bit each in a long. */
   static final int FEW = Long.SIZE;
 
+  private static final int SLOT_BITS = 8;
+  private static final long SCATTER = 0x9E3779B97F4A7C15L;
+
   /** By row: the index of its label, or the rank of its value among the distinct ones. */
   final int[] codes;
   /** The distinct values by rank. This and the rest are null for a nominal attribute. */
@@ -22,8 +25,9 @@ final class Column {
 
   Column(double[][] values, int attribute, int labels) {
     codes = new int[values.length];
-    distinct = labels > 0 ? null : distinctValues(values, attribute);
-    for (int row = 0; row < codes.length; row++) {
+    double[] hashed = labels > 0 ? null : rankByHashing(values, attribute);
+    distinct = labels > 0 || hashed != null ? hashed : distinctValues(values, attribute);
+    for (int row = 0; hashed == null && row < codes.length; row++) {
       codes[row] = codeOf(values[row][attribute]);
     }
     smallCodes = (labels > 0 ? labels : distinct.length) <= FEW ? new byte[codes.length] : null;
@@ -55,6 +59,43 @@ final class Column {
       return MISSING;
     }
     return distinct == null ? (int) value : Arrays.binarySearch(distinct, value + 0.0);
+  }
+
+  /** Fills the codes without sorting the rows, or gives null once the values prove to be many. */
+  private double[] rankByHashing(double[][] values, int attribute) {
+    // A slot holds a value's place among those found, from 1.
+    int[] slots = new int[1 << SLOT_BITS];
+    double[] found = new double[slots.length / 2];
+    int count = 0;
+    for (int row = 0; row < codes.length; row++) {
+      double value = values[row][attribute] + 0.0;
+      if (Double.isNaN(value)) {
+        codes[row] = MISSING;
+        continue;
+      }
+      int slot = (int) (Double.doubleToRawLongBits(value) * SCATTER >>> Long.SIZE - SLOT_BITS);
+      while (slots[slot] > 0 && found[slots[slot] - 1] != value) {
+        slot = (slot + 1) % slots.length;
+      }
+      if (slots[slot] == 0) {
+        if (count == found.length) {
+          return null;
+        }
+        found[count] = value;
+        slots[slot] = ++count;
+      }
+      codes[row] = slots[slot] - 1;
+    }
+    double[] inOrder = Arrays.copyOf(found, count);
+    Arrays.sort(inOrder);
+    int[] ranks = new int[count];
+    for (int i = 0; i < count; i++) {
+      ranks[i] = Arrays.binarySearch(inOrder, found[i]);
+    }
+    for (int row = 0; row < codes.length; row++) {
+      codes[row] = codes[row] == MISSING ? MISSING : ranks[codes[row]];
+    }
+    return inOrder;
   }
 
   private static double[] distinctValues(double[][] values, int attribute) {

@@ -56,10 +56,10 @@ final class DenseSelection extends WholeSelection {
 
   @Override
   void route(Twig node, int[] rows, int from, int to) {
-    int[] codes = columns[node.attribute].codes;
-    double[] values = columns[node.attribute].distinct;
+    Column column = columns[node.attribute];
+    double[] values = column.distinct;
     for (int i = from; i < to; i++) {
-      int code = codes[rows[i]];
+      int code = column.code(rows[i]);
       branches[i - from] = values == null ? code : side(values[code], node.point);
     }
   }

@@ -41,6 +41,9 @@ final class J48Part extends Part {
   @Override
   Classifier build(Table table, int[] rows, Job job) throws Exception {
     StockTree nodes = new StockTree(stock, table);
+    if (table.suitsColumns) {
+      table.columns(job);
+    }
     ClassifierTree root;
     if (areWhole(table, rows)) {
       SparseColumns sparse = table.suitsColumns ? null : new SparseColumns(table, rows);

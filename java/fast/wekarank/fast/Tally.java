@@ -75,19 +75,19 @@ final class Tally {
         && (long) values * present <= (long) CELLS_PER_ROW * size + CELLS_PER_SWEEP;
   }
 
-  private void count(int[] codes, int width) {
+  private void count(Column column, int width) {
     if (cells.length < width * present) {
       cells = new int[width * present];
     }
     int[] cells = this.cells;
     for (int i = 0; i < size; i++) {
-      cells[slots[i] * width + codes[rows[i]]]++;
+      cells[slots[i] * width + column.code(rows[i])]++;
     }
   }
 
   /** The score of a branch for each label, whose sizes it adds to {@code branches}. */
   long labels(Column column, double[] branches) {
-    count(column.codes, branches.length);
+    count(column, branches.length);
     long score = 0;
     for (int label = 0; label < branches.length; label++) {
       int sum = 0;
@@ -105,7 +105,7 @@ final class Tally {
   /** Scores every cut between two distinct values, in order, and returns how many there are. */
   int cuts(Column column) {
     int width = column.distinct.length;
-    count(column.codes, width);
+    count(column, width);
     for (int slot = 0; slot < present; slot++) {
       addClass(slot * width, counts[slot]);
     }
