@@ -43,18 +43,21 @@ def part_of(ranker):
 def test_a_ranker_ranks_prints_and_explains_as_stock_wekas_also_from_its_file(
     line, settings, tmp_path
 ):
+    # Without its rows a model gives other reasons, so a file is compared with stock Weka's file.
+    keeps_rows = True if "IBk" in line else None
     with parts_on(False):
         stock = wr.CascadeRanker(line, 2, **settings).fit(TRAIN)
-        expected = shown(stock)
+        stock.save(tmp_path / "stock", data=keeps_rows)
+        expected, from_file = shown(stock), shown(wr.load(tmp_path / "stock"))
     with parts_on(True):
         ranker = wr.CascadeRanker(line, 2, **settings).fit(TRAIN)
         assert shown(ranker) == expected
         assert (part_of(stock), part_of(ranker)) == (None, line.split()[0])
-        ranker.save(tmp_path / "m", data=True if "IBk" in line else None)
-        assert shown(wr.load(tmp_path / "m")) == expected
         assert shown(pickle.loads(pickle.dumps(ranker))) == expected
+        ranker.save(tmp_path / "m", data=keeps_rows)
+        assert shown(wr.load(tmp_path / "m")) == from_file
     with parts_on(False):
-        assert shown(wr.load(tmp_path / "m")) == expected
+        assert shown(wr.load(tmp_path / "m")) == from_file
     with zipfile.ZipFile(tmp_path / "m") as archive:
         models = [archive.read(name) for name in archive.namelist() if name.endswith(".ser")]
     assert models
