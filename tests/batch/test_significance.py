@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from tests.batches import closed_test
-from wekarank.batch import distributions
 from wekarank.batch import significance as statistics
 
 
@@ -18,20 +17,10 @@ def test_without_the_correction_it_is_the_paired_t_test():
     assert statistics.corrected_t_test(differences, 1 / 9) > expected
 
 
-@pytest.mark.parametrize("freedom", [1, 2, 3, 9, 10, 99, 999, 99_999])
-def test_the_tails_equal_scipys_however_small(freedom):
-    ts = [0, 1e-9, 0.3, -1, 1.999, 2, -2.5, 7, 30, 1e8, 1e17]
-    found = [distributions.t_tails(t, freedom) for t in ts]
-    assert found == pytest.approx(2 * stats.t.sf(np.abs(ts), freedom), rel=1e-9, abs=1e-300)
-    squares = freedom * np.array([0, 1e-9, 0.5, 1, 1.02, 2, 40])
-    found = [distributions.chi_square_tail(square, freedom) for square in squares]
-    assert found == pytest.approx(stats.chi2.sf(squares, freedom), rel=1e-9, abs=1e-300)
-
-
 @pytest.mark.parametrize("count", [3, 14, 2000])
 @pytest.mark.parametrize("alpha", [1e-6, 0.05, 0.5])
 def test_the_critical_range_equals_scipys(count, alpha):
-    width = distributions.critical_range(count, alpha)
+    width = statistics.critical_range(count, alpha)
     assert stats.studentized_range.sf(width, count, np.inf) == pytest.approx(alpha, abs=1e-11)
 
 

@@ -29,10 +29,10 @@ def test_batch_prints_evaluates_figures_and_report_repeats_them(cli):
     assert "Macro recall" in Path("out/tables.tex").read_text()
 
 
-def test_a_batch_leaves_its_plots_to_a_painter_and_needs_no_scipy_or_pandas(cli, monkeypatch):
+def test_a_batch_leaves_its_plots_to_a_painter_and_needs_no_pandas_or_scipy_stats(cli, monkeypatch):
     words = "batch iris wine glass -W OneR -W ZeroR -x 2 -k 2 -j 2 -o out"
     with monkeypatch.context() as patch:
-        for name in ("matplotlib.figure", "pandas", "scipy.special", "scipy.stats"):
+        for name in ("matplotlib.figure", "pandas", "scipy.stats"):
             patch.setitem(sys.modules, name, None)
         assert main(words.split(), is_whole_process=True) == 0
 

@@ -12,7 +12,8 @@ import pytest
 import wekarank as wr
 from tests.helpers import ROOT, run_process
 from tests.java.toolkit import CASCADE, J48, WEKA_JAR, Java, build, bundled
-from wekarank.bridge.fast_parts import JAR, WEKA_PACKAGE
+from wekarank.bridge.fast_parts import WEKA_PACKAGE
+from wekarank.bridge.launch import PARTS_JAR
 
 JAVA_8 = 52
 
@@ -41,7 +42,7 @@ def test_the_zip_holds_the_package_and_not_the_driver(built):
 
 
 def test_the_fast_parts_run_on_any_java_that_weka_does():
-    with zipfile.ZipFile(JAR) as jar:
+    with zipfile.ZipFile(PARTS_JAR) as jar:
         assert {jar.read(name)[7] for name in jar.namelist()} == {JAVA_8}
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wekarank.batch.distributions import chi_square_tail, critical_range, normal_tail, t_tails
 from wekarank.support.arrays import Floats
 
 FEWEST_FOR_FRIEDMAN = 3
@@ -35,6 +34,8 @@ def corrected_t_test(differences: Floats, test_train_ratio: float) -> float | No
     >>> round(corrected_t_test(np.array([1.0, 2.0, 0.0, 3.0]), 1 / 3), 4)
     0.2255
     """
+    from scipy.special import stdtr
+
     count = len(differences)
     if count < 2:
         return None
@@ -42,7 +43,7 @@ def corrected_t_test(differences: Floats, test_train_ratio: float) -> float | No
     if deviation == 0:
         return float(mean == 0)
     t = mean / (deviation * math.sqrt(1 / count + test_train_ratio))
-    return t_tails(t, count - 1)
+    return float(2 * stdtr(count - 1, -abs(t)))
 
 
 def signs(differences: Floats) -> tuple[int, int, int]:
@@ -70,7 +71,7 @@ def wilcoxon(differences: Floats) -> float:
     ranks = _ranks(np.abs(rounded))
     smaller = min(ranks[rounded > 0].sum(), ranks[rounded < 0].sum())
     if len(rounded) > _MOST_FOR_EXACT_WILCOXON:
-        return 2 * normal_tail((ranks.sum() - 2 * smaller) / math.sqrt(ranks @ ranks))
+        return math.erfc((ranks.sum() - 2 * smaller) / math.sqrt(2 * ranks @ ranks))
     # The chance of each sum of ranks, doubled to be whole, when every sign is a coin toss.
     chances = np.zeros(round(2 * ranks.sum()) + 1)
     chances[0] = 1
@@ -100,14 +101,38 @@ def friedman(scores: Floats, alpha: float) -> Friedman:
 
     See Demšar (2006), section 3.2.2. A higher score is better.
     """
+    from scipy.special import chdtrc
+
     n_sets, n_columns = scores.shape
     ranks = np.array([_ranks(row) for row in -scores.round(_DECIMALS)])
     centred = ranks - (n_columns + 1) / 2
     between, in_all = (centred.sum(axis=0) ** 2).sum(), (centred**2).sum()
     statistic = float((n_columns - 1) * between / in_all) if in_all else 0.0
-    p = chi_square_tail(statistic, n_columns - 1)
+    p = float(chdtrc(n_columns - 1, statistic))
     error = math.sqrt(n_columns * (n_columns + 1) / (12 * n_sets))
     return Friedman(statistic, p, ranks.mean(axis=0), error * critical_range(n_columns, alpha))
+
+
+def critical_range(count: int, alpha: float) -> float:
+    """The range that ``count`` standard normal values exceed with chance ``alpha``.
+
+    scipy has it only in scipy.stats, whose import would add a tenth to a small batch.
+
+    >>> round(critical_range(3, 0.05), 3)
+    3.314
+    """
+    from scipy.special import ndtr
+
+    # Over the lowest value. On so smooth a curve, a plain sum is exact to the last digits.
+    step = 1 / 16
+    z = np.arange(-10, 10, step)
+    chances, above = count * step * np.exp(-z * z / 2) / math.sqrt(2 * math.pi), ndtr(-z)
+    low, high = 0.0, 16.0
+    while high - low > 1e-13:
+        middle = (low + high) / 2
+        beyond = chances @ (above ** (count - 1) - (above - ndtr(-z - middle)) ** (count - 1))
+        low, high = (middle, high) if beyond > alpha else (low, middle)
+    return high
 
 
 def _ranks(values: Floats) -> Floats:

@@ -6,19 +6,16 @@ Each part says for itself which options and rows it covers. The rest goes to sto
 import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
-from wekarank.bridge.jvm import java_class, start, versions
-from wekarank.bridge.launch import JavaSettings
-from wekarank.support.errors import JavaError
+from wekarank.bridge.jvm import java_class, versions
+from wekarank.bridge.launch import PARTS_JAR, JavaSettings
 from wekarank.support.run import borrow_seconds, thread_count
 
 #: The only release against which the parts have been compared.
 PROVEN_WEKA = "3.9.7"
-#: Both are built by ``scripts/build-jars``.
-JAR = Path(__file__).with_name("jars") / "fast-parts.jar"
-WEKA_PACKAGE = JAR.with_name("cascadeRanker.zip")
+#: Built by ``scripts/build-jars``.
+WEKA_PACKAGE = PARTS_JAR.with_name("cascadeRanker.zip")
 
 
 def why_off() -> str | None:
@@ -47,16 +44,4 @@ def java_job() -> Iterator[Any]:
 
 def part_class(name: str) -> Any:
     """A class of ``java/fast``."""
-    _add_jar()
     return java_class(f"wekarank.fast.{name}")
-
-
-@functools.cache
-def _add_jar() -> None:
-    """After the start, so that it works alike in a JVM that the user started."""
-    start()
-    import jpype
-
-    if not JAR.is_file():
-        raise JavaError(f"{JAR} is missing. Install wekarank again.")
-    jpype.addClassPath(JAR)

@@ -218,6 +218,8 @@ def _prepare(settings: JavaSettings) -> None:
     import jpype
 
     settings.check()
+    if not launch.PARTS_JAR.is_file():
+        raise JavaError(f"{launch.PARTS_JAR} is missing. Install wekarank again.")
     if jpype.isJVMStarted():
         _add_missing_jars(jpype, settings)
     else:
@@ -280,7 +282,7 @@ def _check_working_folder(jpype: Any) -> None:
 def _add_missing_jars(jpype: Any, settings: JavaSettings) -> None:
     try:
         jpype.JClass("weka.core.Instances")
-        missing = list(settings.jars)
+        missing = [str(launch.PARTS_JAR), *settings.jars]
     except TypeError:
         missing = launch.class_path(settings)
     for jar in missing:

@@ -28,6 +28,8 @@ from wekarank.support.run import core_count
 
 MIN_HEAP_BYTES = 16 * 2**20
 MAX_HEAP_BYTES = 2**42
+#: Built from java/fast by ``scripts/build-jars``.
+PARTS_JAR = Path(__file__).with_name("jars") / "fast-parts.jar"
 
 _WEKAS_CLASS = "weka/core/Instances.class"
 _YES = ("1", "true", "yes")
@@ -150,7 +152,7 @@ def class_path(settings: JavaSettings) -> list[str]:
     pww3_jvm().add_bundled_jars(bundled)
     weka = next(jar for jar in bundled if Path(jar).name == "weka.jar")
     bundled.remove(weka)
-    return [settings.weka_jar or weka, *sorted(bundled), *settings.jars]
+    return [settings.weka_jar or weka, *sorted(bundled), str(PARTS_JAR), *settings.jars]
 
 
 def flags(settings: JavaSettings, runtime: Runtime) -> list[str]:

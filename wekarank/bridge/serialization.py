@@ -92,6 +92,8 @@ def stored_object(content: bytes, source: str | None, noun: str, way_out: str) -
         advice = f"It is damaged, or from another version of Weka. {way_out}"
         if "REJECTED" in cause:
             advice = _DISTRUST.format(noun)
+        elif isinstance(error, java_class("java.lang.StackOverflowError")):
+            advice = "It is nested too deeply for Java. Train a shallower tree, as with J48 -M 10."
         elif isinstance(error, java_class("java.lang.ClassNotFoundException")):
             more = either("configure_java's packages or jars", "--packages or --jar")
             advice = f"If its learner needs {more}, add that."

@@ -41,7 +41,7 @@ from wekarank.ranker.recipe import Recipe
 from wekarank.ranker.thresholds import among_the_rest, struck_out, while_in_doubt
 from wekarank.ranker.usual_values import UsualValues
 from wekarank.render.graph import Graph
-from wekarank.support.arrays import Bools, Floats, Ints
+from wekarank.support.arrays import Bools, Floats, Ints, slices
 from wekarank.support.checks import share
 from wekarank.support.errors import (
     InputError,
@@ -52,7 +52,7 @@ from wekarank.support.errors import (
     warn,
 )
 from wekarank.support.pickling import STATE_VERSION, restore
-from wekarank.support.run import stage, unreported
+from wekarank.support.run import stage, thread_count, unreported
 from wekarank.support.threads import map_in_threads
 
 if TYPE_CHECKING:
@@ -526,9 +526,16 @@ class Ranker:
         return sorted({*self.stored, *kept}, key=lambda key: (len(key), sorted(key)))
 
     def storable_models(self, keys: list[Excluded]) -> Iterator[Any]:
-        """These models as ``stored`` takes them, made one at a time."""
-        for key in keys:
-            yield self.stored[key] if key in self.stored else self.models.use(key, _storable)
+        """These models as ``stored`` takes them, made a few at a time.
+
+        Java's stack is small on the main thread, and a deep tree would overflow it there.
+        """
+
+        def storable(key: Excluded) -> Any:
+            return self.stored[key] if key in self.stored else self.models.use(key, _storable)
+
+        for block in slices(len(keys), thread_count()):
+            yield from map_in_threads(storable, keys[block])
 
     def _restore(self, excluded: Excluded) -> Model | None:
         stored = self.stored.get(excluded)
