@@ -152,6 +152,9 @@ def since_the_second_release():
     updated = fitted(Ranker(TREE, 3)).update(*rows.calibration)
     yield "ranker-updated.pickle.gz", "ranker", "numbers", updated
     yield "filters.model", "ranker", "table", trained("-W", TREE, "-F", "Remove -R 2")
+    forests = ["-W", "RandomForest -I 3 -depth 4", "-F", "Normalize", "--method", "one-vs-rest"]
+    yield "forests.model", "ranker", "table", trained(*forests)
+    yield "smo.model", "ranker", "table", trained("-W", "SMO", "--method", "prior")
     static = fitted(Ranker(TREE, 2, mode="static"), "table")
     yield "no-data.model", "ranker", "table", saved(static, data=False)
     yield "ranker-of-no-data.pickle.gz", "ranker", "table", load(FOLDER / "no-data.model")
