@@ -6,6 +6,7 @@ from dataclasses import replace
 import jpype
 import numpy as np
 import pytest
+import scipy.sparse
 
 import wekarank as wr
 from tests.bridge.public import evaluated
@@ -61,6 +62,16 @@ def on_sparse_rows(seed, most_rows):
 @pytest.mark.filterwarnings("ignore::wekarank.WekarankWarning")
 def test_every_bit_is_wekas_on_sparse_rows():
     assert [seed for seed in range(12) if on_sparse_rows(seed, 80) != BY_THE_PART] == []
+
+
+def test_small_nodes_look_their_rows_up_in_the_full_columns_of_a_sparse_table():
+    random = np.random.default_rng(1)
+    full = random.normal(size=(600, 3)).round(1)
+    y = (full[:, 0] + random.normal(size=600) > 0) + (full[:, 1] > 1) * 1.0
+    values = np.column_stack([full, np.eye(80)[random.integers(80, size=600)], y])
+    attributes = (*(Attribute(f"x{at}") for at in range(83)), Attribute.nominal("class", "pqr"))
+    data, rows = Dataset(scipy.sparse.csr_array(values), attributes, 83), random.permutation(600)
+    assert compare("RandomForest -I 3 -print", data, [(rows[:500], rows[500:])]) == BY_THE_PART
 
 
 def test_a_cut_at_minus_zero_is_saved_with_its_sign():

@@ -97,9 +97,17 @@ def test_other_options_and_learners_stay_stock(line):
     assert evaluated(line).fast_parts == ()
 
 
-@pytest.mark.parametrize("line", ["RandomForest -P 150", "J48 -R", "J48 -U -C 0.1", "J48 -Q 2"])
+@pytest.mark.parametrize(
+    "line", ["RandomForest -P 150", "J48 -R", "J48 -U -C 0.1", "J48 -Q 2", "J48 -C 1e-9"]
+)
 def test_options_with_which_weka_fails_get_its_error(line):
     with pytest.raises(wr.LearnerError):
+        evaluated(line)
+
+
+def test_a_filter_that_adds_a_class_is_refused_as_with_stock_weka():
+    line = 'FilteredClassifier -doNotCheckForModifiedClassAttribute -F "AddValues -L z" -W J48'
+    with pytest.raises(wr.LearnerError, match="gave 4 probabilities for 3 classes"):
         evaluated(line)
 
 

@@ -6,6 +6,7 @@ import time
 import zipfile
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import wekarank as wr
@@ -93,6 +94,25 @@ def test_strings_reach_the_part_through_wekas_own_filter(member, scheme):
     if scheme is not None:
         line = f"MultiClassClassifier -M {scheme} -W {line.replace(' ', ' -- ', 1)}"
     assert compare(line, data, [(np.arange(45), np.arange(40, 60))]) == Verdict(1, 1, 0)
+
+
+@pytest.mark.parametrize("is_pickled", [False, True])
+def test_a_tree_hundreds_of_levels_deep_is_saved_and_opens(is_pickled, tmp_path):
+    """Each split takes one value off the end."""
+    x = np.repeat(np.arange(900.0), 2)[:, None]
+    with parts_on(True):
+        ranker = wr.CascadeRanker("J48 -U -O -J -M 1", 1).fit(x, x[:, 0].astype(int) % 2)
+        ranker.save(tmp_path / "m")
+        twin = pickle.loads(pickle.dumps(ranker)) if is_pickled else wr.load(tmp_path / "m")
+        assert twin.predict(x[::2]).tolist() == [0, 1] * 450
+
+
+def test_a_word_that_is_spelt_like_the_class_does_not_keep_the_part_out():
+    texts = [f"my {word} is number {at}" for at, word in enumerate(["class", "card"] * 9)]
+    frame = pd.DataFrame({"text": texts, "class": ["p", "q"] * 9})
+    with parts_on(True):
+        result = wr.cross_validate("SMO", frame, 1, folds=2, filters="StringToWordVector")
+    assert (result.fast_parts, result.cascade.accuracy[0]) == (("SMO",), 100)
 
 
 @pytest.fixture(scope="module")

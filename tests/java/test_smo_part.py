@@ -13,6 +13,7 @@ from wekarank.bridge.fast_parts import part_class
 from wekarank.bridge.instances import java_ints
 from wekarank.bridge.jvm import java_class
 from wekarank.bridge.learner import WekaLearner, WekaModel
+from wekarank.bridge.learner_lines import CLASSIFIER, from_line
 from wekarank.bridge.serialization import to_bytes
 
 BY_THE_PART, BY_WEKA = Verdict(1, 1, 0), Verdict(1, 0, 0)
@@ -84,18 +85,19 @@ def test_a_cache_too_small_to_follow_is_left_to_weka():
 
 
 @pytest.mark.parametrize(
-    ("line", "is_cached"),
+    "line",
     [
-        ("FilteredClassifier -F unsupervised.attribute.Normalize -W SMO", False),
-        ("MultiClassClassifier -M 3 -W SMO", False),
-        ('MultiClassClassifier -W SMO -- -K "PolyKernel -C 101"', True),
+        "FilteredClassifier -F unsupervised.attribute.Normalize -W SMO",
+        "MultiClassClassifier -M 3 -W SMO",
     ],
 )
-def test_inside_a_wrapper_the_cache_is_off_unless_it_was_set(line, is_cached):
+def test_inside_a_wrapper_the_text_is_that_of_a_weka_that_nothing_has_tuned(line):
     data, learner = wr.read("iris"), WekaLearner(line)
     assert compare(line, data, with_new_rows(data)) == BY_THE_PART
     text = learner.train(learner.load(data), np.arange(150)).describe()
-    assert ("(0% cached)" not in text) == is_cached
+    untuned = from_line(line, CLASSIFIER)[0]
+    untuned.buildClassifier(learner.load(data).subset())
+    assert text == str(untuned.toString())
 
 
 def test_dense_and_sparse_rows_may_be_mixed():

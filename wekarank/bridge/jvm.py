@@ -54,8 +54,8 @@ def configure_java(
     packages
         Whether to load the packages installed by Weka's package manager.
     stock_weka
-        Whether to do without the fast parts for RandomForest, SMO, IBk and J48. The results are
-        the same. Unlike the rest, this may change while the JVM runs.
+        Whether to do without the fast parts of Weka's learners. The results are the same.
+        Unlike the rest, this may change while the JVM runs.
 
     Returns
     -------

@@ -191,13 +191,13 @@ class WekaLearner:
                 classifier = self._blueprint.getObject()
                 if "are not unique" not in str(error) or not filter_checks.prefix_words(classifier):
                     raise
-                part = part_class("Part").of(classifier)
+                part = None if why_off() else part_class("Part").of(classifier)
                 return self._train_by_part(part, table, rows) or build(classifier, instances)
 
         if "FromFile -stopwords" in self.options:
             # A saved model trains as it ranks, perhaps far from the file that it began with.
             filter_checks.check_files(self._classifier)
-        return self._train_by_part(self._part, table, rows) or _attempt(
+        return self._train_by_part(None if why_off() else self._part, table, rows) or _attempt(
             trained, table, rows, lambda error: self._training_error(error, table)
         )
 
@@ -206,7 +206,7 @@ class WekaLearner:
         return part_class("Part").of(self._classifier)
 
     def _train_by_part(self, part: Any, table: JavaRows, rows: Ints) -> "WekaModel | None":
-        if why_off() or part is None:
+        if part is None:
             return None
         with exit_as_failure(), java_call(), java_job() as job:
             is_long = self.name == "MultiClassClassifier"

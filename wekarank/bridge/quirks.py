@@ -34,11 +34,6 @@ _STATELESS = frozenset(
     )
 )
 _IBK = "weka.classifiers.lazy.IBk"
-#: These train their learner as it is. Others may change its kernel.
-_PASSING_ON = (
-    "weka.classifiers.meta.FilteredClassifier",
-    "weka.classifiers.meta.MultiClassClassifier",
-)
 
 
 def is_stateless(classifier: Any) -> bool:
@@ -77,8 +72,6 @@ def tune(classifier: Any, options: Sequence[str]) -> None:
         # Weka's thread pools hang when the heap runs out, and our threads fill the cores anyway.
         if hasattr(part, "setNumExecutionSlots"):
             part.setNumExecutionSlots(1)
-    while class_name(classifier) in _PASSING_ON:
-        classifier = classifier.getClassifier()
     if class_name(classifier) == "weka.classifiers.functions.SMO":
         kernel = classifier.getKernel()
         cache_was_set = any("Kernel" in option and " -C" in option for option in options)

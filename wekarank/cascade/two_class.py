@@ -11,7 +11,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wekarank.bridge.learner import WekaLearner
-from wekarank.bridge.learner_lines import join_options, split_line
 from wekarank.cascade.learner import NO_PICK, Learner, Model
 from wekarank.data.dataset import Dataset
 from wekarank.support.arrays import Floats, Ints
@@ -47,9 +46,7 @@ def count_classes(data: Dataset) -> int:
 
 
 def _in_multi_class_classifier(learner: WekaLearner, scheme: int) -> WekaLearner:
-    # The options as given, since a default that is spelt out counts as the user's choice.
-    given = join_options(split_line(learner.text)[1:])
-    inner = f"-W {learner.class_name} -- {given}".removesuffix(" -- ")
+    inner = f"-W {learner.class_name} -- {learner.options}".removesuffix(" -- ")
     return WekaLearner(f"weka.classifiers.meta.MultiClassClassifier -M {scheme} {inner}")
 
 

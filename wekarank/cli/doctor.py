@@ -122,7 +122,7 @@ def _weka() -> str:
 
 def _fast_parts() -> str:
     reason = fast_parts.why_off()
-    return f"off: {reason}" if reason else "on, for RandomForest, SMO, IBk and J48"
+    return f"off: {reason}" if reason else "on, for J48, SMO, IBk, NaiveBayes and RandomForest"
 
 
 def _weka_package() -> str:

@@ -13,6 +13,7 @@ import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from wekarank.render.document import Plot
@@ -28,13 +29,15 @@ def painter(module: str) -> Iterator[None]:
     """Have one ready for `drawn_meanwhile`. ``module`` holds the functions that draw."""
     with ExitStack() as stack:
         with suppress(OSError):
+            # matplotlib may make a folder there, which a child that is killed cannot remove.
+            scratch = stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
             child = subprocess.Popen(
                 [sys.executable, "-c", _PROGRAM, module, *map(str, sys.path)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 # numpy's idle threads would spin, and take the core that is to spare.
-                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+                env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "TMPDIR": scratch},
             )
             _waiting.append(stack.enter_context(child))
             stack.callback(child.kill)

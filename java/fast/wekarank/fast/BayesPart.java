@@ -2,6 +2,7 @@ package wekarank.fast;
 
 import weka.classifiers.Classifier;
 import weka.classifiers.bayes.NaiveBayes;
+import weka.core.Attribute;
 import weka.core.Instances;
 import weka.estimators.Estimator;
 
@@ -21,10 +22,8 @@ final class BayesPart extends Part {
 
   @Override
   Classifier build(Table table, int[] rows, Job job) throws Exception {
-    for (int attribute : table.features) {
-      if (table.instances.attribute(attribute).isDate()) {
-        throw new NotCovered();
-      }
+    if (table.instances.checkForAttributeType(Attribute.DATE)) {
+      throw new NotCovered();
     }
     BayesSums sums = new BayesSums(table, table.labelled(rows));
     Estimator[][] estimators = new Estimator[table.features.length][];

@@ -1,5 +1,7 @@
 package wekarank.fast;
 
+import java.lang.ref.Reference;
+import java.lang.ref.SoftReference;
 import java.util.Arrays;
 import weka.core.Attribute;
 import weka.core.EuclideanDistance;
@@ -17,9 +19,9 @@ import weka.core.neighboursearch.NearestNeighbourSearch;
 final class ColumnSearch extends LinearNNSearch {
   private static final long serialVersionUID = 1;
 
-  /** All three are made at the first search. */
-  private transient Axis[] axes;
-  private transient LabelBits labelBits;
+  /** Hundreds of models may be kept, so Java may take these back when the heap is short. */
+  private transient Reference<Layout> layout = new SoftReference<>(null);
+  /** During a search, by training row. */
   private transient double[] squares;
 
   ColumnSearch(NearestNeighbourSearch trained) {
@@ -29,33 +31,45 @@ final class ColumnSearch extends LinearNNSearch {
 
   @Override
   public Instances kNearestNeighbours(Instance target, int k) throws Exception {
-    if (squares == null) {
-      prepare();
+    Layout held = layout.get();
+    if (held == null) {
+      held = new Layout(m_Instances);
+      layout = new SoftReference<>(held);
     }
-    if (labelBits != null) {
-      labelBits.countDifferences(target, squares);
-    } else if (!sumSquares(target)) {
-      return super.kNearestNeighbours(target, k);
+    squares = held.squares;
+    try {
+      if (held.labelBits != null) {
+        held.labelBits.countDifferences(target, squares);
+      } else if (!sumSquares(target, held.axes)) {
+        return super.kNearestNeighbours(target, k);
+      }
+      return neighbours(nearest(k));
+    } finally {
+      squares = null;
     }
-    return neighbours(nearest(k));
   }
 
-  private void prepare() {
-    labelBits = LabelBits.of(m_Instances);
-    if (labelBits == null) {
-      axes = new Axis[m_Instances.numAttributes()];
+  /** The training rows as bits, if they suit that, and otherwise by column. */
+  private static final class Layout {
+    final LabelBits labelBits;
+    final Axis[] axes;
+    final double[] squares;
+
+    Layout(Instances rows) {
+      labelBits = LabelBits.of(rows);
+      axes = new Axis[labelBits == null ? rows.numAttributes() : 0];
       for (int i = 0; i < axes.length; i++) {
         // Weka's distance takes no notice of dates.
-        Attribute attribute = m_Instances.attribute(i);
-        boolean counts = i != m_Instances.classIndex() && !attribute.isDate();
-        axes[i] = counts ? new Axis(m_Instances, attribute) : null;
+        Attribute attribute = rows.attribute(i);
+        boolean counts = i != rows.classIndex() && !attribute.isDate();
+        axes[i] = counts ? new Axis(rows, attribute) : null;
       }
+      squares = new double[rows.size()];
     }
-    squares = new double[m_Instances.size()];
   }
 
   /** False if a value could not be scaled. */
-  private boolean sumSquares(Instance target) throws Exception {
+  private boolean sumSquares(Instance target, Axis[] axes) throws Exception {
     double[][] ranges = ((EuclideanDistance) m_DistanceFunction).getRanges();
     Arrays.fill(squares, 0);
     for (int i = 0; i < axes.length; i++) {

@@ -18,6 +18,10 @@ final class FilteredModel extends QuickModel {
   }
 
   static QuickModel of(FilteredClassifier stock) throws Exception {
+    if (stock.getDoNotCheckForModifiedClassAttribute()) {
+      // Its model may know other classes than the rows have.
+      return null;
+    }
     QuickModel member = QuickModel.of(stock.getClassifier());
     return member == null ? null : new FilteredModel(stock, member);
   }
@@ -30,6 +34,11 @@ final class FilteredModel extends QuickModel {
   @Override
   public boolean changes() {
     return true;
+  }
+
+  @Override
+  long extraBytes() {
+    return ((QuickModel) twin.getClassifier()).extraBytes();
   }
 
   @Override

@@ -12,7 +12,7 @@ import weka.classifiers.meta.FilteredClassifier;
 import weka.core.Instances;
 
 /** Weka's own FilteredClassifier, which hands the filtered rows to its learner's part. */
-final class FilteredPart extends WrapperPart {
+final class FilteredPart extends Part {
   private final FilteredClassifier stock;
 
   private FilteredPart(FilteredClassifier stock) {
@@ -21,7 +21,9 @@ final class FilteredPart extends WrapperPart {
   }
 
   static Part of(FilteredClassifier stock) {
-    return Part.of(stock.getClassifier()) == null ? null : new FilteredPart(stock);
+    boolean isCovered =
+        !stock.getDoNotCheckForModifiedClassAttribute() && Part.of(stock.getClassifier()) != null;
+    return isCovered ? new FilteredPart(stock) : null;
   }
 
   @Override

@@ -59,7 +59,8 @@ final class ForestPart extends Part {
     RandomTree options = (RandomTree) stock.getClassifier();
     boolean hasGaps = table.hasGaps(rows);
     if (!table.suitsColumns && !hasGaps) {
-      SparseColumns sparse = new SparseColumns(table, Arrays.stream(rows).distinct().toArray());
+      int[] inOrder = Arrays.stream(rows).sorted().distinct().toArray();
+      SparseColumns sparse = new SparseColumns(table, inOrder);
       return () -> new SparseGrower(table, options, rows.length, sparse);
     }
     table.needColumns();

@@ -38,6 +38,12 @@ final class IbkModel extends QuickModel {
     return true;
   }
 
+  @Override
+  long extraBytes() {
+    Instances rows = stock.getNearestNeighbourSearchAlgorithm().getInstances();
+    return (long) rows.size() * rows.numAttributes() * Double.BYTES;
+  }
+
   /** Predicting widens the distance's ranges, and changes nothing else. */
   @Override
   public Classifier copy() {

@@ -47,7 +47,7 @@ final class Machine {
     }
     if (votes()) {
       Fields.set(stock, "m_sparseIndices", normal.at.clone());
-      Fields.set(stock, "m_sparseWeights", normal.values.clone());
+      Fields.set(stock, "m_sparseWeights", normal == Sparse.ZERO ? new double[0] : normal.values);
     }
     Fields.set(stock, "m_b", offset);
     Fields.set(stock, "m_bUp", up);

@@ -20,9 +20,12 @@ import weka.core.Instances;
  */
 public abstract class Part {
   private final String name;
+  /** Whether its learner holds another, whose own part judges the rows that reach it. */
+  private final boolean isWrapper;
 
   Part(Classifier stock) {
     name = stock.getClass().getSimpleName();
+    isWrapper = stock instanceof FilteredClassifier || stock instanceof MultiClassClassifier;
   }
 
   /** The part for this learner with its present options, or null if there is none. */
@@ -66,15 +69,20 @@ public abstract class Part {
   }
 
   /** Null for what the part does not cover. */
-  Classifier attempt(Table table, int[] rows, Job job) throws Exception {
-    if (!table.isCovered || table.labelled(rows).length == 0) {
+  private Classifier attempt(Table table, int[] rows, Job job) throws Exception {
+    if (!isWrapper && (!table.isCovered || table.labelled(rows).length == 0)) {
       return null;
     }
     try {
       Classifier model = build(table, rows, job);
-      job.part = name;
+      if (!isWrapper) {
+        job.part = name;
+      }
       return model;
-    } catch (NotCovered | StackOverflowError reason) {
+    } catch (InterruptedException | OutOfMemoryError stop) {
+      throw stop;
+    } catch (Exception | Error reason) {
+      // Stock Weka either trains the model, or meets the same fault and says so in its own words.
       return null;
     }
   }

@@ -71,6 +71,11 @@ public abstract class QuickModel implements Classifier {
     return false;
   }
 
+  /** What it will take of the heap beside its model, where that grows with the training rows. */
+  long extraBytes() {
+    return 0;
+  }
+
   /** For one that {@link #changes}: its model in the same state, to be changed apart from it. */
   public Classifier copy() throws Exception {
     throw new UnsupportedOperationException("It never changes");

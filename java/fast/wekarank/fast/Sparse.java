@@ -33,10 +33,13 @@ final class Sparse {
         counts[column]++;
       }
     }
+    // Full columns share their places, which saves a third of their size.
+    int[] all = new int[rows.length];
     Sparse[] columns = new Sparse[width];
     for (int column = 0; column < width; column++) {
       int count = counts[column];
-      columns[column] = count == 0 ? ZERO : new Sparse(new int[count], new double[count]);
+      int[] at = count == all.length ? all : new int[count];
+      columns[column] = count == 0 ? ZERO : new Sparse(at, new double[count]);
     }
     for (int row = rows.length - 1; row >= 0; row--) {
       rows[row].enter(row, columns, counts);

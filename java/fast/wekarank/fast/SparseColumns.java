@@ -56,7 +56,7 @@ final class SparseColumns {
         table,
         training,
         (row, attribute, value) -> {
-          int first = firstAtLeast(value, attribute);
+          int first = entryOf(-1, attribute, value);
           rows[first + spare[first]++] = row;
         });
     int kept = 0;
@@ -89,11 +89,15 @@ final class SparseColumns {
     return count;
   }
 
-  private int firstAtLeast(double value, int attribute) {
+  /**
+   * The entry of a row's value, if the training rows were given in the table's order.
+   * Row -1 gives the value's first entry.
+   */
+  int entryOf(int row, int attribute, double value) {
     int low = starts[attribute];
     for (int high = starts[attribute + 1]; low < high; ) {
       int middle = (low + high) >>> 1;
-      if (values[middle] < value) {
+      if (values[middle] < value || values[middle] == value && rows[middle] < row) {
         low = middle + 1;
       } else {
         high = middle;

@@ -11,6 +11,9 @@ import weka.core.Instance;
  * value has one on its side of that, in the order of the places.
  */
 final class SparseGrower extends WholeGrower {
+  /** To read so many places costs about what a search for one row's does. */
+  private static final int PLACES_PER_LOOKUP = 32;
+
   private final SparseColumns sparse;
   private final double valuesPerRow;
   /** The present attribute's places that belong to the node's rows. */
@@ -66,12 +69,30 @@ final class SparseGrower extends WholeGrower {
   private int find(int attribute) {
     int count = 0;
     int end = sparse.starts[attribute + 1];
+    if ((long) (to - from) * PLACES_PER_LOOKUP < end - sparse.starts[attribute]) {
+      return lookUp(attribute);
+    }
     for (int place = sparse.starts[attribute]; place < end; place++) {
       if (nodeOfRow[sparse.rows[place]] == node) {
         found[count++] = place;
       }
     }
     placesRead += end - sparse.starts[attribute];
+    return count;
+  }
+
+  /** The same for a node that has far fewer rows than the attribute has places. */
+  private int lookUp(int attribute) {
+    int count = 0;
+    for (int i = from; i < to; i++) {
+      int row = rowOf(entries[i]);
+      double value = table.instances.get(row).value(attribute);
+      if (value != 0) {
+        found[count++] = sparse.entryOf(row, attribute, value);
+      }
+    }
+    Arrays.sort(found, 0, count);
+    placesRead += (long) (to - from) * PLACES_PER_LOOKUP;
     return count;
   }
 

@@ -114,15 +114,6 @@ final class Sweep {
     return classTerms - entropy.fixed[total];
   }
 
-  /** Adds the node's weights to {@code cells}, by label and then class. */
-  void tabulate(Column column, int[] cells) {
-    int[] codes = column.codes;
-    int classes = counts.length;
-    for (int i = 0; i < size; i++) {
-      cells[codes[rows[i]] * classes + classOf(entries[i])] += (int) entries[i];
-    }
-  }
-
   /** After {@link #cuts}: adds the weights of a stretch of the ordered rows to their classes'. */
   void tabulate(int from, int to, int[] cells) {
     for (int i = from; i < to; i++) {

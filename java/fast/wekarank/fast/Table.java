@@ -215,8 +215,12 @@ public final class Table {
 
   /** Good for counts up to this one at least. */
   synchronized Entropy entropy(int largestCount) {
-    if (entropy == null || entropy.terms.length <= largestCount) {
-      entropy = new Entropy(Math.max(size, largestCount));
+    if (largestCount > size) {
+      // Another scale, so it must not take the place of the one that is in use.
+      return new Entropy(largestCount);
+    }
+    if (entropy == null) {
+      entropy = new Entropy(size);
     }
     return entropy;
   }

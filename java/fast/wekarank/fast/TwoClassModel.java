@@ -10,6 +10,9 @@ import weka.filters.Filter;
 
 /** A MultiClassClassifier's tally of the quick forms of its members. */
 final class TwoClassModel extends QuickModel {
+  /** The quick forms may take one part in this many of the heap. Weka answers for the rest. */
+  private static final int HEAP_PARTS = 8;
+
   private final MultiClassClassifier stock;
   /** Null for a pair without rows. */
   private final Classifier[] members;
@@ -17,9 +20,10 @@ final class TwoClassModel extends QuickModel {
   private final int[][] pairs;
 
   private final Classifier fallback;
-  private final Attribute twoClasses;
-  /** The last rows' header, and the same with two classes. Strings are known by their header. */
-  private volatile Instances[] headers = new Instances[2];
+  /** The members' header. Null if there is one member, which needs no other than the rows'. */
+  private final Instances twoClasses;
+
+  private final boolean hasStrings;
 
   private TwoClassModel(MultiClassClassifier stock, Classifier[] members) {
     this.stock = stock;
@@ -32,8 +36,9 @@ final class TwoClassModel extends QuickModel {
         members.length == 1
             ? null
             : pairs == null
-                ? filters[0].getOutputFormat().classAttribute()
-                : ((Instances) Fields.get(stock, "m_TwoClassDataset")).classAttribute();
+                ? filters[0].getOutputFormat()
+                : (Instances) Fields.get(stock, "m_TwoClassDataset");
+    hasStrings = twoClasses != null && twoClasses.checkForStringAttributes();
   }
 
   static QuickModel of(MultiClassClassifier stock) throws Exception {
@@ -41,9 +46,12 @@ final class TwoClassModel extends QuickModel {
       return null;
     }
     Classifier[] members = membersOf(stock).clone();
-    for (int i = 0; i < members.length; i++) {
+    long room = Runtime.getRuntime().maxMemory() / HEAP_PARTS;
+    for (int i = 0; i < members.length && room >= 0; i++) {
       QuickModel quick = members[i] == null ? null : QuickModel.of(members[i]);
-      members[i] = quick == null ? members[i] : quick;
+      if (quick != null && (room -= quick.extraBytes()) >= 0) {
+        members[i] = quick;
+      }
     }
     return new TwoClassModel(stock, members);
   }
@@ -58,7 +66,7 @@ final class TwoClassModel extends QuickModel {
       return members[0].distributionForInstance(row);
     }
     Instance shown = (Instance) row.copy();
-    shown.setDataset(withTwoClasses(row.dataset()));
+    shown.setDataset(hasStrings ? withTwoClasses(row.dataset()) : twoClasses);
     if (!shown.classIsMissing()) {
       shown.setClassMissing();
     }
@@ -80,24 +88,11 @@ final class TwoClassModel extends QuickModel {
     return scores;
   }
 
-  private Instances withTwoClasses(Instances header) {
-    Instances[] last = headers;
-    if (last[0] != header) {
-      last = new Instances[] {header, new Instances(header, 0)};
-      last[1].replaceAttributeAt(twoClasses, header.classIndex());
-      headers = last;
-    }
-    return last[1];
-  }
-
-  @Override
-  public double[] answer(Instances rows, Job job) throws Exception {
-    try {
-      return super.answer(rows, job);
-    } finally {
-      // A kept model must not keep the rows that it was asked about.
-      headers = new Instances[2];
-    }
+  /** A row holds a string's number, which only its own header can turn into the text. */
+  private Instances withTwoClasses(Instances rows) {
+    Instances header = new Instances(rows, 0);
+    header.replaceAttributeAt(twoClasses.classAttribute(), header.classIndex());
+    return header;
   }
 
   @Override

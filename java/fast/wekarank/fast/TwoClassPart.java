@@ -15,7 +15,7 @@ import weka.filters.Filter;
  *
  * <p>Weka sends every row through every pair's filter. Here a filter gets only its pair's rows.
  */
-final class TwoClassPart extends WrapperPart {
+final class TwoClassPart extends Part {
   private final MultiClassClassifier stock;
 
   private TwoClassPart(MultiClassClassifier stock) {
