@@ -1,4 +1,5 @@
 import itertools
+import os
 
 import numpy as np
 import pytest
@@ -152,3 +153,20 @@ def test_the_thesis_counts_each_row_once_and_every_declared_class():
 def test_weights_that_cannot_serve_are_refused(weights):
     with pytest.raises(wr.InputError, match="sample_weight must have a number of 0 or more"):
         wr.score_rankings(["a", "b"], [["a"], ["a"]], sample_weight=weights)
+
+
+def test_no_figure_depends_on_the_kernels_that_blas_picks():
+    program = """
+import numpy as np
+from wekarank.metrics.summary import Summary
+random = np.random.default_rng(1)
+shares, priors = random.dirichlet(np.ones(40), (2, 30_000))
+shares[::2] = 0
+actual, weights = random.integers(40, size=30_000), random.random(30_000)
+costs = random.random((40, 40))
+print(Summary(tuple(range(40)), actual, shares, weights, priors, costs).to_dict())
+"""
+    oldest = {"OPENBLAS_CORETYPE": "Prescott", "OPENBLAS_NUM_THREADS": "1"}
+    here, there = (run_python("-c", program, env=os.environ | each).out for each in ({}, oldest))
+    assert "'weighted_prc_area': 0." in here
+    assert here == there

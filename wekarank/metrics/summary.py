@@ -103,7 +103,7 @@ class Summary(Displayed):
     def kappa(self) -> float:
         """Cohen's kappa."""
         matrix = self.confusion
-        chance = _ratio(matrix.sum(axis=0) @ matrix.sum(axis=1), matrix.sum() ** 2)
+        chance = _ratio(_dot(matrix.sum(axis=0), matrix.sum(axis=1)), matrix.sum() ** 2)
         return (_ratio(self.correct, matrix.sum()) - chance) / (1 - chance) if chance < 1 else 1.0
 
     @property
@@ -133,7 +133,7 @@ class Summary(Displayed):
         if self.costs is None:
             return None
         rows = self._unclassified
-        worst = self.costs.max(axis=1)[self.actual[rows]] @ self.weights[rows]
+        worst = _dot(self.costs.max(axis=1)[self.actual[rows]], self.weights[rows])
         return float((self.confusion * self.costs).sum() + worst)
 
     @property
@@ -149,7 +149,8 @@ class Summary(Displayed):
         # Summed and not subtracted, so that what should be 0 is exactly 0.
         others = 1 - np.eye(len(matrix))
         false_alarms, misses = (matrix * others).sum(axis=0), (matrix * others).sum(axis=1)
-        rejections = ((others @ matrix) * others).sum(axis=1)
+        other_rows = _sum_above(matrix) + _sum_above(matrix[::-1])[::-1]
+        rejections = (other_rows * others).sum(axis=1)
         with np.errstate(divide="ignore", invalid="ignore"):
             precision, recall = hits / picked, hits / actual
             spread = picked * actual * (rejections + false_alarms) * (rejections + misses)
@@ -171,7 +172,7 @@ class Summary(Displayed):
         sizes = self.confusion.sum(axis=1)
         # As in Weka, the mean is undefined if the figure is so for any class that has rows.
         return {
-            name: _ratio(values[sizes > 0] @ sizes[sizes > 0], sizes.sum())
+            name: _ratio(_dot(values[sizes > 0], sizes[sizes > 0]), sizes.sum())
             for name, values in self.by_class.items()
         }
 
@@ -292,6 +293,15 @@ def confusion_table(matrix: Floats, classes: Sequence[Any], note: str, decimals:
         for counts, code, label in zip(matrix, codes, classes, strict=True)
     ]
     return Table([*codes, note], rows)
+
+
+def _dot(left: Floats, right: Floats) -> float:
+    """The last bit of ``@`` depends on the processor, and on how many threads BLAS has."""
+    return float((left * right).sum())
+
+
+def _sum_above(matrix: Floats) -> Floats:
+    return np.vstack([np.zeros(len(matrix)), matrix[:-1].cumsum(axis=0)])
 
 
 def _figures(summary: Summary) -> Table:
