@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from numbers import Real
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -129,7 +130,7 @@ def _note_what_drops_out(earlier: BatchPlan | None, plan: BatchPlan) -> None:
 
 
 class _Execution:
-    """One pass over a plan. Large files go first, and each is in memory only during its turn."""
+    """One pass over a plan, largest files beside smallest. Each is in memory only in its turn."""
 
     def __init__(
         self, batch: PreparedBatch, settings: RunSettings, store: Store, weka_version: str
@@ -153,6 +154,10 @@ class _Execution:
             return -sizes[dataset], dataset, run * reduces, -self._weights[position]
 
         self._order = sorted(range(len(plan.units)), key=turn)
+        if not reduces:
+            # Small sets' jobs mostly wait for Python's lock, which large ones' leave free.
+            from_both_ends = chain(*zip(self._order, reversed(self._order), strict=True))
+            self._order = list(from_both_ends)[: len(plan.units)]
 
     def survey(self) -> None:
         """Find what is stored and what cannot be read, and compute nothing."""

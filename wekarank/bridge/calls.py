@@ -77,8 +77,7 @@ def exit_as_failure() -> Iterator[None]:
     hook is there only meanwhile, since an orderly shutdown would run it too.
     """
     global _callers
-    settings = JavaSettings.from_environment()
-    if not (settings.jars or settings.packages):
+    if not _has_others_classes():
         # Weka's own learners never exit.
         yield
         return
@@ -94,6 +93,12 @@ def exit_as_failure() -> Iterator[None]:
             _callers -= 1
             if not _callers:
                 runtime.removeShutdownHook(_exit_hook())
+
+
+@functools.cache
+def _has_others_classes() -> bool:
+    settings = JavaSettings.from_environment()
+    return bool(settings.jars or settings.packages)
 
 
 @functools.cache

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from wekarank.bridge.jvm import java_class, versions
-from wekarank.bridge.launch import PARTS_JAR, JavaSettings
+from wekarank.bridge.launch import PARTS_JAR, wants_stock_weka
 from wekarank.support.run import borrow_seconds, thread_count
 
 #: The only release against which the parts have been compared.
@@ -20,7 +20,7 @@ WEKA_PACKAGE = PARTS_JAR.with_name("cascadeRanker.zip")
 
 def why_off() -> str | None:
     """The reason that no part can be used in this process, if there is one."""
-    if JavaSettings.from_environment().stock_weka:
+    if wants_stock_weka():
         return "stock Weka was asked for"
     return None if is_proven() else f"they need Weka {PROVEN_WEKA}"
 

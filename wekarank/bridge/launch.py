@@ -89,7 +89,7 @@ class JavaSettings:
             weka_jar=read("WEKARANK_WEKA_JAR") or None,
             jars=tuple(jar for jar in read("WEKARANK_JARS", "").split(os.pathsep) if jar),
             packages=read("WEKARANK_PACKAGES", "").lower() in _YES,
-            stock_weka=read("WEKARANK_STOCK_WEKA", "").lower() in _YES,
+            stock_weka=wants_stock_weka(),
         )
 
     def export(self) -> None:
@@ -145,6 +145,11 @@ def pww3_jvm() -> Any:
         finally:
             logging.getLogger().removeHandler(guard)
     return sys.modules["weka.core.jvm"]
+
+
+def wants_stock_weka() -> bool:
+    """The one setting that may change while Java runs, and so is read for each model."""
+    return os.environ.get("WEKARANK_STOCK_WEKA", "").lower() in _YES
 
 
 def class_path(settings: JavaSettings) -> list[str]:

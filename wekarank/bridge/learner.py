@@ -214,7 +214,7 @@ class WekaLearner:
                 classifier = part.train(table.for_parts, java_ints(rows), job)
         if classifier is None:
             return None
-        self.part_used = self.part_used or (job.part and str(job.part))
+        self.part_used = self.part_used or job.part
         return WekaModel(classifier)
 
     def _training_error(self, error: Any, table: JavaRows) -> WekarankError:
@@ -408,10 +408,8 @@ def _attempt(
     """``work`` on these rows. An accident is the learner's only if it recurs on rows of its own."""
 
     def on(subset: Callable[[Ints], Any]) -> Result:
-        with java_call():
-            instances = subset(rows)
         with exit_as_failure(), java_call(reword):
-            return work(instances)
+            return work(subset(rows))
 
     try:
         return on(table.subset)

@@ -3,6 +3,7 @@ package wekarank.fast;
 import java.util.Arrays;
 import weka.classifiers.Classifier;
 import weka.classifiers.lazy.IBk;
+import weka.core.Instances;
 import weka.core.neighboursearch.LinearNNSearch;
 import weka.core.neighboursearch.NearestNeighbourSearch;
 
@@ -32,9 +33,18 @@ final class IbkPart extends Part {
     table.needColumns();
     IBk model = Fields.copy(stock);
     model.setNearestNeighbourSearchAlgorithm(new LinearNNSearch());
+    // Weka would copy the rows three times. From none, it sets all that does not depend on them.
     model.setDoNotCheckCapabilities(true);
-    model.buildClassifier(Rows.subset(table.instances, rows));
+    model.buildClassifier(Rows.subset(table.instances, new int[0]));
     model.setDoNotCheckCapabilities(stock.getDoNotCheckCapabilities());
+    Instances kept = Rows.subset(table.instances, table.labelled(rows));
+    ((Classifier) Fields.get(model, "m_defaultModel")).buildClassifier(kept);
+    int window = stock.getWindowSize();
+    if (window > 0 && kept.size() > window) {
+      kept = new Instances(kept, kept.size() - window, window);
+    }
+    Fields.set(model, "m_Train", kept);
+    model.getNearestNeighbourSearchAlgorithm().setInstances(kept);
     return model;
   }
 }
