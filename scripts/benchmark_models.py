@@ -3,14 +3,14 @@
     python scripts/benchmark_models.py [PART...] [--data FOLDER] [--warm MODEL]
 
 heap       A dynamic J48 cascade on letter ranks every row in a 256 MB heap, with evictions and
-           unchanged lists (many minutes). Needs letter.arff in the folder of --data.
+           unchanged lists (about a minute). Needs letter.arff in the folder of --data.
 ranking    A loaded static cascade ranks 100,000 rows in at most twice the time that its first
            model takes to rank them by probability (about 15 s).
 interrupt  Ctrl-C stops a long run within two seconds (about 25 s).
 live       A J48 cascade of the network, trained with --warm, ranks 95% of fresh rows with no
            training, and one row from a dict in at most twice the time that scikit-learn's tree
-           takes for a one-row frame (about three minutes, nearly all of it training; --warm keeps
-           the model in a file for the next run).
+           takes for a one-row frame (about 30 s; --warm keeps the model in a file for the next
+           run).
 pieces     With that model, ten times the rows take at most 1.5 times the memory (about a minute).
 """
 

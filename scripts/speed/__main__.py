@@ -7,27 +7,27 @@ UCI's Letter Recognition is read as letter.arff in the folder of --data, and Ban
 banking77-train.csv.gz and banking77-test.csv.gz. A part is skipped if its file is absent.
 
                                                                   a turn of Weka, and of wekarank
-  batch     7 bundled sets × 7 learners, k = 3, metrics only      150 s, 10 s
+  batch     7 bundled sets × 7 learners, k = 3, metrics only      120 s, 10 s
   lists     the same with full lists; shares batch's baseline     15 s
-  network   the simulated 42-node set, J48, k = 3, two folds      280 s, 12 s
+  network   the simulated 42-node set, J48, k = 3, two folds      190 s, 6 s
   soybean   J48, k = 5, metrics only                              6 s, 2 s
-  forest    letter, RandomForest, against Weka's own command      60 s, 10 s
+  forest    letter, RandomForest, against Weka's own command      45 s, 5 s
   iris      evaluate -t iris against Weka's own J48 -t iris.arff  12 s in all
-  letter    J48, k = 3, in a small heap                           2 min in all
+  letter    J48, k = 3, in a small heap                           1 min in all
   light     --help and info iris, without Java or scikit-learn    5 s in all
-  scaling   our own time and memory at ten times the rows         2 min in all
+  scaling   our own time and memory at ten times the rows         1 min in all
   poker     a forest on 100,000 hands, against scikit-learn's     1 min in all
-  large     J48 and a small forest, on 100,000 and 1,000,000      5 min in all
+  large     J48 and a small forest, on 100,000 and 1,000,000      2 min in all
 
 These race wekarank against itself with --stock-weka, and compare lists and probabilities.
 
                                                                   a turn with --stock-weka
-  warm      train --warm, J48 on the network                      130 s
-  saved     train one RandomForest on letter, then rank letter    15 s
-  filter    letter, RandomForest with -F Normalize, five folds    16 s
-  pairwise  letter, pairwise J48, five folds                      10 s
-  bayes     letter, NaiveBayes's cascade, five folds              12 s
-  text      Banking77, one SMO on its words                       up to 60 s
+  warm      train --warm, J48 on the network                      150 s
+  saved     train one RandomForest on letter, then rank letter    20 s
+  filter    letter, RandomForest with -F Normalize, five folds    20 s
+  pairwise  letter, pairwise J48, five folds                      12 s
+  bayes     letter, NaiveBayes's cascade, five folds              18 s
+  text      Banking77, one SMO on its words                       70 s
 """
 
 import os

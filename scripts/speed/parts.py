@@ -186,11 +186,7 @@ def large(bench):
     for learner in ("J48", "RandomForest -I 10"):
         ways = (partial(_one_model_a_fold, bench, file, learner) for file in files)
         big, small = map(median_run, by_turns(*ways, turns=bench.turns))
-        title = f"{learner} on {few:,} simulated poker hands, k = 1, two folds"
-        runs += [
-            Run(f"{learner} on {10 * few:,}", big, work=title),
-            Run(f"{learner} on {few:,}", small),
-        ]
+        runs += [Run(f"{learner} on {few:,}", small), Run(f"{learner} on {10 * few:,}", big)]
         checks += [
             at_most(f"large: {learner}, time", big.wall / small.wall, sorting),
             at_most(f"large: {learner}, peak memory", big.peak / small.peak, sorting),
