@@ -124,6 +124,13 @@ def test_the_log_tells_of_a_long_first_model_and_advises_once(wait, capsys):
     ]
 
 
+def test_work_that_is_all_done_promises_no_estimate(wait, capsys):
+    with bars.progress_bar("Evaluating"):
+        report_progress(10, 10)
+        wait(20)
+    assert capsys.readouterr().err == "Evaluating: 100%, 0:00:20 elapsed, finishing.\n"
+
+
 def test_a_model_of_many_parts_says_how_long_it_will_take_at_least(wait, capsys):
     class Slow(GaussianNB):
         def fit(self, X, y):

@@ -98,7 +98,8 @@ class _Display:
         self._pace.mark(reported, share)
         left, elapsed = self._pace.seconds_left(now - self._start), now - command.start
         rough, left = ("about", left) if left else ("at least", self._least_left(now))
-        outlook = "no estimate yet" if left is None else f"{rough} {rough_time(left)} left"
+        unknown = "finishing" if share >= 1 else "no estimate yet"
+        outlook = unknown if left is None else f"{rough} {rough_time(left)} left"
         times = f"{timedelta(seconds=int(elapsed))} elapsed, {outlook}"
         if self._draw is not None:
             self._draw(share, times)
