@@ -22,6 +22,28 @@ def test_help_lists_the_common_flags_in_one_order(cli):
         assert common == sorted(common, key=ORDER.index), command
 
 
+def sections_of(cli, *command):
+    found = re.findall(r"^(\w[\w ]*):\n((?:  .*\n)+)", cli(*command, "--help").out, re.MULTILINE)
+    return {title: re.findall(r"^  (-[\w-]+)", text, re.MULTILINE) for title, text in found}
+
+
+def test_help_groups_the_flags_that_few_runs_need(cli):
+    sections = sections_of(cli, "evaluate")
+    assert list(sections) == [
+        *("Options", "Other splits", "More results", "Reading files", "Memory", "Java")
+    ]
+    assert sections["Options"][:3] == ["-t", "-T", "-W"]
+    assert max(map(len, sections.values())) <= 15
+    assert {"--max-models", "--heap"} <= set(sections_of(cli, "train")["Memory"])
+
+
+def test_every_command_has_its_shared_flags_in_their_sections(cli):
+    homes = {"--sheet": "Reading files", "--heap": "Memory", "--jar": "Java", "--json": "Options"}
+    for command in commands_below(cli) + commands_below(cli, "replicate"):
+        for title, flags in sections_of(cli, *command).items():
+            assert all(homes.get(flag, title) == title for flag in flags), command
+
+
 def test_a_commands_own_flags_follow_the_common_ones(cli):
     shown = cli("select", "--help").out
     assert shown.index("--seed") < shown.index("  --budget") < shown.index("  --sheet")

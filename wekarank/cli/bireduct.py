@@ -10,11 +10,12 @@ from wekarank.cli.options.common import json_option, output_option, plot_option,
 from wekarank.cli.options.data import Reader, main_file, reading_options
 from wekarank.cli.outputs import check_outputs, show, tell_written
 from wekarank.cli.progress_bar import progress_bar
+from wekarank.cli.sections import Command
 
 SIMILARITY = click.Choice(["sim1", "sim2", "sim3"], case_sensitive=False)
 
 
-@click.command("bireduct")
+@click.command("bireduct", cls=Command)
 @main_file()
 @click.option(
     "--method",

@@ -7,6 +7,7 @@ import click
 from wekarank.cli.options.common import PATH, json_option, output_option, print_json
 from wekarank.cli.options.data import Reader, reading_options, set_main_files
 from wekarank.cli.outputs import check_outputs, tell_written
+from wekarank.cli.sections import Command
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.formats import FORMATS, writable_formats
 from wekarank.data.io.writing import output_format, write
@@ -15,6 +16,7 @@ from wekarank.support.archive import format_of
 
 @click.command(
     "convert",
+    cls=Command,
     epilog=f"IN may be {', '.join(sorted(FORMATS))}, or a saved model, for its training rows.",
 )
 @click.argument("files", nargs=-1, type=PATH, metavar="IN OUT")

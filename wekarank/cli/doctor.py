@@ -14,6 +14,7 @@ from wekarank.bridge.runtime import find_runtime
 from wekarank.cli.options.common import json_option
 from wekarank.cli.options.java import java_options
 from wekarank.cli.outputs import show
+from wekarank.cli.sections import Command
 from wekarank.data.bundled import bundled_folder
 from wekarank.evaluation.validation import cross_validate
 from wekarank.render.document import Facts, Paragraph, Report
@@ -46,7 +47,7 @@ class Check:
     detail: str
 
 
-@click.command("doctor")
+@click.command("doctor", cls=Command)
 @json_option
 @java_options
 def command(as_json: bool) -> None:

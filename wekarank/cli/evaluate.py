@@ -31,6 +31,7 @@ from wekarank.cli.options.ranking import (
 )
 from wekarank.cli.outputs import check_outputs, show
 from wekarank.cli.progress_bar import progress_bar
+from wekarank.cli.sections import result_flag
 from wekarank.data.bundled import locate
 from wekarank.data.columns import default_class
 from wekarank.data.dataset import Dataset
@@ -58,15 +59,15 @@ from wekarank.support.errors import InputError, some_of
 @mode_option
 @reduction_option
 @jobs_option
-@click.option("--details", is_flag=True, help="Print every metric, fold, class and level.")
-@click.option("--summary", is_flag=True, help="Print Weka's own figures for the first model.")
-@click.option(
+@result_flag("--details", is_flag=True, help="Print every metric, fold, class and level.")
+@result_flag("--summary", is_flag=True, help="Print Weka's own figures for the first model.")
+@result_flag(
     "-m", "--costs", type=PATH, metavar="FILE", help="Weka's cost matrix, to cost the first pick."
 )
 @json_option
-@click.option("--rankings", type=PATH, metavar="FILE", help="Write each row's list to this CSV.")
-@click.option("--probabilities", is_flag=True, help="Add each listed class's probability.")
-@click.option(
+@result_flag("--rankings", type=PATH, metavar="FILE", help="Write each row's list to this CSV.")
+@result_flag("--probabilities", is_flag=True, help="Add each listed class's probability.")
+@result_flag(
     "--id",
     "ids",
     multiple=True,
@@ -74,20 +75,20 @@ from wekarank.support.errors import InputError, some_of
     help="Never learn from these, and carry them into --rankings.",
 )
 @plot_option("Draw accuracy by level.")
-@click.option(
+@result_flag(
     "--curves",
     type=PATH,
     metavar="FILE",
     help="Draw the first model's ROC and precision-recall curves. (.png, .svg or .pdf)",
 )
-@click.option(
+@result_flag(
     "-threshold-file",
     "--threshold-file",
     type=PATH,
     metavar="FILE",
     help="Write one class's curve as Weka's table. (.arff, .csv and so on)",
 )
-@click.option(
+@result_flag(
     "-threshold-label",
     "--threshold-label",
     metavar="LABEL",

@@ -18,6 +18,7 @@ from wekarank.cli.options.common import (
 from wekarank.cli.options.data import Reader, main_file, reading_options
 from wekarank.cli.outputs import check_outputs, show
 from wekarank.cli.progress_bar import progress_bar
+from wekarank.cli.sections import Command
 from wekarank.data.bundled import locate
 from wekarank.irt import Settings, defaults
 from wekarank.support.errors import counted
@@ -41,7 +42,7 @@ def _choice_option(name: str, choices: list[str], default: str, help: str) -> De
     return click.option(name, type=kind, default=default, show_default=True, help=help)
 
 
-@click.command("evolve")
+@click.command("evolve", cls=Command)
 @main_file(required=False, joins=False)
 @click.option("-T", "--test", type=PATH, metavar="FILE", help="Test on this file, matched by name.")
 @click.option(

@@ -5,6 +5,7 @@ import sys
 import click
 
 from wekarank.cli.options.common import output_option, seed_option
+from wekarank.cli.sections import Command
 from wekarank.data.generated import KINDS, generate
 from wekarank.data.io.arff.output import arff_lines
 from wekarank.data.io.writing import write
@@ -12,7 +13,7 @@ from wekarank.support.errors import counted
 from wekarank.support.files import check_output
 
 
-@click.command("generate")
+@click.command("generate", cls=Command)
 @click.argument("kind", type=click.Choice(KINDS, case_sensitive=False), metavar="KIND")
 @output_option("Write this file; its suffix is the format.  [default: ARFF on standard output]")
 @click.option("--rows", type=int, metavar="N", help="Number of rows.  [default: as in the thesis]")

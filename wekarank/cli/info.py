@@ -9,11 +9,12 @@ from wekarank.cli import outputs
 from wekarank.cli.options.common import json_option
 from wekarank.cli.options.data import Reader, main_file, reading_options
 from wekarank.cli.options.java import java_options
+from wekarank.cli.sections import Command
 from wekarank.render.document import Report
 from wekarank.support.archive import format_of
 
 
-@click.command("info")
+@click.command("info", cls=Command)
 @main_file(
     joins=False, description="A data file, a bundled set's name, or a saved model. Same as FILE."
 )

@@ -11,14 +11,6 @@ from click.shell_completion import CompletionItem
 from wekarank.cli import weka_flags
 from wekarank.support.errors import did_you_mean
 
-#: Help lists these first, in this order, and then the command's other flags as it declares them.
-COMMON_FLAGS = (
-    *("--train", "--data", "--test", "--load", "--save", "--output"),
-    *("--learner", "--filter", "--method", "-k", "--confidence"),
-    *("--folds", "--group", "--time", "--fold-column", "--split-percentage", "--preserve-order"),
-    *("--runs", "--seed", "--protocol", "--mode", "--reduce", "--jobs", "--json", "--plot"),
-)
-
 
 @dataclass
 class Session:
@@ -45,11 +37,6 @@ def _add_debug_option(command: click.Command) -> None:
         )(command)
 
 
-def _place_in_help(parameter: click.Parameter) -> int:
-    flag = parameter.opts[-1]
-    return COMMON_FLAGS.index(flag) if flag in COMMON_FLAGS else len(COMMON_FLAGS)
-
-
 class LazyGroup(click.Group):
     """Each name in ``summaries`` is that of a module of ``package``, which has a ``command``."""
 
@@ -69,7 +56,6 @@ class LazyGroup(click.Group):
             ctx.fail(f"There is no command {cmd_name!r}.{did_you_mean(cmd_name, self._summaries)}")
         command: click.Command = importlib.import_module(f"{self._package}.{cmd_name}").command
         _add_debug_option(command)
-        command.params.sort(key=_place_in_help)
         return command
 
     def resolve_command(

@@ -16,6 +16,7 @@ from wekarank.cli.options.java import java_options
 from wekarank.cli.options.ranking import confidence_option, k_option, memory_options, refuse_long_k
 from wekarank.cli.outputs import check_outputs
 from wekarank.cli.progress_bar import progress_bar
+from wekarank.cli.sections import Command
 from wekarank.cli.stream import answer_lines
 from wekarank.data.bundled import locate
 from wekarank.data.io.csv.output import csv_lines
@@ -32,7 +33,7 @@ from wekarank.support.run import running
 _IN_PLACE = ""
 
 
-@click.command("rank")
+@click.command("rank", cls=Command)
 @click.argument("file", required=False, type=PATH)
 @click.option(
     "-l", "--load", "model", type=PATH, required=True, metavar="MODEL", help="A trusted model file."

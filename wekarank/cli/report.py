@@ -11,6 +11,7 @@ from wekarank.batch.comparison import DEFAULT_ALPHA
 from wekarank.batch.figures import FIRST_METRIC
 from wekarank.batch.report_files import FORMATS, PAGE_PLOTS, report_batch, written_line
 from wekarank.cli.options.common import PATH, given_flags, json_option, print_json, was_given
+from wekarank.cli.sections import Command
 from wekarank.metrics.catalogue import METRICS
 from wekarank.render.paper import TABLE_FORMATS
 from wekarank.render.plots import PLOT_FORMATS
@@ -20,7 +21,7 @@ from wekarank.support.errors import note
 _RAW_FORMATS = ("csv", "arff")
 
 
-@click.command("report")
+@click.command("report", cls=Command)
 @click.argument("folder", type=PATH, metavar="DIR")
 @click.option(
     "--metric",

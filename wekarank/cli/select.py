@@ -10,6 +10,7 @@ from wekarank.cli.options.common import PATH, json_option, output_option, plot_o
 from wekarank.cli.options.data import Reader, main_file, reading_options
 from wekarank.cli.outputs import check_outputs, show, tell_written
 from wekarank.cli.progress_bar import progress_bar
+from wekarank.cli.sections import Command
 from wekarank.data.bundled import locate
 from wekarank.data.columns import ColumnFinder
 from wekarank.data.dataset import Dataset
@@ -22,7 +23,7 @@ from wekarank.support.errors import InputError
 FUNCTIONS, OPTIMIZERS = CHOICES["function"], CHOICES["optimizer"]
 
 
-@click.command("select")
+@click.command("select", cls=Command)
 @main_file()
 @click.option("--rows", metavar="N|N%", help="Keep this many rows.")
 @click.option(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wekarank.cli.options.common import PATH, Decorator, stacked, was_given
+from wekarank.cli.sections import reading_flag
 from wekarank.data.bundled import locate
 from wekarank.data.columns import CLASS_SETTINGS
 
@@ -78,7 +79,7 @@ def _types(_context: click.Context, _option: click.Parameter, given: tuple[str, 
 
 
 _class_flags = stacked(
-    click.option(
+    reading_flag(
         "-c",
         "--class",
         "class_attribute",
@@ -87,7 +88,7 @@ _class_flags = stacked(
         metavar="COLUMN",
         help="The class: a name, a position from 1, first, last or none.",
     ),
-    click.option(
+    reading_flag(
         "--ignore",
         multiple=True,
         metavar="COLUMNS",
@@ -96,7 +97,7 @@ _class_flags = stacked(
 )
 
 _format_flags = stacked(
-    click.option(
+    reading_flag(
         "--type",
         "types",
         multiple=True,
@@ -104,29 +105,29 @@ _format_flags = stacked(
         metavar="COLUMNS=TYPE",
         help="Read these as numeric, nominal, string or date[:PATTERN].",
     ),
-    click.option("--encoding", metavar="NAME", help="The text's encoding, if guessed wrong."),
-    click.option(
+    reading_flag("--encoding", metavar="NAME", help="The text's encoding, such as cp1250."),
+    reading_flag(
         "--separator",
         metavar="CHAR",
         help="CSV: a character, tab, space, or spaces for two or more.",
     ),
-    click.option("--decimal", metavar="point|comma", help="The decimal mark of numbers as text."),
-    click.option(
+    reading_flag("--decimal", metavar="point|comma", help="The decimal mark of numbers as text."),
+    reading_flag(
         "--header-line",
         type=click.IntRange(min=0),
         metavar="N",
         help="CSV, Excel: the line that has the names, or 0 for none.",
     ),
-    click.option(
+    reading_flag(
         "--missing",
         multiple=True,
         metavar="TEXT",
         help="What means missing, in place of ?, NA and the like. Repeats.",
     ),
-    click.option(
+    reading_flag(
         "--keep-index", is_flag=True, help="CSV, Excel: keep a first column that has no name."
     ),
-    click.option("--sheet", metavar="NAME", help="Excel: a sheet's name, or its position from 1."),
+    reading_flag("--sheet", metavar="NAME", help="Excel: a sheet's name, or its position from 1."),
 )
 
 _FORMAT_SETTINGS = (

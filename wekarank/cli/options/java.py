@@ -4,10 +4,9 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-import click
-
 from wekarank.bridge.jvm import claim_process, configure_java
 from wekarank.cli.options.common import PATH, stacked
+from wekarank.cli.sections import java_flag, memory_flag
 
 _SETTINGS = ("heap", "weka_jar", "jars", "packages", "stock_weka")
 _UNSET = (None, False, ())
@@ -17,13 +16,13 @@ def java_options(function: Callable[..., Any]) -> Callable[..., Any]:
     """Add the options and apply them. The command gets no new parameter."""
 
     @stacked(
-        click.option("--heap", metavar="SIZE", help="Java's largest heap, such as 512m or 4g."),
-        click.option("--weka-jar", type=PATH, metavar="FILE", help="Another weka.jar to use."),
-        click.option(
+        memory_flag("--heap", metavar="SIZE", help="Java's largest heap, such as 512m or 4g."),
+        java_flag("--weka-jar", type=PATH, metavar="FILE", help="Another weka.jar to use."),
+        java_flag(
             "--jar", "jars", type=PATH, multiple=True, metavar="FILE", help="An extra jar. Repeats."
         ),
-        click.option("--packages", is_flag=True, help="Load the installed Weka packages."),
-        click.option(
+        java_flag("--packages", is_flag=True, help="Load the installed Weka packages."),
+        java_flag(
             "--stock-weka", is_flag=True, help="Use no fast parts: slower, with the same results."
         ),
     )

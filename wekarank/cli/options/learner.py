@@ -11,12 +11,13 @@ from wekarank.bridge.learner_lines import join_options
 from wekarank.bridge.serialization import is_weka_model
 from wekarank.cascade.text import DEFAULT_LEARNER
 from wekarank.cli.options.common import PATH, Decorator, none_if_empty
+from wekarank.cli.sections import Command
 from wekarank.support.errors import InputError
 
 _TRAILING = "wekarank.learner_options"
 
 
-class LearnerCommand(click.Command):
+class LearnerCommand(Command):
     """As in Weka, whatever follows ``--`` is for the learner. Use with `learner_option`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -10,6 +10,7 @@ from wekarank.cascade.methods import CASCADE, DEFAULT_METHODS, METHODS, ONE_MODE
 from wekarank.cascade.model_cache import MODES, Eviction
 from wekarank.cascade.splits import SPLITS, column_splits
 from wekarank.cli.options.common import PATH, Decorator, none_if_empty, stacked, was_given
+from wekarank.cli.sections import memory_flag, split_flag
 from wekarank.data.dataset import Dataset
 from wekarank.metrics.lists import PROTOCOLS, list_length
 from wekarank.ranker.recipe import CALIBRATIONS, DEFAULT_CALIBRATION_SHARE
@@ -35,7 +36,7 @@ protocol_option = click.option(
     help="thesis gives the original program's numbers, faults included.",
 )
 
-mode_option = click.option(
+mode_option = memory_flag(
     "--mode",
     type=click.Choice(MODES),
     default="dynamic",
@@ -43,7 +44,7 @@ mode_option = click.option(
     help="Train models when rows need them, or all beforehand. The lists are the same.",
 )
 
-saved_mode_option = click.option(
+saved_mode_option = memory_flag(
     "--mode",
     type=click.Choice(MODES),
     help="Train models when rows need them, which keeps the training rows, or all now.  "
@@ -95,7 +96,7 @@ def split_options(function: Callable[..., Any]) -> Callable[..., Any]:
     """The command gets ``group``, ``time`` and so on, to hand on as they are."""
     names = column_splits()
     flags = (
-        click.option(f"--{name}", metavar="COLUMN", help=SPLITS[name].column_help)
+        split_flag(f"--{name}", metavar="COLUMN", help=SPLITS[name].column_help)
         for name in names.values()
     )
 
@@ -116,10 +117,10 @@ def holdout_options(split_help: str) -> Decorator:
     order_help = "Do not shuffle before that split."
     return stacked(
         click.option("-T", "--test", type=PATH, metavar="FILE", help=test_help),
-        click.option(
+        split_flag(
             "-split-percentage", "--split-percentage", type=float, metavar="P", help=split_help
         ),
-        click.option("-preserve-order", "--preserve-order", is_flag=True, help=order_help),
+        split_flag("-preserve-order", "--preserve-order", is_flag=True, help=order_help),
     )
 
 
@@ -180,21 +181,21 @@ def memory_options(function: Callable[..., Any]) -> Callable[..., Any]:
     """The command gets ``eviction``: those settings of `Eviction` that the user gave."""
 
     @stacked(
-        click.option(
+        memory_flag(
             "--heap-threshold",
             type=float,
             metavar="SHARE",
             help="Drop kept models when Java's heap is fuller than this.  "
             f"[default: {Eviction.heap_threshold}]",
         ),
-        click.option(
+        memory_flag(
             "--drop-share",
             type=float,
             metavar="SHARE",
             help="The least-used share of the models to drop each time.  "
             f"[default: {Eviction.drop_share}]",
         ),
-        click.option("--max-models", type=int, metavar="N", help="Keep at most this many models."),
+        memory_flag("--max-models", type=int, metavar="N", help="Keep at most this many models."),
     )
     @functools.wraps(function)
     def wrapper(**rest: Any) -> Any:

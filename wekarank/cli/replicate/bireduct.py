@@ -9,13 +9,14 @@ from wekarank.cli.options.common import folds_option
 from wekarank.cli.options.data import Reader
 from wekarank.cli.options.java import java_options
 from wekarank.cli.replicate.options import data_option, replicate, shared_options
+from wekarank.cli.sections import Command
 from wekarank.data.bundled import locate
 from wekarank.data.io.formats import data_files
 from wekarank.replications.bireduct.experiment import EPSILONS, SIMILARITIES, replicate_bireduct
 from wekarank.replications.bireduct.report import FIGURES_FILE, written_files
 
 
-@click.command("bireduct")
+@click.command("bireduct", cls=Command)
 @data_option(
     "A data file, a folder of them, or a bundled set's name. Repeats.",
     multiple=True,

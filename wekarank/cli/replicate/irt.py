@@ -6,11 +6,12 @@ import click
 
 from wekarank.cli.options.data import Reader
 from wekarank.cli.replicate.options import data_option, replicate, shared_options
+from wekarank.cli.sections import Command
 from wekarank.data.bundled import locate
 from wekarank.replications.irt import PLOT_FILES, WHERE_TO_GET, find_banknote, replicate_irt
 
 
-@click.command("irt")
+@click.command("irt", cls=Command)
 @data_option("The banknote data, or a folder that holds it.")
 @click.option("--runs", default=5, show_default=True, metavar="N", help="Runs of each method.")
 @shared_options

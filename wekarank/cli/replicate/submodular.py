@@ -7,6 +7,7 @@ import click
 from wekarank.cli.options.common import PATH
 from wekarank.cli.options.data import Reader
 from wekarank.cli.replicate.options import data_option, replicate, shared_options
+from wekarank.cli.sections import Command
 from wekarank.data.bundled import locate
 from wekarank.replications.submodular.corpus import WHERE_TO_GET, find_files, read_texts
 from wekarank.replications.submodular.experiment import replicate_submodular
@@ -20,7 +21,7 @@ def _parse_sizes(_: click.Context, __: click.Parameter, text: str) -> list[int]:
         raise click.BadParameter(f"give whole percentages such as 1,5,10, not {text!r}.") from None
 
 
-@click.command("submodular")
+@click.command("submodular", cls=Command)
 @data_option("A text ARFF, the Disaster Tweets train.csv, or a folder with that or ReutersCorn.")
 @click.option("-T", "--test", type=PATH, metavar="FILE", help="Test on this file, matched by name.")
 @click.option(

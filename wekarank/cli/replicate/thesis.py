@@ -9,12 +9,13 @@ from wekarank.cli.options.data import Reader, reading_options
 from wekarank.cli.options.java import java_options
 from wekarank.cli.progress_bar import progress_bar
 from wekarank.cli.replicate.options import data_option, show_replication
+from wekarank.cli.sections import Command
 from wekarank.render.paper import TABLE_FORMATS
 from wekarank.replications.thesis.design import TABLE_NAMES
 from wekarank.replications.thesis.experiment import DEFAULT_SAMPLES, replicate_thesis
 
 
-@click.command("thesis")
+@click.command("thesis", cls=Command)
 @click.argument("tables", nargs=-1, metavar="[TABLE]...")
 @output_folder_option
 @data_option(
