@@ -96,6 +96,8 @@ def test_a_cell_is_split_no_further_than_its_labels():
         ([["ash"], ["ash", "elm", "oak"]], "in row 2, exclude rules out every class"),
         ([["ash"]], "1 set of classes, and there are 2 rows"),
         (np.array(["ash", "elm"]), "as many labels as there are rows"),
+        ([["ash"], [["elm"]]], "in row 2, exclude has a list or a dict in place of a class"),
+        ([["ash", {}], []], "in row 1, exclude has a list or a dict in place of a class"),
     ],
 )
 def test_faults_are_named(exclude, words):

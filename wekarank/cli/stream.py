@@ -171,10 +171,7 @@ def _adjusted(model: Ranker, own: Mapping[str, Setting]) -> Ranker:
         value = int(value) if isinstance(value, float) and value.is_integer() else value
         k = whole_number(keys["k"], value, 1, len(model.classes))
     if "confidence" in own:
-        # JSON's whole numbers may be too large for a float.
-        value = own["confidence"].value
-        is_huge = isinstance(value, int) and abs(value) > sys.float_info.max
-        confidence = share(keys["confidence"], str(value) if is_huge else value)
+        confidence = share(keys["confidence"], own["confidence"].value)
     try:
         return model.adjusted(k, confidence)
     except InputError as error:

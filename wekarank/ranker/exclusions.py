@@ -67,7 +67,14 @@ def marks_by_row(
     seen: dict[Any, Bools] = {}
     for at, cell in enumerate(cells):
         key = tuple(cell) if _is_collection(cell) else cell
-        if key not in seen:
+        try:
+            is_new = key not in seen
+        except TypeError:
+            raise InputError(
+                f"in row {first_row + at}, {setting} has a list or a dict in place of a class. "
+                "Give a flat list of classes."
+            ) from None
+        if is_new:
             labels = key if isinstance(key, tuple) else _listed_in(key, classes)
             seen[key] = marks_of([*always, *labels], classes, f"in row {first_row + at}, {setting}")
         table[at] = seen[key]
