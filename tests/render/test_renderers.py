@@ -22,6 +22,8 @@ from wekarank.render.painter import drawn_meanwhile, painter
 from wekarank.render.plots import plot_bytes
 from wekarank.render.text import render_text
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*drawn as boxes")
+
 AWKWARD = r"[1] <script>a&b_c 5% =1 $x^2$ #{} ~|\input{x} " + '"frêne" wiąz 樫'
 
 

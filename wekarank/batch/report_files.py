@@ -22,7 +22,7 @@ from wekarank.render.painter import drawn_meanwhile
 from wekarank.render.plots import PLOT_FORMATS, save_plot
 from wekarank.render.text import render_text
 from wekarank.support.checks import one_of
-from wekarank.support.errors import InputError, argument
+from wekarank.support.errors import InputError, argument, warnings_once
 from wekarank.support.files import (
     PathLike,
     atomic_text,
@@ -114,7 +114,7 @@ def report_batch(
     results = load_batch(folder)
     comparison = Comparison(results, metric=metric, level=level, baseline=baseline, alpha=alpha)
     if write:
-        with room_for_reports(results.plan, results.folder, [], plots):
+        with warnings_once(), room_for_reports(results.plan, results.folder, [], plots):
             write_report_files(comparison, plots)
     return comparison
 

@@ -1,14 +1,15 @@
 """The look that all plots share, and saving them."""
 
 import io
+import unicodedata
 import warnings
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
 from wekarank.render.document import Plot, one_line
-from wekarank.support.errors import InputError
+from wekarank.support.errors import InputError, note
 from wekarank.support.files import PathLike, atomic_binary, check_output
 
 #: Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -63,10 +64,12 @@ def _drawn(plot: Plot, file_format: str) -> bytes:
 
     buffer = io.BytesIO()
     with _styled(), warnings.catch_warnings():
+        # In place of matplotlib's warning for each character, `_fall_back` has one note.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure = Figure(figsize=plot.size, layout="constrained")
         plot.draw(figure)
         _spell_out_log_ticks(figure)
+        _fall_back(figure)
         figure.savefig(buffer, format=file_format, dpi=150, metadata=_UNDATED[file_format])
     return buffer.getvalue()
 
@@ -82,6 +85,7 @@ def draw_on(axes: Any, draw: Callable[[Any], None]) -> Any:
             axes = figure.subplots()
     with _styled():
         draw(axes)
+        _fall_back(axes)
     return axes
 
 
@@ -107,6 +111,59 @@ def _spell_out_log_ticks(figure: Any) -> None:
             axis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
         if isinstance(axis.get_minor_formatter(), ticker.LogFormatterMathtext):
             axis.set_minor_formatter(ticker.NullFormatter())
+
+
+def _fall_back(drawing: Any) -> None:
+    """Name more fonts for the texts that need them, such as Chinese ones.
+
+    matplotlib takes each character from the first of a text's fonts that has it, but it tries no
+    font that it was not given.
+    """
+    from matplotlib.font_manager import findfont, get_font
+    from matplotlib.text import Text
+
+    texts, lacking = [], set()
+    for text in drawing.findobj(Text):
+        if (words := text.get_text()).isascii():
+            continue
+        font = get_font(findfont(text.get_fontproperties()))
+        codes = (ord(each) for each in words if unicodedata.category(each) not in ("Cc", "Cf"))
+        if absent := {code for code in codes if not font.get_char_index(code)}:
+            texts.append(text)
+            lacking |= absent
+    if texts:
+        families = _families_with(lacking)
+        for text in texts:
+            text.set_fontfamily([*text.get_fontfamily(), *families])
+
+
+def _families_with(lacking: set[int]) -> list[str]:
+    """As few of the system's fonts as have these code points."""
+    from matplotlib import font_manager
+    from matplotlib.ft2font import FT2Font
+
+    offers = []
+    # Not matplotlib's own list, which misses the fonts that were installed after its first run.
+    for path in font_manager.findSystemFonts():
+        with suppress(OSError, RuntimeError):
+            font = FT2Font(path)
+            name, has = font.family_name, set(filter(font.get_char_index, lacking))
+            # A Mac's LastResort has a box for everything.
+            if has and font.scalable and "LastResort" not in name.replace(" ", ""):
+                offers.append((-len(has), font.style_name != "Regular", name, path, has))
+    families = []
+    for *_, name, path, has in sorted(offers):
+        if has & lacking:
+            if all(known.fname != path for known in font_manager.fontManager.ttflist):
+                font_manager.fontManager.addfont(path)
+            families.append(name)
+            lacking = lacking - has
+    if lacking:
+        note(
+            "some characters in the plots' labels are drawn as boxes, as no font here has them. "
+            "Install one that does, such as Noto Sans CJK for Chinese, Japanese and Korean."
+        )
+    return families
 
 
 def _format_of(path: PathLike) -> str:
