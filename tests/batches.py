@@ -137,3 +137,14 @@ def wekas_test(tester, table, dataset, schemes, column):
     first, second = (next(at for at, name in enumerate(names) if s in name) for s in schemes)
     row = next(row for row in table if row.stringValue(0) == dataset)
     return tester.calculateStatistics(row, first, second, table.attribute(column).index())
+
+
+def slow_down_scikit_learns_import():
+    """So that other threads meet it half done, as they do now and then on a busy machine."""
+
+    def pause(event, arguments):
+        if event == "import" and arguments[0] == "sklearn.utils._chunking":
+            time.sleep(2)
+
+    assert "sklearn" not in sys.modules
+    sys.addaudithook(pause)

@@ -6,7 +6,7 @@ import shutil
 import signal
 import socket
 import sys
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import numpy as np
@@ -21,6 +21,7 @@ from tests.batches import (
     ENDLESS,
     figures,
     logged,
+    slow_down_scikit_learns_import,
     small_files,
     start,
     stored,
@@ -150,11 +151,11 @@ def test_a_bystander_of_a_full_heap_is_tried_again_alone(data, tmp_path, monkeyp
     assert results.counts == {"computed": 1, "reused": 0, "failed": 0, "missing": 0}
 
 
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
+@contextmanager
+def local_cluster(folder, workers, threads):
     distributed = pytest.importorskip("distributed")
-    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "scheduler_port": 0}
-    settings |= {"dashboard_address": None, "local_directory": tmp_path_factory.mktemp("dask")}
+    settings = {"n_workers": workers, "threads_per_worker": threads, "host": "127.0.0.1"}
+    settings |= {"scheduler_port": 0, "dashboard_address": None, "local_directory": folder}
     # Without a dashboard the scheduler still serves a health page, by default on a fixed port.
     scheduler = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     with (
@@ -162,6 +163,20 @@ def cluster(tmp_path_factory):
         distributed.Client(started, set_as_default=False) as client,
     ):
         yield client
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with local_cluster(tmp_path_factory.mktemp("dask"), 2, 1) as client:
+        yield client
+
+
+def test_a_new_workers_threads_do_not_break_each_others_import_of_scikit_learn(tmp_path):
+    learners = ["sklearn.SVC C={1,20}", "J48", GaussianNB()]
+    with local_cluster(tmp_path / "dask", 1, 4) as client:
+        client.run(slow_down_scikit_learns_import)
+        settings = {"scheduler": client.scheduler.address, "folds": 2, "reports": False}
+        assert run_batch("iris", learners, tmp_path, **settings).failures == []
 
 
 def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(

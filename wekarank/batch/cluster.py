@@ -5,12 +5,14 @@ import pickle
 import platform
 import threading
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from typing import Any
 
 from wekarank.batch.job import Failure, Job, JobEnd
 from wekarank.batch.workers import Children
 from wekarank.bridge.runtime import find_runtime
+from wekarank.cascade.learner import choose_learner
+from wekarank.cascade.sklearn_lines import is_sklearn_line
 from wekarank.support.errors import (
     InputError,
     JavaError,
@@ -38,6 +40,7 @@ _POLL_SECONDS = 0.1
 
 #: On a worker: the children that run its jobs when there is a time limit.
 _children = Children()
+_importing = threading.Lock()
 
 
 class ClusterWorkers:
@@ -98,9 +101,26 @@ def cross_validate_on_worker(packed: bytes, timeout: float | None, alone: bool) 
     except JavaError as error:
         # As a mere failure of this job, it would take the queue's other jobs with it one by one.
         raise JavaError(f"on {platform.node()}, {marked(error)}") from error
-    job, config = pickle.loads(packed)
+    job, config = _unpacked(packed)
     with running(jobs=1), with_sklearn_config(config), warnings_once(held=True) as held:
         return _run(job, timeout, alone), held
+
+
+def _unpacked(packed: bytes) -> tuple[Job, dict[str, Any]]:
+    """With what the job will import of scikit-learn, where the batch uses that.
+
+    Its modules import each other in circles, so two threads that begin at once break each other.
+    """
+    with _importing:
+        job, config = pickle.loads(packed)
+        if config:
+            import sklearn.feature_extraction.text
+            import sklearn.model_selection  # noqa: F401
+        if is_sklearn_line(job.learner):
+            # The job itself will tell of a fault.
+            with suppress(Exception):
+                choose_learner(job.learner)
+    return job, config
 
 
 def _run(job: Job, timeout: float | None, alone: bool) -> JobEnd:
