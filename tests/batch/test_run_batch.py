@@ -203,6 +203,23 @@ def test_a_dry_run_counts_the_work_and_changes_nothing(run, tmp_path):
     assert (tmp_path / "out" / "batch.sqlite").read_bytes() == before
 
 
+@pytest.mark.parametrize(
+    ("classes", "settings", "cause"),
+    [
+        (317, {"methods": "pairwise"}, "past the limit of 50,000"),
+        (317, {"mode": "static", "k": 5}, "static"),
+        (3, {"folds": 7}, "7 folds"),
+        (3, {"group": "last but one"}, "group"),
+    ],
+)
+def test_a_dry_run_foresees_what_the_run_refuses(run, classes, settings, cause):
+    y = np.arange(2 * classes) % classes
+    data = Dataset.from_frame(pd.DataFrame({"x": y / 2, "last but one": 0.5, "y": y.astype(str)}))
+    dry, real = (run(data, runs=2, dry_run=each, **settings).failures for each in (True, False))
+    assert (dry, len(real)) == (real, 2)
+    assert cause in real[0]["cause"]
+
+
 def test_each_file_is_read_once_and_let_go(run, tmp_path, monkeypatch):
     tables, most_held, original = [], [], NamedData.read
 

@@ -160,11 +160,18 @@ class _Execution:
             self._order = list(from_both_ends)[: len(plan.units)]
 
     def survey(self) -> None:
-        """Find what is stored and what cannot be read, and compute nothing."""
+        """Find what is stored and what would be refused, and compute nothing."""
         self._expect(self._order)
+        foreseen: dict[tuple[int, int], Failure | None] = {}
         with unreported():
             for position in self._order:
-                self._work_to_do(position)
+                if (work := self._work_to_do(position)) is None:
+                    continue
+                # One run stands for all, which differ only in their seeds.
+                if (pair := self._plan.units[position][:2]) not in foreseen:
+                    foreseen[pair] = work[0].foreseen_failure()
+                if failure := foreseen[pair]:
+                    self._store.end_unit(position, work[1], spelled(failure.cause))
 
     def run(self, workers: Workers) -> None:
         tally = _Tally(self._weights)

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from wekarank.batch.figures import REVISION, StoredFigures, figures_to_store
 from wekarank.bridge import jvm
-from wekarank.cascade.learner import choose_learner
+from wekarank.cascade.learner import check_filters, choose_learner
 from wekarank.cascade.methods import checked_length
 from wekarank.cascade.reduction_cache import Reductions
 from wekarank.data.dataset import Dataset
@@ -72,6 +72,18 @@ class Job:
             return self._foreign_versions() or figures_to_store(self._evaluate(reductions))
         except Exception as error:
             return Failure.of(error)
+
+    def foreseen_failure(self) -> Failure | None:
+        """What `run` would refuse before it trains anything."""
+        data, settings = self.data, self.settings
+        try:
+            checked_length(settings.k, data, settings.mode, settings.methods)
+            settings.pairs(data)
+            learner = choose_learner(self.learner)
+            check_filters(learner, settings.features(data), data, settings.option)
+        except Exception as error:
+            return Failure.of(error)
+        return None
 
     def _foreign_versions(self) -> Failure | None:
         here = jvm.versions()["weka"]

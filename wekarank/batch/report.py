@@ -91,7 +91,7 @@ def dry_run_report(results: BatchResults) -> Report:
     counts: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
     for record in results.records:
         counts[record.unit.dataset, record.unit.scheme][record.status] += 1
-    states = {"missing": "To do", "reused": "Stored", "failed": "Unreadable"}
+    states = {"missing": "To do", "reused": "Stored", "failed": "Would fail"}
     rows = [
         [plan.datasets[dataset], plan.schemes[scheme].name, *(str(count[name]) for name in states)]
         for (dataset, scheme), count in counts.items()
