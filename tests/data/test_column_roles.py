@@ -209,6 +209,13 @@ def test_commands_without_the_id_flag_do_not_offer_it(saved, cli, command):
     assert "Use --ignore PassengerId to leave it out" in done.err
 
 
+@pytest.mark.parametrize("name", ["Ticket", "Ticket #", "Ticket number", "OrderNo", "case-id"])
+def test_a_ticket_number_is_an_id_under_its_usual_names(saved, cli, name):
+    path = saved(noise(name))
+    assert "an id can give the class away" in cli("train", path, "-d", "m").err
+    assert "to leave it out, use --ignore" in cli("info", path).err
+
+
 def test_python_is_told_of_every_id_at_once(saved):
     path = saved(table("id,who,x,c", lambda n: f"{n},p{n},1,{'ab'[n % 2]}"))
     with pytest.raises(InputError) as caught:

@@ -28,7 +28,10 @@ if TYPE_CHECKING:
 _ENOUGH_ROWS = 20
 _FEW_CLASSES = 10
 _CLASS_NAMES = ("class", "target", "label", "classlabel", "class_label", "class label")
-_ID_NAME = re.compile(r"(?:.*[ _.])?(?i:id|index|row|no\.?|nr\.?)|.*[a-z]I[Dd]|#")
+_ID_NAME = re.compile(
+    r"(?:.*[ _.-])?(?i:id|index|row|key|number|(?:no|nr|num|ref)\.?)"
+    r"|.*[a-z](?:I[Dd]|No|Nr|Number)|.*#|(?i:ticket|case|incident|record|serial)"
+)
 #: MEKA puts the number of targets in the relation's name, as in 'music: -C 6'.
 _MEKA = re.compile(r":(?: -\S+(?: [^-\s]\S*)?)* -C (-?[1-9]\d*)(?!\S)|: ?-C (-?[1-9]\d*)(?!\S)")
 
@@ -116,10 +119,15 @@ class Roles:
                 f"to leave it out, or {types_option(ids)} to learn from it.",
                 data.source,
             )
-        if names := list(dict.fromkeys([*ids, *own])):
-            as_text = f" (for text, use {type_option(own[0], 'string')})" if own else ""
-            place = place_of(data.source)
-            note(f"{place}nearly every row has its own value of {some_of(names)}{as_text}.")
+        place = place_of(data.source)
+        if ids:
+            note(
+                f"{place}every row has its own value of {some_of(list(ids))}, as of an id "
+                f"(to leave it out, use {ignore_option(*ids)})."
+            )
+        if own := [name for name in own if name not in ids]:
+            as_text = f"(for text, use {type_option(own[0], 'string')})"
+            note(f"{place}nearly every row has its own value of {some_of(own)} {as_text}.")
 
     def _has_own_labels(self, at: int) -> bool:
         attribute = self.data.attributes[at]
