@@ -16,6 +16,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
 import wekarank as wr
+from tests.data.tables import messages
 from tests.helpers import ROOT, shared_file
 from tests.weka_oracle import weka_evaluation
 
@@ -384,3 +385,16 @@ def test_banking77_from_the_defaults(cli):
     train, test = (shared_file(f"data/field/banking77-{part}.csv.gz") for part in ("train", "test"))
     assert cli("train", train, "-d", "m").code == 0
     assert wr.load("m").score(test) >= 0.89
+
+
+def test_a_date_beside_text_does_not_outweigh_it_as_the_years_pass(tmp_path):
+    frame = tickets(200)
+    days = pd.date_range("2024-01-01", periods=len(frame), freq="h")
+    frame.insert(0, "opened", days)
+    ranker = wr.CascadeRanker().fit(wr.Dataset.from_frame(frame))
+    ranker.save(tmp_path / "m")
+    at_the_end = ranker.predict_proba(frame.assign(opened=days[-1]))
+    later = frame.assign(opened=days + pd.Timedelta(days=700))
+    with messages():
+        for model in (ranker, wr.load(tmp_path / "m")):
+            np.testing.assert_allclose(model.predict_proba(later), at_the_end)

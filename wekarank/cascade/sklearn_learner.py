@@ -17,12 +17,11 @@ from sklearn.utils.validation import has_fit_parameter
 
 from wekarank.bridge.learner import weights_refusal
 from wekarank.cascade.sklearn_lines import estimator_of, one_spelling
-from wekarank.data.attribute import WORD
-from wekarank.data.coding import Coder
+from wekarank.data.coding import Coder, Scaling
 from wekarank.data.dataset import Dataset, weighted_features
 from wekarank.data.matching import feature_names
 from wekarank.data.numerals import label_text
-from wekarank.data.words import text_columns, texts_of
+from wekarank.data.words import has_words, text_columns, texts_of
 from wekarank.support.arrays import Floats, Ints, slices
 from wekarank.support.blas import one_blas_thread
 from wekarank.support.errors import InputError, LearnerBalked, WekarankError, did_you_mean, some_of
@@ -100,8 +99,8 @@ class SklearnLearner:
             raise weights_refusal(self.name, table)
         data = table.take(rows[table.y[rows] >= 0])
         # Beside words, which lie from 0 to 1, a large number would be all that counts.
-        has_words = any(attribute.unit == WORD for attribute in data.attributes)
-        coder = None if self.takes_text(data) else Coder.fit(data, "unit" if has_words else "none")
+        scaling: Scaling = "unit" if has_words(data) else "none"
+        coder = None if self.takes_text(data) else Coder.fit(data, scaling)
         labels = np.array(table.classes, dtype=object) if self._labels is None else self._labels
         y = labels[data.y]
         estimator = self._fresh_estimator(labels.tolist(), set(y.tolist()))
@@ -166,6 +165,8 @@ def _features(data: Dataset, coder: Coder | None, estimator: Any) -> Any:
         frame = data.to_frame().iloc[:, list(data.feature_indices)]
         return frame.fillna({data.names[at]: "" for at in text_columns(data)})
     coded = coder.transform(data)
+    if has_words(data):
+        coder.hold_dates(coded, data)
     if not isinstance(coded, np.ndarray) and max(coded.nnz, *coded.shape) < 2**31:
         # Trees and support vector machines refuse wider indices.
         coded.indices = coded.indices.astype(np.int32, copy=False)

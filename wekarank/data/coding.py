@@ -82,6 +82,19 @@ class Coder:
         joined = sparse.hstack([stored, sparse.vstack(blocks)], format="csr")
         return joined[:, places].sorted_indices()
 
+    def hold_dates(self, coded: Matrix, data: Dataset) -> None:
+        """Under ``unit`` scaling, keep the ``coded`` dates within the training range, in place.
+
+        New rows are ever later than the training rows. A linear model would carry a chance trend
+        on without end, until the date outweighed all else.
+        """
+        is_date = np.array([each.kind == "date" for each in data.attributes])[self.owners]
+        if isinstance(coded, np.ndarray):
+            coded[:, is_date] = coded[:, is_date].clip(0, 1)
+        elif is_date.any():
+            stored = is_date[coded.indices]
+            coded.data[stored] = coded.data[stored].clip(0, 1)
+
     def select(self, chosen: Any) -> "Coder":
         return Coder(**{name: column[chosen] for name, column in vars(self).items()})
 

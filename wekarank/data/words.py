@@ -56,6 +56,10 @@ def text_columns(data: "Dataset") -> list[int]:
     return [at for at in data.feature_indices if data.attributes[at].kind == "string"]
 
 
+def has_words(data: "Dataset") -> bool:
+    return any(attribute.unit == WORD for attribute in data.attributes)
+
+
 def texts_of(data: "Dataset", index: int) -> list[str]:
     """Each row's, with one form of each accent. A missing one is empty."""
     labels, codes = data.attributes[index].labels, data.column(index).tolist()
