@@ -82,7 +82,7 @@ def test_format_1_gets_its_rows_order_and_its_held_out_share_back(cli):
 
 
 def test_format_1_with_a_reduction_is_refused_as_it_lost_rows():
-    with pytest.raises(wr.InputError, match="kept only what its reduction left"):
+    with pytest.raises(wr.InputError, match=r"version-1\.model: this model kept only what its"):
         wr.load(FIXTURES / "version-1.model").update("iris")
 
 

@@ -143,7 +143,8 @@ def _own_rows(ranker: Ranker) -> Dataset:
     if ranker.origin is None:
         raise InputError(
             "this model kept only what its reduction left of the rows, so it cannot be updated. "
-            "Train it once on all the files" + either(".", ", with -t before each.")
+            "Train it once on all the files" + either(".", ", with -t before each."),
+            ranker.file,
         )
     return ranker.origin.data
 
