@@ -166,3 +166,21 @@ def test_text_and_json_say_the_same_and_keep_labels_as_text():
         {"attribute": "x\x1b[2J", "operator": "<=", "value": 3, "observed": 1, "lift": 2}
     ]
     assert (last["class"], last["without"], last["rule"]) == ("c", ["a\nb"], None)
+
+
+def test_an_explanation_is_a_frame_with_a_row_for_each_place():
+    iris = wr.read("iris")
+    row = iris.take([149])
+    assert wr.CascadeRanker("J48").fit(iris).explain(row)[0].to_frame().to_dict("list") == {
+        "place": [1, 2, 3],
+        "class": ["Iris-virginica", "Iris-versicolor", "Iris-setosa"],
+        "probability": [pytest.approx(45 / 46), 1, 1],
+        "reason": [
+            "petalwidth > 1.7 (1.8)",
+            "petalwidth > 0.6 (1.8)",
+            "there is no other to choose",
+        ],
+    }
+    (explanation,) = wr.CascadeRanker("NaiveBayes", 1).fit(iris).explain(row)
+    lines = [line.strip() for line in str(explanation).splitlines()[1:]]
+    assert explanation.to_frame()["reason"].tolist() == ["; ".join(lines)]

@@ -9,7 +9,7 @@ _WIDTH = 100
 _INDENT = " " * 5
 #: A longer rule starts with its strongest condition.
 _SHORT_RULE = 3
-FILLER = "listed only to fill the list or to keep its promise"
+_FILLER = "listed only to fill the list or to keep its promise"
 
 
 @dataclass(frozen=True)
@@ -110,16 +110,24 @@ class Reason:
         """Whether the path leads away from this class, and so would read as a false reason."""
         return self.rule is not None and not (self.probability and self.rule.rows_of_class)
 
-    def __str__(self) -> str:
-        head = self.heading
+    @property
+    def grounds(self) -> str:
+        """What spoke for the class, on one line."""
         if self.is_filler:
-            return f"{head}: {self.probability:.0%}, {FILLER}"
+            return _FILLER
         if self.rule is not None:
-            return f"{head}: {self.probability:.0%}, {_rule_text(self.rule)}"
+            return " and ".join(map(str, self.rule.conditions)) or self.rule.likeness
         if self.attributes is None:
-            return f"{head}: there is no other to choose"
-        lines = list(map(str, self.attributes)) or ["no one attribute's removal lowers this"]
-        return f"\n{_INDENT}".join([f"{head}: {self.probability:.0%}", *lines])
+            return "there is no other to choose"
+        return "; ".join(map(str, self.attributes)) or "no one attribute's removal lowers this"
+
+    def __str__(self) -> str:
+        head = f"{self.heading}: {self.probability:.0%}"
+        if self.rule is not None:
+            return f"{head}, {_FILLER if self.is_filler else _rule_text(self.rule)}"
+        if self.attributes is None:
+            return f"{self.heading}: {self.grounds}"
+        return f"\n{_INDENT}".join([head, *map(str, self.attributes or [self.grounds])])
 
 
 @dataclass(frozen=True, repr=False)
@@ -146,6 +154,23 @@ class Explanation:
             ``rule`` and ``attributes``.
         """
         return {"reasons": [reason.to_dict() for reason in self.reasons]}
+
+    def to_frame(self) -> Any:
+        """The explanation as a table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each listed class: its ``place`` from 1, ``class``, ``probability``, and
+            ``reason`` as one line of text.
+        """
+        import pandas as pd
+
+        rows = [
+            (place, reason.label, reason.probability, reason.grounds)
+            for place, reason in enumerate(self.reasons, start=1)
+        ]
+        return pd.DataFrame(rows, columns=["place", "class", "probability", "reason"])
 
     def __repr__(self) -> str:
         return "\n".join(f"{at:>3}. {reason}" for at, reason in enumerate(self.reasons, start=1))

@@ -10,7 +10,7 @@ import numpy as np
 from wekarank.bridge.tree_graphs import Outline, outline, tree_graph
 from wekarank.bridge.tree_paths import TreePath, is_tree, tree_paths
 from wekarank.data.dataset import Dataset
-from wekarank.ranker.explanation import FILLER, value_text
+from wekarank.ranker.explanation import value_text
 from wekarank.ranker.listing import Listing
 from wekarank.ranker.reasons import Pick, plain_value
 from wekarank.render.graph import Graph, escaped, literal
@@ -51,7 +51,7 @@ def path_graph(listing: Listing, labels: list[Any]) -> Graph:
         title += f": {reason.probability:.0%}"
         lines += [f"subgraph cluster_{place} {{", f'label="{_label(title)}"']
         if reason.rule is None or reason.is_filler:
-            excuse = textwrap.fill(FILLER if reason.rule else "there is no other to choose", 30)
+            excuse = textwrap.fill(reason.grounds, 30)
             lines.append(f'P{place} [label="{_label(excuse)}" shape=plaintext {_PASSED}]')
         else:
             # A leaf is named after its largest class, which need not be the listed one.
