@@ -27,7 +27,7 @@ def one_of(name: str, value: object, choices: Collection[str]) -> str:
 def share(name: str, value: object, *, may_be_one: bool = False) -> float:
     """``value`` as a float, if it is above 0 and below 1."""
     hint = ""
-    if isinstance(value, Real) and abs(value) < 100:
+    if isinstance(value, Real) and value < 100 and not value <= 0:
         number = float(value)
         if 0 < number < 1 or (may_be_one and number == 1):
             return number
