@@ -32,9 +32,41 @@ def test_mean_coverage_meets_the_target(name, learner):
     ],
 )
 def test_mean_lengths_are_close_to_the_reference_figures(name, learner, coverage, lengths):
-    lists = wr.plan(learner, name, halves=1, folds=2).lists
+    # The reference splits copies of rows as any others, so a column that no model sees parts them.
+    frame = wr.read(name).to_frame()
+    frame.insert(0, "unseen", np.random.default_rng(0).random(len(frame)))
+    lists = wr.plan(learner, frame, halves=1, folds=2, filters="Remove -R 1").lists
     assert lists["per_row"].coverage == pytest.approx(coverage, abs=0.5)
     assert [trial.mean_length for trial in lists.values()] == pytest.approx(lengths, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    "split",
+    [{}, {"folds": KFold(5, shuffle=True)}, {"group": "batch"}, {"time": "batch"}],
+    ids=["folds", "splitter", "group", "time"],
+)
+def test_rows_that_were_logged_twice_do_not_shorten_the_plan(split):
+    """The classes are noise, so one class in three is all that any honest first pick hits."""
+    random = np.random.default_rng(0)
+    once = pd.DataFrame(random.random((600, 3)), columns=[*"abc"])
+    once["class"] = random.choice([*"xyz"], 600)
+    twice = pd.concat([once, once]).sample(frac=1, random_state=0)
+    if "batch" in split.values():
+        twice.insert(0, "batch", np.arange(1200) // 50)
+    plan = wr.plan("IBk", twice, confidence=0.9, methods="cascade", **split)
+    assert plan.copies == plan.to_dict()["copies"] == 600
+    assert plan.evaluation.rows_with_copies == 0
+    assert plan.cascade.hit_rate[0] == pytest.approx(100 / 3, abs=8)
+    assert plan.cascade.smallest_k == 3
+    assert plan.choices
+    assert min(choice.mean_length for choice in plan.choices) > 2.4
+
+
+def test_a_few_copies_leave_a_plan_on_the_folds_of_an_evaluation(cli):
+    plan = wr.plan("J48", "glass", k=3, halves=0)
+    assert plan.evaluation.rows_with_copies == 2
+    assert plan.cascade.hit_rate == wr.cross_validate("J48", "glass").cascade.accuracy
+    assert "Copies:    95 more" in cli("plan", "segment-challenge", "--halves", "0", "-k", "1").out
 
 
 def whole_lists(ranker, rows):

@@ -315,21 +315,6 @@ def choose_holdout(
     return Splitting(split=split, split_percentage=share, preserve_order=bool(preserve_order))
 
 
-class DrawnOnce:
-    """A splitter that repeats its first pairs. One with no seed would draw others each time."""
-
-    def __init__(self, splitter: Any) -> None:
-        self._splitter = splitter
-        self._pairs: list[Any] | None = None
-
-    def split(self, *arrays: Any) -> list[Any]:
-        if self._pairs is None:
-            drawn = islice(self._splitter.split(*arrays), MAX_GIVEN_PAIRS + 1)
-            # Copied, since a splitter may fill the same array again.
-            self._pairs = [(np.array(train), np.array(test)) for train, test in drawn]
-        return self._pairs
-
-
 def _named(how: Splitting) -> str:
     return shown(str(how.split_column))
 

@@ -10,6 +10,8 @@ from wekarank.data.dataset import Dataset
 from wekarank.data.splitting import Pair
 from wekarank.support.arrays import Bools, Ints
 
+#: This share of rows that the models know by heart adds a twentieth to the misses, at most.
+HARMLESS_COPIES = 0.05
 #: Chance is no explanation of copies if it makes a pair of equal rows in fewer tables than this.
 _PLAUSIBLE = 0.01
 _SAMPLE_CELLS = 2**21
@@ -43,6 +45,21 @@ def originals(data: Dataset) -> Ints:
     found = np.empty_like(order)
     found[order] = order[np.arange(data.n_rows) - places % _times_logged(sizes)]
     return found
+
+
+def kept_together(pairs: Iterable[Pair], original: Ints) -> list[Pair]:
+    """The pairs with each copy training where its ``original`` does, and never tested.
+
+    A pair that is left with no test row is dropped.
+    """
+    kept = ((with_copies(train, original), test[original[test] == test]) for train, test in pairs)
+    return [(train, test) for train, test in kept if len(test)]
+
+
+def with_copies(rows: Ints, original: Ints) -> Ints:
+    """The rows whose original is among ``rows``, in that order as far as it goes."""
+    belongs = np.isin(original, rows)
+    return np.concatenate([rows[belongs[rows]], np.setdiff1d(np.flatnonzero(belongs), rows)])
 
 
 def may_coincide(data: Dataset, ids: Ints) -> bool:

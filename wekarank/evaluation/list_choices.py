@@ -1,7 +1,7 @@
 """Trying every way in which a deployed ranker can set its lists' lengths."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from statistics import fmean
@@ -14,10 +14,12 @@ from wekarank.cascade.loop import Ranking
 from wekarank.cascade.methods import CASCADE, class_weights, trained_learners
 from wekarank.cascade.out_of_fold import Entrant, out_of_fold
 from wekarank.cascade.splits import Splitting
+from wekarank.data.copies import with_copies
 from wekarank.data.dataset import Dataset
+from wekarank.data.splitting import Pair
 from wekarank.evaluation.list_lengths import ListTrial, run_trials, summarise_trials
 from wekarank.evaluation.result import Evaluation
-from wekarank.ranker.calibration import whole_values
+from wekarank.ranker.calibration import for_a_larger_model, whole_values
 from wekarank.ranker.coverage import ClassCoverage, coverage_of_counts
 from wekarank.ranker.recipe import CalibrationKind, Recipe, default_depth
 from wekarank.ranker.thresholds import Rated, fit_thresholds, rows_needed, while_in_doubt
@@ -81,8 +83,8 @@ class Candidate:
     def rated(self, ranking: Ranking, weights: Floats) -> Rated:
         return self.recipe.rated(ranking, weights, self.k)
 
-    def count_hits(self, scores: Floats, actual: Ints, calibrates: Bools, tested: Bools) -> Floats:
-        """Calibrate on some rows and test on others. Returns each class's threshold."""
+    def calibrate(self, scores: Floats, actual: Ints, calibrates: Bools) -> Floats:
+        """Each class's threshold, from some of the rows."""
         confidence, n_classes = self.recipe.confidence, len(self.classes)
         assert confidence is not None
         own, labels = scores[calibrates], actual[calibrates]
@@ -91,11 +93,14 @@ class Candidate:
         if per_class:
             is_few = np.bincount(labels, minlength=n_classes) < rows_needed(confidence)
             self._pooled.append(int(is_few.sum()))
+        self._unreachable.append(not thresholds.any())
+        return thresholds
+
+    def count_hits(self, scores: Floats, actual: Ints, thresholds: Floats, tested: Bools) -> None:
+        n_classes = len(self.classes)
         is_hit = scores[tested] >= thresholds[actual[tested]]
         self._hits.append(np.bincount(actual[tested][is_hit], minlength=n_classes))
         self._rows.append(np.bincount(actual[tested], minlength=n_classes))
-        self._unreachable.append(not thresholds.any())
-        return thresholds
 
     def count_lengths(self, rated: Rated, thresholds: Floats, tested: Bools) -> None:
         rows = int(tested.sum())
@@ -127,11 +132,16 @@ class Candidate:
 
 
 def try_on_halves(
-    learner: Learner, data: Dataset, result: Evaluation, confidence: float, count: int
+    learner: Learner,
+    data: Dataset,
+    original: Ints,
+    result: Evaluation,
+    confidence: float,
+    count: int,
 ) -> tuple[list[Choice], dict[str, ListTrial] | None]:
     """Held-out calibration on up to ``count`` training halves, and the cascade's trials there."""
     candidates, outcomes, is_tried = _candidates(result, confidence, "holdout"), [], False
-    for at, half in enumerate(_halves(data, result.settings, count, confidence)):
+    for at, half in enumerate(_halves(data, original, result.settings, count, confidence)):
         with stage(at, count):
             rankings, is_tried = _try_on_half(learner, candidates, half), True
         for each, ranking in rankings.items():
@@ -142,21 +152,29 @@ def try_on_halves(
 
 
 def try_on_folds(
-    learner: Learner, data: Dataset, result: Evaluation, confidence: float
+    learner: Learner, data: Dataset, pairs: Iterable[Pair], result: Evaluation, confidence: float
 ) -> list[Choice]:
     """Cross-validated calibration: each fold is cut by the scores of the others, or of its past."""
     rounds = dict(_rounds(result, confidence))
     if not rounds:
         return []
     candidates, weights = _candidates(result, confidence, "cv"), class_weights(data)
+    trained_weights = np.array([each.class_weights for each in result.fold_records])[
+        result.fold - 1
+    ]
     thresholds = {}
     for each in candidates:
-        scores = each.rated(result.answers[each.recipe.method], weights).scores(result.actual)
-        for fold, rows in rounds.items():
-            thresholds[each, fold] = each.count_hits(scores, result.actual, *rows)
+        answers = result.answers[each.recipe.method]
+        scores, for_calibration = (
+            each.rated(ranking, weights).scores(result.actual)
+            for ranking in (answers, for_a_larger_model(learner, answers, trained_weights))
+        )
+        for fold, (calibrates, tested) in rounds.items():
+            thresholds[each, fold] = each.calibrate(for_calibration, result.actual, calibrates)
+            each.count_hits(scores, result.actual, thresholds[each, fold], tested)
 
     measured, features = sorted(_last_folds(rounds)), result.settings.features(data)
-    for fold, (train, test) in enumerate(result.settings.pairs(data)[0], start=1):
+    for fold, (train, test) in enumerate(pairs, start=1):
         if fold not in measured:
             continue
         lowest = {each: _lowest([thresholds[each, fold]]) for each in candidates}
@@ -201,7 +219,9 @@ def _try_on_half(
     thresholds = {}
     for each, ranking in rankings.items():
         scores = each.rated(ranking, weights).scores(test.y)
-        thresholds[each] = [each.count_hits(scores, test.y, draw, ~draw) for draw in half.draws]
+        thresholds[each] = [each.calibrate(scores, test.y, draw) for draw in half.draws]
+        for of_draw, draw in zip(thresholds[each], half.draws, strict=True):
+            each.count_hits(scores, test.y, of_draw, ~draw)
     deep = {each: _lowest(thresholds[each]) for each in candidates if each.depth > 1}
     with stage(1, 2):
         rankings |= _rankings(learner, deep, train, test)
@@ -255,17 +275,22 @@ def _lowest(thresholds: Sequence[Floats]) -> float:
     return float(min((each.min() for each in thresholds if each.any()), default=1))
 
 
-def _halves(data: Dataset, how: Splitting, count: int, confidence: float) -> Iterator[Half]:
+def _halves(
+    data: Dataset, original: Ints, how: Splitting, count: int, confidence: float
+) -> Iterator[Half]:
     """Those with enough calibration rows. The user's own folds do not say how to halve rows."""
     if how.splitter is not None:
         return
-    labelled, needed = data.take(data.y >= 0), rows_needed(confidence)
-    features, is_any_tried = how.features(labelled), False
+    rows = np.flatnonzero((data.y >= 0) & (original == np.arange(data.n_rows)))
+    labelled, needed = data.take(rows), rows_needed(confidence)
+    features, is_any_tried = how.features(data), False
     halve = _at_random if how.split_column is None else _by_column
     for train, test, draws in itertools.islice(halve(labelled, how), count):
         if len(draws := draws[draws.sum(axis=1) >= needed]):
             is_any_tried = True
-            yield Half(features.take(train), features.take(test), draws)
+            yield Half(
+                features.take(with_copies(rows[train], original)), features.take(rows[test]), draws
+            )
     if not is_any_tried:
         lack = (
             f"so {4 * needed:,} rows in all, and there are {labelled.n_rows:,}"

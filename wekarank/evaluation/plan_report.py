@@ -36,6 +36,9 @@ def plan_report(plan: Plan, relation: str) -> Report:
         ("Target", f"the true class in {percent(plan.confidence)} of lists, of at most {depth}"),
         ("Test mode", settings.describe_split()),
     ]
+    if plan.copies:
+        copies = f"{plan.copies:,} more repeat a row; they train with it, and are not scored"
+        facts.insert(2, ("Copies", copies))
     if plan.crew_cost is not None:
         facts.append(("Costs", f"{plan.crew_cost:g} a crew, {plan.miss_cost:g} a miss"))
     blocks: list[Block] = [

@@ -8,20 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from wekarank.cascade.learner import choose_learner
 from wekarank.cascade.methods import BENCHMARK, CASCADE
-from wekarank.cascade.splits import DrawnOnce, check_column_arguments
-from wekarank.cascade.text import with_defaults
+from wekarank.cascade.splits import choose_folds
 from wekarank.cascade.weights import scaled
+from wekarank.data.copies import HARMLESS_COPIES, kept_together, originals
+from wekarank.data.dataset import Dataset
 from wekarank.data.io.reading import as_dataset
 from wekarank.evaluation.list_choices import Choice, try_on_folds, try_on_halves
 from wekarank.evaluation.list_lengths import FixedLengths, ListTrial, fixed_lengths
 from wekarank.evaluation.result import Evaluation
-from wekarank.evaluation.validation import cross_validate, refuse_labels_as_k
+from wekarank.evaluation.runner import run_evaluation
+from wekarank.evaluation.validation import refuse_labels_as_k, set_up
 from wekarank.metrics.lists import list_length
 from wekarank.ranker.thresholds import DEFAULT_DEPTH
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
+from wekarank.support.arrays import Ints
 from wekarank.support.checks import share, whole_number
 from wekarank.support.errors import InputError, argument, either
 from wekarank.support.run import Progress, running, stage
@@ -62,6 +64,8 @@ class Plan(Displayed):
         plain model's usual conformal sets, ``"plain_sets"``. None if they were not tried.
     evaluation
         The cross-validation behind ``methods``.
+    copies
+        How many rows repeat an earlier one, and so were not scored. They train with that row.
     """
 
     confidence: float
@@ -72,6 +76,7 @@ class Plan(Displayed):
     choices: list[Choice]
     lists: dict[str, ListTrial] | None
     evaluation: Evaluation
+    copies: int = 0
 
     def __repr__(self) -> str:
         smallest = ", ".join(f"{name} {each.smallest_k}" for name, each in self.methods.items())
@@ -133,6 +138,7 @@ class Plan(Displayed):
             "choices": [asdict(choice) for choice in self.choices],
             "lists": self.lists and {name: asdict(trial) for name, trial in self.lists.items()},
             "rows_scored": self.evaluation.rows_scored,
+            "copies": self.copies,
             "settings": self.evaluation.settings.to_dict(),
             "versions": self.evaluation.versions,
         }
@@ -206,33 +212,31 @@ def plan(
     >>> plan("J48", "iris", confidence=0.95).cascade.smallest_k
     2
     """
-    # The lists of varying length would ignore any other argument of cross_validate's.
-    check_column_arguments(split)
+    how = choose_folds(folds, seed, columns=split)
     refuse_labels_as_k(k)
     confidence = share(argument("confidence"), confidence)
     costs = _checked_costs(crew_cost, miss_cost)
     halves = whole_number(argument("halves"), halves, 0, MAX_HALVES)
-    data = as_dataset(data, not_ids=[column for column in split.values() if column is not None])
-    data = scaled(data)
+    data = scaled(as_dataset(data, not_ids=how.columns))
     depth = list_length(k, len(data.classes), data.source, DEFAULT_DEPTH)
-    learner, methods = with_defaults(learner, methods, data, filters, split.values())
+    base, settings = set_up(learner, filters, data, how, depth, methods)
+    original = _originals(settings.features(data))
+    copies = int((original != np.arange(data.n_rows)).sum())
+    # A splitter with no seed would draw other folds for the lists than for the hit rates.
+    is_drawn = copies or how.splitter is not None
+    drawn = kept_together(settings.pairs(data)[0], original) if is_drawn else None
     steps = 3 if halves else 1
-    splitter = folds if hasattr(folds, "split") and not isinstance(folds, str) else None
-    folds = folds if splitter is None else DrawnOnce(splitter)
-    settings: dict[str, Any] = {"methods": methods, "filters": filters, "folds": folds, **split}
     choices: list[Choice] = []
     lists = None
     with running(jobs, progress):
         with stage(0, steps):
-            result = cross_validate(learner, data, depth, seed=seed, **settings)
+            result = run_evaluation(base, data, settings, drawn=drawn)
         if halves:
-            base = choose_learner(learner, filters=filters)
             with stage(1, steps):
-                choices, lists = try_on_halves(base, data, result, confidence, halves)
+                choices, lists = try_on_halves(base, data, original, result, confidence, halves)
             with stage(2, steps):
-                choices += try_on_folds(base, data, result, confidence)
-    if splitter is not None:
-        result = replace(result, settings=replace(result.settings, splitter=splitter))
+                pairs = settings.pairs(data)[0] if drawn is None else drawn
+                choices += try_on_folds(base, data, pairs, result, confidence)
     has_bound = result.settings.split_kind.independent_rows
     # Coverage and its bounds count each row once.
     once = replace(result, weights=np.ones(len(result.rows)))
@@ -242,7 +246,14 @@ def plan(
     }
     short = _short_classes(once, fixed[result.main_method].smallest_k or depth, confidence)
     choices.sort(key=lambda choice: choice.per_class)
-    return Plan(confidence, crew_cost, miss_cost, fixed, short, choices, lists, result)
+    return Plan(confidence, crew_cost, miss_cost, fixed, short, choices, lists, result, copies)
+
+
+def _originals(features: Dataset) -> Ints:
+    """Each row's original. With too few copies to matter, the folds stay those of `evaluate`."""
+    original = originals(features)
+    is_repeated = np.bincount(original)[original] > 1
+    return original if is_repeated.mean() > HARMLESS_COPIES else np.arange(features.n_rows)
 
 
 def _checked_costs(crew: float | None, miss: float | None) -> tuple[float, float] | None:

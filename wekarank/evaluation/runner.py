@@ -1,7 +1,7 @@
 """Running one evaluation: its split's folds, its methods' models, and the gathered result."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, replace
 
 import numpy as np
@@ -32,10 +32,11 @@ def run_evaluation(
     test: Dataset | None = None,
     full_lists: bool = False,
     reductions: Reductions | None = None,
+    drawn: Sequence[Pair] | None = None,
 ) -> Evaluation:
-    """``test`` and ``reductions`` are as for `out_of_fold`."""
+    """``test`` and ``reductions`` are as for `out_of_fold`. ``drawn`` replaces the split's."""
     start = time.perf_counter()
-    pairs, count = settings.pairs(data)
+    pairs, count = settings.pairs(data) if drawn is None else (iter(drawn), len(drawn))
     train = settings.features(data if settings.protocol == "thesis" else scaled(data))
     check_filters(learner, train, data, settings.option)
     if test is not None:

@@ -108,9 +108,7 @@ def cross_validate(
     refuse_labels_as_k(k)
     how = choose_folds(folds, seed, protocol, split)
     data = as_dataset(data, default_class(protocol), how.columns)
-    base, settings = _set_up(
-        learner, filters, data, data, how, k, protocol, mode, reduce, methods, costs
-    )
+    base, settings = set_up(learner, filters, data, how, k, methods, protocol, mode, reduce, costs)
     with running(jobs, progress):
         return run_evaluation(base, data, settings, full_lists=rankings)
 
@@ -179,9 +177,8 @@ def evaluate(
         how = replace(how, test=test.source or test.relation)
     if reduce is not None or how.split_kind.is_random:
         how = replace(how, seed=check_seed(seed))
-    tested = data if test is None else test
-    base, settings = _set_up(
-        learner, filters, data, tested, how, k, protocol, mode, reduce, methods, costs
+    base, settings = set_up(
+        learner, filters, data, how, k, methods, protocol, mode, reduce, costs, test
     )
     with running(jobs, progress):
         return run_evaluation(base, data, settings, test=test, full_lists=rankings)
@@ -196,18 +193,18 @@ def refuse_labels_as_k(k: object) -> None:
         )
 
 
-def _set_up(
+def set_up(
     learner: Any,
     filters: Any,
     data: Dataset,
-    tested: Dataset,
     how: Splitting,
     k: int | None,
-    protocol: Protocol,
-    mode: Mode,
-    reduce: str | None,
     methods: str | Iterable[str] | None,
-    costs: Any,
+    protocol: Protocol = "weka",
+    mode: Mode = "dynamic",
+    reduce: str | None = None,
+    costs: Any = None,
+    test: Dataset | None = None,
 ) -> tuple[Learner, EvaluationSettings]:
     """Check all that needs no Java before starting it."""
     one_of("protocol", protocol, PROTOCOLS)
@@ -218,7 +215,7 @@ def _set_up(
     length = checked_length(k, data, mode, names)
     advise(cheaper_way(names, length, data))
     reduction = None if reduce is None else parse_reduction(reduce).text
-    matrix = None if costs is None else cost_matrix(costs, tested.classes)
+    matrix = None if costs is None else cost_matrix(costs, (data if test is None else test).classes)
     base = choose_learner(learner, filters=filters)
     return base, EvaluationSettings.of(
         how,

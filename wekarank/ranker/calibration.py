@@ -9,9 +9,10 @@ import numpy as np
 
 from wekarank.cascade.learner import Learner
 from wekarank.cascade.loop import Ranking
+from wekarank.cascade.methods import class_weights
 from wekarank.cascade.out_of_fold import Entrant, joined_rankings, out_of_fold
 from wekarank.cascade.splits import Splitting
-from wekarank.data.copies import originals
+from wekarank.data.copies import HARMLESS_COPIES, kept_together, originals
 from wekarank.data.dataset import Dataset
 from wekarank.data.matching import join, match, without_new_classes
 from wekarank.data.splitting import Pair
@@ -19,9 +20,6 @@ from wekarank.ranker.recipe import DEFAULT_FOLDS, Recipe
 from wekarank.ranker.thresholds import after_a_strike, fit_thresholds, require_rows, rows_needed
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.errors import InputError, argument, shown
-
-#: This share of rows that the models know by heart adds a twentieth to the misses, at most.
-_HARMLESS_COPIES = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,8 +153,8 @@ def held_out_rows(data: Dataset, recipe: Recipe) -> tuple[Ints, Ints]:
     """
     assert recipe.confidence is not None
     how = recipe.splitting_of(data)
-    original, may_calibrate = _events(data, how)
-    labelled = np.flatnonzero(may_calibrate)
+    original = originals(how.features(data))
+    labelled = np.flatnonzero((data.y >= 0) & (original == np.arange(data.n_rows)))
     count = min(math.ceil(recipe.calibration_share * len(labelled)), len(labelled) - 1)
     random = np.random.default_rng(recipe.random_state)
     is_held_out = np.zeros(data.n_rows, dtype=bool)
@@ -184,12 +182,6 @@ def held_out_rows(data: Dataset, recipe: Recipe) -> tuple[Ints, Ints]:
     return np.flatnonzero(~is_held_out[original]), np.flatnonzero(is_held_out)
 
 
-def _events(data: Dataset, how: Splitting) -> tuple[Ints, Bools]:
-    """Each row's original, and which rows may calibrate: the originals that have a class."""
-    original = originals(how.features(data))
-    return original, (data.y >= 0) & (original == np.arange(data.n_rows))
-
-
 def whole_values(values: Floats, count: int, latest: bool, random: np.random.Generator) -> Bools:
     """All rows of random values, or of the latest, until there are ``count``. One value is left."""
     distinct, sizes = np.unique(values, return_counts=True)
@@ -206,7 +198,7 @@ def given_rows(rows: Dataset, training: Dataset) -> Dataset:
     rows = match(rows, training, new_classes=True)
     rows = rows.take(rows.y >= 0)
     original = originals(join([training, rows]))[training.n_rows :] - training.n_rows
-    if (original < 0).sum() > _HARMLESS_COPIES * rows.n_rows:
+    if (original < 0).sum() > HARMLESS_COPIES * rows.n_rows:
         rows = rows.take(original == np.arange(rows.n_rows))
         if not rows.n_rows:
             raise InputError("every row of calibration_data is a training row. Give other rows.")
@@ -226,8 +218,30 @@ def cross_validated_answers(learner: Learner, data: Dataset, recipe: Recipe, dep
         reduce=recipe.reduction,
         seed=recipe.random_state,
     )
-    tested = np.concatenate([test for _, test in pairs])
-    return Answers(joined_rankings(fold.rankings[0] for fold in folds), data.y[tested], how.folds)
+    ranking = joined_rankings(
+        for_a_larger_model(learner, fold.rankings[0], class_weights(data, fold.trained_rows))
+        for fold in folds
+    )
+    return Answers(ranking, data.y[np.concatenate([test for _, test in pairs])], how.folds)
+
+
+def for_a_larger_model(learner: Learner, ranking: Ranking, weights: Floats) -> Ranking:
+    """A fold's answers, rating no class higher than a model of more rows would on the same votes.
+
+    IBk adds 1/n to every class's votes, so its many tied ratings all sink a little as n grows. A
+    threshold on such a tie would lose all its rows, so that share is taken out again. ``weights``
+    are the classes' training weights, for all rows or for each.
+    """
+    if "weka.classifiers.lazy.IBk" not in learner.command:
+        return ranking
+    probabilities, certainties = ranking.probabilities, ranking.certainties
+    n_classes, depth = probabilities.shape[1], certainties.shape[1]
+    weights = np.broadcast_to(weights, probabilities.shape)
+    listed = np.take_along_axis(weights, ranking.lists[:, :depth], axis=1)
+    left = np.maximum(weights.sum(axis=1, keepdims=True) - listed.cumsum(axis=1) + listed, 1)
+    certainties = certainties + ((n_classes - np.arange(depth)) * certainties - 1) / left
+    lowered = probabilities + (n_classes * probabilities - 1) / left[:, :1]
+    return Ranking(ranking.lists, lowered.clip(0, probabilities), certainties.clip(0, 1))
 
 
 def _within_reach(how: Splitting, data: Dataset) -> Splitting:
@@ -245,23 +259,14 @@ def _folds(data: Dataset, how: Splitting, confidence: float) -> list[Pair]:
             "this model was calibrated on folds of your own, which a model file does not keep. "
             "Fit it again from Python, with those folds."
         )
-    original, may_calibrate = _events(data, how)
-    pairs = [
-        (_with_copies(train, original), test[may_calibrate[test]])
-        for train, test in how.pairs(data)[0]
-    ]
+    labelled = ((train, test[data.y[test] >= 0]) for train, test in how.pairs(data)[0])
+    pairs = kept_together(labelled, originals(how.features(data)))
+    # Refuse too few rows before the work.
+    require_rows(sum(len(test) for _, test in pairs), confidence)
     tested = np.concatenate([test for _, test in pairs])
     if len(np.unique(tested)) < len(tested):
         raise InputError(
             "folds tests some rows more than once, which would count them as more evidence than "
             "they are. Use a splitter that tests each row once, such as KFold."
         )
-    # Refuse too few rows before the work.
-    require_rows(len(tested), confidence)
-    return [(train, test) for train, test in pairs if len(test)]
-
-
-def _with_copies(rows: Ints, original: Ints) -> Ints:
-    """The rows whose original is among ``rows``, in that order as far as it goes."""
-    belongs = np.isin(original, rows)
-    return np.concatenate([rows[belongs[rows]], np.setdiff1d(np.flatnonzero(belongs), rows)])
+    return pairs
