@@ -3,12 +3,12 @@
     python scripts/benchmark_bireduct.py [PART...] [--data FOLDER]
 
 FOLDER holds UCI's sonar, heart-c, ionosphere, waveform and letter as ARFF files. A set that is not
-there is skipped. Times are CPU seconds on one thread, with the paper's settings. Memory is
-the whole process's peak. A coverage is one subset's conflicts and kept rows.
+there is skipped. Times are CPU seconds on one thread, with the paper's settings unless they say
+otherwise. Memory is the whole process's peak. A coverage is one subset's conflicts and kept rows.
 
     small     whole runs on five small sets                               about 10 s
     optimum   the greedy rows against an integer program's best           about 15 s
-    waveform  5,000 rows, also against whole float64 matrices             about 30 s
+    waveform  5,000 rows, also against whole float64 matrices             about 1 min
     letter    20,000 rows: single coverages                               about 20 s
     large     20,000 rows: a whole run                                    about 4 min
 """
@@ -107,11 +107,11 @@ def optimum(options):
             coverage = coverage_of(data, similarity)
             sizes = np.random.default_rng(1).integers(1, len(data.feature_indices), 400)
             subsets = {subset.tobytes(): subset for subset in subsets_of_sizes(data, sizes)}
-            in_range = (s for s in subsets.values() if 0.6 <= coverage.size(s) / n <= 0.97)
+            in_range = (s for s in subsets.values() if 0.6 <= coverage.counts(s).sum() / n <= 0.97)
             for subset in itertools.islice(in_range, 20):
                 whole = slice(0, len(coverage.table.classes))
                 best = most_rows_possible(coverage.conflicts(subset).tile(whole, whole)[:n, :n])
-                gaps.append(100 * (best - coverage.size(subset)) / n)
+                gaps.append(100 * (best - coverage.counts(subset).sum()) / n)
     name = f"rows short of the optimum: mean of {len(gaps)} (worst {max(gaps):.1f}%)"
     yield at_most(name, np.mean(gaps), 0.5, unit="%", form=".3g")
 
@@ -169,6 +169,7 @@ def waveform(options):
         yield count_at_most(f"{label}: rows unlike the whole matrix's", unlike, 0)
         yield at_least(f"{label}: speed against its {slow:.2f} s", slow / fast, 10)
     yield from whole_run(file, 60, 150)
+    yield seconds_at_most("waveform: the defaults", timed(partial(find_bireduct, data))[1], 120)
 
 
 def letter(options):

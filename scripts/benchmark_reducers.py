@@ -171,7 +171,7 @@ def rows(options):
 
 
 def bireduct_fold(train, test, random):
-    settings = {"paper": PAPER, "compact": {"local_search": False}, "default": {}}
+    settings = {"paper": PAPER, "compact": {"ranking": "compact"}, "default": {}}
     found = dict(zip(settings, find_bireducts(train, settings.values()), strict=True))
     n_rows, n_columns = len(found["default"].rows), len(found["default"].attributes)
     jmi = reduce_dataset(train, columns=n_columns, function="jmi").attributes if n_columns else []

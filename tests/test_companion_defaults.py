@@ -17,9 +17,9 @@ def trained_on(cli, reduction):
     return done.json["attributes"], done.json["rows"]
 
 
-def test_bireducts_are_compact_and_searched_locally(cli):
+def test_bireducts_are_balanced_and_searched_locally(cli):
     data = wr.read("car")
-    expected = find_bireduct(data, ranking="compact", local_search=True)
+    expected = find_bireduct(data, ranking="balanced", local_search=True)
     done = cli("bireduct", "car", "--json")
     assert (done.json["settings"], done.err) == (expected.settings, "")
     selector = BireductSelector().fit(*data.to_arrays())
@@ -56,5 +56,8 @@ def test_estimators_without_classes_take_the_papers_functions(y):
 
 
 def test_a_model_names_the_class_that_its_reduction_lost(cli):
-    (lost,) = set(wr.read("car").classes) - set(find_bireduct("car").reduced.to_arrays()[1])
-    assert f"No rows of: {lost!r}" in cli("train", "car", "--reduce", "bireduct", "-d", "m").out
+    kept = find_bireduct("car", ranking="compact").reduced.to_arrays()[1]
+    (lost,) = set(wr.read("car").classes) - set(kept)
+    done = cli("train", "car", "--reduce", "bireduct ranking=compact", "-d", "m")
+    assert f"No rows of: {lost!r}" in done.out
+    assert "No rows of" not in cli("train", "car", "--reduce", "bireduct", "-d", "m").out

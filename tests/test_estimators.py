@@ -96,7 +96,7 @@ def test_estimators_choose_what_the_functions_choose():
     X, y = wine.to_arrays()
     rows = reduce_dataset(wine, rows="10%", function="herding", per_class=True).rows
     assert SubmodularSampler().fit(X, y).sample_indices_.tolist() == rows.tolist()
-    found = find_bireduct(wine, ranking="compact", local_search=True, particles=2, iterations=1)
+    found = find_bireduct(wine, ranking="balanced", local_search=True, particles=2, iterations=1)
     kept_X, _ = clone(BIREDUCT).fit_resample(X, y)
     assert kept_X.tolist() == found.reduced.to_arrays()[0].tolist()
 

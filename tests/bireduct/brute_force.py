@@ -63,15 +63,21 @@ class BruteForce:
                 features = features - {j}
         return sorted(features), rows
 
-    def finish(self, features, least_rows):
-        def k(subset):
-            return len(self.cover(subset))
+    def shortfall(self, rows, least_rows, of_each):
+        kept = Counter(self.y[rows])
+        lacks = [math.ceil(of_each * size) - kept[label] for label, size in Counter(self.y).items()]
+        return sum(max(0, lack) for lack in [least_rows - len(rows), *lacks])
+
+    def finish(self, features, least_rows, of_each=0):
+        def worth(subset):
+            rows = self.cover(subset)
+            return -self.shortfall(rows, least_rows, of_each), len(rows)
 
         features = set(features)
-        while k(features) < least_rows:
-            features = max((features | {j} for j in range(self.m) if j not in features), key=k)
-        while fits := [features - {j} for j in sorted(features) if k(features - {j}) >= least_rows]:
-            features = max(fits, key=k)
+        while worth(features)[0]:
+            features = max((features | {j} for j in range(self.m) if j not in features), key=worth)
+        while fits := [features - {j} for j in sorted(features) if not worth(features - {j})[0]]:
+            features = max(fits, key=worth)
         return self.prune(features, self.cover(features))
 
     def sfrifs(self):
@@ -96,17 +102,18 @@ class PlainSearch:
     def __init__(self, plain, epsilon, ranking, seed):
         self.m, self.n, self.ranking = plain.m, plain.n, ranking
         self.target = (1 - Fraction(str(epsilon))) * plain.n
-        self.k = functools.cache(lambda subset: len(plain.cover(subset)))
+        self.of_each = min(Fraction(1, 2), self.target / plain.n) if ranking == "balanced" else 0
+        self.plain, self.cover = plain, functools.cache(plain.cover)
         self.random = np.random.default_rng(seed)
 
     def rank(self, subset):
-        k = self.k(subset)
-        closeness = -abs(k - self.target)
-        enough = min(k, math.ceil(self.target))
-        return enough if self.ranking == "compact" else closeness, -len(subset), k
+        rows = self.cover(subset)
+        closeness = -abs(len(rows) - self.target)
+        enough = -self.plain.shortfall(rows, math.ceil(self.target), self.of_each)
+        return closeness if self.ranking == "fitness" else enough, -len(subset), len(rows)
 
     def record(self, subset):
-        k = self.k(subset)
+        k = len(self.cover(subset))
         return float((self.target - abs(k - self.target)) / self.n), len(subset), k
 
     def best(self, *subsets):

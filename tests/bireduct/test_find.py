@@ -169,7 +169,7 @@ def test_transform_keeps_every_new_row_and_matches_by_name():
 def test_losing_all_attributes_warns_and_a_lost_class_is_reported():
     data = numeric_table(np.arange(10)[:, None], [0] * 9 + [1])
     with pytest.warns(WekarankWarning) as caught:
-        result = find_bireduct(data)
+        result = find_bireduct(data, ranking="compact")
     assert kept(result) == ([], list(range(9)))
     assert [str(warning.message).split(".")[0] for warning in caught] == [
         "no attribute was kept, so classifiers will predict the largest class",
@@ -177,7 +177,26 @@ def test_losing_all_attributes_warns_and_a_lost_class_is_reported():
     assert "Classes lost" in result._repr_html_()
     assert result.transform(data).values.shape == (10, 1)
     with warnings.catch_warnings(action="error"):
-        find_bireduct(data, epsilon=0)
+        find_bireduct(data, ranking="compact", epsilon=0)
+        find_bireduct(data)
+
+
+@pytest.mark.parametrize("method", ["psobr", "hsfsbr"])
+@given(tables(), similarities, st.integers(0, 99))
+def test_by_default_no_class_loses_most_of_its_rows(method, data, similarity, percent):
+    result = quick(data, method, similarity=similarity, epsilon=percent / 100)
+    assert BruteForce(data, similarity).is_bireduct(*kept(result))
+    assert 100 * len(result.rows) >= (100 - percent) * data.n_rows
+    assert (100 * result.reduced.class_counts >= min(50, 100 - percent) * data.class_counts).all()
+
+
+def test_a_rare_class_keeps_the_attributes_that_find_it():
+    y = (np.arange(400) < 40).astype(int)
+    values = np.random.default_rng(0).normal(size=(400, 8))
+    values[:, :2] += 2.5 * y[:, None]
+    result = find_bireduct(numeric_table(values, y))
+    assert result.attributes.tolist() == [0, 1]
+    assert result.reduced.class_counts[1] >= 20
 
 
 def test_keeping_an_identifier_is_refused():

@@ -17,6 +17,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:no attribute was kept")
 
 DATA = simulated(40, ["real"] * 5 + ["nominal", "few"], seed=3)
 WIDE = simulated(40, ["binary", "few", "binary", "nominal"] * 4, seed=1)
+RANKINGS = ["fitness", "compact", "balanced"]
 SHORT = {"particles": 2, "iterations": 1, "ranking": "compact"}
 
 
@@ -33,12 +34,12 @@ def assert_follows_the_definition(data, **settings):
         bests += search.climb(bests[-1])
     assert np.array(found.history) == pytest.approx(np.array(list(map(search.record, bests))))
     kept = found.attributes.tolist(), found.rows.tolist()
-    assert kept == plain.finish(bests[-1], math.ceil(search.target))
+    assert kept == plain.finish(bests[-1], math.ceil(search.target), search.of_each)
     return found
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("ranking", ["fitness", "compact"])
+@pytest.mark.parametrize("ranking", RANKINGS)
 @pytest.mark.parametrize(
     "method", [{}, {"max_speed": 2}, {"max_speed": 16}, {"method": "hsfsbr"}], ids=str
 )
@@ -52,7 +53,7 @@ def test_every_iteration_follows_the_definition(method, ranking, seed):
     tables(),
     st.sampled_from(SIMILARITIES),
     st.integers(0, 50),
-    st.sampled_from(["fitness", "compact"]),
+    st.sampled_from(RANKINGS),
     st.booleans(),
 )
 def test_short_searches_are_finished_by_the_definition(
@@ -63,7 +64,7 @@ def test_short_searches_are_finished_by_the_definition(
     assert_follows_the_definition(data, method=method, **settings)
 
 
-@pytest.mark.parametrize("ranking", ["fitness", "compact"])
+@pytest.mark.parametrize("ranking", RANKINGS)
 @pytest.mark.parametrize("seed", [2, 3, 4, 5])
 def test_a_climb_ends_where_no_drop_addition_or_swap_is_better(seed, ranking):
     settings = {"particles": 1, "iterations": 1, "local_search": True}

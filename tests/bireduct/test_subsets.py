@@ -154,13 +154,13 @@ def test_a_feature_with_no_known_value_tells_nothing_apart():
 def test_the_worked_example(features, rows, fitness):
     kept = Engine(WORKED_EXAMPLE, "sim1").cover(features)
     assert [row + 1 for row in kept] == rows
-    assert Goal(6, 0.2).fitness(len(kept)) == pytest.approx(fitness)
+    assert Goal(np.array([6]), 0.2, "fitness").fitness(len(kept)) == pytest.approx(fitness)
 
 
 @pytest.mark.parametrize("features", [[], [0], [1], [1, 2]])
 def test_the_worked_examples_other_subsets_score_a_half(features):
     k = len(Engine(WORKED_EXAMPLE, "sim1").cover(features))
-    assert Goal(6, 0.2).fitness(k) == pytest.approx(0.5)
+    assert Goal(np.array([6]), 0.2, "fitness").fitness(k) == pytest.approx(0.5)
 
 
 @given(tables(70), st.sampled_from(SIMILARITIES), st.sets(st.integers(0, 5)))
@@ -220,12 +220,15 @@ def test_finishing_any_subset_equals_its_definition(data, similarity, features, 
     features = features & set(data.feature_indices)
     least_rows = int(share * data.n_rows)
     engine = Engine(data, similarity)
-    subset, rows = finish(engine.coverage, engine.mask(features), least_rows)
+    goal = Goal(engine.coverage.class_sizes, 1 - least_rows / data.n_rows, "compact")
+    subset, rows = finish(engine.coverage, engine.mask(features), goal)
     expected = BruteForce(data, similarity).finish(features, least_rows)
     assert (np.flatnonzero(subset).tolist(), engine.rows(rows)) == expected
 
 
 @pytest.mark.parametrize(("epsilon", "k"), [(0.3, 70), (0.45, 55), (0.7, 30)])
 def test_the_fitness_ranking_prefers_closeness_then_few_features_then_many_rows(epsilon, k):
-    rank = Goal(100, epsilon).rank
+    def rank(n_features, k):
+        return Goal(np.array([100]), epsilon, "fitness").rank(np.ones(n_features), np.array([k]))
+
     assert rank(9, k) > rank(1, k - 1) > rank(2, k + 1) > rank(2, k - 1) > rank(1, k + 2)

@@ -65,8 +65,9 @@ def find_bireduct(
     epsilon
         The largest share of rows to drop, from 0 to below 1; 0.2 by default.
     ranking
-        ``compact``, the default, prefers the smallest subset that keeps at least 1 − ε of the
-        rows. ``fitness`` prefers the one that keeps closest to that many.
+        ``compact`` prefers the smallest subset that keeps at least 1 − ε of the rows.
+        ``balanced``, the default, must also keep half of each class, or 1 − ε if that is less.
+        ``fitness`` prefers the subset that keeps closest to 1 − ε of the rows.
     particles, iterations
         The size and length of the search; 20 each by default.
     max_speed
@@ -104,7 +105,8 @@ def find_bireduct(
         result = finder.find(settings)
     refuse_identifiers(result.original, result.attributes.tolist())
     if not len(result.attributes):
-        advice = " A smaller epsilon keeps more." if settings.get("epsilon") else ""
+        can_help = settings.get("epsilon") and settings["ranking"] != "balanced"
+        advice = " The balanced ranking, or a smaller epsilon, keeps more." if can_help else ""
         warn(f"no attribute was kept, so classifiers will predict the largest class.{advice}")
     return result
 
@@ -238,7 +240,7 @@ class _BireductFinder:
         self, coverage: Coverage, settings: dict[str, Any]
     ) -> tuple[Bools, Bools, tuple[BestSoFar, ...], tuple[SeedResult, ...]]:
         """The earliest of the runs whose finished result ranks highest, with a record of each."""
-        goal = Goal(coverage.table.n_rows, settings["epsilon"], settings["ranking"] == "compact")
+        goal = Goal(coverage.class_sizes, settings["epsilon"], settings["ranking"])
         seeds = range(settings["seed"], settings["seed"] + settings.get("runs", 1))
         # The subsets that a run judges. A feature adds about one, or ten in a local search.
         expected = settings["particles"] * (settings["iterations"] + 1)
@@ -248,11 +250,11 @@ class _BireductFinder:
             coverage.steps.later = expected * (seeds[-1] - seed)
             coverage.steps.expect(expected)
             bests = _search(coverage, goal, settings, seed)
-            subset, kept = finish(coverage, bests[-1].subset, goal.least_rows)
+            subset, kept = finish(coverage, bests[-1].subset, goal)
             steps = (BestSoFar(goal.fitness(k), int(each.sum()), k) for each, k, _ in bests)
             results.append((subset, kept, tuple(steps)))
             runs.append(SeedResult(seed, tuple(self._features[subset].tolist()), int(kept.sum())))
-        ranks = [goal.rank(len(run.attributes), run.n_rows) for run in runs]
+        ranks = [goal.rank(subset, coverage.by_class(kept)) for subset, kept, _ in results]
         return *results[ranks.index(max(ranks))], tuple(runs)
 
 

@@ -1,8 +1,6 @@
 """Subsets of features: the rows that one can keep, which of two is better, and finishing one."""
 
-import math
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +10,7 @@ from wekarank.bireduct._distances import LabelledRows
 from wekarank.support.arrays import Bools, Ints
 from wekarank.support.run import report_progress, stage
 
-RANKINGS = ("fitness", "compact")
+RANKINGS = ("fitness", "compact", "balanced")
 
 
 class StepCount:
@@ -53,9 +51,10 @@ class Coverage:
     def __init__(self, table: LabelledRows) -> None:
         self.table = table
         self.steps = StepCount()
-        classes = table.classes[: table.n_rows]
-        self._largest_class: Bools = classes == np.bincount(classes).argmax()
-        self._sizes: dict[bytes, int] = {}
+        self._classes = table.classes[: table.n_rows]
+        self.class_sizes: Ints = np.bincount(self._classes)
+        self._largest_class: Bools = self._classes == self.class_sizes.argmax()
+        self._counts: dict[bytes, Ints] = {}
 
     def conflicts(self, subset: Bools) -> ConflictGraph:
         with self.steps.within_step():
@@ -70,13 +69,16 @@ class Coverage:
             return graph.extend(self._largest_class)
         return kept
 
-    def size(self, subset: Bools) -> int:
-        """k(B), remembered. Counts as a step."""
+    def by_class(self, kept: Bools) -> Ints:
+        return np.bincount(self._classes[kept], minlength=len(self.class_sizes))
+
+    def counts(self, subset: Bools) -> Ints:
+        """Each class's rows in Y(B), remembered. Counts as a step."""
         key = np.packbits(subset).tobytes()
-        if key not in self._sizes:
-            self._sizes[key] = int(np.count_nonzero(self.rows(subset)))
+        if key not in self._counts:
+            self._counts[key] = self.by_class(self.rows(subset))
         self.steps.advance()
-        return self._sizes[key]
+        return self._counts[key]
 
 
 class JudgedSubset(NamedTuple):
@@ -87,31 +89,35 @@ class JudgedSubset(NamedTuple):
     rank: tuple[float, int, int]
 
 
-@dataclass(frozen=True)
 class Goal:
-    """Keeping the share 1 − ε of the rows."""
+    """Keeping the share 1 − ε of the rows. ``counts`` are the rows that each class keeps."""
 
-    n_rows: int
-    epsilon: float
-    compact: bool = False
+    def __init__(self, class_sizes: Ints, epsilon: float, ranking: str) -> None:
+        self._n_rows, self._share, self._ranking = int(class_sizes.sum()), 1 - epsilon, ranking
+        # What is dropped passes for outliers, which most of a class cannot be.
+        of_each = min(0.5, self._share) if ranking == "balanced" else 0
+        self._least_rows = int(np.ceil(self._share * self._n_rows - 1e-9))
+        self._least_counts = np.ceil(of_each * class_sizes - 1e-9).astype(np.intp)
 
-    @property
-    def least_rows(self) -> int:
-        return math.ceil((1 - self.epsilon) * self.n_rows - 1e-9)
+    def shortfall(self, counts: Ints) -> int:
+        """The rows that the whole lacks, plus those that each class lacks."""
+        in_classes = np.maximum(self._least_counts - counts, 0).sum()
+        return int(max(self._least_rows - counts.sum(), 0) + in_classes)
 
     def fitness(self, k: int) -> float:
         """Equation 17: at most 1 − ε, reached when just that share is kept."""
-        return (1 - self.epsilon) - abs(k / self.n_rows - (1 - self.epsilon))
+        return self._share - abs(k / self._n_rows - self._share)
 
-    def rank(self, n_features: int, k: int) -> tuple[float, int, int]:
-        if self.compact:
-            return min(k, self.least_rows), -n_features, k
+    def rank(self, subset: Bools, counts: Ints) -> tuple[float, int, int]:
+        n_features, k = int(np.count_nonzero(subset)), int(counts.sum())
+        if self._ranking != "fitness":
+            return -self.shortfall(counts), -n_features, k
         # Rounded, so that equal misses above and below the target tie.
-        return -round(abs(k - (1 - self.epsilon) * self.n_rows), 6), -n_features, k
+        return -round(abs(k - self._share * self._n_rows), 6), -n_features, k
 
     def judge(self, subset: Bools, coverage: Coverage) -> JudgedSubset:
-        k = coverage.size(subset)
-        return JudgedSubset(subset, k, self.rank(int(np.count_nonzero(subset)), k))
+        counts = coverage.counts(subset)
+        return JudgedSubset(subset, int(counts.sum()), self.rank(subset, counts))
 
 
 def best_of(*candidates: JudgedSubset) -> JudgedSubset:
@@ -119,14 +125,14 @@ def best_of(*candidates: JudgedSubset) -> JudgedSubset:
     return max(candidates, key=lambda candidate: candidate.rank)
 
 
-def finish(coverage: Coverage, subset: Bools, least_rows: int) -> tuple[Bools, Bools]:
+def finish(coverage: Coverage, subset: Bools, goal: Goal) -> tuple[Bools, Bools]:
     """Features and rows. Add features until enough rows stay, then remove all that can go."""
-    k = coverage.size(subset)
-    while k < least_rows:
-        subset, k = _best_flip(coverage, subset, np.flatnonzero(~subset))
+    shortfall = goal.shortfall(coverage.counts(subset))
+    while shortfall:
+        subset, shortfall = _best_flip(coverage, goal, subset, np.flatnonzero(~subset))
     while subset.any():
-        smaller, k = _best_flip(coverage, subset, np.flatnonzero(subset))
-        if k < least_rows:
+        smaller, shortfall = _best_flip(coverage, goal, subset, np.flatnonzero(subset))
+        if shortfall:
             break
         subset = smaller
     kept = coverage.rows(subset)
@@ -144,18 +150,20 @@ def needed_features(coverage: Coverage, subset: Bools, kept: Bools) -> Bools:
     return subset
 
 
-def _best_flip(coverage: Coverage, subset: Bools, features: Ints) -> tuple[Bools, int]:
-    """The single change that keeps most rows, and their number. The lowest feature wins ties."""
+def _best_flip(coverage: Coverage, goal: Goal, subset: Bools, features: Ints) -> tuple[Bools, int]:
+    """The single change with the least shortfall, then with most rows, and that shortfall.
+
+    The lowest feature wins ties.
+    """
     coverage.steps.expect(len(features) + 2 * int(np.count_nonzero(subset)))
-    best, most = subset, -1
+    trials = []
     for feature in features:
-        changed = flipped(subset, feature)
-        k = coverage.size(changed)
-        if k > most:
-            best, most = changed, k
-        if most == coverage.table.n_rows:
+        counts = coverage.counts(flipped(subset, feature))
+        trials.append((goal.shortfall(counts), -counts.sum(), feature))
+        if counts.sum() == coverage.table.n_rows:
             break
-    return best, most
+    shortfall, _, best = min(trials)
+    return flipped(subset, best), shortfall
 
 
 def flipped(subset: Bools, features: int | Ints) -> Bools:

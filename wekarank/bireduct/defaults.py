@@ -4,6 +4,6 @@ METHOD = "psobr"
 SIMILARITY = "sim3"
 EPSILON = 0.2
 PARTICLES = ITERATIONS = 20
-# These two are not the paper's, whose fitness with no local search loses six points of accuracy.
-RANKING = "compact"
+# These two are not the paper's, whose settings classify worse and can drop a whole class.
+RANKING = "balanced"
 LOCAL_SEARCH = True

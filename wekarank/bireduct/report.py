@@ -185,7 +185,7 @@ def draw_bireduct(result: Bireduct, axes: "Axes") -> None:
         _draw_steps(result, [step.fitness for step in result.history], axes)
         mark_best_fitness(axes, epsilon)
     else:
-        # The compact ranking does not seek fitness, which falls as a subset keeps more rows.
+        # The other rankings do not seek fitness, which falls as a subset keeps more rows.
         labelled = result.original.class_counts.sum()
         _draw_steps(result, [step.n_rows / labelled for step in result.history], axes)
         axes.axhline(1 - epsilon, color=GUIDE_COLOUR, linestyle="--", label="Needed, 1 − ε")

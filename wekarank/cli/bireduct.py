@@ -39,9 +39,10 @@ SIMILARITY = click.Choice(["sim1", "sim2", "sim3"], case_sensitive=False)
 )
 @click.option(
     "--ranking",
-    type=click.Choice(["fitness", "compact"], case_sensitive=False),
-    help="Seek attributes that keep closest to 1 - epsilon of the rows, as the paper does, or "
-    f"the fewest that keep at least so many.  [default: {defaults.RANKING}]",
+    type=click.Choice(["fitness", "compact", "balanced"], case_sensitive=False),
+    help="Seek attributes that keep closest to 1 - epsilon of the rows, as the paper does; "
+    "the fewest that keep at least so many; or the fewest that also keep half of each class.  "
+    f"[default: {defaults.RANKING}]",
 )
 @click.option(
     "--local-search/--no-local-search",
