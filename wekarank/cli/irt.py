@@ -78,9 +78,9 @@ def command(
 ) -> None:
     """Rank learners, and find hard and mislabelled rows, by item response theory.
 
-    FILE is a data set, which a panel of learners classifies in cross-validation. Or it is a
-    matrix of 0 (wrong) and 1 (right), gaps allowed, with a row for each respondent; that
-    needs no Java.
+    FILE is a data set, which a panel of learners classifies in Weka's cross-validation. Or it
+    is a matrix of 0 (wrong) and 1 (right), gaps allowed, with a row for each respondent. Only
+    the data set needs Java.
 
     \b
     wekarank irt -t glass --plot items.png

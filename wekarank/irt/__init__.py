@@ -1,7 +1,7 @@
 """Item response theory for classifiers, and the network that it evolves.
 
 The method is from Cardoso, Francês and Alves, *AutoML baseado na Teoria de Resposta ao Item*.
-Nothing here needs Java.
+Nothing here needs Java, but `wekarank.cross_validated_responses`, which asks a panel, does.
 """
 
 import lazy_loader

@@ -114,7 +114,8 @@ def within_budget(
 ) -> None:
     """The better of greedy by gain and greedy by gain per cost (Leskovec and others, 2007).
 
-    Either alone can be as bad as one likes. Last picks that add nothing are not paid for.
+    Either alone can be as bad as one likes. For a monotone submodular F and no cap, the better
+    reaches (1 − 1/e)/2 of the best. Last picks that add nothing are not paid for.
     """
     search.count.total = 3 * int(min(k, budget / costs.mean() + 1))
     best, most = [], 0.0
