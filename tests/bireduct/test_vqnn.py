@@ -4,8 +4,8 @@ from hypothesis import given
 
 from tests.bireduct import brute_force
 from tests.bireduct.tables import numeric_table, simulated, tables
-from wekarank import InputError
-from wekarank.bireduct import predict_vqnn
+from wekarank import InputError, read
+from wekarank.bireduct import find_bireduct, predict_vqnn
 
 
 @given(tables(40))
@@ -46,3 +46,12 @@ def test_unusable_data_is_refused():
         predict_vqnn(train, train.select([0, 2]))
     with pytest.raises(InputError, match="no row has a class"):
         predict_vqnn(numeric_table([[0, 1]], [np.nan]), train)
+
+
+def test_names_and_frames_are_data_too():
+    iris = read("iris")
+    expected = predict_vqnn(iris, iris).tolist()
+    assert predict_vqnn("iris", "iris").tolist() == expected
+    found = find_bireduct(iris.to_frame())
+    from_frame = predict_vqnn(found.reduced, found.transform(iris.to_frame().iloc[:, :-1]))
+    assert from_frame.tolist() == predict_vqnn(found.reduced, found.transform(iris)).tolist()

@@ -124,3 +124,9 @@ def test_equal_answers_give_a_warning_and_equal_abilities(model, answer):
         fit = estimate(np.full((3, 4), answer), model)
     assert len(set(fit.abilities)) == 1
     assert np.isfinite(fit.true_scores).all()
+
+
+def test_a_matrixs_plot_counts_its_items_from_one():
+    axes = Responses([[1, 1, 0], [1, 0, 0]]).plot(Figure().subplots())
+    low, high = axes.get_xlim()
+    assert [tick for tick in axes.get_xticks() if low <= tick <= high] == [1, 2, 3]

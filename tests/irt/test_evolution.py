@@ -132,3 +132,9 @@ def test_progress_rises_to_the_end(iris, refine):
 def test_refusals(iris, attempt, message):
     with pytest.raises(InputError, match=message):
         attempt(iris)
+
+
+def test_a_run_shows_its_test_accuracy_and_a_network_its_shape():
+    run = run_trials("iris", Settings(max_generations=2), runs=1).best
+    assert f"{run.accuracy:.2f}% of 45 rows" in run._repr_html_()
+    assert "4-4-8-3, 87 parameters" in run.network._repr_html_()

@@ -17,8 +17,6 @@ from wekarank.data.words import text_columns
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.errors import InputError, counted, either, some_of
 
-SIMILARITIES = ("sim1", "sim2", "sim3")
-
 #: Rows × attributes. Sparse data counts in full, since distances need every value.
 MAX_VALUES = 50_000_000
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from wekarank.bireduct import defaults
 from wekarank.bireduct._find import find_bireduct
-from wekarank.data.reducer_bases import ColumnReducer, rows_of
+from wekarank.data.reducer_bases import ColumnReducer, RowReducer
 from wekarank.support.run import unreported
 
 
-class BireductSelector(ColumnReducer):
+class BireductSelector(ColumnReducer, RowReducer):
     """Keep a bireduct's columns and, through `fit_resample`, its rows.
 
     Parameters
@@ -90,27 +90,6 @@ class BireductSelector(ColumnReducer):
         self.support_ = np.isin(data.feature_indices, self.bireduct_.attributes)
         self.sample_indices_ = self.bireduct_.rows
         return self
-
-    def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
-        """Find the bireduct, and give its rows and columns.
-
-        Parameters
-        ----------
-        X, y
-            As for `fit`.
-
-        Returns
-        -------
-        tuple
-            The kept rows of ``transform(X)`` and of ``y``.
-
-        Raises
-        ------
-        ValueError
-            As for `fit`.
-        """
-        kept = self.fit(X, y).sample_indices_
-        return rows_of(self.transform(X), kept), rows_of(y, kept)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

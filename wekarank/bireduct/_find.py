@@ -9,9 +9,9 @@ import numpy as np
 
 from wekarank.bireduct import defaults
 from wekarank.bireduct._bireduct import BestSoFar, Bireduct, SeedResult
-from wekarank.bireduct._distances import SIMILARITIES, LabelledRows
+from wekarank.bireduct._distances import LabelledRows
 from wekarank.bireduct._methods import climb, harmony_search, random_subsets, sfrifs, swarm_search
-from wekarank.bireduct._subsets import RANKINGS, Coverage, Goal, JudgedSubset, StepCount, finish
+from wekarank.bireduct._subsets import Coverage, Goal, JudgedSubset, StepCount, finish
 from wekarank.data.column_roles import refuse_identifiers
 from wekarank.data.dataset import NO_CLASS, Dataset
 from wekarank.data.io.reading import as_dataset
@@ -19,8 +19,6 @@ from wekarank.support.arrays import Bools, Ints
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError, argument, counted, warn
 from wekarank.support.run import Progress, running, stage
-
-METHODS = ("psobr", "hsfsbr", "sfrifs")
 
 #: Conflicts take rows² / 8 bytes, which is 1.25 GB here.
 MAX_ROWS = 100_000
@@ -160,8 +158,8 @@ def _checked_settings(
 ) -> dict[str, Any]:
     """`Bireduct.settings`: the defaults filled in, and what the method does not use left out."""
     settings: dict[str, Any] = {
-        "method": one_of(argument("method"), method, METHODS),
-        "similarity": one_of(argument("similarity"), similarity, SIMILARITIES),
+        "method": one_of(argument("method"), method, defaults.METHODS),
+        "similarity": one_of(argument("similarity"), similarity, defaults.SIMILARITIES),
     }
     seed = whole_number(argument("seed"), seed, 0)
     if method == "sfrifs":
@@ -177,7 +175,7 @@ def _checked_settings(
     ranking = defaults.RANKING if ranking is None else ranking
     settings |= {
         "epsilon": _checked_epsilon(defaults.EPSILON if epsilon is None else epsilon),
-        "ranking": one_of(argument("ranking"), ranking, RANKINGS),
+        "ranking": one_of(argument("ranking"), ranking, defaults.RANKINGS),
         "particles": _count("particles", particles, defaults.PARTICLES, MAX_PARTICLES),
         "iterations": _count("iterations", iterations, defaults.ITERATIONS, MAX_ITERATIONS),
         "max_speed": max_speed if method == "psobr" else None,

@@ -10,8 +10,6 @@ from wekarank.bireduct._distances import LabelledRows
 from wekarank.support.arrays import Bools, Ints
 from wekarank.support.run import report_progress, stage
 
-RANKINGS = ("fitness", "compact", "balanced")
-
 
 class StepCount:
     """Progress in steps, such as a subset judged, whose total is known only roughly."""

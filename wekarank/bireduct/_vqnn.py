@@ -1,9 +1,12 @@
 """VQNN, Jensen and Cornelis's vaguely quantified nearest neighbours."""
 
+from typing import Any
+
 import numpy as np
 
 from wekarank.bireduct._distances import Scales, feature_columns, nominal_features
 from wekarank.data.dataset import NO_CLASS, Dataset
+from wekarank.data.io.reading import as_dataset, as_matching
 from wekarank.support.arrays import Floats, Ints, slices
 from wekarank.support.errors import InputError
 from wekarank.support.run import Progress, report_progress, running
@@ -14,7 +17,7 @@ _BLOCK_PAIRS = 32_768
 _DECIMALS = 12
 
 
-def predict_vqnn(train: Dataset, test: Dataset, *, progress: Progress | None = None) -> Ints:
+def predict_vqnn(train: Any, test: Any, *, progress: Progress | None = None) -> Ints:
     """Each test row's class, as an index into ``train.classes``.
 
     Two rows' similarity is the mean of (1 − d)² over the features, with sim1 on the training
@@ -25,9 +28,9 @@ def predict_vqnn(train: Dataset, test: Dataset, *, progress: Progress | None = N
     Parameters
     ----------
     train
-        The rows to learn from.
+        The rows to learn from: a `Dataset`, a frame, a file or a bundled set's name.
     test
-        Rows with the same attributes. Their classes are not read.
+        Rows with the same attributes, in any of those forms. Their classes are not read.
     progress
         Called with the rows done and their total.
 
@@ -41,10 +44,13 @@ def predict_vqnn(train: Dataset, test: Dataset, *, progress: Progress | None = N
     InputError
         If no training row has a class, an attribute is a string, or the attributes differ.
     """
+    train = as_dataset(train)
     train = train.take(train.y != NO_CLASS)
     if not train.n_rows:
         raise InputError("no row has a class, so there is nothing to learn from.", train.source)
-    if (test.attributes, test.class_index) != (train.attributes, train.class_index):
+    if not isinstance(test, Dataset):
+        test = as_matching(test, train, new_classes=True)
+    elif (test.attributes, test.class_index) != (train.attributes, train.class_index):
         raise InputError(
             "the attributes differ from the training data's. After a reduction, pass these rows "
             "through its transform().",

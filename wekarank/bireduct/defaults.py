@@ -1,4 +1,8 @@
-"""The defaults that the functions, the estimator, the command and reductions share."""
+"""The choices and defaults that the functions, the estimator, the command and reductions share."""
+
+METHODS = ("psobr", "hsfsbr", "sfrifs")
+SIMILARITIES = ("sim1", "sim2", "sim3")
+RANKINGS = ("fitness", "compact", "balanced")
 
 METHOD = "psobr"
 SIMILARITY = "sim3"

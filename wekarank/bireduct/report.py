@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wekarank.bireduct import Bireduct
-from wekarank.render.document import Block, Facts, Heading, Paragraph, Plot, Report, Table, one_line
-from wekarank.render.plots import GUIDE_COLOUR, PALETTE
+from wekarank.render.document import Block, Facts, Heading, Paragraph, Plot, Report, Table
+from wekarank.render.plots import GUIDE_COLOUR, PALETTE, shortened
 from wekarank.support.arrays import Ints
 from wekarank.support.errors import counted, either, some_of
 from wekarank.support.run import spelled
@@ -197,7 +197,7 @@ def draw_bireduct(result: Bireduct, axes: "Axes") -> None:
 def _draw_convergence(result: Bireduct, figure: "Figure") -> None:
     settings = result.settings
     figure.suptitle(
-        f"{settings['method'].upper()} on {one_line(result.original.relation[:40])}: "
+        f"{settings['method'].upper()} on {shortened(result.original.relation, 40)}: "
         f"{settings['similarity']}, ε = {settings['epsilon']:g}, {settings['ranking']} ranking"
     )
     above, below = figure.subplots(2, sharex=True)
@@ -228,7 +228,7 @@ def _draw_classes(result: Bireduct, axes: "Axes") -> None:
     kept = result.reduced.class_counts
     axes.barh(places, kept, label="Kept")
     axes.barh(places, result.original.class_counts - kept, left=kept, label="Dropped")
-    axes.set_yticks(places, [one_line(label[:24]) for label in result.original.classes])
+    axes.set_yticks(places, [shortened(label, 24) for label in result.original.classes])
     axes.set_xlabel("Rows")
     axes.invert_yaxis()
     _legend_above(axes)

@@ -7,42 +7,40 @@ import click
 
 from wekarank.bireduct import defaults
 from wekarank.cli.options.common import json_option, output_option, plot_option, seed_option
+from wekarank.cli.options.companions import setting
 from wekarank.cli.options.data import Reader, main_file, reading_options
 from wekarank.cli.outputs import check_outputs, show, tell_written
 from wekarank.cli.progress_bar import progress_bar
 from wekarank.cli.sections import Command
 
-SIMILARITY = click.Choice(["sim1", "sim2", "sim3"], case_sensitive=False)
-
 
 @click.command("bireduct", cls=Command)
 @main_file()
-@click.option(
+@setting(
     "--method",
-    type=click.Choice(["psobr", "hsfsbr", "sfrifs"], case_sensitive=False),
+    defaults.METHODS,
+    "Particle swarm, harmony search, or a greedy method that keeps nearly all rows.",
     default=defaults.METHOD,
-    show_default=True,
-    help="Particle swarm, harmony search, or a greedy method that keeps nearly all rows.",
 )
-@click.option(
+@setting(
     "--similarity",
-    type=SIMILARITY,
+    defaults.SIMILARITIES,
+    "Measure numeric gaps by the range, a Gaussian curve, or the standard deviation.",
     default=defaults.SIMILARITY,
-    show_default=True,
-    help="Measure numeric gaps by the range, a Gaussian curve, or the standard deviation.",
 )
-@click.option(
+@setting(
     "--epsilon",
-    type=float,
+    float,
+    "The largest share of rows to drop, from 0 to below 1.",
+    implied=defaults.EPSILON,
     metavar="SHARE",
-    help=f"The largest share of rows to drop, from 0 to below 1.  [default: {defaults.EPSILON}]",
 )
-@click.option(
+@setting(
     "--ranking",
-    type=click.Choice(["fitness", "compact", "balanced"], case_sensitive=False),
-    help="Seek attributes that keep closest to 1 - epsilon of the rows, as the paper does; "
-    "the fewest that keep at least so many; or the fewest that also keep half of each class.  "
-    f"[default: {defaults.RANKING}]",
+    defaults.RANKINGS,
+    "Seek attributes that keep closest to 1 - epsilon of the rows, as the paper does; the fewest "
+    "that keep at least so many; or the fewest that also keep half of each class.",
+    implied=defaults.RANKING,
 )
 @click.option(
     "--local-search/--no-local-search",
@@ -50,29 +48,15 @@ SIMILARITY = click.Choice(["sim1", "sim2", "sim3"], case_sensitive=False)
     help="Then drop, add or swap attributes while that helps, which the paper does not.  "
     f"[default: {'on' if defaults.LOCAL_SEARCH else 'off'}]",
 )
-@click.option(
+@setting(
     "--runs",
-    type=int,
-    metavar="N",
-    help="Search with N seeds, keep the best, and say how often each attribute was chosen.",
+    int,
+    "Search with N seeds, keep the best, and say how often each attribute was chosen.",
 )
-@click.option(
-    "--particles",
-    type=int,
-    metavar="N",
-    help=f"Subsets in the search.  [default: {defaults.PARTICLES}]",
-)
-@click.option(
-    "--iterations",
-    type=int,
-    metavar="N",
-    help=f"Rounds of the search.  [default: {defaults.ITERATIONS}]",
-)
-@click.option(
-    "--max-speed",
-    type=int,
-    metavar="N",
-    help="The most attributes that a particle changes in a move.  [default: a third]",
+@setting("--particles", int, "Subsets in the search.", implied=defaults.PARTICLES)
+@setting("--iterations", int, "Rounds of the search.", implied=defaults.ITERATIONS)
+@setting(
+    "--max-speed", int, "The most attributes that a particle changes in a move.", implied="a third"
 )
 @seed_option
 @json_option

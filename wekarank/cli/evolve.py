@@ -7,7 +7,6 @@ import click
 
 from wekarank.cli.options.common import (
     PATH,
-    Decorator,
     given_flags,
     json_option,
     output_option,
@@ -15,6 +14,7 @@ from wekarank.cli.options.common import (
     print_json,
     seed_option,
 )
+from wekarank.cli.options.companions import setting
 from wekarank.cli.options.data import Reader, main_file, reading_options
 from wekarank.cli.outputs import check_outputs, show
 from wekarank.cli.progress_bar import progress_bar
@@ -33,15 +33,6 @@ def _parse_widths(_: click.Context, __: click.Parameter, text: str | None) -> li
         raise click.BadParameter(f"give widths such as 4,8, or none, not {text!r}.") from None
 
 
-def _count_option(name: str, default: int, help: str) -> Decorator:
-    return click.option(name, type=int, default=default, show_default=True, metavar="N", help=help)
-
-
-def _choice_option(name: str, choices: list[str], default: str, help: str) -> Decorator:
-    kind = click.Choice(choices, case_sensitive=False)
-    return click.option(name, type=kind, default=default, show_default=True, help=help)
-
-
 @click.command("evolve", cls=Command)
 @main_file(required=False, joins=False)
 @click.option("-T", "--test", type=PATH, metavar="FILE", help="Test on this file, matched by name.")
@@ -53,22 +44,28 @@ def _choice_option(name: str, choices: list[str], default: str, help: str) -> De
     help="Train on P% of each class and test on the rest.  "
     f"[default: {defaults.SPLIT_PERCENTAGE:g}]",
 )
-@_count_option("--runs", defaults.RUNS, "Networks to evolve, each with its own seed and split.")
+@setting(
+    "--runs", int, "Networks to evolve, each with its own seed and split.", default=defaults.RUNS
+)
 @seed_option
-@_count_option("--population", Settings.population, "Networks in each generation.")
+@setting("--population", int, "Networks in each generation.", default=Settings.population)
 @click.option(
     "--hidden",
     callback=_parse_widths,
     metavar="WIDTHS",
     help="Hidden layers, such as 4,8 or none.  [default: m,2m for m inputs]",
 )
-@_choice_option("--fitness", ["rasch", "accuracy"], Settings.fitness, "What selection goes by.")
-@_choice_option(
-    "--mutation", ["adaptive", "decay", "fixed"], Settings.mutation, "How mutation changes."
+@setting("--fitness", defaults.FITNESSES, "What selection goes by.", default=Settings.fitness)
+@setting("--mutation", defaults.MUTATIONS, "How mutation changes.", default=Settings.mutation)
+@setting(
+    "--max-generations", int, "Stop after this many generations.", default=Settings.max_generations
 )
-@_count_option("--max-generations", Settings.max_generations, "Stop after this many generations.")
-@_count_option("--patience", Settings.patience, "Stop after this many generations with no gain.")
-@_count_option("--refine", Settings.refine, "Then take up to N gradient steps. The paper takes 0.")
+@setting(
+    "--patience", int, "Stop after this many generations with no gain.", default=Settings.patience
+)
+@setting(
+    "--refine", int, "Then take up to N gradient steps. The paper takes 0.", default=Settings.refine
+)
 @click.option("-d", "--save", type=PATH, metavar="MODEL", help="Save the best network.")
 @click.option("-l", "--load", type=PATH, metavar="MODEL", help="Predict with a saved network.")
 @json_option

@@ -15,6 +15,7 @@ from wekarank.cli.options.common import (
     plot_option,
     seed_option,
 )
+from wekarank.cli.options.companions import setting
 from wekarank.cli.options.data import Reader, main_file, reading_options
 from wekarank.cli.options.java import java_options
 from wekarank.cli.options.learner import LearnerCommand, filters_option, learners_option
@@ -33,12 +34,11 @@ _PANEL_OPTIONS = ("folds", "no_references", "save_matrix", "heap", "weka_jar", "
 
 @click.command("irt", cls=LearnerCommand)
 @main_file(joins=False)
-@click.option(
+@setting(
     "--model",
-    type=click.Choice(["rasch", "2pl", "3pl"], case_sensitive=False),
+    defaults.MODELS,
+    "rasch fits difficulty, 2pl adds discrimination, and 3pl adds guessing.",
     default=defaults.MODEL,
-    show_default=True,
-    help="rasch fits difficulty, 2pl adds discrimination, and 3pl adds guessing.",
 )
 @click.option("--transpose", is_flag=True, help="The matrix has a row for each item.")
 @click.option("--panel", is_flag=True, help="The file is a data set, whatever it looks like.")

@@ -7,6 +7,7 @@ import click
 
 from wekarank.cascade.reductions import named_costs, named_function
 from wekarank.cli.options.common import PATH, json_option, output_option, plot_option, seed_option
+from wekarank.cli.options.companions import setting
 from wekarank.cli.options.data import Reader, main_file, reading_options
 from wekarank.cli.outputs import check_outputs, show, tell_written
 from wekarank.cli.progress_bar import progress_bar
@@ -16,7 +17,7 @@ from wekarank.data.columns import ColumnFinder
 from wekarank.data.dataset import Dataset
 from wekarank.data.words import text_columns
 from wekarank.submodular import CHOICES, defaults, reduce_dataset
-from wekarank.submodular.report import selection_json, selection_report_with_plot
+from wekarank.submodular.report import selection_json, selection_report
 from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError
 
@@ -41,9 +42,7 @@ FUNCTIONS, OPTIMIZERS = CHOICES["function"], CHOICES["optimizer"]
     metavar="LIST",
     help="Rows (1,5-8) or attributes to start from, kept besides the N.",
 )
-@click.option(
-    "--budget", type=float, metavar="X", help="The most that the picks may cost; N is a cap."
-)
+@setting("--budget", float, "The most that the picks may cost; N is a cap.")
 @click.option(
     "--cost",
     "costs",
@@ -69,38 +68,33 @@ FUNCTIONS, OPTIMIZERS = CHOICES["function"], CHOICES["optimizer"]
     help=f"How to search: {', '.join(OPTIMIZERS)}.  "
     "[default: lazy; naive for herding and the functions that use the class]",
 )
-@click.option(
-    "--concave",
-    type=click.Choice(CHOICES["concave"], case_sensitive=False),
-    help="For feature-based.  [default: sqrt]",
-)
+@setting("--concave", CHOICES["concave"], "For feature-based.", implied="sqrt")
 @click.option(
     "--binarize", is_flag=True, default=None, help="For max-coverage: count non-zero values."
 )
-@click.option(
+@setting(
     "--similarity",
-    type=click.Choice(CHOICES["similarity"], case_sensitive=False),
-    help="For the functions that compare items.  [default: euclidean; gaussian for herding and "
-    "log-determinant]",
+    CHOICES["similarity"],
+    "For the functions that compare items.",
+    implied="euclidean; gaussian for herding and log-determinant",
 )
-@click.option(
+@setting(
     "--neighbors",
-    type=int,
-    metavar="N",
-    help="For facility-location: approximate, from each item's N nearest, such as 50.",
+    int,
+    "For facility-location: approximate, from each item's N nearest, such as 50.",
 )
-@click.option(
+@setting(
     "--alpha",
-    type=float,
-    metavar="X",
-    help="For graph-cut, coverage's weight; for log-determinant, the similarities' scale."
-    "  [default: 1]",
+    float,
+    "For graph-cut, coverage's weight; for log-determinant, the similarities' scale.",
+    implied=1,
 )
-@click.option(
+@setting(
     "--threshold",
-    type=float,
+    float,
+    "For two-phase: the information that a column must exceed.",
+    implied=0,
     metavar="BITS",
-    help="For two-phase: the information that a column must exceed.  [default: 0]",
 )
 @click.option("--no-scale", is_flag=True, help="Search on the numbers as they are, not on 0..1.")
 @seed_option
@@ -177,7 +171,7 @@ def command(
             seed=seed,
         )
     # Without an output file, the printed list is the only result, so it is not cut short.
-    report = selection_report_with_plot(reduction, list_all=output is None)
+    report = selection_report(reduction, list_all=output is None)
     reduced_test = None if test_data is None else reduction.transform(test_data)
     pairs = ((reduction.reduced, output), (reduced_test, test_output))
     written = [(table, target) for table, target in pairs if table is not None and target]

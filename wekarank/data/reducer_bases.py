@@ -86,6 +86,33 @@ class ColumnReducer(SelectorMixin, ReducerEstimator):  # type: ignore[misc]
         return tags
 
 
-def rows_of(table: Any, rows: Ints) -> Any:
+class RowReducer(ReducerEstimator):
+    sample_indices_: Ints
+
+    def fit_resample(self, X: Any, y: Any = None) -> tuple[Any, Any]:
+        """Fit, and give what was kept.
+
+        Parameters
+        ----------
+        X, y
+            As for `fit`.
+
+        Returns
+        -------
+        tuple
+            The kept rows of ``X`` and of ``y``, each of the type that it came as. Where the
+            estimator has ``transform``, the rows are those of ``transform(X)``.
+
+        Raises
+        ------
+        ValueError
+            As for `fit`.
+        """
+        kept = self.fit(X, y).sample_indices_
+        X = self.transform(X) if isinstance(self, ColumnReducer) else X
+        return _rows_of(X, kept), _rows_of(y, kept)
+
+
+def _rows_of(table: Any, rows: Ints) -> Any:
     """These rows of an array, a list, a frame or a sparse matrix, as the same kind of thing."""
     return None if table is None else _safe_indexing(indexable(table)[0], rows)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wekarank.irt import defaults
 from wekarank.irt._diagnostics import Diagnosis, failing_share_of_the_ablest, runs_against_the_rest
 from wekarank.irt._expectation_maximisation import AnswerMatrix, fit_by_em
 from wekarank.irt._logistic import (
@@ -22,6 +21,7 @@ from wekarank.irt._logistic import (
     scaled_mean,
 )
 from wekarank.irt._responses import Responses
+from wekarank.irt.defaults import MODEL, MODELS
 from wekarank.render.document import Report
 from wekarank.render.notebook import Displayed
 from wekarank.support.arrays import Bools, Floats, Ints, slices
@@ -29,8 +29,6 @@ from wekarank.support.blas import one_blas_thread
 from wekarank.support.checks import one_of
 from wekarank.support.errors import warn
 from wekarank.support.run import Progress, running
-
-MODELS = ("rasch", "2pl", "3pl")
 
 # decodIRT's thresholds.
 DIFFICULT, DISCRIMINATING, GUESSABLE = 1.0, 0.75, 0.2
@@ -316,10 +314,7 @@ def _root(variances: Floats) -> Floats:
 
 
 def estimate(
-    responses: Responses | ArrayLike,
-    model: str = defaults.MODEL,
-    *,
-    progress: Progress | None = None,
+    responses: Responses | ArrayLike, model: str = MODEL, *, progress: Progress | None = None
 ) -> Estimates:
     """Fit ``rasch``, ``2pl`` or ``3pl`` to a respondents × items matrix of 0 and 1.
 

@@ -65,9 +65,9 @@ class Evolution(Displayed):
         )
 
     def _report(self) -> Report:
-        from wekarank.irt.network_report import evolution_summary
+        from wekarank.irt.network_report import network_summary
 
-        return evolution_summary(self)
+        return network_summary(self.network)
 
     def _draw(self, axes: Any) -> None:
         from wekarank.irt.network_report import draw_accuracy
@@ -128,13 +128,12 @@ def evolve(
         if settings.refine:
             with stage(1, 2):
                 weights = refine(weights, rows, targets, layers, settings.refine)
-    accuracy = (
-        100 * int(np.count_nonzero(layers.choices(weights[None], rows) == targets)) / len(rows)
+    right = int(np.count_nonzero(layers.choices(weights[None], rows) == targets))
+    training = Training(
+        settings, seed, len(data), 100 * right / len(rows), len(history), stop_reason
     )
-    training = Training(settings, seed, len(data), accuracy, len(history), stop_reason)
-    return Evolution(
-        Network(data.take([]), coder, layers, weights, known_classes, training), history
-    )
+    network = Network(data.take([]), coder, layers, weights, known_classes, training)
+    return Evolution(network, history)
 
 
 def _usable_rows(data: Dataset | PathLike) -> Dataset:
@@ -202,6 +201,12 @@ class Run(Evolution):
         """The last generation's best fitness, which the paper's Table 2 averages."""
         return self.history[-1].best_fitness
 
+    def _report(self) -> Report:
+        from wekarank.irt.network_report import network_summary
+
+        tested = f"{self.accuracy:.2f}% of {counted(self.test_rows, 'row')}"
+        return network_summary(self.network, ("Test accuracy", tested))
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trials(Displayed):
@@ -251,9 +256,9 @@ class Trials(Displayed):
         return max(self.runs, key=lambda run: run.network.training.accuracy)
 
     def _report(self) -> Report:
-        from wekarank.irt.network_report import trials_summary
+        from wekarank.irt.network_report import trials_report
 
-        return trials_summary(self)
+        return trials_report(self)
 
     def _draw(self, axes: Any) -> None:
         from wekarank.irt.network_report import draw_runs

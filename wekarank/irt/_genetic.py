@@ -11,14 +11,13 @@ import numpy as np
 
 from wekarank.irt._layers import Layers
 from wekarank.irt._logistic import rasch_abilities, rasch_difficulties, rasch_fitness, scaled_mean
+from wekarank.irt.defaults import FITNESSES, MUTATIONS
 from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError, argument
 from wekarank.support.pickling import Pickled
 from wekarank.support.run import report_progress
 
-FITNESSES = ("rasch", "accuracy")
-MUTATIONS = ("adaptive", "decay", "fixed")
 STOP_REASONS = ("perfect", "stagnation", "max_generations")
 SAMPLE_ROWS = 100
 MAX_POPULATION = 10_000

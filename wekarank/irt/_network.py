@@ -13,7 +13,7 @@ from wekarank.data.io.reading import as_matching
 from wekarank.irt._genetic import Settings
 from wekarank.irt._layers import Layers
 from wekarank.irt._logistic import softmax
-from wekarank.support.arrays import Floats, Ints
+from wekarank.support.arrays import Floats, Ints, slices
 from wekarank.support.errors import InputError
 from wekarank.support.files import PathLike
 from wekarank.support.pickling import Pickled
@@ -63,6 +63,12 @@ class Network(Pickled):
 
     def __repr__(self) -> str:
         return f"<Network {'-'.join(map(str, self.widths))}: {self.n_parameters} parameters>"
+
+    def _repr_html_(self) -> str:
+        from wekarank.irt.network_report import network_summary
+        from wekarank.render.html import render_fragment
+
+        return render_fragment(network_summary(self))
 
     @property
     def widths(self) -> tuple[int, ...]:
@@ -144,11 +150,9 @@ class Network(Pickled):
             )
         data = as_matching(rows, self.header, new_classes=True)
         check_magnitudes(data)
-        step = max(1, _BLOCK_CELLS // self.widths[0])
-        for start in range(0, max(1, data.n_rows), step):
-            yield dense_inputs(
-                self.coder, data.take(np.arange(start, min(start + step, len(data))))
-            )
+        positions = np.arange(len(data))
+        for part in slices(max(1, len(data)), _BLOCK_CELLS // self.widths[0]):
+            yield dense_inputs(self.coder, data.take(positions[part]))
 
     def save(self, path: PathLike) -> None:
         """Write a versioned zip archive of JSON and numbers, with no pickle.

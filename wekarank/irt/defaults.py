@@ -1,4 +1,8 @@
-"""The defaults that the functions and the commands share. Those of a search are in `Settings`."""
+"""The choices and defaults that functions and commands share. `Settings` has a search's."""
+
+MODELS = ("rasch", "2pl", "3pl")
+FITNESSES = ("rasch", "accuracy")
+MUTATIONS = ("adaptive", "decay", "fixed")
 
 MODEL = "2pl"
 RUNS = 5

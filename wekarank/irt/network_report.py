@@ -9,8 +9,8 @@ import numpy as np
 from wekarank.data.dataset import NO_CLASS, Dataset
 from wekarank.data.matching import feature_names
 from wekarank.irt import Evolution, Network, Settings, Trials
-from wekarank.render.document import Facts, Paragraph, Plot, Report, Table, number
-from wekarank.render.plots import PALETTE
+from wekarank.render.document import Block, Facts, Paragraph, Plot, Report, Table, number
+from wekarank.render.plots import PALETTE, shortened
 from wekarank.support.errors import counted, some_of
 
 #: Each panel's axis label, and the fields of a generation that it shows, `draw_runs` aside.
@@ -72,7 +72,7 @@ def best_run_number(trials: Trials) -> int:
     return trials.runs.index(trials.best) + 1
 
 
-def trials_summary(trials: Trials) -> Report:
+def trials_report(trials: Trials) -> Report:
     """Each run's accuracy, fitness and stop reason."""
     network, runs = trials.best.network, run_records(trials)
     facts = [
@@ -94,12 +94,8 @@ def trials_summary(trials: Trials) -> Report:
         ("Test accuracy", _mean_text([run["accuracy"] for run in runs], "%")),
         ("Final fitness", _mean_text([run["fitness"] for run in runs])),
     ]
-    return Report("Evolved network", [Facts(facts), Table(columns, rows), Facts(means)])
-
-
-def trials_report(trials: Trials) -> Report:
-    summary = trials_summary(trials)
-    return Report(summary.title, [*summary.blocks, history_plot(trials)])
+    blocks: list[Block] = [Facts(facts), Table(columns, rows), Facts(means), history_plot(trials)]
+    return Report("Evolved network", blocks)
 
 
 def network_json(network: Network) -> dict[str, Any]:
@@ -122,11 +118,11 @@ def network_report(network: Network) -> Report:
     return Report("Saved network", [_network_facts(network), usage])
 
 
-def evolution_summary(evolution: Evolution) -> Report:
-    return Report("Evolved network", [_network_facts(evolution.network)])
+def network_summary(network: Network, *more: tuple[str, str]) -> Report:
+    return Report("Evolved network", [_network_facts(network, *more)])
 
 
-def _network_facts(network: Network) -> Facts:
+def _network_facts(network: Network, *more: tuple[str, str]) -> Facts:
     figures = network_json(network)
     generations = counted(figures["generations"], "generation")
     rows = counted(figures["training_rows"], "row")
@@ -139,6 +135,7 @@ def _network_facts(network: Network) -> Facts:
             ("Search", f"{_search_text(network.training.settings)}, seed {figures['seed']}"),
             ("Stopped by", f"{_STOPS[figures['stop_reason']]}, after {generations}"),
             ("Training accuracy", f"{number(figures['training_accuracy'])}% of {rows}"),
+            *more,
         ]
     )
 
@@ -199,7 +196,7 @@ def _search_text(settings: Settings) -> str:
 def history_plot(trials: Trials) -> Plot:
     """The best run in full. The other runs' champions show how typical it is."""
     best = trials.best
-    title = f"{best.network.header.relation[:60]}: run {best_run_number(trials)}"
+    title = f"{shortened(best.network.header.relation, 60)}: run {best_run_number(trials)}"
 
     def draw(figure: Any) -> None:
         panels = figure.subplots(len(_PANELS), sharex=True)

@@ -9,7 +9,7 @@ from wekarank.irt._estimates import DIFFICULT, DISCRIMINATING, FLAT, GUESSABLE, 
 from wekarank.irt._responses import Responses
 from wekarank.irt.panel_responses import PanelResponses
 from wekarank.render.document import ABSENT, Block, Facts, Paragraph, Plot, Report, Table, number
-from wekarank.render.plots import GUIDE_COLOUR, PALETTE
+from wekarank.render.plots import GUIDE_COLOUR, PALETTE, shortened
 from wekarank.support.arrays import Bools, Ints
 from wekarank.support.errors import counted, either, some_of
 from wekarank.support.run import spelled
@@ -334,9 +334,16 @@ def draw_responses(responses: Responses, axes: Any) -> None:
     cells = np.where(responses.answered, responses.correct, np.nan)
     order = np.argsort(-responses.accuracies, kind="stable")
     cells = cells[order][:, np.argsort(-np.nanmean(cells, axis=0), kind="stable")]
-    axes.imshow(cells, cmap="Blues", vmin=-0.3, vmax=1.3, aspect="auto", interpolation="nearest")
+    # Both axes count places from 1.
+    extent = (0.5, cells.shape[1] + 0.5, len(cells) + 0.5, 0.5)
+    axes.imshow(
+        cells, "Blues", vmin=-0.3, vmax=1.3, aspect="auto", interpolation="nearest", extent=extent
+    )
+    axes.locator_params(integer=True, min_n_ticks=1)
     if len(order) <= _MOST_CURVES:
-        axes.set_yticks(range(len(order)), [responses.respondents[index][:30] for index in order])
+        axes.set_yticks(
+            range(1, len(order) + 1), [shortened(responses.respondents[at], 30) for at in order]
+        )
     noun = _item_noun(responses).title()
     axes.set(title="Right answers (dark) and wrong ones", xlabel=f"{noun}s, easiest first")
     axes.grid(False)

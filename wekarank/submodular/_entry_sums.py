@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Self
 
 import numpy as np
 
@@ -103,6 +102,7 @@ class DenseFeatureBased(FeatureBased):
     """
 
     screens = True
+    changing = ("state", "_taken")
 
     def __init__(self, matrix: Floats, concave: str, weights: Floats | None) -> None:
         super().__init__(as_csr(matrix), concave, weights)
@@ -150,11 +150,6 @@ class DenseFeatureBased(FeatureBased):
         super().add(item)
         self._taken[item] = True
 
-    def copy(self) -> Self:
-        twin = super().copy()
-        twin._taken = self._taken.copy()
-        return twin
-
 
 class SetCover(Objective):
     """Max coverage where one item fills each of its features. The state is the gains.
@@ -164,6 +159,7 @@ class SetCover(Objective):
     """
 
     pool = 1024
+    changing = ("state", "_uncovered")
     cheap_to_watch = True
 
     def __init__(self, matrix: Matrix) -> None:
@@ -185,11 +181,6 @@ class SetCover(Objective):
         starts = self._holder_starts
         holders = [self._holders[starts[each] : starts[each + 1]] for each in features.tolist()]
         np.subtract.at(self.state, np.concatenate(holders), 1.0)
-
-    def copy(self) -> Self:
-        twin = super().copy()
-        twin._uncovered = self._uncovered.copy()
-        return twin
 
 
 class MaxCoverage(_EntrySum):

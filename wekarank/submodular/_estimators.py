@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_array, check_consistent_length, validate_data
 
 from wekarank.data.dataset import Dataset
-from wekarank.data.reducer_bases import ColumnReducer, ReducerEstimator, rows_of
+from wekarank.data.reducer_bases import ColumnReducer, RowReducer
 from wekarank.submodular._dataset_reduction import reduce_dataset
 from wekarank.submodular._function import FunctionLike, Terms
 from wekarank.submodular._inputs import as_subset
@@ -143,7 +143,7 @@ def _is_plain(X: Any, y: Any, terms: Terms) -> bool:
     return not (terms.needs_class and y is not None and np.any(pd.isna(np.asarray(y))))
 
 
-class SubmodularSampler(ReducerEstimator):
+class SubmodularSampler(RowReducer):
     """Keep ``k`` rows, in their original order.
 
     The data is coded as by `reduce_dataset`. Like imbalanced-learn's samplers, whose pipeline it
@@ -230,24 +230,3 @@ class SubmodularSampler(ReducerEstimator):
         self.sample_indices_ = found.rows
         self.indices_, self.gains_ = found.selection.indices, found.selection.gains
         return self
-
-    def fit_resample(self, X: Any, y: Any = None) -> tuple[Any, Any]:
-        """Choose the rows, and give them.
-
-        Parameters
-        ----------
-        X, y
-            As for `fit`.
-
-        Returns
-        -------
-        tuple
-            The kept rows of ``X`` and of ``y``, each of the type that it came as.
-
-        Raises
-        ------
-        ValueError
-            As for `fit`.
-        """
-        kept = self.fit(X, y).sample_indices_
-        return rows_of(X, kept), rows_of(y, kept)

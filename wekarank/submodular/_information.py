@@ -1,8 +1,5 @@
 """What columns tell about the class: jointly, in pairs, or one at a time."""
 
-import copy
-from typing import Self
-
 import numpy as np
 
 from wekarank.submodular._entry_sums import entry_positions
@@ -51,6 +48,8 @@ class MutualInformation(Objective):
     cells' sizes minus that sum over their class counts. ``codes`` is columns × rows in CSR form,
     so only the rows that a column moves out of their cell are visited.
     """
+
+    changing = ()
 
     def __init__(self, codes: Matrix, y: Ints) -> None:
         self._starts = codes.indptr.astype(np.intp)
@@ -112,9 +111,6 @@ class MutualInformation(Objective):
             keys = self._cells.of_row * self._n_codes
             keys[self._rows[span]] += self._codes[span]
             self._set_cells(keys)
-
-    def copy(self) -> Self:
-        return copy.copy(self)
 
 
 class _Partition:

@@ -28,8 +28,9 @@ class Objective(ABC):
     about with it, and, if F is submodular, it never grows as S grows.
     """
 
-    #: All that `add` changes.
     state: Floats
+    #: The attributes that `add` changes in place, and that a copy therefore cannot share.
+    changing: tuple[str, ...] = ("state",)
     #: Whether adding an item never lowers F.
     monotone = True
     #: How far `estimates` may lie from `gains`.
@@ -65,7 +66,7 @@ class Objective(ABC):
     def copy(self) -> Self:
         """The same function with an S of its own."""
         twin = copy.copy(self)
-        twin.state = self.state.copy()
+        vars(twin).update({name: getattr(self, name).copy() for name in self.changing})
         return twin
 
 
@@ -121,6 +122,8 @@ class Grouped(Objective):
     F of the groups' union is submodular and monotone whenever the inner F is.
     """
 
+    changing = ("_inner",)
+
     def __init__(self, inner: Objective, starts: Ints) -> None:
         self._inner, self._starts = inner, starts
         self.monotone, self.chunk = inner.monotone, inner.chunk
@@ -146,14 +149,11 @@ class Grouped(Objective):
     def _members(self, group: int) -> range:
         return range(self._starts[group], self._starts[group + 1])
 
-    def copy(self) -> Self:
-        twin = copy.copy(self)
-        twin._inner = self._inner.copy()
-        return twin
-
 
 class PerCost(Objective):
     """Gains for each unit of cost, which shrink as the gains do."""
+
+    changing = ("_inner",)
 
     def __init__(self, inner: Objective, costs: Floats) -> None:
         self._inner, self._costs = inner, costs
@@ -168,15 +168,13 @@ class PerCost(Objective):
     def add(self, item: int) -> None:
         self._inner.add(item)
 
-    def copy(self) -> Self:
-        return type(self)(self._inner.copy(), self._costs)
-
 
 class Custom(Objective):
     """The user's function. It is never asked about the empty set, whose value is 0."""
 
     monotone = False
     chunk = pool = 1
+    changing = ()
 
     def __init__(self, function: SetFunction, items: Matrix) -> None:
         self._function, self._items = function, items
@@ -190,9 +188,6 @@ class Custom(Objective):
 
     def add(self, item: int) -> None:
         self._chosen, self._value = (*self._chosen, item), None
-
-    def copy(self) -> Self:
-        return copy.copy(self)
 
     def _evaluate(self, subset: tuple[int, ...]) -> float:
         # It may start work of its own.

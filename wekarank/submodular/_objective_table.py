@@ -76,28 +76,34 @@ def information(items: Items) -> MutualInformation:
 
 
 def _whole_items(part: Function | SetFunction, items: Items) -> Objective:
-    objective: Objective
-    if not isinstance(part, Function):
-        objective = Custom(part, items.matrix)
-    elif part.name in _OF_CLASSES:
-        return _OF_CLASSES[part.name](items)
-    elif part.name in _OF_VALUES:
-        objective = _OF_VALUES[part.name](part, items.matrix)
-    else:
-        objective = _OF_SIMILARITIES[part.name](part, _similarity(part, items.matrix))
+    if isinstance(part, Function) and FUNCTIONS[part.name].needs_class:
+        from_pairs = {"jmi": PairInformation, "cmim": LeastInformation}.get(part.name)
+        return from_pairs(information(items), items.count) if from_pairs else information(items)
+    objective = _of_rows(part, items.matrix)
     return objective if items.group_starts is None else Grouped(objective, items.group_starts)
 
 
-def _feature_based(part: Function, matrix: Matrix) -> Objective:
-    settings = part.concave or "sqrt", _feature_weights(part, matrix.shape[1])
-    if DenseFeatureBased.suits(matrix):
-        return DenseFeatureBased(matrix, *settings)
-    return FeatureBased(as_csr(matrix), *settings)
-
-
-def _max_coverage(part: Function, matrix: Matrix) -> Objective:
-    values = as_csr(matrix != 0 if part.binarize else matrix)
-    return SetCover(values) if values.data.min(initial=1) >= 1 else MaxCoverage(values)
+def _of_rows(part: Function | SetFunction, matrix: Matrix) -> Objective:
+    if not isinstance(part, Function):
+        return Custom(part, matrix)
+    if part.name == "feature-based":
+        settings = part.concave or "sqrt", _feature_weights(part, matrix.shape[1])
+        if DenseFeatureBased.suits(matrix):
+            return DenseFeatureBased(matrix, *settings)
+        return FeatureBased(as_csr(matrix), *settings)
+    if part.name == "max-coverage":
+        values = as_csr(matrix != 0 if part.binarize else matrix)
+        return SetCover(values) if values.data.min(initial=1) >= 1 else MaxCoverage(values)
+    similarity, alpha = _similarity(part, matrix), 1 if part.alpha is None else part.alpha
+    makers: dict[str, Callable[[], Objective]] = {
+        "facility-location": lambda: _facility_location(part, similarity),
+        "saturated-coverage": lambda: SaturatedCoverage(similarity),
+        "graph-cut": lambda: GraphCut(similarity, alpha),
+        "sum-redundancy": lambda: GraphCut(similarity, 0),
+        "log-determinant": lambda: LogDeterminant(similarity, alpha),
+        "herding": lambda: Herding(similarity),
+    }
+    return makers[part.name]()
 
 
 def _facility_location(part: Function, similarity: Similarity) -> Objective:
@@ -108,26 +114,6 @@ def _facility_location(part: Function, similarity: Similarity) -> Objective:
     if isinstance(similarity, Stored) and not isinstance(similarity.matrix, np.ndarray):
         return SparseFacilityLocation(similarity.matrix)
     return FacilityLocation(stored_if_small(similarity))
-
-
-def _alpha(part: Function) -> float:
-    return 1 if part.alpha is None else part.alpha
-
-
-_OF_CLASSES: dict[str, Callable[[Items], Objective]] = {
-    "mutual-information": information,
-    "jmi": lambda items: PairInformation(information(items), items.count),
-    "cmim": lambda items: LeastInformation(information(items), items.count),
-}
-_OF_VALUES = {"feature-based": _feature_based, "max-coverage": _max_coverage}
-_OF_SIMILARITIES: dict[str, Callable[[Function, Similarity], Objective]] = {
-    "facility-location": _facility_location,
-    "saturated-coverage": lambda _, s: SaturatedCoverage(stored_if_small(s), s.totals()),
-    "graph-cut": lambda part, s: GraphCut(s, _alpha(part)),
-    "sum-redundancy": lambda _, s: GraphCut(s, 0),
-    "log-determinant": lambda part, s: LogDeterminant(s, _alpha(part)),
-    "herding": lambda _, s: Herding(s),
-}
 
 
 def _similarity(part: Function, matrix: Matrix) -> Similarity:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wekarank.submodular._objective import Objective, rows_per_block
-from wekarank.submodular._similarity import Similarity, blocks
+from wekarank.submodular._similarity import Similarity, blocks, stored_if_small
 from wekarank.support.arrays import Floats, Ints, Matrix, slices
 from wekarank.support.errors import InputError
 
@@ -58,8 +58,8 @@ class FacilityLocation(_RowScan):
 class SaturatedCoverage(_RowScan):
     """Σ_v min(Σ_i s_iv, 0.1·Σ_u s_uv). The state is what each point still lacks."""
 
-    def __init__(self, similarity: Similarity, totals: Floats) -> None:
-        super().__init__(similarity, SATURATION * totals)
+    def __init__(self, similarity: Similarity) -> None:
+        super().__init__(stored_if_small(similarity), SATURATION * similarity.totals())
 
     def gains(self, items: Ints) -> Floats:
         rows = self._similarity.rows(items)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wekarank.data.dataset import Dataset
-from wekarank.render.document import Block, Facts, Paragraph, Plot, Report, Table, number, one_line
+from wekarank.render.document import Block, Facts, Paragraph, Plot, Report, Table, number
+from wekarank.render.plots import shortened
 from wekarank.submodular._dataset_reduction import Reduction
 from wekarank.submodular._selection import Selection
 from wekarank.submodular.defaults import has_classes
@@ -70,13 +71,8 @@ def selection_report(reduction: Reduction, *, list_all: bool = False) -> Report:
         blocks.append(_class_table(reduction.original, data))
     shown = picked if list_all else min(picked, _SHOWN)
     blocks += _pick_blocks(reduction.selection, _labels(reduction, shown), _adds_up(reduction))
+    blocks.append(Plot("gains", partial(_draw_both, reduction), size=(8.5, 4.0)))
     return Report(f"Submodular {axis} selection", blocks)
-
-
-def selection_report_with_plot(reduction: Reduction, *, list_all: bool) -> Report:
-    report = selection_report(reduction, list_all=list_all)
-    plot = Plot("gains", partial(_draw_both, reduction), size=(8.5, 4.0))
-    return Report(report.title, [*report.blocks, plot])
 
 
 def picks_report(selection: Selection) -> Report:
@@ -148,7 +144,7 @@ def _draw_both(reduction: Reduction, figure: "Figure") -> None:
         _draw_series(np.cumsum(reduction.selection.gains), "Objective so far", axes)
         _name_picks(reduction, axes)
     parts = (reduction.function, reduction.optimizer, reduction.per_class and "class by class")
-    figure.suptitle(_shortened(", ".join(part for part in parts if part), 90))
+    figure.suptitle(shortened(", ".join(part for part in parts if part), 90))
 
 
 def _draw_series(values: Floats, title: str, axes: "Axes") -> None:
@@ -162,10 +158,6 @@ def _draw_series(values: Floats, title: str, axes: "Axes") -> None:
 def _name_picks(reduction: Reduction, axes: "Axes") -> None:
     axes.set_xlabel(f"{reduction.axis.title()}s picked")
     if 0 < len(reduction.names) <= _SHOWN:
-        labels = [_shortened(one_line(name)) for name in reduction.names]
+        labels = [shortened(name, 24) for name in reduction.names]
         steps = range(1, len(labels) + 1)
         axes.set_xticks(steps, labels, rotation=55, ha="right", rotation_mode="anchor", size=8)
-
-
-def _shortened(text: str, width: int = 24) -> str:
-    return text if len(text) <= width else text[: width - 1] + "…"
