@@ -14,6 +14,7 @@ from tests.java.differential import Verdict, compare, parts_on
 from wekarank import Attribute, Dataset
 from wekarank.bridge.jvm import java_class
 from wekarank.bridge.learner import WekaLearner
+from wekarank.ranker.model_report import inner_text
 from wekarank.support.run import cpu_seconds, running
 from wekarank.support.threads import map_in_threads
 
@@ -28,7 +29,7 @@ LONG = "RandomForest -I 60"
 def shown(ranker):
     lists, probabilities = ranker.rank(NEW), ranker.predict_proba(NEW)
     reasons = list(map(str, ranker.explain(NEW.take([0, 1]))))
-    return lists.tolist(), probabilities.tobytes(), reasons, ranker._ranker.describe([])
+    return lists.tolist(), probabilities.tobytes(), reasons, inner_text(ranker._ranker, [])
 
 
 def part_of(ranker):

@@ -85,22 +85,19 @@ def _network(path: Path) -> tuple[Any, Report]:
 
 def _cascade(path: Path, without: list[str], show: bool, graph: str | None) -> tuple[Any, Report]:
     from wekarank.ranker.model_file import load_model, read_model
-    from wekarank.ranker.model_report import model_report, model_summary
+    from wekarank.ranker.model_report import inner_graph, inner_text, model_report, model_summary
     from wekarank.render.graph import check_graph_path
 
     if graph is not None:
         check_graph_path(graph, path)
-    elif not show:
-        summary = model_summary(read_model(path))
-        return summary, model_report(summary, str(path))
-    ranker = load_model(path)
+    ranker = load_model(path) if show or graph is not None else read_model(path)
     # Taken first, since describing may train a model that the file does not hold.
     summary = model_summary(ranker)
     if graph is not None:
-        ranker.graph(without).save(graph)
+        inner_graph(ranker, without).save(graph)
     if graph not in (None, "-"):
         click.echo(f"Wrote the tree to {graph}.", err=True)
     if not show:
         return summary, model_report(summary, str(path))
-    text = summary["model_text"] = ranker.describe(without)
+    text = summary["model_text"] = inner_text(ranker, without)
     return summary, model_report(summary, str(path), (without, text))

@@ -37,6 +37,7 @@ from wekarank.ranker.model_file import load_model, save_model
 from wekarank.ranker.model_report import model_report, model_summary
 from wekarank.ranker.recipe import Recipe
 from wekarank.ranker.sharing import check_before_training, for_file
+from wekarank.ranker.training import trained
 from wekarank.ranker.updating import retrained, with_more_rows
 from wekarank.support.run import advise, running
 
@@ -102,7 +103,7 @@ def command(
     check_outputs([path], model=model)
     with running(jobs):
         if old_model is None:
-            ranker = _trained(reader, path, keep, **settings, **eviction)
+            ranker = _new(reader, path, keep, **settings, **eviction)
         else:
             _refuse_changes([name for name in settings if name not in _MAY_CHANGE])
             ranker = _updated(reader, old_model, eviction, settings["warm"])
@@ -118,7 +119,7 @@ def command(
     show(report, lambda: summary, as_json=as_json)
 
 
-def _trained(reader: Reader, path: Path, keep: bool | None, seed: int, **settings: Any) -> Ranker:
+def _new(reader: Reader, path: Path, keep: bool | None, seed: int, **settings: Any) -> Ranker:
     if was_given("calibration_share"):
         settings["calibration"] = settings["calibration"] or "holdout"
     recipe = Recipe.of(random_state=seed, **settings)
@@ -136,7 +137,7 @@ def _trained(reader: Reader, path: Path, keep: bool | None, seed: int, **setting
         cheaper += " With another method, leave out --warm."
     with progress_bar("Training", advises=True):
         advise(cheaper)
-        return Ranker.train(recipe, data, Caller(label_array(data.classes), parameters=unset))
+        return trained(recipe, data, Caller(label_array(data.classes), parameters=unset))
 
 
 def _refuse_changes(names: list[str]) -> None:

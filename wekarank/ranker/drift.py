@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wekarank.data.dataset import Dataset
+from wekarank.ranker.coverage import percent
 from wekarank.ranker.thresholds import misses_allowed
 from wekarank.ranker.usual_values import FEWEST_FOR_DISTRIBUTION
 from wekarank.support.arrays import Bools, Floats, Ints
@@ -20,18 +21,6 @@ FALSE_ALARMS = 0.01
 ROWS_PER_VERDICT = 200
 #: With many rows even a harmless shift is significant, so it must also be this large.
 _LEAST_RISE = 0.25
-
-
-def are_too_many(
-    misses: int, n_rows: int, allowed: int, calibration_rows: int, tests: int = 1
-) -> bool:
-    """For a threshold below which ``allowed`` calibration rows may lie, as one of ``tests``.
-
-    A threshold's true miss rate is itself a draw, from Beta(allowed + 1, rows − allowed). A plain
-    binomial test leaves that out, and on a large file would often raise a false alarm.
-    """
-    chance = _chance_of_at_least(misses, n_rows, allowed + 1, calibration_rows - allowed)
-    return bool(chance < FALSE_ALARMS / tests)
 
 
 def _chance_of_at_least(count: Any, trials: Any, a: Any, b: Any) -> Floats:
@@ -55,7 +44,7 @@ class DriftWatch:
     """Rows may come in any number of pieces. The rates of false alarms hold for one verdict."""
 
     def __init__(self, model: "Ranker") -> None:
-        self._model = model
+        self._model, self._confidence = model, model.recipe.confidence or 0
         self._lock = threading.Lock()
         self._forget()
 
@@ -112,10 +101,8 @@ class DriftWatch:
         usual, n_rows = self._model.usual_values, self._n_rows
         if n_rows < 2:
             return None
-        outside, distances = (
-            _rises(self._unusual, n_rows, usual.expected, usual.n_rows),
-            self._shifts(),
-        )
+        outside = _rises(self._unusual, n_rows, usual.expected, usual.n_rows)
+        distances = self._shifts()
         columns = np.lexsort((-distances, -outside))[: np.count_nonzero(outside + distances)]
         if not len(columns):
             return None
@@ -172,17 +159,20 @@ class DriftWatch:
         return self._shortfall(f"coverage is {listed}{more}")
 
     def _is_short(self, misses: int, rows: int, calibration_rows: int, tests: int = 1) -> bool:
-        confidence = self._model.recipe.confidence
-        assert confidence is not None
-        allowed = misses_allowed(int(calibration_rows), confidence)
-        return misses > rows * (1 - confidence) and are_too_many(
-            misses, rows, allowed, calibration_rows, tests
-        )
+        """More misses than the promise allows, and than chance explains in one of ``tests``.
+
+        A threshold's true miss rate is itself a draw, from Beta(allowed + 1, rows − allowed). A
+        plain binomial test leaves that out, and on a large file would often raise a false alarm.
+        """
+        if misses <= rows * (1 - self._confidence):
+            return False
+        allowed = misses_allowed(int(calibration_rows), self._confidence)
+        chance = _chance_of_at_least(misses, rows, allowed + 1, calibration_rows - allowed)
+        return bool(chance < FALSE_ALARMS / tests)
 
     def _shortfall(self, finding: str) -> str:
-        assert self._model.recipe.confidence is not None
         return (
-            f"{finding}, further under the promised {100 * self._model.recipe.confidence:.10g}% "
-            "than chance explains. These rows are unlike those that calibrated the model: train "
-            "it again on recent rows."
+            f"{finding}, further under the promised {percent(self._confidence)} than chance "
+            "explains. These rows are unlike those that calibrated the model: train it again on "
+            "recent rows."
         )

@@ -1,8 +1,7 @@
 """The cascade as a scikit-learn classifier."""
 
 import inspect
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -10,35 +9,34 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from wekarank.cascade.learner import unwrapped
 from wekarank.cascade.loop import Ranking
 from wekarank.cascade.model_cache import Eviction, Mode
 from wekarank.cascade.text import as_matched_for
 from wekarank.data.dataset import Dataset
-from wekarank.data.io.reading import as_matching
-from wekarank.data.matching import match, without_new_classes
-from wekarank.data.matrices import with_column
-from wekarank.data.words import text_columns
-from wekarank.metrics.scoring import actual_classes, checked_weights
+from wekarank.data.matching import without_new_classes
+from wekarank.metrics.scoring import checked_weights
 from wekarank.ranker import sklearn_inputs
-from wekarank.ranker.drift import ROWS_PER_VERDICT, DriftWatch
 from wekarank.ranker.exclusions import classes_named, exclusion_table
 from wekarank.ranker.explanation import Explanation
 from wekarank.ranker.fitted import Caller, Ranker
 from wekarank.ranker.listing import Listing
 from wekarank.ranker.model_file import load_model, save_model
+from wekarank.ranker.model_report import inner_graph
 from wekarank.ranker.path_graph import path_graph
+from wekarank.ranker.reasons import Explainer
 from wekarank.ranker.recipe import DEFAULT_CALIBRATION_SHARE, DEFAULT_FOLDS, CalibrationKind, Recipe
 from wekarank.ranker.sharing import for_file
 from wekarank.ranker.state import restored_ranker
+from wekarank.ranker.training import trained
 from wekarank.ranker.updating import retrained, with_more_rows
 from wekarank.render.graph import Graph
-from wekarank.support.arrays import Bools, Floats, Ints
-from wekarank.support.errors import InputError, shown
+from wekarank.support.arrays import Bools, Floats
+from wekarank.support.errors import InputError
 from wekarank.support.files import PathLike
-from wekarank.support.frames import as_pandas, is_frame, is_pandas
+from wekarank.support.frames import as_pandas, is_pandas
 from wekarank.support.pickling import Pickled
 from wekarank.support.run import running
 
@@ -201,9 +199,10 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         is_table = sklearn_inputs.is_table(X)
         has_names = y is None or sklearn_inputs.has_column_names(X)
         caller = Caller(classes, is_table, has_names, own)
-        held_out = self._calibration_rows(calibration_data, as_matched_for(self.learner, data))
+        matched = as_matched_for(self.learner, data)
+        held_out = sklearn_inputs.calibration_rows(self, calibration_data, matched)
         with running(self.n_jobs):
-            return self._holding(Ranker.train(recipe, data, caller, held_out))
+            return self._holding(trained(recipe, data, caller, held_out))
 
     def _holding(self, ranker: Ranker) -> Self:
         """Set the attributes that scikit-learn expects of a fitted classifier."""
@@ -249,39 +248,12 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         """
         check_is_fitted(self)
         with self._ranker.update_lock:
-            rows = self._more_rows(X, y, sample_weight)
+            rows = sklearn_inputs.more_rows(self, self._ranker, X, y, sample_weight)
             labels = [] if y is None else column_or_1d(as_pandas(y)).tolist()
             joined, caller = with_more_rows(self._ranker, [rows], labels)
-            held_out = self._calibration_rows(calibration_data, joined)
+            held_out = sklearn_inputs.calibration_rows(self, calibration_data, joined)
             with running(self.n_jobs):
                 return self._holding(retrained(self._ranker, joined, caller, held_out))
-
-    def _more_rows(self, X: Any, y: Any, weights: Any) -> Any:
-        if _is_records(X):
-            import pandas as pd
-
-            X = pd.DataFrame([X] if isinstance(X, Mapping) else X)
-        if y is None and weights is None and (sklearn_inputs.is_table(X) or is_frame(X)):
-            return X
-        if sklearn_inputs.is_table(X):
-            return sklearn_inputs.training_data(self, X, y, weights)[0]
-        header = self._ranker.header
-        rows = sklearn_inputs.new_rows(self, X, header, self._ranker.caller.takes_codes)
-        classes = sklearn_inputs.training_data(self, np.zeros((rows.n_rows, 1)), y, weights)[0]
-        target = replace(classes.class_attribute, name=header.class_attribute.name)
-        values = with_column(rows.values, classes.column(1))
-        return Dataset(values, (*rows.attributes, target), weights=classes.weights)
-
-    def _calibration_rows(self, given: Any, data: Dataset) -> Dataset | None:
-        if given is None:
-            return None
-        if not isinstance(given, tuple):
-            return as_matching(given, data, new_classes=True)
-        if len(given) != 2:
-            raise InputError("calibration_data must be a table with classes, or a pair (X, y).")
-        rows = sklearn_inputs.training_data(self, *given, None)[0]
-        target = replace(rows.class_attribute, name=data.class_attribute.name)
-        return replace(rows, attributes=(*rows.attributes[:-1], target))
 
     def _seed(self) -> Any:
         if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
@@ -332,7 +304,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         if probabilities and not as_frame:
             raise InputError("probabilities are columns of a frame, so add as_frame=True.")
         listing = self._listing(X := as_pandas(X), k, confidence, exclude)
-        _watch(listing)
+        listing.watch()
         labels = listing.model.caller.labels
         if listing.thresholds is not None or (listing.lists < 0).any():
             labels = np.array([*labels, None], object)
@@ -386,7 +358,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
         """
         listing = self._listing(X, k, confidence, exclude)
         with running(self.n_jobs):
-            return listing.explain(listing.model.caller.labels.tolist())
+            return Explainer(listing, listing.model.caller.labels.tolist()).explanations()
 
     def graph(self, *, without: Any = None, path_of: Any = None) -> Graph:
         """One of the cascade's trees, or a row's path through the tree of each place in its list.
@@ -416,9 +388,8 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
             ranker = self._ranker
             labels = classes_named(without, ranker.classes, "without")
             if path_of is None:
-                return ranker.graph(labels)
-            listing = self._listing(path_of, exclude=set(labels))
-            return path_graph(listing, listing.model.caller.labels.tolist())
+                return inner_graph(ranker, labels)
+            return path_graph(self._listing(path_of, exclude=set(labels)))
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each row's first class.
@@ -475,7 +446,7 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
             If no row has a class.
         """
         ranker, data = self._rows(X)
-        actual = actual_of(ranker, data, y)[0]
+        actual = sklearn_inputs.actual_of(ranker, data, y)[0]
         given = data.weights if sample_weight is None else sample_weight
         weights = checked_weights(given, actual, data.source)
         known = actual >= 0
@@ -509,21 +480,10 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
             save_model(for_file(self._ranker, data, path), path)
 
     def _rows(self, X: Any) -> tuple[Ranker, Dataset]:
-        """The ranker for a whole call, which an update may replace meanwhile, and ``X`` matched.
-
-        Classes that training lacked follow its own.
-        """
+        """The ranker for a whole call, which an update may replace meanwhile, and ``X`` matched."""
         check_is_fitted(self)
         ranker = self._ranker
-        if _is_records(X):
-            return ranker, ranker.record_matcher.match(X, new_classes=True)
-        if isinstance(X, str) and " " in X and text_columns(ranker.data) and not os.path.exists(X):  # noqa: PTH110
-            raise InputError(f"there is no file {shown(X)}. Give a single text in a list.")
-        if sklearn_inputs.is_table(X):
-            return ranker, as_matching(X, ranker.data, new_classes=True)
-        # A table need not have the columns that a reduction dropped, but an array's are counted.
-        rows = sklearn_inputs.new_rows(self, X, ranker.header, ranker.caller.takes_codes)
-        return ranker, match(rows, ranker.data, new_classes=True)
+        return ranker, sklearn_inputs.matched_rows(self, ranker, X)
 
     def _first(self, ranker: Ranker, rows: Dataset) -> Ranking:
         with running(self.n_jobs):
@@ -563,34 +523,6 @@ class CascadeRanker(Pickled, ClassifierMixin, BaseEstimator):  # type: ignore[mi
 
 _PARAMETERS = tuple(inspect.signature(CascadeRanker).parameters)
 _SETTLED_IN_FIT = ("learner", "method", "random_state")
-
-
-def _watch(listing: Listing) -> None:
-    seen, n_rows = (listing.data, listing.lists, listing.excluded), listing.data.n_rows
-    if n_rows > 1:
-        own = DriftWatch(listing.model)
-        own.see(*seen)
-        # Rows that have had their warning should not bring one on a later call.
-        if own.warn() or n_rows >= ROWS_PER_VERDICT:
-            return
-    listing.model.watch.follow(*seen)
-
-
-def actual_of(ranker: Ranker, data: Dataset, y: Any) -> tuple[Ints, tuple[Any, ...]]:
-    """Each row's class, from ``y`` or else from the rows, and the classes that it indexes."""
-    if y is None:
-        actual, classes = data.y, data.classes
-    else:
-        actual, classes = actual_classes(column_or_1d(as_pandas(y)), ranker.caller.labels.tolist())
-        check_consistent_length(data.values, actual)
-    if (actual < 0).all():
-        raise InputError("no row has a class, so there is nothing to score.", data.source)
-    return actual, classes
-
-
-def _is_records(X: Any) -> bool:
-    first = X[0] if isinstance(X, list | tuple) and X else X
-    return isinstance(first, Mapping) and not hasattr(first, "tocsr")
 
 
 def _as_frame(lists: NDArray[Any], probabilities: Floats | None, X: Any) -> Any:

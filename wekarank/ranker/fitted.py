@@ -1,9 +1,8 @@
 """The trained ranker behind `wekarank.CascadeRanker`, ``train``, ``rank`` and the model file."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -13,47 +12,36 @@ from numpy.typing import NDArray
 
 from wekarank.bridge.learner import WekaLearner, WekaModel
 from wekarank.bridge.shareable import unread_columns
-from wekarank.bridge.tree_graphs import no_tree, tree_graph
-from wekarank.cascade.learner import Learner, Model, check_filters, choose_learner
+from wekarank.cascade.learner import Learner, Model
 from wekarank.cascade.loop import Ranking, RankingRequest, rank
-from wekarank.cascade.methods import CASCADE, class_weights
-from wekarank.cascade.model_cache import Eviction, Excluded, count_models
-from wekarank.cascade.reductions import parse_reduction
+from wekarank.cascade.methods import class_weights
+from wekarank.cascade.model_cache import Eviction, Excluded
 from wekarank.cascade.sklearn_storage import model_from_bytes
 from wekarank.cascade.splits import Splitting
-from wekarank.cascade.text import as_matched_for, fit_words, needs_words
-from wekarank.cascade.weights import scaled, weight_unit
+from wekarank.cascade.weights import scaled
 from wekarank.data.dataset import Dataset
 from wekarank.data.matching import match
-from wekarank.data.typing.labels import class_code
 from wekarank.data.words import Words
 from wekarank.metrics.lists import cut_length, list_length
 from wekarank.ranker.calibration import (
     Answers,
     Calibration,
     cross_validated_answers,
-    given_rows,
-    held_out_rows,
 )
 from wekarank.ranker.drift import DriftWatch
 from wekarank.ranker.inner_models import InnerModels
 from wekarank.ranker.recipe import Recipe
 from wekarank.ranker.thresholds import among_the_rest, struck_out, while_in_doubt
 from wekarank.ranker.usual_values import UsualValues
-from wekarank.render.graph import Graph
-from wekarank.support.arrays import Bools, Floats, Ints, slices
+from wekarank.support.arrays import Bools, Floats, Ints
 from wekarank.support.checks import share
 from wekarank.support.errors import (
     InputError,
     LearnerBalked,
     argument,
-    counted,
     either,
-    warn,
 )
 from wekarank.support.pickling import STATE_VERSION, restore
-from wekarank.support.run import stage, thread_count, unreported
-from wekarank.support.threads import map_in_threads
 
 if TYPE_CHECKING:
     from wekarank.data.io.records import RecordMatcher
@@ -182,75 +170,6 @@ class Ranker:
 
     # Training
 
-    @classmethod
-    def train(
-        cls,
-        recipe: Recipe,
-        data: Dataset,
-        caller: Caller | None = None,
-        calibration_data: Dataset | None = None,
-        learner: Learner | None = None,
-    ) -> Self:
-        """Train and calibrate. ``learner`` is the recipe's, if it has been chosen before."""
-        # Faults in the settings show before Java starts.
-        k, splitting = recipe.length_for(data), recipe.splitting_of(data)
-        caller = caller or Caller(label_array(data.classes))
-        if learner is None:
-            learner = choose_learner(recipe.learner, caller.labels, filters=recipe.filters)
-            check_filters(learner, splitting.features(data.take([])), data, splitting.option)
-
-        if recipe.calibration is None:
-            kind = recipe.calibration_kind if calibration_data is None else "holdout"
-            recipe = replace(recipe, calibration=kind)
-            caller = replace(caller, parameters={**caller.parameters, "calibration": None})
-        takes_rows = recipe.confidence is not None and recipe.calibration != "cv"
-        if calibration_data is not None and not takes_rows:
-            raise InputError("calibration_data applies only with a confidence, and not with 'cv'.")
-        data = as_matched_for(recipe.learner, data)
-        given, data = data, scaled(data, unit := weight_unit(data))
-        rows, held = np.arange(data.n_rows), np.arange(0)
-        if holds_out := takes_rows and calibration_data is None:
-            rows, held = held_out_rows(data, recipe)
-        training = unreduced = splitting.features(data.take(rows) if holds_out else data)
-        if recipe.reduction is not None:
-            kept, columns = parse_reduction(recipe.reduction).fit(training, recipe.random_state)
-            training, rows = training.take(kept).select(columns), rows[kept]
-            check_filters(learner, training, unreduced, argument("reduce"))
-        if calibration_data is None:
-            origin = Origin(given, rows, held, unit)
-            held_out = data.take(held).select(map(data.index_of, training.names))
-        else:
-            origin = Origin(given, rows, None, unit)
-            held_out = given_rows(calibration_data, training)
-
-        ranker = cls(
-            recipe=recipe,
-            k=k,
-            learner=learner,
-            caller=caller,
-            header=data.take([]),
-            data=training,
-            words=fit_words([learner], training) if needs_words(learner, training) else None,
-            origin=origin,
-            trained_at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
-        )
-        # Rough numbers of models, which only pace the progress.
-        a_fold = 1 + len(data.classes) * (ranker.depth - 1)
-        first = count_models(len(data.classes), ranker.depth) if recipe.mode == "static" else 1
-        folds = (splitting.folds or 1) if recipe.calibration == "cv" else 1
-        second = a_fold * folds * (recipe.confidence is not None)
-        third = 10 * a_fold * recipe.warm
-        whole = first + second + third
-        with stage(0, whole, first):
-            ranker.prepare()
-        if recipe.confidence is not None:
-            with stage(first, whole, second):
-                ranker.calibrate(held_out)
-        if recipe.warm:
-            with stage(first + second, whole, third):
-                ranker._warm(data)
-        return ranker
-
     def prepare(self) -> None:
         """Train every model if static. Otherwise get the first, so that faults show at once."""
         is_static = self.recipe.mode == "static" and not self.stored
@@ -271,22 +190,6 @@ class Ranker:
         self.calibration = Calibration.of(
             answers, held_out, self.recipe, self.k, self.class_weights
         )
-
-    def _warm(self, rows: Dataset) -> None:
-        """Train the models that these rows reach, and the second ones even where lists end at once.
-
-        Those answer when a row's first class is excluded.
-        """
-        dropped_before = self.models.evictions
-        self.rank(rows, least_doubt=self.threshold)
-        with unreported():
-            self.rank(rows, 2)
-        if dropped := self.models.evictions - dropped_before:
-            warn(
-                f"there was no room for all the models that the rows reach, and {dropped:,} were "
-                f"dropped. To keep them, raise {argument('max_models')} or "
-                f"{either('configure_java(heap=...)', argument('heap'))}."
-            )
 
     def adjusted(self, k: int | None = None, confidence: float | None = None) -> Self:
         """The ranker as if trained with this k and confidence. It shares the models of this one."""
@@ -371,27 +274,8 @@ class Ranker:
         """Which of these matched rows are unlike the training rows."""
         return self.usual_values.are_unfamiliar(data, self.words)
 
-    def thresholds_for(self, data: Dataset, excluded: Bools | None) -> Floats | None:
-        """Rows × classes, if there is a promise. Thresholds of 0 give the longest list.
-
-        A row whose first class is excluded is a hard one, so it needs lower ones.
-        """
-        if self.calibration is None:
-            return None
-        thresholds = np.tile(self.calibration.thresholds, (data.n_rows, 1))
-        if excluded is not None:
-            with unreported():
-                firsts = self.rank(data, 1).lists[:, 0]
-            # Any number of the excluded classes may be the row's first ones.
-            misses = excluded.sum(axis=1) * excluded[np.arange(data.n_rows), firsts]
-            for count in range(1, misses.max() + 1):
-                rows = misses >= count
-                thresholds[rows] = np.minimum(thresholds[rows], self._thresholds_after(count))
-                if not thresholds[rows].any():
-                    break
-        return thresholds
-
-    def _thresholds_after(self, misses: int) -> Floats:
+    def thresholds_after(self, misses: int) -> Floats:
+        """For rows whose first ``misses`` classes were wrong, and are excluded."""
         assert self.calibration is not None
         if misses not in self._after_misses:
             found = self.calibration.after_misses(misses, self.recipe, self.k, self.class_weights)
@@ -410,21 +294,8 @@ class Ranker:
         return self.recipe.method_kind.depth(self.k)
 
     @property
-    def _deepest(self) -> int | None:
-        """The most classes that a model can lack, if there are no rows to train deeper ones."""
-        if self.digest is None or not self.recipe.method_kind.is_deep:
-            return None
-        deepest = max([self.k - 1, *map(len, self.stored)])
-        return deepest if deepest < len(self.classes) - 2 else None
-
-    @property
     def splitting(self) -> Splitting:
         return self.recipe.splitting_of(self.header)
-
-    @property
-    def threshold(self) -> float | None:
-        """The lowest of any class's."""
-        return None if self.calibration is None else self.calibration.threshold
 
     @cached_property
     def class_weights(self) -> Floats:
@@ -463,9 +334,13 @@ class Ranker:
             return self._models
 
     def _kept_models(self) -> InnerModels:
-        y = self.data.y
+        y, deepest = self.data.y, None
         if self.digest is not None:
             y = np.repeat(np.arange(len(self.classes)), self.digest.class_counts)
+            # There are no rows to train a model that lacks more classes than this.
+            most = max([self.k - 1, *map(len, self.stored)])
+            if self.recipe.method_kind.is_deep and most < len(self.classes) - 2:
+                deepest = most
         # A static cascade promises not to train again, so it drops only what it can restore.
         may_drop = self.recipe.mode != "static" or bool(self.stored)
         trained = self.recipe.method_kind.wrap(self.learner)
@@ -474,7 +349,7 @@ class Ranker:
             trained.load(self.as_learnt(self.data)),
             np.arange(len(y)),
             y,
-            deepest=self._deepest,
+            deepest=deepest,
             weights=self.class_weights,
             eviction=self.eviction if may_drop else None,
             restore=self._restore,
@@ -485,57 +360,10 @@ class Ranker:
         found = self.models.train_all(len(self.classes), 1, action=action)
         return found.get(frozenset())
 
-    def describe(self, without: list[str]) -> str:
-        """The inner model that was trained without these classes, in its own words."""
-        return self._of_model(without, lambda model, _: str(model.describe()))
-
-    def graph(self, without: list[str]) -> Graph:
-        """The tree that was trained without these classes."""
-        if not isinstance(self.learner, WekaLearner):
-            raise no_tree("a cascade of scikit-learn's classifiers")
-        if self.models.learner is not self.learner:
-            raise InputError(
-                f"{self.recipe.method} ranks by many two-class models, so there is no single tree "
-                f"to draw. Train with {argument('method', CASCADE)}."
-            )
-        return self._of_model(without, tree_graph)
-
-    def _of_model(self, without: list[str], action: Callable[[Any, list[str]], Result]) -> Result:
-        """``action`` gets the model, and these classes as the ranker spells them."""
-        named = {class_code(label, self.classes, argument("without")) for label in without}
-        # Leaving out a class that has no rows changes no model.
-        excluded = self.models.classes_left(frozenset()) & named
-        if excluded and len(self.models.classes_left(excluded)) < 2:
-            raise InputError("fewer than two classes with rows are left, so there is no model.")
-        is_first_only = self.digest is not None and not self.recipe.method_kind.is_deep
-        if not self.models.has_model(excluded) or (excluded and is_first_only):
-            raise needs_rows(
-                f"train a model without {counted(len(excluded), 'class', 'classes')}", self.file
-            )
-        labels = [self.classes[at] for at in named]
-
-        def answer(key: Excluded) -> Any:
-            return self.models.use(key, lambda model: action(model, labels))
-
-        found: Result = map_in_threads(answer, [excluded], 1)[0]
-        return found
-
     def trained_sets(self) -> list[Excluded]:
         """The excluded sets that have a model now, the first model's first."""
         kept = self._models.kept if self._models else []
         return sorted({*self.stored, *kept}, key=lambda key: (len(key), sorted(key)))
-
-    def storable_models(self, keys: list[Excluded]) -> Iterator[Any]:
-        """These models as ``stored`` takes them, made a few at a time.
-
-        Java's stack is small on the main thread, and a deep tree would overflow it there.
-        """
-
-        def storable(key: Excluded) -> Any:
-            return self.stored[key] if key in self.stored else self.models.use(key, _storable)
-
-        for block in slices(len(keys), thread_count()):
-            yield from map_in_threads(storable, keys[block])
 
     def _restore(self, excluded: Excluded) -> Model | None:
         stored = self.stored.get(excluded)
@@ -558,7 +386,3 @@ def needs_rows(what: str, path: str | None = None) -> InputError:
         f"{either('save it with data=True', 'add --keep-data')}.",
         path,
     )
-
-
-def _storable(model: Model) -> Any:
-    return model.to_bytes() if isinstance(model, WekaModel) else model

@@ -1,10 +1,7 @@
-"""The lists that a trained ranker gives new rows, with their probabilities and reasons."""
+"""The lists that a trained ranker gives new rows, with their probabilities."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
-from typing import Any
 
 import numpy as np
 
@@ -12,11 +9,11 @@ from wekarank.cascade.learner import NO_PICK
 from wekarank.cascade.loop import Ranking
 from wekarank.data.dataset import Dataset
 from wekarank.data.matching import without_new_classes
-from wekarank.ranker.explanation import Explanation
+from wekarank.ranker.drift import ROWS_PER_VERDICT, DriftWatch
 from wekarank.ranker.fitted import Ranker
-from wekarank.ranker.reasons import Explainer, Pick
 from wekarank.ranker.thresholds import among_the_rest
 from wekarank.support.arrays import Bools, Floats, Ints
+from wekarank.support.run import unreported
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +44,13 @@ class Listing:
         excluded = excluded if excluded is not None and excluded.any() else None
         rows = without_new_classes(data, model.data)
         unfamiliar = model.unfamiliar(rows)
-        thresholds = model.thresholds_for(rows, excluded)
-        if thresholds is None:
-            ranking = model.rank(rows, excluded=excluded)
+        if model.calibration is None:
+            thresholds, ranking = None, model.rank(rows, excluded=excluded)
         else:
-            # No calibration row was like these.
+            thresholds = np.tile(model.calibration.thresholds, (rows.n_rows, 1))
+            if excluded is not None:
+                _lower_after_misses(thresholds, model, rows, excluded)
+            # No calibration row was like these, and thresholds of 0 give the longest list.
             thresholds[unfamiliar] = 0
             least = thresholds.min(axis=1)
             ranking = model.rank(rows, until_hit=until_hit, least_doubt=least, excluded=excluded)
@@ -83,28 +82,26 @@ class Listing:
         by_class[:, NO_PICK] = np.nan
         return np.take_along_axis(by_class, self.lists, axis=1)
 
-    def explain(self, labels: Any = None) -> list[Explanation]:
-        """One for each row. ``labels`` stand for the classes' names, if given."""
-        picks = list(self.picks())
-        reasons = self.explainer(labels).reasons(picks)
-        by_row = groupby(zip(picks, reasons, strict=True), key=lambda pair: pair[0].row)
-        return [Explanation(tuple(reason for _, reason in pairs)) for _, pairs in by_row]
+    def watch(self) -> None:
+        """Warn if these rows have drifted. A few are also judged with those of other calls."""
+        seen = self.data, self.lists, self.excluded
+        if self.data.n_rows > 1:
+            own = DriftWatch(self.model)
+            own.see(*seen)
+            # Rows that have had their warning should not bring one on a later call.
+            if own.warn() or self.data.n_rows >= ROWS_PER_VERDICT:
+                return
+        self.model.watch.follow(*seen)
 
-    def explainer(self, labels: Any) -> Explainer:
-        model = self.model
-        rows = without_new_classes(self.data, model.data)
-        return Explainer(model.models, rows, labels or model.classes, model.data, model.as_learnt)
 
-    def picks(self) -> Iterator[Pick]:
-        is_deep = self.model.recipe.method_kind.is_deep
-        for row, listed in enumerate(self.lists.tolist()):
-            struck = [] if self.excluded is None else np.flatnonzero(self.excluded[row]).tolist()
-            picked = self.ranking.lists[row].tolist() if is_deep else []
-            for label, probability in zip(listed, self.probabilities[row].tolist(), strict=True):
-                if label == NO_PICK:
-                    break
-                if label in picked:
-                    without = (*struck, *picked[: picked.index(label)])
-                    yield Pick(row, label, probability, without, frozenset(without))
-                else:
-                    yield Pick(row, label, probability, tuple(struck), frozenset())
+def _lower_after_misses(thresholds: Floats, model: Ranker, rows: Dataset, excluded: Bools) -> None:
+    """A row whose first class is excluded is a hard one, so it needs lower thresholds."""
+    with unreported():
+        firsts = model.rank(rows, 1).lists[:, 0]
+    # Any number of the excluded classes may be the row's first ones.
+    misses = excluded.sum(axis=1) * excluded[np.arange(rows.n_rows), firsts]
+    for count in range(1, misses.max() + 1):
+        hard = misses >= count
+        thresholds[hard] = np.minimum(thresholds[hard], model.thresholds_after(count))
+        if not thresholds[hard].any():
+            break

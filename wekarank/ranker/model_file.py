@@ -33,7 +33,7 @@ from wekarank.data.numerals import label_text
 from wekarank.ranker.fitted import Ranker, label_array, needs_rows
 from wekarank.ranker.old_model_files import upgraded
 from wekarank.ranker.recipe import LOST_FOLDS
-from wekarank.ranker.state import ranker_state, restored_ranker
+from wekarank.ranker.state import ranker_state, restored_ranker, storable_models
 from wekarank.support.archive import (
     Archive,
     ArchiveFormat,
@@ -84,7 +84,7 @@ def save_model(ranker: Ranker, path: PathLike) -> None:
     def members() -> Iterator[tuple[str, bytes]]:
         yield from ((name, array_bytes(array)) for name, array in arrays.items())
         yield from learner_members.items()
-        yield from zip(files, map(model_bytes, ranker.storable_models(keys)), strict=True)
+        yield from zip(files, map(model_bytes, storable_models(ranker, keys)), strict=True)
 
     def check() -> None:
         if place in ranker.stamps and stamp_of(place) not in (ranker.stamps[place], None):

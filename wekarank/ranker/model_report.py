@@ -1,18 +1,25 @@
-"""A saved ranker, described."""
+"""A saved ranker, described: as a whole, and one inner model as text or as a tree."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, TypeVar
 
-from wekarank.cascade.methods import METHODS
-from wekarank.cascade.model_cache import count_models
+from wekarank.bridge.learner import WekaLearner
+from wekarank.bridge.tree_graphs import no_tree, tree_graph
+from wekarank.cascade.methods import CASCADE, METHODS
+from wekarank.cascade.model_cache import Excluded, count_models
 from wekarank.cascade.splits import Splitting
 from wekarank.data.matching import feature_names
+from wekarank.data.typing.labels import class_code
 from wekarank.ranker.calibration import Calibration
 from wekarank.ranker.coverage import pooled_facts
-from wekarank.ranker.fitted import Ranker
+from wekarank.ranker.fitted import Ranker, needs_rows
 from wekarank.render.document import Block, Facts, Heading, Paragraph, Report, Verbatim
-from wekarank.support.errors import counted, some_of
+from wekarank.render.graph import Graph
+from wekarank.support.errors import InputError, argument, counted, some_of
+from wekarank.support.threads import map_in_threads
+
+Shown = TypeVar("Shown")
 
 
 def model_summary(ranker: Ranker) -> dict[str, Any]:
@@ -138,3 +145,43 @@ def _promise(summary: Mapping[str, Any]) -> list[tuple[str, str]]:
         ("Confidence", f"{confidence:g}{scope}, calibrated on {source}"),
         *pooled_facts(calibration["pooled_classes"], confidence),
     ]
+
+
+def inner_text(ranker: Ranker, without: list[str]) -> str:
+    """The inner model that was trained without these classes, in its own words."""
+    return _of_model(ranker, without, lambda model, _: str(model.describe()))
+
+
+def inner_graph(ranker: Ranker, without: list[str]) -> Graph:
+    """The tree that was trained without these classes."""
+    if not isinstance(ranker.learner, WekaLearner):
+        raise no_tree("a cascade of scikit-learn's classifiers")
+    if ranker.models.learner is not ranker.learner:
+        raise InputError(
+            f"{ranker.recipe.method} ranks by many two-class models, so there is no single tree "
+            f"to draw. Train with {argument('method', CASCADE)}."
+        )
+    return _of_model(ranker, without, tree_graph)
+
+
+def _of_model(
+    ranker: Ranker, without: list[str], action: Callable[[Any, list[str]], Shown]
+) -> Shown:
+    """``action`` gets the model, and these classes as the ranker spells them."""
+    named = {class_code(label, ranker.classes, argument("without")) for label in without}
+    # Leaving out a class that has no rows changes no model.
+    excluded = ranker.models.classes_left(frozenset()) & named
+    if excluded and len(ranker.models.classes_left(excluded)) < 2:
+        raise InputError("fewer than two classes with rows are left, so there is no model.")
+    is_first_only = ranker.digest is not None and not ranker.recipe.method_kind.is_deep
+    if not ranker.models.has_model(excluded) or (excluded and is_first_only):
+        raise needs_rows(
+            f"train a model without {counted(len(excluded), 'class', 'classes')}", ranker.file
+        )
+    labels = [ranker.classes[at] for at in named]
+
+    def answer(key: Excluded) -> Any:
+        return ranker.models.use(key, lambda model: action(model, labels))
+
+    found: Shown = map_in_threads(answer, [excluded], 1)[0]
+    return found

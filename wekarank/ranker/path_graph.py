@@ -12,7 +12,7 @@ from wekarank.bridge.tree_paths import TreePath, is_tree, tree_paths
 from wekarank.data.dataset import Dataset
 from wekarank.ranker.explanation import value_text
 from wekarank.ranker.listing import Listing
-from wekarank.ranker.reasons import Pick, plain_value
+from wekarank.ranker.reasons import Explainer, Pick, plain_value
 from wekarank.render.graph import Graph, escaped, literal
 from wekarank.render.plots import GUIDE_COLOUR, PALETTE
 from wekarank.support.errors import InputError, counted
@@ -26,8 +26,8 @@ _PASSED = f'color=gray70 fontcolor="{GUIDE_COLOUR}" fontsize=11'
 _FOLDED = f"shape=box style=dashed {_PASSED}"
 
 
-def path_graph(listing: Listing, labels: list[Any]) -> Graph:
-    """For a listing of one row. ``labels`` stand for the classes' names."""
+def path_graph(listing: Listing) -> Graph:
+    """For a listing of one row."""
     if listing.data.n_rows != 1:
         given = counted(listing.data.n_rows, "row")
         raise InputError(f"path_of has {given}. Give one, as with X[:1] or data.take([0]).")
@@ -41,10 +41,9 @@ def path_graph(listing: Listing, labels: list[Any]) -> Graph:
         tree, rows = outline(tree_graph(model)), np.zeros(len(picks), dtype=np.intp)
         return [(tree, path) for path in tree_paths(model, table, rows, [p.label for p in picks])]
 
-    picks = list(listing.picks())
-    explainer = listing.explainer(labels)
-    traces = explainer.answers(picks, trace)
-    (explanation,) = listing.explain(labels)
+    explainer = Explainer(listing, listing.model.caller.labels.tolist())
+    picks, traces = explainer.picks, explainer.answers(trace)
+    (explanation,) = explainer.explanations()
     lines = ["digraph Paths {", "rankdir=TB ranksep=0.25 color=gray70 style=rounded"]
     for place, (pick, reason) in enumerate(zip(picks, explanation.reasons, strict=True), start=1):
         title = textwrap.fill(f"{place}. {reason.heading}", _TITLE_WIDTH, break_on_hyphens=False)

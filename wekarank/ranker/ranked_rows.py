@@ -16,6 +16,7 @@ from wekarank.ranker.exclusions import marks_by_row, marks_of
 from wekarank.ranker.explanation import Explanation
 from wekarank.ranker.fitted import Ranker
 from wekarank.ranker.listing import Listing
+from wekarank.ranker.reasons import Explainer
 from wekarank.support.arrays import Bools, Ints
 from wekarank.support.errors import InputError, argument, marked_cause
 from wekarank.support.run import stage
@@ -71,7 +72,7 @@ class Question:
         with stage(0, steps):
             listing = Listing.of(self.model, data, excluded, until_hit=until_hit)
         with stage(1, steps):
-            explanations = listing.explain() if self.explain else None
+            explanations = Explainer(listing).explanations() if self.explain else None
         return RankedRows(
             range(first_row, first_row + data.n_rows),
             {name: texts[name] for name in self.id_names(list(texts))},

@@ -7,21 +7,23 @@ lowers the class's probability.
 import functools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import starmap
+from itertools import groupby, starmap
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 from wekarank.bridge.tree_paths import Step, TreePath, is_tree, tree_paths
+from wekarank.cascade.learner import NO_PICK
 from wekarank.cascade.model_cache import Excluded
 from wekarank.data.attribute import WORD, Attribute
 from wekarank.data.dataset import Dataset
 from wekarank.data.dates import date_pattern
-from wekarank.ranker.explanation import Condition, Influence, Reason, Rule
+from wekarank.data.matching import without_new_classes
+from wekarank.ranker.explanation import Condition, Explanation, Influence, Reason, Rule
 from wekarank.ranker.fitted import needs_rows
-from wekarank.ranker.inner_models import InnerModels
+from wekarank.ranker.listing import Listing
 from wekarank.ranker.removals import removals, typical_values
 from wekarank.support.arrays import Floats
 from wekarank.support.errors import LearnerBalked
@@ -46,33 +48,29 @@ class Pick:
     model: Excluded
 
 
-@dataclass(frozen=True, eq=False)
 class Explainer:
-    """``labels`` name the classes, and ``training`` is what the models were trained on.
+    """``labels`` stand for the classes' names. ``learnt`` is the rows as the models see them."""
 
-    The models get rows by way of ``as_learnt``.
-    """
+    def __init__(self, listing: Listing, labels: Sequence[Any] | None = None) -> None:
+        self.ranker, self.models = listing.model, listing.model.models
+        self.labels = labels or self.ranker.classes
+        self.picks = list(_picks(listing))
+        self.data = without_new_classes(listing.data, self.ranker.data)
+        self.learnt = self.ranker.as_learnt(self.data)
 
-    models: InnerModels
-    data: Dataset
-    labels: Sequence[Any]
-    training: Dataset
-    as_learnt: Callable[[Dataset], Dataset]
+    def explanations(self) -> list[Explanation]:
+        """One for each row."""
+        found = self.answers(self._by_model)
+        return [
+            Explanation(tuple(found.get(pick) or self._bare(pick) for pick in picks))
+            for _, picks in groupby(self.picks, key=lambda pick: pick.row)
+        ]
 
-    @functools.cached_property
-    def learnt(self) -> Dataset:
-        return self.as_learnt(self.data)
-
-    def reasons(self, picks: Sequence[Pick]) -> list[Reason]:
-        """One for each pick."""
-        found = self.answers(picks, self._by_model)
-        return [found.get(pick) or self._bare(pick) for pick in picks]
-
-    def answers(self, picks: Sequence[Pick], question: Question[Answer]) -> dict[Pick, Answer]:
+    def answers(self, question: Question[Answer]) -> dict[Pick, Answer]:
         """For the picks that a model made. Each model is fetched once, for all of its picks."""
         groups: dict[Excluded, list[Pick]] = defaultdict(list)
         table = self.models.learner.load(self.learnt, hide_class=True)
-        for pick in picks:
+        for pick in self.picks:
             if len(self.models.classes_left(frozenset(pick.without))) >= 2:
                 groups[self._answering(pick, table)].append(pick)
         answers = map_in_threads(
@@ -109,8 +107,8 @@ class Explainer:
 
     def _typical(self, without: Excluded) -> Floats:
         """Among the classes that are left: an excluded one's values would favour its neighbour."""
-        y = self.training.y
-        return typical_values(self.training, np.flatnonzero((y >= 0) & ~np.isin(y, list(without))))
+        data = self.ranker.data
+        return typical_values(data, np.flatnonzero((data.y >= 0) & ~np.isin(data.y, list(without))))
 
     def _bare(self, pick: Pick) -> Reason:
         without = tuple(self.labels[label] for label in pick.without)
@@ -121,13 +119,11 @@ class Explainer:
 
         def condition(step: Step, lift: float) -> Condition:
             attribute = self.learnt.attributes[step.attribute]
-            value, observed = (
-                plain_value(attribute, step.value),
-                plain_value(attribute, own[step.attribute]),
-            )
+            observed = plain_value(attribute, own[step.attribute])
             if attribute.unit == WORD and step.value == 0:
                 name, _, word = attribute.name.rpartition(":")
                 return Condition(name, "has" if observed else "lacks", word, observed, lift)
+            value = plain_value(attribute, step.value)
             return Condition(attribute.name, step.operator, value, observed, lift)
 
         trail = np.array(path.trail)
@@ -142,7 +138,7 @@ class Explainer:
 
     def _by_removal(self, pick: Pick, model: Any, typical: Floats) -> Reason:
         def predict(rows: Dataset) -> Floats:
-            table = self.models.learner.load(self.as_learnt(rows), hide_class=True)
+            table = self.models.learner.load(self.ranker.as_learnt(rows), hide_class=True)
             return np.asarray(self.models.ask(model, table, np.arange(rows.n_rows))[1])
 
         row = self.data.take([pick.row])
@@ -150,7 +146,7 @@ class Explainer:
         try:
             strongest = removals(predict, row, pick.label, rivals, typical)[:_MOST_ATTRIBUTES]
         except LearnerBalked as error:
-            if self.training.n_rows:
+            if self.ranker.data.n_rows:
                 raise
             raise needs_rows("give reasons with a learner that takes no missing values") from error
         own, attributes = row.dense()[0], self.data.attributes
@@ -165,6 +161,21 @@ class Explainer:
             for at, word, probability, fall in strongest
         )
         return replace(self._bare(pick), attributes=influences)
+
+
+def _picks(listing: Listing) -> Iterator[Pick]:
+    is_deep, excluded = listing.model.recipe.method_kind.is_deep, listing.excluded
+    for row, listed in enumerate(listing.lists.tolist()):
+        struck = [] if excluded is None else np.flatnonzero(excluded[row]).tolist()
+        picked = listing.ranking.lists[row].tolist() if is_deep else []
+        for label, probability in zip(listed, listing.probabilities[row].tolist(), strict=True):
+            if label == NO_PICK:
+                break
+            if label in picked:
+                without = (*struck, *picked[: picked.index(label)])
+                yield Pick(row, label, probability, without, frozenset(without))
+            else:
+                yield Pick(row, label, probability, tuple(struck), frozenset())
 
 
 def _tightest(steps: Sequence[Step], lifts: Sequence[float]) -> list[tuple[Step, float]]:

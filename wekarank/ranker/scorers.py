@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -15,9 +16,10 @@ from wekarank.metrics.scoring import (
     score_probabilities,
 )
 from wekarank.ranker.coverage import coverage_by_class
-from wekarank.ranker.estimator import CascadeRanker, actual_of
+from wekarank.ranker.estimator import CascadeRanker
+from wekarank.ranker.listing import Listing
 from wekarank.ranker.pipelines import last_step
-from wekarank.support.arrays import Bools, Ints
+from wekarank.ranker.sklearn_inputs import actual_of
 from wekarank.support.checks import one_of, whole_number
 from wekarank.support.errors import InputError
 from wekarank.support.pickling import STATE_VERSION, Pickled, restore
@@ -51,7 +53,7 @@ def k_accuracy_scorer(k: int | None = None) -> Scorer:
     InputError
         If ``k`` is not a whole number of at least 1.
     """
-    return _Scorer("k_accuracy_scorer", {"k": k}, _metric("accuracy", k))
+    return _k_scorer("accuracy", k=k)
 
 
 def k_precision_scorer(k: int | None = None, *, average: Average = "macro") -> Scorer:
@@ -74,8 +76,7 @@ def k_precision_scorer(k: int | None = None, *, average: Average = "macro") -> S
     InputError
         If ``k`` or ``average`` is not valid.
     """
-    score = _metric("precision", k, average)
-    return _Scorer("k_precision_scorer", {"k": k, "average": average}, score)
+    return _k_scorer("precision", k=k, average=average)
 
 
 def k_recall_scorer(k: int | None = None, *, average: Average = "macro") -> Scorer:
@@ -83,10 +84,8 @@ def k_recall_scorer(k: int | None = None, *, average: Average = "macro") -> Scor
 
     Parameters
     ----------
-    k
-        How many places count.
-    average
-        Over the classes: ``"macro"``, ``"micro"`` or ``"weighted"``.
+    k, average
+        As for `k_precision_scorer`.
 
     Returns
     -------
@@ -98,8 +97,7 @@ def k_recall_scorer(k: int | None = None, *, average: Average = "macro") -> Scor
     InputError
         If ``k`` or ``average`` is not valid.
     """
-    score = _metric("recall", k, average)
-    return _Scorer("k_recall_scorer", {"k": k, "average": average}, score)
+    return _k_scorer("recall", k=k, average=average)
 
 
 def coverage_scorer(*, worst_class: bool = False) -> Scorer:
@@ -120,8 +118,7 @@ def coverage_scorer(*, worst_class: bool = False) -> Scorer:
     InputError
         From the scorer, if the estimator does not end in a `CascadeRanker`.
     """
-    score = _worst_coverage if worst_class else _coverage
-    return _Scorer("coverage_scorer", {"worst_class": worst_class}, score)
+    return _Scorer("coverage_scorer", {"worst_class": worst_class}, partial(_coverage, worst_class))
 
 
 def mean_length_scorer() -> Scorer:
@@ -163,32 +160,23 @@ class _Scorer(Pickled):
         return restore, (f"wekarank.{self.maker}", STATE_VERSION, self.arguments)
 
 
-def _coverage(estimator: Any, X: Any, y: Any, _: Any) -> float:
+def _coverage(worst_class: bool, estimator: Any, X: Any, y: Any, _: Any) -> float:
     """A promise counts each row once."""
-    hits, actual, _ = _hits(estimator, X, y)
+    listing = _listing(estimator, X)
+    actual, classes = actual_of(listing.model, listing.data, y)
+    hits = (listing.lists == actual[:, None]).any(axis=1)
+    if worst_class:
+        return coverage_by_class(hits, actual, classes)[0].coverage / 100
     return float(hits[actual >= 0].mean())
 
 
-def _worst_coverage(estimator: Any, X: Any, y: Any, _: Any) -> float:
-    return coverage_by_class(*_hits(estimator, X, y))[0].coverage / 100
+def _negated_length(estimator: Any, X: Any, *_: Any) -> float:
+    return -float(_listing(estimator, X).lengths.mean())
 
 
-def _hits(estimator: Any, X: Any, y: Any) -> tuple[Bools, Ints, tuple[Any, ...]]:
-    """Whether each row's class is listed, and which of the classes it is."""
-    ranker, X = _last_ranker(estimator, X)
-    listing = ranker._listing(X)
-    actual, classes = actual_of(listing.model, listing.data, y)
-    return (listing.lists == actual[:, None]).any(axis=1), actual, classes
-
-
-def _negated_length(estimator: Any, X: Any, y: Any, _: Any) -> float:
-    ranker, X = _last_ranker(estimator, X)
-    return -float(ranker._listing(X).lengths.mean())
-
-
-def _metric(name: str, k: int | None, average: Average = "macro") -> Scorer:
-    name += _SUFFIXES[one_of("average", average, _SUFFIXES)]
-    if k is not None:
+def _k_scorer(metric: str, **arguments: Any) -> Scorer:
+    name = metric + _SUFFIXES[one_of("average", arguments.get("average", "macro"), _SUFFIXES)]
+    if (k := arguments["k"]) is not None:
         whole_number("k", k, 1)
 
     def score(estimator: Any, X: Any, y: Any, weights: Any) -> float:
@@ -200,7 +188,7 @@ def _metric(name: str, k: int | None, average: Average = "macro") -> Scorer:
         metrics_of = _of_lists if isinstance(estimator, CascadeRanker) else _of_probabilities
         return float(getattr(metrics_of(estimator, rows, y, k, weights), name)[-1]) / 100
 
-    return score
+    return _Scorer(f"k_{metric}_scorer", arguments, score)
 
 
 def _of_probabilities(estimator: Any, X: Any, y: Any, k: int | None, weights: Any) -> Metrics:
@@ -233,11 +221,11 @@ def _of_lists(ranker: CascadeRanker, X: Any, y: Any, k: int | None, weights: Any
     return metrics_of_short_lists(actual, lists[:, :longest][:, :k], classes, weights)
 
 
-def _last_ranker(estimator: Any, X: Any) -> tuple[CascadeRanker, Any]:
+def _listing(estimator: Any, X: Any) -> Listing:
     estimator, X = last_step(estimator, X)
     if not isinstance(estimator, CascadeRanker):
         raise InputError(
             f"{type(estimator).__name__} gives no lists to measure. Wrap it, as in: "
             "CascadeRanker(learner, method='benchmark', confidence=0.95)"
         )
-    return estimator, X
+    return estimator._listing(X)

@@ -1,5 +1,7 @@
 """From what scikit-learn's users pass to a Dataset, under scikit-learn's rules of validation."""
 
+import os
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,12 +15,15 @@ from wekarank.data.attribute import Attribute, unused_name
 from wekarank.data.dataset import Dataset
 from wekarank.data.interchange import checked_features
 from wekarank.data.io.opening import is_file
-from wekarank.data.io.reading import as_dataset, read_matching, without_guesses
+from wekarank.data.io.reading import as_dataset, as_matching, without_guesses
+from wekarank.data.matching import match
 from wekarank.data.matrices import with_column
 from wekarank.data.numerals import SCIPY_MISSING, label_text
-from wekarank.metrics.scoring import is_missing
-from wekarank.ranker.fitted import label_array
-from wekarank.support.errors import InputError
+from wekarank.data.words import text_columns
+from wekarank.metrics.scoring import actual_classes, is_missing
+from wekarank.ranker.fitted import Ranker, label_array
+from wekarank.support.arrays import Ints
+from wekarank.support.errors import InputError, shown
 from wekarank.support.frames import as_pandas, is_frame
 
 
@@ -47,28 +52,76 @@ def training_data(estimator: Any, X: Any, y: Any, weights: Any) -> tuple[Dataset
     return data, classes
 
 
-def new_rows(
-    estimator: Any, X: Any, header: Dataset, takes_codes: bool, *, new_classes: bool = False
-) -> Dataset:
-    """Rows under the names of ``header``, ready to be matched to it.
+def matched_rows(estimator: Any, ranker: Ranker, X: Any) -> Dataset:
+    """Rows to rank, with the training attributes. Classes that training lacked follow its own."""
+    if _is_records(X):
+        return ranker.record_matcher.match(X, new_classes=True)
+    if isinstance(X, str) and " " in X and text_columns(ranker.data) and not os.path.exists(X):  # noqa: PTH110
+        raise InputError(f"there is no file {shown(X)}. Give a single text in a list.")
+    if is_table(X):
+        return as_matching(X, ranker.data, new_classes=True)
+    # A table need not have the columns that a reduction dropped, but an array's are counted.
+    return match(_named_rows(estimator, ranker, X), ranker.data, new_classes=True)
 
-    With ``takes_codes``, an array of numbers is in Weka's coding, as `Dataset.to_arrays` gives it.
-    """
-    if isinstance(X, Dataset):
+
+def more_rows(estimator: Any, ranker: Ranker, X: Any, y: Any, weights: Any) -> Any:
+    """An update's rows, as a table with classes."""
+    if _is_records(X):
+        import pandas as pd
+
+        X = pd.DataFrame([X] if isinstance(X, Mapping) else X)
+    if y is None and weights is None and (is_table(X) or is_frame(X)):
         return X
-    if is_file(X):
-        return read_matching(X, header, new_classes=new_classes)
+    if is_table(X):
+        return training_data(estimator, X, y, weights)[0]
+    rows = _named_rows(estimator, ranker, X)
+    classes = training_data(estimator, np.zeros((rows.n_rows, 1)), y, weights)[0]
+    target = replace(classes.class_attribute, name=ranker.header.class_attribute.name)
+    values = with_column(rows.values, classes.column(1))
+    return Dataset(values, (*rows.attributes, target), weights=classes.weights)
+
+
+def calibration_rows(estimator: Any, given: Any, data: Dataset) -> Dataset | None:
+    """``calibration_data``, under the names of ``data``."""
+    if given is None:
+        return None
+    if not isinstance(given, tuple):
+        return as_matching(given, data, new_classes=True)
+    if len(given) != 2:
+        raise InputError("calibration_data must be a table with classes, or a pair (X, y).")
+    rows = training_data(estimator, given[0], given[1], None)[0]
+    target = replace(rows.class_attribute, name=data.class_attribute.name)
+    return replace(rows, attributes=(*rows.attributes[:-1], target))
+
+
+def actual_of(ranker: Ranker, data: Dataset, y: Any) -> tuple[Ints, tuple[Any, ...]]:
+    """Each row's class, from ``y`` or else from the rows, and the classes that it indexes."""
+    if y is None:
+        actual, classes = data.y, data.classes
+    else:
+        actual, classes = actual_classes(column_or_1d(as_pandas(y)), ranker.caller.labels.tolist())
+        check_consistent_length(data.values, actual)
+    if (actual < 0).all():
+        raise InputError("no row has a class, so there is nothing to score.", data.source)
+    return actual, classes
+
+
+def _named_rows(estimator: Any, ranker: Ranker, X: Any) -> Dataset:
+    """A frame or an array under the input's names.
+
+    After training on a table, an array of numbers is in Weka's coding, as from `Dataset.to_arrays`.
+    """
     rows = _features(estimator, X := as_pandas(X))
     if has_column_names(X) and hasattr(estimator, "feature_names_in_"):
         return rows
-    expected = [header.attributes[index] for index in header.feature_indices]
+    expected = [ranker.header.attributes[at] for at in ranker.header.feature_indices]
     if rows.n_attributes != len(expected):
         raise InputError(
             f"X has {rows.n_attributes} features, but {type(estimator).__name__} is expecting "
             f"{len(expected)} features as input."
         )
     is_numbers = hasattr(X, "tocsr") or (not is_frame(X) and np.asarray(X).dtype.kind in "biuf")
-    is_coded = takes_codes and is_numbers
+    is_coded = ranker.caller.takes_codes and is_numbers
     renamed = (
         wanted if is_coded else replace(found, name=wanted.name)
         for found, wanted in zip(rows.attributes, expected, strict=True)
@@ -83,6 +136,11 @@ def is_table(X: Any) -> bool:
 
 def has_column_names(X: Any) -> bool:
     return hasattr(X, "columns") and all(isinstance(name, str) for name in X.columns)
+
+
+def _is_records(X: Any) -> bool:
+    first = X[0] if isinstance(X, list | tuple) and X else X
+    return isinstance(first, Mapping) and not hasattr(first, "tocsr")
 
 
 def _features(estimator: Any, X: Any, *, is_training: bool = False) -> Dataset:

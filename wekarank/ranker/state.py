@@ -1,13 +1,14 @@
 """A ranker as plain values and arrays: what its model file and its pickle both hold."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from wekarank.bridge.learner import WekaLearner
+from wekarank.bridge.learner import WekaLearner, WekaModel
 from wekarank.cascade.learner import choose_learner
 from wekarank.cascade.loop import Ranking
+from wekarank.cascade.model_cache import Excluded
 from wekarank.cascade.sklearn_storage import model_state, restored_model
 from wekarank.data.dataset import Dataset, from_state, rows_state, to_state, with_rows
 from wekarank.data.words import Words
@@ -16,6 +17,9 @@ from wekarank.ranker.calibration import Answers, Calibration
 from wekarank.ranker.fitted import Caller, Digest, Origin, Ranker
 from wekarank.ranker.recipe import Recipe
 from wekarank.ranker.usual_values import UsualValues
+from wekarank.support.arrays import slices
+from wekarank.support.run import thread_count
+from wekarank.support.threads import map_in_threads
 
 
 def ranker_state(ranker: Ranker) -> dict[str, Any]:
@@ -63,8 +67,23 @@ def ranker_state(ranker: Ranker) -> dict[str, Any]:
 def model_states(ranker: Ranker) -> list[tuple[list[int], Any]]:
     """Each trained model, after the classes that it lacks."""
     keys = ranker.trained_sets()
-    models = map(model_state, ranker.storable_models(keys))
+    models = map(model_state, storable_models(ranker, keys))
     return list(zip(map(sorted, keys), models, strict=True))
+
+
+def storable_models(ranker: Ranker, keys: list[Excluded]) -> Iterator[Any]:
+    """These models as ``stored`` takes them, made a few at a time.
+
+    Java's stack is small on the main thread, and a deep tree would overflow it there.
+    """
+
+    def storable(key: Excluded) -> Any:
+        if key in ranker.stored:
+            return ranker.stored[key]
+        return ranker.models.use(key, lambda m: m.to_bytes() if isinstance(m, WekaModel) else m)
+
+    for block in slices(len(keys), thread_count()):
+        yield from map_in_threads(storable, keys[block])
 
 
 def restored_ranker(

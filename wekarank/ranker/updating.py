@@ -16,6 +16,7 @@ from wekarank.data.io.reading import read_joined
 from wekarank.data.matching import match
 from wekarank.data.numerals import label_text
 from wekarank.ranker.fitted import Caller, Ranker, label_array, needs_rows
+from wekarank.ranker.training import trained
 from wekarank.support.arrays import Bools, Ints
 from wekarank.support.errors import InputError, either, shown
 
@@ -130,7 +131,7 @@ def retrained(
     # A Weka learner may have come from a file that is gone. Any other must be told the new labels.
     learner = ranker.learner if isinstance(ranker.learner, WekaLearner) else None
     recipe = replace(ranker.recipe, **changes)
-    new = Ranker.train(recipe, joined, caller, calibration_data, learner)
+    new = trained(recipe, joined, caller, calibration_data, learner)
     new.was_read_with_rows, new.stamps = ranker.was_read_with_rows, dict(ranker.stamps)
     new.update_lock = ranker.update_lock
     new.origin = new.origin and replace(new.origin, updates=_starts(ranker))
