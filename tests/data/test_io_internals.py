@@ -21,7 +21,7 @@ from wekarank import Attribute, Dataset, InputError, read
 from wekarank.data.io import limits, text_source
 from wekarank.data.io.arff import blocks
 from wekarank.data.io.arff.rows import RowReader
-from wekarank.data.io.csv import splitter
+from wekarank.data.io.csv import reader as csv_reader
 from wekarank.data.io.csv.dialect import Dialect
 from wekarank.data.io.csv.output import csv_text, write_csv
 from wekarank.data.io.formats import FORMATS, Format
@@ -69,7 +69,7 @@ def test_many_damaged_files_give_the_same_table_or_error_either_way(saved, monke
 
 
 def test_pandas_takes_ordinary_rows_of_csv(saved, monkeypatch):
-    runs = answers_of(monkeypatch, splitter.Splitter, "split")
+    runs = answers_of(monkeypatch, csv_reader.Splitter, "split")
     read(saved(large_csv(table())), ignore="bulk")
     assert len(runs) > 1
     assert all(run.columns[0].dtype == float for run in runs)
@@ -130,7 +130,7 @@ def test_the_quick_way_with_numbers_changes_nothing(saved, monkeypatch, decimal)
 @pytest.mark.parametrize("piece", range(4, 12))
 def test_a_late_code_is_seen_wherever_it_falls(saved, monkeypatch, piece):
     as_if_large(monkeypatch, 1000)
-    monkeypatch.setattr(splitter, "_PIECE", piece)
+    monkeypatch.setattr(csv_reader, "_PIECE", piece)
     data = read(saved("zip,c\n" + "12,a\n" * 20 + "07,b\n" + "12,a\n"))
     assert data.attributes[0].labels == ("12", "07")
 

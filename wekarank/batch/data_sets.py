@@ -13,9 +13,8 @@ from wekarank.data.bundled import bundled_folder, locate
 from wekarank.data.columns import CLASS_SETTINGS, ColumnFinder, column_parts
 from wekarank.data.dataset import Dataset
 from wekarank.data.io.formats import format_by_name, known_suffixes
-from wekarank.data.io.opening import column_names
-from wekarank.data.io.reading import as_matching, read, read_joined, read_matching
-from wekarank.data.io.settings import Hints
+from wekarank.data.io.reading import as_matching, column_names, read, read_joined, read_matching
+from wekarank.data.io.table import Hints
 from wekarank.data.io.text_source import check_encoding, is_packed, table_name
 from wekarank.data.matching import name_key
 from wekarank.data.typing.request import declared_types

@@ -11,7 +11,7 @@ from wekarank.bridge.serialization import line_of
 from wekarank.cascade.sklearn_lines import is_sklearn_line, refuse_without_prefix
 from wekarank.cascade.weka_options import Weka
 from wekarank.data.dataset import Dataset
-from wekarank.data.io.opening import column_names
+from wekarank.data.io.reading import column_names
 from wekarank.support.arrays import Floats, Ints
 from wekarank.support.errors import InputError, argument, either
 

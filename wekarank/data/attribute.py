@@ -10,7 +10,7 @@ import numpy as np
 
 from wekarank.data.dates import date_pattern
 from wekarank.data.numerals import label_text
-from wekarank.support.arrays import Bools, Floats, Ints, Matrix
+from wekarank.support.arrays import Bools, Floats, Ints, Matrix, slices
 from wekarank.support.checks import one_of
 from wekarank.support.errors import InputError, counted, shown
 
@@ -219,14 +219,13 @@ def _is_bad_code(codes: Floats, sizes: Floats) -> Bools:
 
 def _first_dense_fault(values: Floats, sizes: Floats) -> tuple[int, int] | None:
     coded = np.flatnonzero(sizes >= 0)
-    step = max(1, _BLOCK_CELLS // max(1, len(sizes)))
-    for start in range(0, len(values), step):
-        block = values[start : start + step]
+    for part in slices(len(values), _BLOCK_CELLS // max(1, len(sizes))):
+        block = values[part]
         faults = np.isinf(block)
         faults[:, coded] = _is_bad_code(block[:, coded], sizes[coded])
         if faults.any():
             row, column = np.argwhere(faults)[0]
-            return start + int(row), int(column)
+            return part.start + int(row), int(column)
     return None
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from wekarank.data.attribute import WORD
 from wekarank.data.dataset import Dataset
+from wekarank.data.matrices import by_column
 from wekarank.support.arrays import Floats, Ints, Matrix, slices
 from wekarank.support.errors import InputError, either
 
@@ -46,7 +47,7 @@ class Coder:
         # Those that leave a word as it is.
         statistics = np.tile([[0.0], [1], [0], [1]], len(owners))
         measured = np.flatnonzero([data.attributes[at].unit != WORD for at in owners.tolist()])
-        values = data.values.tocsc() if data.is_sparse else data.values
+        values = by_column(data.values)
         for block in slices(len(measured), _BLOCK_CELLS // max(1, data.n_rows)):
             part = measured[block]
             statistics[:, part] = _statistics(_expand(values, owners[part], labels[part]))
@@ -75,9 +76,8 @@ class Coder:
         stored.eliminate_zeros()
         if keeps_zeros.all():
             return stored
-        step = max(1, _BLOCK_CELLS // len(rest.owners))
-        starts = range(0, max(1, data.n_rows), step)
-        blocks = [sparse.csr_array(rest._code(data.values[at : at + step])) for at in starts]
+        parts = slices(max(1, data.n_rows), _BLOCK_CELLS // len(rest.owners))
+        blocks = [sparse.csr_array(rest._code(data.values[part])) for part in parts]
         places = np.argsort(np.argsort(~keeps_zeros, kind="stable"))
         joined = sparse.hstack([stored, sparse.vstack(blocks)], format="csr")
         return joined[:, places].sorted_indices()

@@ -1,16 +1,20 @@
-"""Matching and joining tables by the names of their attributes and labels."""
+"""Matching and joining tables by the names of their attributes and labels.
+
+A column of new rows also takes the kind, the unit and the time zone that it had in training.
+"""
 
 import math
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from wekarank.data.as_trained import as_trained, is_as_trained
-from wekarank.data.attribute import Attribute, distinct_texts
+from wekarank.data.attribute import SHORT_TIME, TIME, Attribute, distinct_texts
 from wekarank.data.columns import type_option
 from wekarank.data.dataset import Dataset
 from wekarank.data.matrices import assemble, by_column, column_of, sealed, stack
@@ -18,6 +22,7 @@ from wekarank.data.numerals import TRUTH_VALUES
 from wekarank.data.typing.column import Typed
 from wekarank.data.typing.guessing import without_fraction
 from wekarank.data.typing.labels import label_codes, loosely, unique_by
+from wekarank.data.typing.step import retyped
 from wekarank.support.arrays import Floats
 from wekarank.support.errors import (
     InputError,
@@ -34,6 +39,16 @@ from wekarank.support.errors import (
 #: Fewer rows with an unknown label say nothing about their column.
 _ENOUGH_UNKNOWN = 5
 _FEW_LABELS = 20
+
+#: A spreadsheet holds 5% as 0.05, and noon as 0.5.
+HELD_AS_FRACTIONS = ("%", TIME, SHORT_TIME)
+
+_UNITS = {
+    None: "bare numbers",
+    "%": "text such as '5%'",
+    TIME: "times such as '0:08:11'",
+    SHORT_TIME: "times such as '8:11', read as hours and minutes",
+}
 
 
 def match(data: Dataset, header: Dataset, *, new_classes: bool = False) -> Dataset:
@@ -107,7 +122,7 @@ class Matcher:
         for index, position in enumerate(positions):
             if position is None:
                 recoded[index] = np.full(data.n_rows, np.nan)
-            elif not is_as_trained(found := data.attributes[position], header.attributes[index]):
+            elif not _is_as_trained(found := data.attributes[position], header.attributes[index]):
                 column = column_of(columns, position)
                 attributes[index], values = self._recoded(index, found, column)
                 if values is not column:
@@ -125,7 +140,7 @@ class Matcher:
             self._notes[f"{shown(wanted.name)} was empty in training, so it is not used."] = None
             return wanted, np.full(len(values), np.nan)
         is_vouched = wanted.name in self._vouched
-        found, values = as_trained(found, values, wanted, self._source, is_vouched=is_vouched)
+        found, values = _as_trained(found, values, wanted, self._source, is_vouched=is_vouched)
         if wanted.kind == "string" and index not in self._open:
             return replace(wanted, labels=found.labels), values
         return self._relabelled(index, found, values) if wanted.has_labels else (wanted, values)
@@ -340,3 +355,81 @@ def name_key(name: str) -> str:
     """What stays of a name when it is retyped: no case, and no kind of space."""
     plain = unicodedata.normalize("NFKC", name).casefold()
     return "".join(plain.replace("_", " ").split())
+
+
+def _is_as_trained(found: Attribute, wanted: Attribute) -> bool:
+    """Whether the values can be taken as they are, down to the codes of the labels."""
+    if (found.kind, found.labels, found.unit) != (wanted.kind, wanted.labels, wanted.unit):
+        return False
+    return not wanted.missing and (found.kind != "date" or _zone(found) == _zone(wanted))
+
+
+def _as_trained(
+    found: Attribute, values: Floats, wanted: Attribute, source: str | None, *, is_vouched: bool
+) -> Typed:
+    """Labels keep their own codes. A column ``is_vouched`` if the user has stated its type."""
+    if found.kind != wanted.kind or wanted.missing:
+        found, values = retyped(found, values, wanted, source)
+    if np.isnan(values).all():
+        return found, values
+    if found.kind == "numeric" and not is_vouched:
+        _check_unit(found, values, wanted, source)
+    if found.kind != "date" or "UTC" in (zones := (_zone(found), _zone(wanted))):
+        return found, values
+    if zones[1] and not zones[0]:
+        return found, _in_zone(values, wanted, source)
+    if zones[0] and not (zones[1] or is_vouched):
+        flag = type_option(wanted.name, "date")
+        raise InputError(
+            f"the dates of {shown(wanted.name)} are in the time zone {found.zone}, but those of "
+            "the training data had none. If those were clock times, remove the zone. If they "
+            f"were in UTC, {either('convert these to UTC', f'use {flag}')}.",
+            source,
+        )
+    return found, values
+
+
+def _check_unit(found: Attribute, values: Floats, wanted: Attribute, source: str | None) -> None:
+    here, there, largest = found.unit, wanted.unit, np.nanmax(np.abs(values))
+    # Larger numbers from memory are in the Dataset's own scale.
+    may_be_fractions = largest > 0 and (source is not None or largest <= 1)
+    if here is None:
+        differ = there in HELD_AS_FRACTIONS and may_be_fractions
+    else:
+        differ = here != there and (there is not None or here == "%")
+    if differ:
+        now, then = (_UNITS.get(unit, f"numbers with {unit}") for unit in (here, there))
+        flag = type_option(wanted.name, "numeric")
+        in_python = f" To take them as they stand, use read_matching with {flag}." if source else ""
+        way_out = either(in_python, f" To take them as they stand, use {flag}.")
+        raise InputError(
+            f"{shown(wanted.name)} has {now}, but the training data had {then}, so the scale may "
+            f"differ. Write them as there.{way_out}",
+            source,
+        )
+
+
+def _zone(attribute: Attribute) -> str | None:
+    has_own = re.search("[zZX]", attribute.date_format or "")
+    return attribute.zone or ("UTC" if has_own else None)
+
+
+def _in_zone(values: Floats, wanted: Attribute, source: str | None) -> Floats:
+    """Clock times without a zone, which were counted as UTC, as instants in the training data's."""
+    import pandas as pd
+
+    clock = pd.DatetimeIndex(np.rint(np.nan_to_num(values)).astype("datetime64[ms]"))
+    start = f"the dates of {shown(wanted.name)} have no time zone"
+    instants = None
+    # The error's class depends on the library of zones. pandas takes the first of several offsets.
+    with suppress(Exception):
+        if " and " not in str(wanted.zone):
+            instants = clock.tz_localize(wanted.zone).as_unit("ms").asi8
+    if instants is None:
+        raise InputError(
+            f"{start}, and that of the training data, {wanted.zone}, does not settle each. "
+            "Give them their offsets, as in 2024-03-01 08:00+01:00.",
+            source,
+        )
+    note(f"{place_of(source)}{start}, so they are read in the training data's, {wanted.zone}.")
+    return np.where(np.isnan(values), np.nan, instants)

@@ -14,8 +14,7 @@ from wekarank.cascade.splits import column_splits
 from wekarank.data.attribute import Attribute, unused_name
 from wekarank.data.dataset import Dataset
 from wekarank.data.interchange import checked_features
-from wekarank.data.io.opening import is_file
-from wekarank.data.io.reading import as_dataset, as_matching, without_guesses
+from wekarank.data.io.reading import as_dataset, as_matching, is_file, without_guesses
 from wekarank.data.matching import match
 from wekarank.data.matrices import with_column
 from wekarank.data.numerals import SCIPY_MISSING, label_text

@@ -8,8 +8,7 @@ from wekarank.data.attribute import Attribute, first_repeat, unused_name
 from wekarank.data.io.arff.header import Header
 from wekarank.data.io.arff.reader import DeclaredTable
 from wekarank.data.io.arff.tokens import Mark, Token
-from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import FileTable
+from wekarank.data.io.table import FileTable, Hints
 from wekarank.data.io.text_source import Source, open_source, suffix_of, table_name
 from wekarank.support.errors import InputError, marked_cause, shown
 

@@ -13,8 +13,7 @@ from wekarank.data.columns import setting
 from wekarank.data.io.csv.reader import CsvTable
 from wekarank.data.io.grid.rows import Record
 from wekarank.data.io.grid.table import Sheet
-from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import FileTable
+from wekarank.data.io.table import FileTable, Hints
 from wekarank.data.io.text_source import Source
 from wekarank.data.io.workbook_archive import Findings, Merge, WorkbookArchive
 from wekarank.support.errors import InputError, note, shown, some_of

@@ -13,8 +13,7 @@ from wekarank.data.io.arff import output as arff_output
 from wekarank.data.io.arff import reader as arff
 from wekarank.data.io.csv import reader as csv
 from wekarank.data.io.csv import writer as csv_writer
-from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import FileTable
+from wekarank.data.io.table import FileTable, Hints
 from wekarank.data.io.text_source import Source, suffix_of
 from wekarank.support.errors import InputError
 from wekarank.support.files import PathLike

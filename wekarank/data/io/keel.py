@@ -7,8 +7,7 @@ from wekarank.data.attribute import Attribute
 from wekarank.data.io.arff import reader as arff
 from wekarank.data.io.arff.header import Header
 from wekarank.data.io.arff.tokens import Mark, Token
-from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import FileTable
+from wekarank.data.io.table import FileTable, Hints
 from wekarank.data.io.text_source import Source, TextSource, peek
 from wekarank.support.errors import InputError, did_you_mean, marked_cause, shown
 

@@ -9,7 +9,7 @@ import numpy as np
 from wekarank.data.attribute import Attribute, numbers_as_labels
 from wekarank.data.dataset import Dataset
 from wekarank.data.io import limits
-from wekarank.data.io.settings import Hints
+from wekarank.data.io.table import Hints
 from wekarank.data.io.text_source import Source
 from wekarank.data.matrices import with_column
 from wekarank.data.numerals import are_whole, label_text

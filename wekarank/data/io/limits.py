@@ -1,4 +1,4 @@
-"""The sizes past which a file is refused, which all lie far above real use, and one of speed."""
+"""The sizes past which a file is refused, which all lie far above real use, and two of speed."""
 
 MAX_LINE_LENGTH = 32_000_000
 MAX_ATTRIBUTES = 1_000_000
@@ -12,3 +12,5 @@ MAX_HOLLOW_SHEET_CELLS = 10_000_000
 
 #: Below this size, reading line by line takes less time than importing pandas.
 LARGE_FILE_BYTES = 4_000_000
+#: pandas spends as much on each column as reading by rows does on some hundred cells.
+WIDEST_FOR_PANDAS = 2000

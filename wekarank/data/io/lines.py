@@ -13,8 +13,7 @@ from wekarank.data.io.csv.dialect import guess_dialect, without_hint
 from wekarank.data.io.csv.output import unguarded
 from wekarank.data.io.grid.rows import is_blank
 from wekarank.data.io.records import RecordMatcher
-from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import Piece
+from wekarank.data.io.table import Hints, Piece
 from wekarank.data.matching import Matcher, feature_names, find_attributes, name_key, names_by_order
 from wekarank.data.numerals import label_text
 from wekarank.data.typing.step import Typing

@@ -6,8 +6,7 @@ from dataclasses import replace
 from typing import IO
 
 from wekarank.data.dataset import Dataset
-from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import FileTable, Piece
+from wekarank.data.io.table import FileTable, Hints, Piece
 from wekarank.data.io.text_source import Source
 from wekarank.data.io.value_text import class_and_weight_losses
 from wekarank.data.numerals import label_text

@@ -9,14 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from wekarank.data.as_trained import HELD_AS_FRACTIONS
 from wekarank.data.dataset import Dataset
-from wekarank.data.io.settings import Hints
-from wekarank.data.matching import feature_names, find_attributes, match
+from wekarank.data.io.table import Hints
+from wekarank.data.matching import HELD_AS_FRACTIONS, feature_names, find_attributes, match
 from wekarank.data.matrices import sealed
 from wekarank.data.numerals import plain_number
-from wekarank.data.typing.column import Raw
-from wekarank.data.typing.gaps import Gaps
+from wekarank.data.typing.column import Gaps, Raw
 from wekarank.data.typing.step import Typing
 from wekarank.support.errors import InputError, shown
 

@@ -10,6 +10,7 @@ from wekarank.data.attribute import Attribute
 from wekarank.data.columns import class_option
 from wekarank.data.dataset import Dataset, weight_losses
 from wekarank.data.dates import EXACT_DATE_FORMAT, date_pattern
+from wekarank.support.arrays import slices
 from wekarank.support.errors import InputError, shown
 
 Speller: TypeAlias = Callable[[float], str]
@@ -40,22 +41,21 @@ def spellers(
 
 def dense_rows(data: Dataset, spell: Sequence[Speller]) -> Iterator[list[str]]:
     """Every row in full. Sparse data is made dense a few rows at a time."""
-    step = max(1, _BLOCK_CELLS // max(1, data.n_attributes))
-    for start in range(0, data.n_rows, step):
-        block = data.values[start : start + step]
+    for part in slices(data.n_rows, _BLOCK_CELLS // max(1, data.n_attributes)):
+        block = data.values[part]
         for row in (block.toarray() if data.is_sparse else block).tolist():
             yield [text(value) for text, value in zip(spell, row, strict=True)]
 
 
-def with_fitting_patterns(data: Dataset, choices: Callable[[str], Sequence[str]]) -> Dataset:
-    """Each date gets the first pattern that holds all its values, of those for its own."""
+def with_fitting_patterns(data: Dataset, choices: Sequence[str] = ()) -> Dataset:
+    """Each date gets the first choice that holds its values: by default, its own if that does."""
 
     def fitted(index: int, attribute: Attribute) -> Attribute:
         if attribute.kind != "date":
             return attribute
         column = data.column(index)
         dates = np.unique(column[~np.isnan(column)]).tolist()
-        patterns = choices(attribute.date_format or "")
+        patterns = choices or (attribute.date_format or "", EXACT_DATE_FORMAT)
         # Without its zone, a date would later pass for the clock time of the training data's.
         for pattern in [EXACT_DATE_FORMAT] if attribute.zone not in (None, "UTC") else patterns:
             try:

@@ -8,13 +8,13 @@ from xml.parsers import expat
 
 from wekarank.data.attribute import KINDS, Attribute
 from wekarank.data.dataset import Dataset
-from wekarank.data.dates import EXACT_DATE_FORMAT, date_pattern
+from wekarank.data.dates import date_pattern
 from wekarank.data.io import limits
 from wekarank.data.io.arff.header import Header, weighted
 from wekarank.data.io.arff.reader import DeclaredTable
 from wekarank.data.io.arff.rows import RowBlock, RowReader
 from wekarank.data.io.arff.tokens import LineError, Mark, Token
-from wekarank.data.io.settings import Hints
+from wekarank.data.io.table import Hints
 from wekarank.data.io.text_source import Source
 from wekarank.data.io.value_text import dense_rows, spellers, with_fitting_patterns, write_lines
 from wekarank.data.matrices import sparse_entries
@@ -162,8 +162,7 @@ class _Document:
 
 
 def write(data: Dataset, stream: IO[bytes]) -> Sequence[str]:
-    data = with_fitting_patterns(data, lambda own: (own, EXACT_DATE_FORMAT))
-    write_lines(_lines(data), stream)
+    write_lines(_lines(with_fitting_patterns(data)), stream)
     return []
 
 

@@ -13,9 +13,8 @@ import numpy as np
 from wekarank.data.attribute import Attribute
 from wekarank.data.dates import zone_name, zones_in
 from wekarank.data.numerals import are_whole
-from wekarank.data.typing.column import TableFacts
+from wekarank.data.typing.column import Gaps, TableFacts
 from wekarank.data.typing.dates import date_readings, in_pattern, pattern_note
-from wekarank.data.typing.gaps import Gaps
 from wekarank.data.typing.numbers import decimal_note, is_number
 from wekarank.support.arrays import Floats
 

@@ -10,9 +10,8 @@ import numpy as np
 from wekarank.data.attribute import SHORT_TIME, TIME, Attribute, distinct_texts
 from wekarank.data.numerals import are_whole
 from wekarank.data.typing import guessing, labels, numbers
-from wekarank.data.typing.column import Column, Raw, TableFacts, Typed
+from wekarank.data.typing.column import Column, Gaps, Raw, TableFacts, Typed
 from wekarank.data.typing.dates import read_dates
-from wekarank.data.typing.gaps import Gaps
 from wekarank.data.typing.request import Request
 from wekarank.support.arrays import Floats
 

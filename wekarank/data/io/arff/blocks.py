@@ -1,8 +1,8 @@
-"""The quick way through a large block of dense ARFF rows, by pandas' parser.
+"""The quick ways through a large block of ARFF rows, dense or sparse.
 
-It either gives exactly what `rows` gives or declines, and never raises an error of its own.
-pandas only splits the lines and parses plain numbers. Every other cell is read by the same code as
-in `rows`, once for each different text.
+Each either gives exactly what `rows` gives or declines, and never raises an error of its own.
+pandas only splits dense lines and parses plain numbers. Every other cell is read by the same code
+as in `rows`, once for each different text.
 """
 
 import csv
@@ -17,19 +17,22 @@ from typing import Any
 
 import numpy as np
 
-from wekarank.data.io.arff.rows import RowBlock, RowReader, split_weight
-from wekarank.data.io.arff.sparse_blocks import SparseBlockReader
+from wekarank.data.io import limits
+from wekarank.data.io.arff.rows import ColumnReader, RowBlock, RowReader, split_weight
 from wekarank.data.io.arff.tokens import LineError, Mark, Token, tokenize
-from wekarank.data.io.arff.values import ColumnReader
 from wekarank.data.numerals import exact_doubles
+from wekarank.support.arrays import Bools, Floats, Matrix
 from wekarank.support.errors import InputError
 
 _COMMENT_LINE = re.compile(r"^%.*", re.MULTILINE)
 _FIRST_ROW = re.compile(r"[^\n]+")
-#: pandas spends as much on each column as the careful way does on some hundred cells.
-_WIDEST = 2000
 #: pandas parses without the interpreter's lock. More threads would wait for the main one.
 _THREADS = 2
+
+# Printable ASCII, without the characters that the tokenizer treats specially.
+_PAIR = r"[0-9]{1,9}+ [!#$&(-+\--z|~]++"
+_ROW = re.compile(rf"\{{ ?(?:{_PAIR}(?:, ?{_PAIR})*+)? ?\}}")
+_TO_SPACES = str.maketrans("{},", "   ")
 
 
 def read_blocks(texts: Iterator[tuple[int, str]], careful: RowReader) -> Iterator[RowBlock]:
@@ -38,7 +41,7 @@ def read_blocks(texts: Iterator[tuple[int, str]], careful: RowReader) -> Iterato
     numeric = {column.position for column in columns if column.attribute.kind == "numeric"}
     numeric -= {column.position for column in columns if column.is_open}
     pending: deque[tuple[int, str, Future[Any]]] = deque()
-    sparse = SparseBlockReader(width, columns)
+    sparse = _SparseBlockReader(width, columns)
 
     def finish(leave: int) -> Iterator[RowBlock]:
         while len(pending) > leave:
@@ -71,7 +74,7 @@ def _split(text: str, width: int, numeric: set[int]) -> Any:
     """A frame of the cells, with a guide row and a weight column. None for sparse or wide rows."""
     text = _COMMENT_LINE.sub("", text) if "%" in text else text
     first = _FIRST_ROW.search(text)
-    if not first or first[0].lstrip().startswith("{") or width > _WIDEST:
+    if not first or first[0].lstrip().startswith("{") or width > limits.WIDEST_FOR_PANDAS:
         return None
 
     import pandas as pd
@@ -150,3 +153,51 @@ def _weight(cell: str) -> float:
     if len(rest) != 1:
         raise LineError("a value too many")
     return weight
+
+
+class _SparseBlockReader:
+    """Takes rows without quotes, comments or weights, whose indices rise. Raises ValueError."""
+
+    def __init__(self, width: int, columns: Sequence[ColumnReader]) -> None:
+        self._columns = columns
+        self._has_strings = any(column.is_open for column in columns)
+        self._outputs = np.full(width, -1, dtype=np.int32)
+        self._outputs[[column.position for column in columns]] = range(len(columns))
+        self._is_numeric = np.zeros(width, dtype=bool)
+        self._is_numeric[[c.position for c in columns if c.attribute.kind == "numeric"]] = True
+
+    def read(self, text: str) -> RowBlock:
+        from scipy import sparse
+
+        lines = [line for line in text.split("\n") if line]
+        if self._has_strings or not all(map(_ROW.fullmatch, lines)):
+            raise LineError("not plain sparse rows")
+        lengths = [line.count(",") + bool(line.strip("{ }")) for line in lines]
+        rows = np.repeat(np.arange(len(lines), dtype=np.int32), lengths)
+        words = text.translate(_TO_SPACES).split()
+        positions = np.fromiter(map(int, words[0::2]), np.intp, len(rows))
+        rising = (np.diff(positions) > 0) | (np.diff(rows) > 0)
+        if not rising.all() or (positions >= len(self._outputs)).any():
+            raise LineError("indices out of order or range")
+        outputs = self._outputs[positions]
+        values = self._values(words[1::2], outputs, self._is_numeric[positions])
+        kept = outputs >= 0
+        entries = values[kept], (rows[kept], outputs[kept])
+        return RowBlock(
+            sparse.csr_array(entries, (len(lines), len(self._columns))), np.ones(len(lines))
+        )
+
+    def _values(self, words: list[str], outputs: Matrix, is_numeric: Bools) -> Floats:
+        others = {}
+        for at in np.flatnonzero(~is_numeric).tolist():
+            others[at], words[at] = words[at], "0"
+        if "?" in words:
+            others |= {at: "?" for at, word in enumerate(words) if word == "?"}
+            words = ["0" if word == "?" else word for word in words]
+        values = np.fromiter(map(float, words), np.float64, len(words))
+        if not np.isfinite(values).all() or "_" in "".join(words):
+            raise LineError("not plain numbers")
+        for at, word in others.items():
+            if outputs[at] >= 0:
+                values[at] = self._columns[outputs[at]].value(Mark.MISSING if word == "?" else word)
+        return values

@@ -8,7 +8,6 @@ import arff
 
 from wekarank.data.attribute import Attribute
 from wekarank.data.dataset import Dataset
-from wekarank.data.dates import EXACT_DATE_FORMAT
 from wekarank.data.io.value_text import (
     Speller,
     class_losses,
@@ -29,8 +28,7 @@ def quoted(text: str) -> str:
 
 
 def write(data: Dataset, stream: IO[bytes]) -> Sequence[str]:
-    data = with_fitting_patterns(data, lambda own: (own, EXACT_DATE_FORMAT))
-    write_lines(arff_lines(data), stream)
+    write_lines(arff_lines(with_fitting_patterns(data)), stream)
     return class_losses(data)
 
 

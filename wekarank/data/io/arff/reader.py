@@ -11,11 +11,9 @@ from wekarank.data.dataset import Dataset
 from wekarank.data.dates import date_pattern
 from wekarank.data.io import limits
 from wekarank.data.io.arff.header import Header, looks_like_arff, read_header
-from wekarank.data.io.arff.rows import RowBlock, RowReader
+from wekarank.data.io.arff.rows import ColumnReader, RowBlock, RowReader
 from wekarank.data.io.arff.tokens import Token, tokenize
-from wekarank.data.io.arff.values import ColumnReader
-from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import NO_ROWS, FileTable, Piece, column_texts, with_stated_types
+from wekarank.data.io.table import NO_ROWS, FileTable, Hints, Piece, column_texts, with_stated_types
 from wekarank.data.io.text_source import Source, TextSource
 from wekarank.data.matrices import sealed, stack
 from wekarank.data.typing.request import Request

@@ -11,7 +11,7 @@ from typing import Any
 from wekarank.data.columns import setting
 from wekarank.data.io import limits
 from wekarank.data.io.grid.rows import Record, is_blank
-from wekarank.data.io.settings import LINED_UP
+from wekarank.data.io.table import LINED_UP
 from wekarank.data.typing.numbers import is_number
 from wekarank.support.errors import InputError, shown
 

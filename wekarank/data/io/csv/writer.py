@@ -12,8 +12,8 @@ from wekarank.data.io import value_text
 from wekarank.data.io.csv.output import cell_text
 from wekarank.data.matrices import by_column, column_of
 from wekarank.data.numerals import are_whole
+from wekarank.data.typing.column import Gaps
 from wekarank.data.typing.dates import date_readings
-from wekarank.data.typing.gaps import Gaps
 from wekarank.data.typing.numbers import are_times, is_number
 from wekarank.data.words import is_free_text
 from wekarank.support.arrays import Floats
@@ -24,7 +24,7 @@ _DATE_FORMATS = ("yyyy-MM-dd", "yyyy-MM-dd HH:mm:ss", "yyyy-MM-dd HH:mm:ss.SSS")
 
 
 def write(data: Dataset, stream: IO[bytes], *, separator: str) -> Sequence[str]:
-    data = value_text.with_fitting_patterns(data, lambda own: _DATE_FORMATS)
+    data = value_text.with_fitting_patterns(data, _DATE_FORMATS)
     value_text.write_lines(_lines(data, separator), stream)
     return value_text.class_and_weight_losses(data, "CSV") + _losses(data)
 

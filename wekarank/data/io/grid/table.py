@@ -12,14 +12,11 @@ from wekarank.data.attribute import first_repeat, unused_name
 from wekarank.data.columns import setting
 from wekarank.data.dataset import Dataset
 from wekarank.data.io import limits
-from wekarank.data.io.grid.layout import guess_layout, header_titles
+from wekarank.data.io.grid.layout import are_totals, guess_layout, header_titles, summary_word
 from wekarank.data.io.grid.rows import Record, RowRun, is_blank
-from wekarank.data.io.grid.totals import are_totals, summary_word
-from wekarank.data.io.settings import Hints
-from wekarank.data.io.table import NO_ROWS, FileTable, Piece
+from wekarank.data.io.table import NO_ROWS, FileTable, Hints, Piece
 from wekarank.data.matrices import sealed, stack
-from wekarank.data.typing.column import Column, Raw, code_table, coded
-from wekarank.data.typing.gaps import Gaps
+from wekarank.data.typing.column import Column, Gaps, Raw, code_table, coded
 from wekarank.data.typing.numbers import is_number
 from wekarank.data.typing.request import Request
 from wekarank.data.typing.shortcuts import Shortcut
