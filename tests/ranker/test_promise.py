@@ -107,6 +107,18 @@ def test_each_class_is_covered_on_average_over_draws(learner, method):
     assert np.mean(rates, axis=0).min() < 0.96
 
 
+@pytest.mark.parametrize("method", ["prior", "cascade"])
+def test_ibks_tied_votes_keep_the_promise_under_cross_validation(method):
+    """Thresholds once sat just above the final model's ties, and covered 69% to 81%."""
+    data, hits = wr.read("glass"), []
+    ranker = wr.CascadeRanker("IBk", method=method, confidence=0.9, calibration="cv")
+    for old, new in KFold(5, shuffle=True, random_state=0).split(data.y):
+        fresh = data.take(new)
+        lists = ranker.fit(data.take(old)).rank(fresh)
+        hits += (lists == fresh.to_arrays()[1][:, None]).any(axis=1).tolist()
+    assert np.mean(hits) >= 0.88
+
+
 def test_a_class_with_no_rows_anywhere_is_not_listed():
     ranker = wr.CascadeRanker(DecisionTreeClassifier(), method="prior", confidence=0.95)
     lists = ranker.set_params(per_class=True).fit("glass").rank("glass")
