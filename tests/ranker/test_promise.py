@@ -109,7 +109,7 @@ def test_each_class_is_covered_on_average_over_draws(learner, method):
 
 @pytest.mark.parametrize("method", ["prior", "cascade"])
 def test_ibks_tied_votes_keep_the_promise_under_cross_validation(method):
-    """Thresholds once sat just above the final model's ties, and covered 69% to 81%."""
+    """Thresholds once sat just above the final model's ties, and covered as little as 71%."""
     data, hits = wr.read("glass"), []
     ranker = wr.CascadeRanker("IBk", method=method, confidence=0.9, calibration="cv")
     for old, new in KFold(5, shuffle=True, random_state=0).split(data.y):

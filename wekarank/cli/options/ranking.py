@@ -149,7 +149,11 @@ def confidence_option(remark: str = "", **settings: Any) -> Decorator:
 
 promise_options: Decorator = stacked(
     confidence_option("Each list is then just long enough."),
-    click.option("--per-class", is_flag=True, help="Meet --confidence for each class."),
+    click.option(
+        "--per-class",
+        is_flag=True,
+        help="Meet --confidence for each class. A list may then be longer than -k.",
+    ),
     click.option(
         "--calibration",
         type=click.Choice(CALIBRATIONS),
