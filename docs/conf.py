@@ -11,7 +11,7 @@ extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "sphin
 # The whole checkout is the source, so that the pages' links work here as they do on a forge.
 root_doc = "docs/index"
 include_patterns = ["README.md", "CHANGELOG.md", "arff/README.md", "docs/**"]
-myst_heading_anchors = 3
+myst_heading_anchors = 4
 default_role = "py:obj"
 autodoc_typehints = "none"
 autodoc_preserve_defaults = True
