@@ -42,6 +42,14 @@ DOUBTFUL = [
         "tree",
         "column3",
     ),
+    (
+        table(
+            "x,tree,notes", lambda n: f"{n / 4},{'ab'[n % 2]},{['seen', 'ill', '', '', ''][n % 5]}"
+        ),
+        "empty in 14 of 24 rows",
+        "tree",
+        "notes",
+    ),
     (MEKA, "MEKA, whose targets are 'sad', 'calm'", "sad", "key"),
 ]
 
@@ -72,6 +80,8 @@ def test_a_doubtful_last_column_stops_and_both_choices_work(saved, cli, text, ca
         (table("kind,who", lambda n: f"{'ab'[n % 2]},p{n % 12}"), {}),
         (table("kind,class", lambda n: f"{'ab'[n % 2]},{n % 11}"), {}),
         (table("x,digit", lambda n: f"{n / 4},{n % 11}"), {}),
+        (table("kind,tree", lambda n: f"{'ab'[n % 2]},{['ash', 'elm', '', ''][n % 4]}"), {}),
+        (table("kind,class", lambda n: f"{'ab'[n % 2]},{'' if n % 9 else 'ash'}"), {}),
         (DOUBTFUL[2][0], {"types": {"age": "nominal"}}),
         (CLASS_FIRST, {"ignore": "class"}),
         (MEKA, {"ignore": "sad,key"}),
@@ -304,3 +314,10 @@ def test_day_numbers_are_numbers_in_silence(saved):
     with messages() as said:
         data = read(saved("date,c\n45292,p\n45300,q\n"))
     assert (data.values[0, 0], said) == (45292, [])
+
+
+def test_a_note_points_at_the_line_that_read_the_file(saved):
+    path = saved("Grove survey\n\ngirth;tree\n1,5;ash\nNA;elm\n7,25;ash\n")
+    with pytest.warns(wr.WekarankWarning) as said:
+        read(path)
+    assert {each.filename for each in said} == {__file__}

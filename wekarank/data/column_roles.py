@@ -95,7 +95,15 @@ class Roles:
             )
         if n_rows >= _ENOUGH_ROWS and count > n_rows / 2:
             return f"the last column has {count:,} labels in {n_rows:,} rows", rival
+        if n_rows >= _ENOUGH_ROWS and 0 < (filled := self._count_filled(last)) < n_rows / 2:
+            labelled = (each for each in reversed(others) if each.kind == "nominal")
+            fuller = (each.name for each in labelled if self._count_filled(each) >= n_rows / 2)
+            cause = f"the last column is empty in {n_rows - filled:,} of {n_rows:,} rows"
+            return cause, next(fuller, None)
         return None
+
+    def _count_filled(self, attribute: Attribute) -> int:
+        return int(np.isfinite(self.data.column(self.data.names.index(attribute.name))).sum())
 
     def check_features(self, *, stops: bool = True) -> None:
         """Of ids, and of labels such as names, in a table that has a class."""

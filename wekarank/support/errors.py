@@ -6,6 +6,8 @@ and processes, and be worded at the end: for Python by ``str``, or by the comman
 
 import os
 import re
+import sys
+import traceback
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -124,7 +126,18 @@ def tell(warning: WekarankWarning, topic: Hashable = None) -> None:
     # One step, so that of two threads only one is the first.
     first = told.by_topic.setdefault(topic or marked(warning), warning)
     if first is warning and not told.is_held:
-        warnings.warn(warning, stacklevel=4)
+        warnings.warn(warning, stacklevel=_level_of_caller())
+
+
+def _level_of_caller() -> int:
+    """The ``stacklevel`` of the line that called into the package, which Python then shows."""
+    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe(1)))
+    packages = [str(frame.f_globals.get("__name__")).partition(".")[0] for frame in frames]
+    level = len(packages) - packages[::-1].index("wekarank")
+    # A context manager that decorates a function puts a frame of its own around it.
+    while packages[level : level + 1] == ["contextlib"]:
+        level += 1
+    return level + 1
 
 
 @contextmanager
