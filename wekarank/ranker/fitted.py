@@ -50,6 +50,8 @@ Result = TypeVar("Result")
 
 #: Each line of a stream may ask for another confidence.
 _MOST_VARIANTS = 100
+#: They only compare a value with thresholds, so all past the last threshold are alike to them.
+_PLAIN_TREES = ("J48", "REPTree", "RandomTree", "RandomForest")
 
 
 @dataclass(frozen=True, eq=False)
@@ -309,9 +311,12 @@ class Ranker:
         data, unread = self.data, set[str]()
         if self.origin is not None and self.recipe.reduce is not None:
             data = match(self.origin.data, self.data)
+        # Beside words, scikit-learn's models get their dates through `Coder.hold_dates`.
+        holds_dates = self.words is not None
         if isinstance(self.learner, WekaLearner):
             unread = self.of_first_model(unread_columns) or unread
-        return UsualValues.of(data, unread)
+            holds_dates = self.learner.name in _PLAIN_TREES
+        return UsualValues.of(data, unread, holds_dates=holds_dates)
 
     @cached_property
     def watch(self) -> DriftWatch:

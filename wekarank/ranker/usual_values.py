@@ -57,21 +57,29 @@ class UsualValues:
     n_rows: int
 
     @classmethod
-    def of(cls, data: Dataset, unread: Collection[str] = ()) -> Self:
-        """From the rows that a model was made of. Nothing is kept of the ``unread`` columns."""
+    def of(cls, data: Dataset, unread: Collection[str] = (), *, holds_dates: bool = False) -> Self:
+        """From the rows that a model was made of. Nothing is kept of the ``unread`` columns.
+
+        For a model that ``holds_dates``, taking any later date for its last one, no date is too
+        late: new rows always come after the training rows.
+        """
         rows = np.random.default_rng(0).permutation(data.n_rows)[:_SAMPLE_ROWS]
         is_read = np.array([name not in unread for name in data.names])
         is_read[data.class_index] = False
         sample = data.take(rows)
-        usual = cls._ranges(sample, is_read)
+        may_rise = np.array([holds_dates and each.kind == "date" for each in data.attributes])
+        usual = cls._ranges(sample, is_read, may_rise)
         is_watched = is_read & ~usual.is_text
-        usual = replace(usual, edges=np.where(is_watched[:, None], _edges(sample), np.nan))
+        is_steady = is_watched & ~may_rise
+        usual = replace(usual, edges=np.where(is_steady[:, None], _edges(sample), np.nan))
         limits = usual.limits
         if len(rows) > 1:
             # A row always lies within its own ranges, so each half is judged by the other's.
             one, other = data.take(rows[::2]), data.take(rows[1::2])
             halves = (one, other), (other, one)
-            signs = np.vstack([cls._ranges(seen, is_read).signs(new) for seen, new in halves])
+            signs = np.vstack(
+                [cls._ranges(seen, is_read, may_rise).signs(new) for seen, new in halves]
+            )
             limits = np.quantile(signs, 1 - _MARKED, axis=0, method="inverted_cdf").astype(np.intp)
             # One or two values in the tails leave a row much like others.
             limits[0] = max(limits[0], min(2, is_watched.sum() // 2))
@@ -79,7 +87,7 @@ class UsualValues:
         return replace(usual, expected=expected, at_most=usual.count_at_most(sample), limits=limits)
 
     @classmethod
-    def _ranges(cls, data: Dataset, is_read: Bools) -> Self:
+    def _ranges(cls, data: Dataset, is_read: Bools, may_rise: Bools) -> Self:
         """With only that part of ``expected`` which the rows themselves do not show."""
         is_text = is_read & np.array([attribute.kind == "string" for attribute in data.attributes])
         is_watched = is_read & ~is_text
@@ -95,7 +103,8 @@ class UsualValues:
                 has_range[column] = False
                 # Good and Turing: labels that were seen once foretell as many new ones.
                 unforeseen[column] += (counts == 1).sum()
-        low, high = np.where(has_range, low, -np.inf), np.where(has_range, high, np.inf)
+        low = np.where(has_range, low, -np.inf)
+        high = np.where(has_range & ~may_rise, high, np.inf)
         none: Any = np.zeros((data.n_attributes, 0))
         limits = np.full(3, data.n_attributes)
         ranges = low, high, rare_labels, is_complete, is_text
