@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 from wekarank.data.bundled import bundled_folder, locate
 from wekarank.data.columns import CLASS_SETTINGS, ColumnFinder, column_parts
 from wekarank.data.dataset import Dataset
-from wekarank.data.io.formats import format_by_name, known_suffixes
+from wekarank.data.io.formats import format_by_name, known_suffixes, visible_entries
 from wekarank.data.io.reading import as_matching, column_names, read, read_joined, read_matching
 from wekarank.data.io.table import Hints
 from wekarank.data.io.text_source import check_encoding, is_packed, table_name
@@ -38,8 +38,6 @@ _OWN_FILES = (
     "tables.tex",
     "report.html",
 )
-#: Beside hidden files, Office's lock files and what macOS and Windows add to folders.
-_HIDDEN = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini", "Desktop.ini")
 #: About what a value takes in a file, so that tables in memory can be weighed against files.
 _BYTES_PER_VALUE = 4
 
@@ -183,8 +181,8 @@ def identity(content: object) -> object:
 
 def files_in(folder: Path) -> list[Path]:
     """A folder's own files, but for hidden ones and a batch's."""
+    paths = visible_entries(folder)
     try:
-        paths = sorted(path for path in folder.iterdir() if not path.name.startswith(_HIDDEN))
         # A broken link stays in, so that it is reported and not passed over.
         files = [path for path in paths if path.is_file() or not path.exists()]
         # The lock file stays when the user deletes the store to start again.
@@ -335,12 +333,10 @@ def _expanded(entry: Any) -> Sequence[Any]:
 
 
 def _data_files(top: Path) -> Iterator[Path]:
-    def refuse(error: OSError) -> None:
-        raise InputError(f"cannot list this folder ({error.strerror}).", error.filename)
-
-    for folder, inner, _ in os.walk(top, onerror=refuse):
-        inner[:] = sorted(name for name in inner if not name.startswith(_HIDDEN))
-        yield from filter(format_by_name, files_in(Path(folder)))
+    yield from filter(format_by_name, files_in(top))
+    for inner in visible_entries(top):
+        if inner.is_dir() and not inner.is_symlink():
+            yield from _data_files(inner)
 
 
 def _names(content: Path | Dataset) -> list[str]:

@@ -18,6 +18,9 @@ from wekarank.data.io.text_source import Source, suffix_of
 from wekarank.support.errors import InputError
 from wekarank.support.files import PathLike
 
+#: Beside hidden files, Office's lock files and what macOS and Windows add to folders.
+_HIDDEN = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini", "Desktop.ini")
+
 
 @dataclass(frozen=True)
 class Format:
@@ -124,16 +127,17 @@ def writable_formats() -> list[str]:
     return sorted(name for name, row in FORMATS.items() if row.write)
 
 
-def data_files(folder: PathLike) -> list[Path]:
-    """A folder's own data files, by name. Hidden and lock files are passed over."""
+def visible_entries(folder: PathLike) -> list[Path]:
+    """A folder's files and folders, by name. Hidden, system and lock files are passed over."""
     try:
-        files = sorted(
-            path
-            for path in Path(folder).iterdir()
-            if not path.name.startswith((".", "~$")) and not path.is_dir() and format_by_name(path)
-        )
+        return sorted(path for path in Path(folder).iterdir() if not path.name.startswith(_HIDDEN))
     except OSError as error:
         raise InputError(f"cannot list this folder ({error.strerror}).", folder) from error
+
+
+def data_files(folder: PathLike) -> list[Path]:
+    """The data files among a folder's `visible_entries`."""
+    files = [path for path in visible_entries(folder) if not path.is_dir() and format_by_name(path)]
     if not files:
         suffixes = ", ".join(known_suffixes())
         raise InputError(f"this folder has no {suffixes} file. Name another.", folder)
