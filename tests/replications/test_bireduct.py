@@ -71,7 +71,7 @@ def test_unreduced_and_optimistic_accuracies_are_wekas_own(data, study, name):
         (0, {"method": "sfrifs"}),
         (1, PAPER),
         (2, PAPER | {"method": "hsfsbr"}),
-        (3, {"local_search": False}),
+        (3, PAPER | {"ranking": "compact"}),
     ],
 )
 def test_folds_reduce_their_training_rows_alone_and_test_all_others(data, study, index, settings):
