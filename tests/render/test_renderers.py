@@ -105,6 +105,17 @@ def test_latex_compiles_with_awkward_text(tmp_path):
     assert done.returncode == 0, done.stdout
 
 
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_a_long_command_stays_on_the_page(cli, tmp_path):
+    learners = ("-W", "J48 -C 0.1 -M 3 -doNotMakeSplitPointActualValue", "-W", "ZeroR")
+    flags = ("--reduce", "sample rows=90%", "--ignore", "sepalwidth", "-x", "2")
+    assert cli("batch", "iris", *learners, *flags, "-o", tmp_path / "out").code == 0
+    assert "best.model" in (tmp_path / "out" / "tables.tex").read_text()
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "tables.tex"]
+    done = subprocess.run(command, cwd=tmp_path / "out", capture_output=True, text=True)
+    assert (done.returncode, "Overfull \\hbox" in done.stdout) == (0, False), done.stdout
+
+
 @pytest.mark.parametrize("file_format", ["png", "svg", "pdf"])
 def test_equal_plots_give_equal_files(file_format):
     assert plot_bytes(Plot("a", draw), file_format) == plot_bytes(Plot("b", draw), file_format)

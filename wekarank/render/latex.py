@@ -110,8 +110,8 @@ def _block(block: Block) -> str:
         case Paragraph(text):
             return escape(text)
         case Verbatim(text):
-            lines = ("\\mbox{}" + escape(line).replace(" ", "~") for line in text.splitlines())
-            return "{\\ttfamily\\small\n" + "\\\\\n".join(lines) + "\\par}"
+            lines = ("\\mbox{}" + escape(line).replace(" ", "\\ ") for line in text.splitlines())
+            return "{\\ttfamily\\small\\raggedright\n" + "\\\\\n".join(lines) + "\\par}"
         case Facts(pairs):
             lines = (f"\\textbf{{{escape(name)}:}} {escape(value)}" for name, value in pairs)
             return "\\\\\n".join(lines)
