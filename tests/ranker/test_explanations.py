@@ -184,3 +184,37 @@ def test_an_explanation_is_a_frame_with_a_row_for_each_place():
     (explanation,) = wr.CascadeRanker("NaiveBayes", 1).fit(iris).explain(row)
     lines = [line.strip() for line in str(explanation).splitlines()[1:]]
     assert explanation.to_frame()["reason"].tolist() == ["; ".join(lines)]
+
+
+def first_reasons(ranker, rows):
+    return [each.reasons[0].attributes for each in ranker.explain(rows)]
+
+
+def test_a_file_without_rows_tries_typical_values_too(tmp_path):
+    """Making a value missing named other nodes' ordinary readings, as speaking against them."""
+    training, rows = wr.generate("network", rows=1000), wr.generate("network", rows=10, seed=2)
+    ranker = wr.CascadeRanker("NaiveBayes", method="prior").fit(training)
+    ranker.save(tmp_path / "m")
+    found = first_reasons(wr.load(tmp_path / "m"), rows)
+    assert found == first_reasons(ranker, rows)
+    strongest, tried = found[0][0], rows.take([0] * 5).to_frame()
+    tried[strongest.attribute] = np.sort(training.to_frame()[strongest.attribute])[100::200]
+    picked = ranker.classes_ == ranker.predict(rows)[0]
+    assert strongest.probability_without == pytest.approx(
+        ranker.predict_proba(tried)[:, picked].mean()
+    )
+
+
+def test_in_a_sparse_file_without_rows_a_value_is_tried_as_zero(tmp_path):
+    random = np.random.default_rng(0)
+    y = random.integers(0, 3, 300)
+    X = random.poisson(0.1 + 2 * np.eye(3, 8)[y]).astype(float)
+    wr.CascadeRanker("NaiveBayes", 1).fit(sparse.csr_matrix(X), y).save(tmp_path / "m")
+    ranker = wr.load(tmp_path / "m")
+    rows = np.zeros((2, 8))
+    rows[0, 1] = 3
+    ((only,),) = first_reasons(ranker, sparse.csr_matrix(rows[:1]))
+    assert only.observed == 3
+    assert only.probability_without == pytest.approx(
+        ranker.predict_proba(sparse.csr_matrix(rows))[1, 1]
+    )

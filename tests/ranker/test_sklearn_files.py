@@ -183,7 +183,9 @@ def test_a_type_outside_the_list_is_not_loaded(path):
 
 
 def test_reasons_that_need_the_rows_say_so(path):
-    ranker = wr.CascadeRanker(wr.OnFrame(LogisticRegression(max_iter=500))).fit("iris")
+    """So few rows leave no quantiles in the file."""
+    few = wr.read("iris").take(range(0, 150, 2))
+    ranker = wr.CascadeRanker(wr.OnFrame(LogisticRegression(max_iter=500))).fit(few)
     ranker.save(path)
     with pytest.raises(wr.InputError, match=r"cannot give reasons.*data=True"):
         wr.load(path).explain(row := wr.read("iris").take([0]))

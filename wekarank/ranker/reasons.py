@@ -24,7 +24,7 @@ from wekarank.data.matching import without_new_classes
 from wekarank.ranker.explanation import Condition, Explanation, Influence, Reason, Rule
 from wekarank.ranker.fitted import needs_rows
 from wekarank.ranker.listing import Listing
-from wekarank.ranker.removals import removals, typical_values
+from wekarank.ranker.removals import TYPICAL_SHARES, removals, typical_values
 from wekarank.support.arrays import Floats
 from wekarank.support.errors import LearnerBalked
 from wekarank.support.run import counting
@@ -106,7 +106,12 @@ class Explainer:
         return [self._by_removal(pick, model, typical(frozenset(pick.without))) for pick in picks]
 
     def _typical(self, without: Excluded) -> Floats:
-        """Among the classes that are left: an excluded one's values would favour its neighbour."""
+        """Among the classes that are left: an excluded one's values would favour its neighbour.
+
+        A file without rows has only the quantiles of all classes together.
+        """
+        if self.ranker.digest is not None:
+            return self.ranker.usual_values.quantiles(TYPICAL_SHARES)
         data = self.ranker.data
         return typical_values(data, np.flatnonzero((data.y >= 0) & ~np.isin(data.y, list(without))))
 

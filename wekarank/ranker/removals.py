@@ -14,7 +14,7 @@ from wekarank.data.typing.column import code_table
 from wekarank.data.words import A_WORD, text_columns, texts_of
 from wekarank.support.arrays import Bools, Floats, Ints, slices
 
-_QUANTILES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
+TYPICAL_SHARES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
 _SAMPLE_ROWS = 1000
 _BLOCK_CELLS = 2**20
 #: Of a longer text, the most frequent are tried.
@@ -35,7 +35,7 @@ class Removal(NamedTuple):
 
 def typical_values(data: Dataset, rows: Ints) -> Floats:
     """Five values of each attribute, spread as in these rows; missing where they have none."""
-    typical = np.full((len(_QUANTILES), data.n_attributes), np.nan)
+    typical = np.full((len(TYPICAL_SHARES), data.n_attributes), np.nan)
     if not len(rows):
         return typical
     sample = data.take(np.random.default_rng(0).permutation(rows)[:_SAMPLE_ROWS])
@@ -43,7 +43,7 @@ def typical_values(data: Dataset, rows: Ints) -> Floats:
         values = sample.values[:, block]
         # Missing values sort last.
         ordered = np.sort(values.toarray() if data.is_sparse else values, axis=0)
-        places = (_QUANTILES[:, None] * (~np.isnan(ordered)).sum(axis=0)).astype(np.intp)
+        places = (TYPICAL_SHARES[:, None] * (~np.isnan(ordered)).sum(axis=0)).astype(np.intp)
         typical[:, block] = np.take_along_axis(ordered, places, axis=0)
     return typical
 

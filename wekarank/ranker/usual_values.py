@@ -131,6 +131,18 @@ class UsualValues:
             filled = filled + np.isin(data.column(column), np.flatnonzero(has_words))
         return np.column_stack([unusual, wild, filled == 0])
 
+    def quantiles(self, shares: Floats) -> Floats:
+        """Shares × columns: the nearest of ``edges``, which for sparse data is zero.
+
+        They are missing where none were kept.
+        """
+        n_columns, n_edges = self.edges.shape
+        if not n_edges:
+            return np.full((len(shares), n_columns), np.nan)
+        # The last edge is no value.
+        steps = np.minimum(np.rint(shares * _STEPS), n_edges - 2)
+        return self.edges[:, steps.astype(np.intp)].T
+
     def count_unusual(self, data: Dataset) -> Ints:
         return _count(data, self._is_unusual)
 
